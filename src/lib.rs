@@ -1,0 +1,3 @@
+//! Scriptable tools for AMD's ROCm.
+
+pub mod primitives;

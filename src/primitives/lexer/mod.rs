@@ -1,0 +1,131 @@
+//! Tokens of source text, as byte ranges.
+//!
+//! Lexing never fails and never decodes. What lies between two tokens is white space, line splices
+//! or the byte-order mark, so the tokens and their gaps always add up to the input.
+
+mod c;
+mod lines;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use c::Lexer;
+pub use lines::{LineIndex, line_end, line_start};
+
+/// The UTF-8 byte-order mark.
+pub const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// The largest text that can be lexed, which keeps every offset within 32 bits.
+pub const MAX_TEXT_LEN: usize = 1 << 30;
+
+/// The text is longer than [`MAX_TEXT_LEN`].
+#[derive(Debug, thiserror::Error)]
+#[error("this source has {0} bytes, and the limit is 1 GiB")]
+pub struct TooLarge(pub usize);
+
+/// What a token is.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Kind {
+    /// A name or a keyword.
+    Identifier,
+    /// A preprocessing number, with its separators and suffix.
+    Number,
+    /// A string literal, raw or not, with its prefix and quotes.
+    String,
+    /// A character literal, with its prefix and quotes.
+    Char,
+    /// The `<path>` or `"path"` of an include.
+    HeaderName,
+    /// An operator or a bracket. `>>` is two tokens, since it may close two templates.
+    Punct,
+    /// A line or block comment.
+    Comment,
+    /// The `#` that opens a directive.
+    DirectiveStart,
+    /// An empty token where a directive's line ends.
+    DirectiveEnd,
+    /// A stray byte, or a quote that never closes and the rest of its line.
+    Other,
+}
+
+impl Kind {
+    /// The name that scripts see.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Identifier => "identifier",
+            Self::Number => "number",
+            Self::String => "string",
+            Self::Char => "char",
+            Self::HeaderName => "header",
+            Self::Punct => "punct",
+            Self::Comment => "comment",
+            Self::DirectiveStart => "directive-start",
+            Self::DirectiveEnd => "directive-end",
+            Self::Other => "other",
+        }
+    }
+}
+
+/// One token: a kind and a range of the text.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct Token {
+    /// The offset of the first byte.
+    pub start: u32,
+    /// The offset after the last byte.
+    pub end: u32,
+    /// What the token is.
+    pub kind: Kind,
+    /// The first byte, or 0 for an empty token. Most decisions need no more than this.
+    pub first: u8,
+    /// Whether the token is part of a directive, its start and end included.
+    pub in_directive: bool,
+    /// Whether a line splice interrupts this name, number or operator.
+    pub spliced: bool,
+}
+
+impl Token {
+    /// Where the token lies in the text.
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// The token's bytes as written.
+    pub fn text(self, text: &[u8]) -> &[u8] {
+        &text[self.range()]
+    }
+
+    /// The token's bytes as the compiler reads them, without line splices.
+    #[inline]
+    pub fn spelling(self, text: &[u8]) -> Cow<'_, [u8]> {
+        let written = self.text(text);
+        if !self.spliced {
+            return Cow::Borrowed(written);
+        }
+        let is_splice = |byte: &u8| *byte == b'\\' || byte.is_ascii_whitespace();
+        written.iter().copied().filter(|b| !is_splice(b)).collect()
+    }
+
+    /// Whether this is the one-byte operator or bracket `byte`.
+    #[inline]
+    pub fn is_punct(self, byte: u8) -> bool {
+        self.first == byte && self.kind == Kind::Punct && self.end - self.start == 1
+    }
+}
+
+/// Whether `byte` can be part of a name. Every non-ASCII byte can, whatever the encoding.
+#[inline]
+pub fn is_word_byte(byte: u8) -> bool {
+    const WORD_BYTES: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut index = 0;
+        while index < 256 {
+            let byte = index as u8;
+            table[index] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
+            index += 1;
+        }
+        table
+    };
+    WORD_BYTES[usize::from(byte)]
+}

@@ -1,0 +1,3 @@
+//! The work that happens per byte or per token. Nothing here knows about scripts or about ROCm.
+
+pub mod lexer;
