@@ -1,3 +1,4 @@
 //! Scriptable tools for AMD's ROCm.
 
+pub mod io;
 pub mod primitives;

@@ -1,0 +1,173 @@
+//! Operations on the rows that share a key: summaries, joins and work done once per key.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use rayon::prelude::*;
+
+use super::{Cell, Column, ColumnBuilder, Error, Result, Table, split_alias};
+
+/// The rows of some columns, numbered by their distinct keys in order of first appearance.
+pub struct Groups<'a> {
+    keys: Vec<&'a Column>,
+    hasher: RandomState,
+    /// The hash and the number of each group.
+    index: HashTable<(u64, usize)>,
+    /// The first row of each group.
+    pub first_rows: Vec<usize>,
+    /// The group of each row.
+    pub group_of_row: Vec<usize>,
+}
+
+impl<'a> Groups<'a> {
+    /// Groups `table`'s rows by the columns `keys`. With no keys, all rows form one group.
+    pub fn new(table: &'a Table, keys: &[impl AsRef<str>]) -> Result<Self> {
+        let mut groups = Self {
+            keys: table.columns(keys)?,
+            hasher: RandomState::default(),
+            index: HashTable::new(),
+            first_rows: Vec::new(),
+            group_of_row: Vec::with_capacity(table.len()),
+        };
+        for row in 0..table.len() {
+            let hash = groups.hash(&groups.keys, row);
+            let group = groups.find(hash, &groups.keys, row).unwrap_or_else(|| {
+                let group = groups.first_rows.len();
+                groups.first_rows.push(row);
+                groups.index.insert_unique(hash, (hash, group), |&(hash, _)| hash);
+                group
+            });
+            groups.group_of_row.push(group);
+        }
+        Ok(groups)
+    }
+
+    fn hash(&self, keys: &[&Column], row: usize) -> u64 {
+        let mut hasher = self.hasher.build_hasher();
+        keys.iter().for_each(|column| column.get(row).hash(&mut hasher));
+        hasher.finish()
+    }
+
+    fn find(&self, hash: u64, keys: &[&Column], row: usize) -> Option<usize> {
+        let same_key = |&(_, group): &(u64, usize)| {
+            let first = self.first_rows[group];
+            self.keys.iter().zip(keys).all(|(ours, theirs)| ours.get(first) == theirs.get(row))
+        };
+        self.index.find(hash, same_key).map(|&(_, group)| group)
+    }
+
+    /// The cells of each group's key.
+    pub fn keys(&self) -> impl Iterator<Item = impl Iterator<Item = Cell<'a>>> {
+        self.first_rows.iter().map(|&row| self.keys.iter().map(move |column| column.get(row)))
+    }
+
+    /// Turns a column with a cell per group into one with a cell per row.
+    pub fn spread(&self, per_group: &Column) -> Column {
+        per_group.pick(&self.group_of_row)
+    }
+
+    /// The rows of each group.
+    pub fn members(&self) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.first_rows.len()];
+        self.group_of_row.iter().enumerate().for_each(|(row, &group)| members[group].push(row));
+        members
+    }
+}
+
+impl Table {
+    /// One row per distinct key, then a column per summary: `count`, or `sum`, `mean`, `min`,
+    /// `max`, `first` or `distinct` of a column, as in `"max(size) as largest"`.
+    pub fn group(&self, keys: &[impl AsRef<str>], summaries: &[impl AsRef<str>]) -> Result<Self> {
+        let groups = Groups::new(self, keys)?;
+        let members = groups.members();
+        let mut table = self.select(keys)?.pick(&groups.first_rows);
+        for summary in summaries {
+            let (call, alias) = split_alias(summary.as_ref());
+            let column = self.summarise(call, &members)?;
+            table = table.with(alias.map_or_else(|| default_name(call), String::from), column)?;
+        }
+        Ok(table)
+    }
+
+    fn summarise(&self, call: &str, members: &[Vec<usize>]) -> Result<Column> {
+        let fail = |cause: &str| Error::Expression { text: call.into(), cause: cause.into() };
+        if call == "count" {
+            return Ok(members.iter().map(|rows| Cell::Int(rows.len() as i64)).collect());
+        }
+        let usage = "expected count, or sum, mean, min, max, first or distinct of a (column)";
+        let parts = call.strip_suffix(')').and_then(|call| call.split_once('('));
+        let (function, name) = parts.ok_or_else(|| fail(usage))?;
+        let column = self.column(name.trim())?;
+        let summary = |rows: &Vec<usize>| {
+            let mut cells = rows.iter().map(|&row| column.get(row)).filter(|cell| !cell.is_null());
+            let total = || sum(cells.clone()).ok_or_else(|| fail("only numbers can be added"));
+            let cell = match function {
+                "sum" => Some(total()?),
+                "mean" => (total()?.number().zip(Some(cells.count()).filter(|&count| count > 0)))
+                    .map(|(total, count)| Cell::Float(total / count as f64)),
+                "min" => cells.min(),
+                "max" => cells.max(),
+                "first" => cells.next(),
+                "distinct" => Some(Cell::Int(cells.collect::<HashSet<_>>().len() as i64)),
+                _ => return Err(fail(usage)),
+            };
+            Ok(cell.unwrap_or(Cell::Null))
+        };
+        members.iter().map(summary).collect()
+    }
+
+    /// Adds `other`'s remaining columns, from its first row with the same `keys`.
+    /// They are empty where there is no such row.
+    pub fn join(&self, other: &Self, keys: &[impl AsRef<str>]) -> Result<Self> {
+        let (ours, theirs) = (self.columns(keys)?, Groups::new(other, keys)?);
+        let partner = |row| {
+            let group = theirs.find(theirs.hash(&ours, row), &ours, row)?;
+            Some(theirs.first_rows[group])
+        };
+        let partners: Vec<_> = (0..self.len).map(partner).collect();
+        let is_key = |name: &str| keys.iter().any(|key| key.as_ref() == name);
+        let mut added = other.columns.iter().filter(|(name, _)| !is_key(name));
+        added.try_fold(self.clone(), |table, (name, column)| {
+            table.with(name, column.pick(&partners))
+        })
+    }
+
+    /// The column `name` with its text passed through `convert`, once per distinct text and in
+    /// parallel. A cell stays as it is where `convert` gives `None`.
+    pub fn map_text(
+        &self,
+        name: &str,
+        convert: impl Fn(&str) -> Option<String> + Sync,
+    ) -> Result<Column> {
+        const BATCH: usize = 64;
+        let (column, groups) = (self.column(name)?, Groups::new(self, &[name])?);
+        let convert_batch = |rows: &[usize]| {
+            let mut converted = ColumnBuilder::with_capacity(rows.len());
+            for cell in rows.iter().map(|&row| column.get(row)) {
+                let text = if let Cell::Text(text) = cell { convert(text) } else { None };
+                converted.push(text.as_deref().map_or(cell, Cell::Text));
+            }
+            converted.finish()
+        };
+        let batches: Vec<_> = match &groups.first_rows[..] {
+            few if few.len() <= BATCH => vec![convert_batch(few)],
+            many => many.par_chunks(BATCH).map(convert_batch).collect(),
+        };
+        Ok(groups.spread(&Column::concat(&batches)))
+    }
+}
+
+/// `"max(size)"` is called `max_size`.
+fn default_name(call: &str) -> String {
+    call.trim_end_matches(')').replace('(', "_")
+}
+
+/// The total, which stays an integer for as long as it fits one.
+fn sum<'a>(mut cells: impl Iterator<Item = Cell<'a>>) -> Option<Cell<'static>> {
+    cells.try_fold(Cell::Int(0), |total, cell| match (total, cell) {
+        (Cell::Int(a), Cell::Int(b)) if a.checked_add(b).is_some() => Some(Cell::Int(a + b)),
+        _ => Some(Cell::Float(total.number()? + cell.number()?)),
+    })
+}
