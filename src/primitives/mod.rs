@@ -1,3 +1,7 @@
 //! The work that happens per byte or per token. Nothing here knows about scripts or about ROCm.
 
+pub mod bundle;
+pub mod bytes;
+pub mod elf;
 pub mod lexer;
+pub mod msgpack;

@@ -1,0 +1,270 @@
+//! MessagePack, read in place. Nothing is decoded or allocated until it is asked for.
+
+#[cfg(test)]
+mod tests;
+
+use rmp::Marker;
+
+use super::bytes::{OutOfBounds, Reader, sign_extend};
+
+/// What is wrong with a document, or with what was asked of it.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A value runs past the end of the data.
+    #[error(transparent)]
+    Truncated(#[from] OutOfBounds),
+    /// The one byte that starts no value.
+    #[error("at offset {0:#x}: no msgpack value starts with the byte 0xc1")]
+    Reserved(usize),
+    /// A value of another type than the one needed.
+    #[error("at offset {offset:#x}: expected a msgpack {expected}, found {found}")]
+    WrongType {
+        /// Where the value starts.
+        offset: usize,
+        /// The type needed.
+        expected: &'static str,
+        /// The value's type.
+        found: &'static str,
+    },
+}
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// A scalar, or the head of an array or map.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value<'a> {
+    /// Nil.
+    Nil,
+    /// True or false.
+    Bool(bool),
+    /// Any integer, from `i64::MIN` to `u64::MAX`.
+    Int(i128),
+    /// A float of either width.
+    Float(f64),
+    /// A string, which need not be valid UTF-8.
+    String(&'a [u8]),
+    /// Raw bytes.
+    Binary(&'a [u8]),
+    /// An extension's type and bytes.
+    Extension(i8, &'a [u8]),
+    /// An array of this many items.
+    Array(usize),
+    /// A map of this many pairs.
+    Map(usize),
+}
+
+impl Value<'_> {
+    /// The name of the value's type.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Nil => "nil",
+            Self::Bool(_) => "bool",
+            Self::Int(_) => "int",
+            Self::Float(_) => "float",
+            Self::String(_) => "string",
+            Self::Binary(_) => "binary",
+            Self::Extension(..) => "extension",
+            Self::Array(_) => "array",
+            Self::Map(_) => "map",
+        }
+    }
+
+    /// How many values follow directly inside this one.
+    pub fn children(self) -> usize {
+        match self {
+            Self::Array(items) => items,
+            Self::Map(pairs) => 2 * pairs,
+            _ => 0,
+        }
+    }
+}
+
+/// A place in a document.
+#[derive(Clone, Copy, Debug)]
+pub struct Cursor<'a> {
+    data: &'a [u8],
+    offset: usize,
+}
+
+impl<'a> Cursor<'a> {
+    /// The value that starts at `offset` in `data`.
+    pub fn new(data: &'a [u8], offset: usize) -> Self {
+        Self { data, offset }
+    }
+
+    /// Where the value starts.
+    pub fn offset(self) -> usize {
+        self.offset
+    }
+
+    /// The value here.
+    pub fn value(mut self) -> Result<Value<'a>> {
+        self.step()
+    }
+
+    /// Reads a value, and moves to its first child or else to the value after it.
+    #[inline(always)]
+    pub fn step(&mut self) -> Result<Value<'a>> {
+        let mut r = Reader::new(self.data, self.offset as u64, "a msgpack value");
+        let signed = |r: &mut Reader, size: u32| {
+            r.big(size.into()).map(|bits| Value::Int(sign_extend(bits, 8 * size).into()))
+        };
+        let sized = |r: &mut Reader<'a>, size| r.big(size).and_then(|len| r.take(len));
+        let extension =
+            |r: &mut Reader<'a>, len| Result::Ok(Value::Extension(r.big(1)? as i8, r.take(len)?));
+        let sized_extension = |r: &mut Reader<'a>, size| {
+            let len = r.big(size)?;
+            extension(r, len)
+        };
+        // Each child takes at least a byte, so callers may reserve memory by a count that passes.
+        let counted = |r: &mut Reader, size| {
+            let count = r.big(size)?;
+            { *r }.take(count).map(<[u8]>::len)
+        };
+        let value = match Marker::from_u8(r.take(1)?[0]) {
+            Marker::Null => Value::Nil,
+            Marker::False => Value::Bool(false),
+            Marker::True => Value::Bool(true),
+            Marker::FixPos(value) => Value::Int(value.into()),
+            Marker::FixNeg(value) => Value::Int(value.into()),
+            Marker::U8 => Value::Int(r.big(1)?.into()),
+            Marker::U16 => Value::Int(r.big(2)?.into()),
+            Marker::U32 => Value::Int(r.big(4)?.into()),
+            Marker::U64 => Value::Int(r.big(8)?.into()),
+            Marker::I8 => signed(&mut r, 1)?,
+            Marker::I16 => signed(&mut r, 2)?,
+            Marker::I32 => signed(&mut r, 4)?,
+            Marker::I64 => signed(&mut r, 8)?,
+            Marker::F32 => Value::Float(f32::from_bits(r.big(4)? as u32).into()),
+            Marker::F64 => Value::Float(f64::from_bits(r.big(8)?)),
+            Marker::FixStr(len) => Value::String(r.take(len.into())?),
+            Marker::Str8 => Value::String(sized(&mut r, 1)?),
+            Marker::Str16 => Value::String(sized(&mut r, 2)?),
+            Marker::Str32 => Value::String(sized(&mut r, 4)?),
+            Marker::Bin8 => Value::Binary(sized(&mut r, 1)?),
+            Marker::Bin16 => Value::Binary(sized(&mut r, 2)?),
+            Marker::Bin32 => Value::Binary(sized(&mut r, 4)?),
+            Marker::FixExt1 => extension(&mut r, 1)?,
+            Marker::FixExt2 => extension(&mut r, 2)?,
+            Marker::FixExt4 => extension(&mut r, 4)?,
+            Marker::FixExt8 => extension(&mut r, 8)?,
+            Marker::FixExt16 => extension(&mut r, 16)?,
+            Marker::Ext8 => sized_extension(&mut r, 1)?,
+            Marker::Ext16 => sized_extension(&mut r, 2)?,
+            Marker::Ext32 => sized_extension(&mut r, 4)?,
+            Marker::FixArray(items) => Value::Array(items.into()),
+            Marker::Array16 => Value::Array(counted(&mut r, 2)?),
+            Marker::Array32 => Value::Array(counted(&mut r, 4)?),
+            Marker::FixMap(pairs) => Value::Map(pairs.into()),
+            Marker::Map16 => Value::Map(counted(&mut r, 2)?),
+            Marker::Map32 => Value::Map(counted(&mut r, 4)?),
+            Marker::Reserved => return Err(Error::Reserved(self.offset)),
+        };
+        self.offset = r.offset as usize;
+        Ok(value)
+    }
+
+    /// Moves past a value and all that is inside it. Depth costs no stack.
+    #[inline]
+    pub fn skip(&mut self) -> Result<()> {
+        let mut cursor = *self;
+        let mut pending = 1usize;
+        while pending > 0 {
+            // Most of a document is short keys, small numbers and small maps. Plain branches on
+            // them are predicted far better than the jump through every type in `step`.
+            match cursor.data.get(cursor.offset) {
+                Some(&byte @ 0xa0..=0xbf) => cursor.offset += 1 + usize::from(byte & 0x1f),
+                Some(0..=0x7f) => cursor.offset += 1,
+                _ => pending = pending.saturating_add(cursor.step()?.children()),
+            }
+            pending -= 1;
+        }
+        Reader::new(self.data, self.offset as u64, "a msgpack value")
+            .take((cursor.offset - self.offset) as u64)?;
+        *self = cursor;
+        Ok(())
+    }
+
+    fn wrong_type(self, expected: &'static str, found: Value) -> Error {
+        Error::WrongType { offset: self.offset, expected, found: found.kind() }
+    }
+
+    /// Moves to the first item of the array here, and returns the number of items.
+    pub fn enter_array(&mut self) -> Result<usize> {
+        let start = *self;
+        match self.step()? {
+            Value::Array(items) => Ok(items),
+            other => Err(start.wrong_type("array", other)),
+        }
+    }
+
+    /// Moves to the first key of the map here, and returns the number of pairs.
+    pub fn enter_map(&mut self) -> Result<usize> {
+        let start = *self;
+        match self.step()? {
+            Value::Map(pairs) => Ok(pairs),
+            other => Err(start.wrong_type("map", other)),
+        }
+    }
+
+    /// The items of an array, or the keys and values of a map by turns.
+    pub fn children(mut self) -> Result<Vec<Self>> {
+        let count = self.step()?.children();
+        let mut children = Vec::new();
+        for _ in 0..count {
+            children.push(self);
+            self.skip()?;
+        }
+        Ok(children)
+    }
+
+    /// Item `index` of the array here.
+    pub fn item(mut self, index: usize) -> Result<Option<Self>> {
+        if index >= self.enter_array()? {
+            return Ok(None);
+        }
+        (0..index).try_for_each(|_| self.skip())?;
+        Ok(Some(self))
+    }
+
+    /// The first value under `key` in the map here.
+    pub fn get(mut self, key: Value) -> Result<Option<Self>> {
+        for _ in 0..self.enter_map()? {
+            let found = self.value()? == key;
+            self.skip()?;
+            if found {
+                return Ok(Some(self));
+            }
+            self.skip()?;
+        }
+        Ok(None)
+    }
+
+    /// For each map in the array here, calls `row` with the values under `keys`, in one pass.
+    pub fn for_each_row<E: From<Error>>(
+        mut self,
+        keys: &[impl AsRef<[u8]>],
+        mut row: impl FnMut(&[Option<Self>]) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let mut values = vec![None; keys.len()];
+        for _ in 0..self.enter_array()? {
+            values.fill(None);
+            for _ in 0..self.enter_map()? {
+                let start = self;
+                if let Value::String(name) = self.step()? {
+                    for (key, value) in keys.iter().zip(&mut values) {
+                        if key.as_ref() == name {
+                            value.get_or_insert(self);
+                        }
+                    }
+                } else {
+                    self = start;
+                    self.skip()?;
+                }
+                self.skip()?;
+            }
+            row(&values)?;
+        }
+        Ok(())
+    }
+}
