@@ -2,6 +2,8 @@
 
 pub mod bundle;
 pub mod bytes;
+pub mod declarations;
 pub mod elf;
 pub mod lexer;
 pub mod msgpack;
+pub mod writer;

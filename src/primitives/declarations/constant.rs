@@ -1,0 +1,221 @@
+//! Integer constant expressions, for `#if` and for the values of enums.
+
+use super::MAX_DEPTH;
+use super::token::{Spellings, Symbol, Token, closing};
+use crate::primitives::lexer::Kind;
+
+/// The width and signedness of an integer type.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) struct Width {
+    // In this order, the greater of two widths is the one that C converts both operands to.
+    pub bits: u8,
+    pub unsigned: bool,
+}
+
+impl Width {
+    /// `value`, converted to this type.
+    fn wrap(self, value: i128) -> Value {
+        let spare = 128 - u32::from(self.bits.min(64));
+        let high = value << spare;
+        let number = if self.unsigned { (high as u128 >> spare) as i128 } else { high >> spare };
+        Value { number, width: self }
+    }
+
+    /// `value` in the first of `widths` that can hold it.
+    fn first_to_hold(mut widths: impl Iterator<Item = Self>, value: i128) -> Option<Value> {
+        widths.find(|width| width.wrap(value).number == value).map(|width| width.wrap(value))
+    }
+
+    /// The integer types of at least `bits` bits, narrowest first.
+    fn at_least(bits: u8) -> impl Iterator<Item = Self> {
+        let both = |bits| [false, true].map(|unsigned| Self { bits, unsigned });
+        [32, 64].into_iter().filter(move |&size| size >= bits).flat_map(both)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Value {
+    number: i128,
+    width: Width,
+}
+
+/// What the names in an expression mean.
+pub(super) trait Scope {
+    /// The width of `int`.
+    const INT_BITS: u8;
+
+    fn spellings(&self) -> &Spellings;
+
+    fn value(&self, name: Symbol) -> Option<i128>;
+
+    /// The integer type that `tokens` name, if they name one.
+    fn integer_type(&self, _tokens: &[Token]) -> Option<Width> {
+        None
+    }
+}
+
+/// The value of `tokens`, unless they are malformed or need more than `scope` knows.
+pub(super) fn evaluate(tokens: &[Token], scope: &impl Scope) -> Option<i128> {
+    let mut reader = Reader { rest: tokens, scope, depth: 0 };
+    let value = reader.conditional(true)?;
+    reader.rest.is_empty().then_some(value.number)
+}
+
+/// In each method, `live` is false in an operand that C does not evaluate, where `1 / 0` is fine.
+struct Reader<'a, S> {
+    rest: &'a [Token],
+    scope: &'a S,
+    depth: usize,
+}
+
+impl<S: Scope> Reader<'_, S> {
+    const INT: Width = Width { bits: S::INT_BITS, unsigned: false };
+
+    fn take(&mut self, byte: u8) -> bool {
+        self.rest.first().is_some_and(|token| token.is(byte))
+            && self.rest.split_off_first().is_some()
+    }
+
+    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Value> {
+        self.depth += 1;
+        let value = if self.depth > MAX_DEPTH { None } else { read(self) };
+        self.depth -= 1;
+        value
+    }
+
+    fn conditional(&mut self, live: bool) -> Option<Value> {
+        let condition = self.binary(0, live)?;
+        if !self.take(b'?') {
+            return Some(condition);
+        }
+        let holds = condition.number != 0;
+        let yes = self.nested(|this| this.conditional(live && holds))?;
+        self.take(b':').then_some(())?;
+        let no = self.nested(|this| this.conditional(live && !holds))?;
+        Some(yes.width.max(no.width).wrap(if holds { yes.number } else { no.number }))
+    }
+
+    fn binary(&mut self, above: u8, live: bool) -> Option<Value> {
+        let mut left = self.unary(live)?;
+        while let Some(token) = self.rest.first()
+            && let operator = self.scope.spellings().bytes(token.symbol)
+            && let Some(level) = precedence(operator).filter(|&level| level > above)
+        {
+            self.rest = &self.rest[1..];
+            let decided = operator == if left.number == 0 { b"&&" } else { b"||" };
+            let right = self.binary(level, live && !decided)?;
+            left = Self::apply(operator, left, right).or((!live).then_some(left))?;
+        }
+        Some(left)
+    }
+
+    fn apply(operator: &[u8], left: Value, right: Value) -> Option<Value> {
+        let width = left.width.max(right.width);
+        let (a, b) = (width.wrap(left.number).number, width.wrap(right.number).number);
+        let truth = |holds: bool| Self::INT.wrap(holds.into());
+        let shift = || u32::try_from(right.number).ok().filter(|&count| count < 128);
+        Some(match operator {
+            b"*" => width.wrap(a.wrapping_mul(b)),
+            b"/" => width.wrap(a.checked_div(b)?),
+            b"%" => width.wrap(a.checked_rem(b)?),
+            b"+" => width.wrap(a + b),
+            b"-" => width.wrap(a - b),
+            b"&" => width.wrap(a & b),
+            b"^" => width.wrap(a ^ b),
+            b"|" => width.wrap(a | b),
+            b"<<" => left.width.wrap(left.number << shift()?),
+            b">>" => left.width.wrap(left.number >> shift()?),
+            b"<" => truth(a < b),
+            b">" => truth(a > b),
+            b"<=" => truth(a <= b),
+            b">=" => truth(a >= b),
+            b"==" => truth(a == b),
+            b"!=" => truth(a != b),
+            b"&&" => truth(a != 0 && b != 0),
+            _ => truth(a != 0 || b != 0),
+        })
+    }
+
+    fn unary(&mut self, live: bool) -> Option<Value> {
+        let whole = self.rest;
+        let token = self.rest.split_off_first()?;
+        let spelling = self.scope.spellings().bytes(token.symbol);
+        let operand = |this: &mut Self| this.nested(|this| this.unary(live));
+        match (token.kind, spelling) {
+            (Kind::Number, _) => Self::number(spelling),
+            (Kind::Char, _) => character(spelling).map(|code| Self::INT.wrap(code)),
+            (Kind::Identifier, _) => {
+                Width::first_to_hold(Width::at_least(S::INT_BITS), self.scope.value(token.symbol)?)
+            }
+            (_, b"+") => operand(self),
+            (_, b"-") => operand(self).map(|value| value.width.wrap(-value.number)),
+            (_, b"~") => operand(self).map(|value| value.width.wrap(!value.number)),
+            (_, b"!") => operand(self).map(|value| Self::INT.wrap((value.number == 0).into())),
+            (_, b"(") => {
+                // No integer type takes more words than `const unsigned long long int`.
+                let close = closing(&whole[..whole.len().min(7)]);
+                if let Some(close) = close
+                    && let Some(width) = self.scope.integer_type(&whole[1..close])
+                {
+                    self.rest = &whole[close + 1..];
+                    let number = width.wrap(operand(self)?.number).number;
+                    return Some(width.max(Self::INT).wrap(number));
+                }
+                let value = self.nested(|this| this.conditional(live))?;
+                self.take(b')').then_some(value)
+            }
+            _ => None,
+        }
+    }
+
+    fn number(spelling: &[u8]) -> Option<Value> {
+        let text = str::from_utf8(spelling).ok()?.to_ascii_lowercase().replace('\'', "");
+        let (digits, suffix) = text.split_at(text.trim_end_matches(['u', 'l']).len());
+        let (radix, digits) = match digits.as_bytes() {
+            [b'0', b'x', ..] => (16, &digits[2..]),
+            [b'0', b'b', ..] => (2, &digits[2..]),
+            [b'0', ..] => (8, digits),
+            _ => (10, digits),
+        };
+        let number = u64::from_str_radix(digits, radix).ok()?.into();
+        let allowed = |width: &Width| match suffix.contains('u') {
+            true => width.unsigned,
+            false => !width.unsigned || radix != 10 || width.bits == 64,
+        };
+        let bits = if suffix.contains('l') { 64 } else { S::INT_BITS };
+        Width::first_to_hold(Width::at_least(bits).filter(allowed), number)
+    }
+}
+
+fn precedence(operator: &[u8]) -> Option<u8> {
+    Some(match operator {
+        b"||" => 1,
+        b"&&" => 2,
+        b"|" => 3,
+        b"^" => 4,
+        b"&" => 5,
+        b"==" | b"!=" => 6,
+        b"<" | b">" | b"<=" | b">=" => 7,
+        b"<<" | b">>" => 8,
+        b"+" | b"-" => 9,
+        b"*" | b"/" | b"%" => 10,
+        _ => return None,
+    })
+}
+
+/// The value of a character literal, where it is the same on every platform.
+fn character(spelling: &[u8]) -> Option<i128> {
+    let (_prefix, quoted) = str::from_utf8(spelling).ok()?.split_once('\'')?;
+    let body = quoted.strip_suffix('\'').filter(|body| body.is_ascii())?;
+    let code = match body.as_bytes() {
+        [b'\\', b'x', ..] => u8::from_str_radix(&body[2..], 16).ok()?,
+        [b'\\', b'0'..=b'7', ..] => u8::from_str_radix(&body[1..], 8).ok()?,
+        // These letters stand for the codes from 7 up.
+        &[b'\\', letter] => memchr::memchr(letter, b"abtnvfr").map_or(letter, |at| 7 + at as u8),
+        plain @ ([_] | [_, _] | [_, _, _] | [_, _, _, _]) if !plain.contains(&b'\\') => {
+            return Some(plain.iter().fold(0, |code, &byte| code << 8 | i128::from(byte)));
+        }
+        _ => return None,
+    };
+    code.is_ascii().then_some(code.into())
+}

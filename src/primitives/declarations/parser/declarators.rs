@@ -1,0 +1,136 @@
+//! The part of a declaration around a name: its stars, brackets and parameter lists.
+
+use super::keywords::Keyword;
+use super::{Meaning, Parsed, Parser};
+use crate::primitives::declarations::token::{Symbol, Token};
+use crate::primitives::declarations::{Class, Parameter, Qualifiers, Shape, Signature, Type};
+
+pub(super) struct Declarator {
+    pub name: Option<Token>,
+    pub ty: Type,
+}
+
+/// One step from a type to a more complex one.
+enum Step {
+    Pointer(Qualifiers),
+    Array(String),
+    Function { parameters: Vec<Parameter>, variadic: bool, has_prototype: bool },
+}
+
+impl Parser<'_> {
+    /// Reads a declarator, with or without a name, whose specifiers gave `base`.
+    pub(super) fn declarator(&mut self, base: Type) -> Parsed<Declarator> {
+        let (mut steps, depth) = (Vec::new(), self.depth);
+        let name = self.steps(&mut steps)?;
+        self.depth = depth;
+        let ty = steps.into_iter().rev().fold(base, |inner, step| match step {
+            Step::Pointer(qualifiers) => {
+                self.header.add_type(Shape::Pointer(inner)).with(qualifiers)
+            }
+            Step::Array(length) => self.header.add_type(Shape::Array(inner, length)),
+            Step::Function { parameters, variadic, has_prototype } => {
+                let signature = Signature { result: inner, parameters, variadic, has_prototype };
+                self.header.add_type(Shape::Function(signature))
+            }
+        });
+        Ok(Declarator { name, ty })
+    }
+
+    /// Appends the steps in the order in which they are read aloud, from the name outwards. Each
+    /// step and bracket counts towards the depth.
+    fn steps(&mut self, steps: &mut Vec<Step>) -> Parsed<Option<Token>> {
+        self.skip_attributes()?;
+        if self.take(b'*') {
+            self.deepen()?;
+            let qualifiers = self.qualifiers()?;
+            let name = self.steps(steps)?;
+            steps.push(Step::Pointer(qualifiers));
+            return Ok(name);
+        }
+        let name = if self.opens_declarator() {
+            self.deepen()?;
+            self.at += 1;
+            let name = self.steps(steps)?;
+            self.expect(b')')?;
+            name
+        } else {
+            self.take_name()
+        };
+        loop {
+            self.skip_attributes()?;
+            if self.peek_is(b'[') {
+                let length = self.bracketed()?;
+                steps.push(Step::Array(self.spellings.join(length)));
+            } else if self.take(b'(') {
+                steps.push(self.nested(Self::parameters)?);
+            } else {
+                return Ok(name);
+            }
+            self.deepen()?;
+        }
+    }
+
+    /// Whether a bracket comes next that groups a declarator, as opposed to listing parameters.
+    fn opens_declarator(&self) -> bool {
+        let Some(inner) = self.tokens.get(self.at + 1).filter(|_| self.peek_is(b'(')) else {
+            return false;
+        };
+        match self.meaning(inner) {
+            Meaning::Keyword(keyword) => matches!(keyword, Keyword::Attribute),
+            Meaning::Type(_) => false,
+            _ => inner.is_name() || inner.is(b'*') || inner.is(b'('),
+        }
+    }
+
+    fn qualifiers(&mut self) -> Parsed<Qualifiers> {
+        let mut qualifiers = Qualifiers::NONE;
+        loop {
+            self.skip_attributes()?;
+            match self.keyword() {
+                Some(Keyword::Qualifier(qualifier)) => qualifiers = qualifiers | qualifier,
+                Some(Keyword::Ignored) => {}
+                _ => return Ok(qualifiers),
+            }
+            self.at += 1;
+        }
+    }
+
+    /// Reads a parameter list after its opening bracket.
+    fn parameters(&mut self) -> Parsed<Step> {
+        let (mut parameters, mut variadic) = (Vec::new(), false);
+        let has_prototype = !self.peek_is(b')');
+        let outer_attributes = self.attributes.len();
+        let mut more = has_prototype;
+        while more {
+            variadic = self.peek().is_some_and(|token| token.symbol == Symbol::ELLIPSIS);
+            if variadic {
+                self.at += 1;
+            } else {
+                parameters.push(self.parameter()?);
+            }
+            more = !variadic && self.take(b',');
+        }
+        self.expect(b')')?;
+        self.attributes.truncate(outer_attributes);
+        if let [only] = &parameters[..]
+            && let Shape::Basic(basic) = self.header.shape(self.header.resolve(only.ty))
+            && basic.class == Class::Void
+        {
+            parameters.clear();
+        }
+        Ok(Step::Function { parameters, variadic, has_prototype })
+    }
+
+    fn parameter(&mut self) -> Parsed<Parameter> {
+        let start = self.at;
+        let base = self.specifiers()?.ty;
+        let Declarator { name, ty } = self.declarator(base)?;
+        // A typedef of an array keeps its name, since its element may have none.
+        let ty = match (self.header.shape(ty), self.header.signature(ty)) {
+            (&Shape::Array(element, _), _) => self.header.add_type(Shape::Pointer(element)),
+            (_, Some(_)) => self.header.add_type(Shape::Pointer(ty)),
+            _ => ty,
+        };
+        Ok(Parameter { name: name.map(|name| self.text(&name)), ty, span: self.span_from(start) })
+    }
+}

@@ -1,0 +1,260 @@
+use std::fs;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn header(text: &str) -> Header {
+    parse(Path::new("test.h"), text.into(), &Options::default()).unwrap()
+}
+
+fn prototypes(header: &Header) -> Vec<String> {
+    let own = header.functions.iter().filter(|function| header.owns(function.name_span));
+    own.map(|function| header.declare(function.ty, &function.name)).collect()
+}
+
+fn problems(header: &Header) -> Vec<(&str, String)> {
+    let place = |span| String::from_utf8_lossy(header.sources.text(span)).into_owned();
+    header.problems.iter().map(|problem| (&*problem.message, place(problem.span))).collect()
+}
+
+/// `text` after preprocessing, without white space.
+fn expanded(text: &str) -> String {
+    let done = preprocessor::run(Path::new("test.h"), text.into(), &Options::default()).unwrap();
+    assert_eq!(problems(&done.header), []);
+    done.spellings.join(&done.tokens).replace(' ', "")
+}
+
+fn refusal(text: &str) -> String {
+    parse(Path::new("test.h"), text.into(), &Options::default()).unwrap_err().to_string()
+}
+
+#[test]
+fn declarations_print_back_as_written() {
+    for prototype in [
+        "void f(void)",
+        "int f()",
+        "const char *const *f(unsigned long long n, ...)",
+        "void (*signal(int number, void (*handler)(int)))(int)",
+        "int (*f(volatile struct s *__restrict, enum e))[2 * 3]",
+        "_Complex long double f(char *(*(*table)[4])(void))",
+    ] {
+        assert_eq!(prototypes(&header(&format!("{prototype};"))), [prototype]);
+    }
+}
+
+#[test]
+fn other_spellings_give_the_same_types() {
+    let header = header(
+        "typedef int handler(long); typedef void nothing;
+         int long unsigned a(char const *names[], int grid[static 2][3], handler h, int (int));
+         extern handler b, *not_a_function;
+         __attribute__((cold)) short int (c)(nothing) __attribute__((__noreturn__));
+         __typeof__(b) d;
+         [[nodiscard]] signed e(int handler), f(_Atomic(int) *);
+         int table[] = { 1, 2 }, (*pointer)(void);
+         _Static_assert(sizeof(int) == 4, \"\");",
+    );
+    let a = "unsigned long a(const char **names, int (*grid)[3], handler *h, int (*)(int))";
+    let rest = ["int b(long)", "short c(void)", "int d(long)", "int e(int handler)"];
+    assert_eq!(prototypes(&header), [&[a][..], &rest, &["int f(_Atomic int *)"]].concat());
+    assert_eq!(header.functions[2].attributes, ["cold", "noreturn"]);
+    assert_eq!(problems(&header), []);
+}
+
+#[test]
+fn a_function_declared_twice_is_listed_once_with_all_that_is_known() {
+    let header =
+        header(r#"int f(); int f(int n) __asm__("" "f64"); inline int f(int) { return 0; }"#);
+    assert_eq!(prototypes(&header), ["int f(int n)"]);
+    let function = &header.functions[0];
+    assert_eq!((function.label.as_deref(), function.has_body), (Some("f64"), true));
+}
+
+#[test]
+fn enum_values_follow_the_arithmetic_of_c() {
+    let header = header(
+        "typedef unsigned char byte;
+         enum { A, B = 010, C, D = B | 1 << 4, E = ~0u, F = 1 << 31, G = (byte)-1, H = '\\n',
+                I = -1 < 0u, J = 0 ? 1 / 0 : -8 >> 1, K = 1ull << 63, L = sizeof(int), M };",
+    );
+    let values: Vec<_> = header.tags[0].constants.iter().map(|constant| constant.value).collect();
+    let known = [0, 8, 9, 24, 0xFFFF_FFFF, -0x8000_0000, 255, 10, 0, -4, 1 << 63].map(Some);
+    assert_eq!(values, [&known[..], &[None, None]].concat());
+}
+
+#[test]
+fn structs_list_their_fields_even_when_completed_later() {
+    let header = header(
+        "typedef struct s s_t; struct s { s_t *next, all[2]; unsigned a : 3, : 5; union { int i; }; };",
+    );
+    let Shape::Tag(index) = *header.shape(header.typedefs[0].ty) else { panic!("not a tag") };
+    let show = |field: &Field| {
+        let declaration = header.declare(field.ty, field.name.as_deref().unwrap_or(""));
+        format!("{declaration}:{}", field.bits.as_deref().unwrap_or(""))
+    };
+    let fields: Vec<_> = header.tags[index].fields.iter().map(show).collect();
+    let expected =
+        ["s_t *next:", "s_t all[2]:", "unsigned int a:3", "unsigned int:5", "union { ... }:"];
+    assert_eq!(fields, expected);
+}
+
+#[test]
+fn comments_go_to_the_declaration_that_they_describe() {
+    let header = header(
+        "#define API /* Marks exports. */\n/**\n * Opens it.\n */\n\nAPI int a(int n, // OUT\n int m);
+         int b(void); ///< Closes it.\nint c(void);\n// One.\n// Two.\nint d(void);",
+    );
+    let docs: Vec<_> = header.functions.iter().map(|it| header.sources.doc(it.span)).collect();
+    let expected = [Some("Opens it."), Some("Closes it."), None, Some("One.\nTwo.")];
+    assert_eq!(docs, expected.map(|doc| doc.map(String::from)));
+    let parameters = &header.signature(header.functions[0].ty).unwrap().parameters;
+    assert_eq!(header.sources.doc(parameters[0].span).as_deref(), Some("OUT"));
+    assert_eq!(header.sources.doc(parameters[1].span), None);
+    assert_eq!(header.sources.doc(header.macros[0].span).as_deref(), Some("Marks exports."));
+}
+
+#[test]
+fn an_unreadable_declaration_is_reported_and_the_rest_is_read() {
+    let header = header(
+        "EXPORT int a(void); int b(void); DECLARE(c); int d(int &r) { return r; } int e(void);
+         int f(int; missing_t g(void); int h(void) TRAILER;",
+    );
+    assert_eq!(prototypes(&header), ["int b(void)", "int e(void)", "missing_t g(void)"]);
+    let expected = [
+        ("`EXPORT` is neither a type nor a macro", "EXPORT"),
+        ("`DECLARE` is neither a type nor a macro", "DECLARE"),
+        ("expected `)`, found `&`", "&"),
+        ("expected `)`, found `;`", ";"),
+        ("expected `;`, found `TRAILER`", "TRAILER"),
+    ];
+    assert_eq!(problems(&header), expected.map(|(message, place)| (message, place.to_owned())));
+}
+
+#[test]
+fn text_that_is_cut_short_is_reported() {
+    for (text, message) in [
+        ("/* int f(void);", "this comment never closes"),
+        ("#if 0\nint f(void);", "this conditional has no `#endif`"),
+        ("#if 1 +\n#endif", "cannot work out this condition"),
+        ("#define F(x) x\nF(int f(void);", "the arguments of this macro never close"),
+        ("int f(void)", "expected `;`, found the end of the header"),
+    ] {
+        assert_eq!(header(text).problems[0].message, message);
+    }
+}
+
+// The expected texts are what GCC's preprocessor gives.
+#[test]
+fn macros_expand_as_in_a_compiler() {
+    for (text, expected) in [
+        ("#define a a + b\n#define b a\na b", "a+aa+b"),
+        ("#define f(x) x*g\n#define g(x) f(x)\nf(2)(9)", "2*9*g"),
+        ("#define id(x) x\n#define n id(n)\nid(id)(1) id(n)", "id(1)n"),
+        ("#define c(a, b) a##b\n#define v 1\n#define v2 3\nc(v, 2) c(,v) c(v,) c(,)", "311"),
+        ("#define s(x) #x\n#define t(x) s(x)\n#define v 1\ns(v) t(v) s(\"a\")", r#""v""1""\"a\"""#),
+        ("#define p(f, ...) q(f, ##__VA_ARGS__)\np(1) p(1, 2, 3)", "q(1)q(1,2,3)"),
+        ("#define p(f, r...) f __VA_OPT__(: r)\np(1) p(2, 3, 4)", "12:3,4"),
+        ("#define OF(x) x\nf OF((a,\n#ifdef OF\nb\n#else\nc\n#endif\n))", "f(a,b)"),
+        ("#define x 1\n#pragma push_macro(\"x\")\n#undef x\nx\n#pragma pop_macro(\"x\")\nx", "x1"),
+    ] {
+        assert_eq!(expanded(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn conditions_choose_one_branch() {
+    for condition in [
+        "defined A && !defined(B) && A == 2",
+        "HAS_A",
+        "UNKNOWN + 1",
+        "-1 > 0u",
+        "1 || 1 / 0",
+        "0xFFFFFFFF + 1 == 1 << 32",
+        "256 >> A == 64",
+        "defined __has_include && !__has_include(<nowhere.h>)",
+    ] {
+        let text = format!(
+            "#define A 2\n#define HAS_A defined(A)\n#if 0\n#if 1\nno\n#else\nno\n#endif
+             #elif {condition}\nyes\n#elif 1\nno\n#else\nno\n#endif"
+        );
+        assert_eq!(expanded(&text), "yes", "{condition}");
+    }
+}
+
+#[test]
+fn includes_are_followed_and_their_functions_kept_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, text).unwrap();
+        path
+    };
+    write("beside.h", "#pragma once\n#include \"main.h\"\nint beside(void);");
+    write("one/t.h", "#include_next <t.h>\n#define NAME named");
+    write("two/t.h", "#include <supplied.h>\n?;");
+    let part = write("two/part.h", "int part(void);");
+    let main = write(
+        "main.h",
+        "#ifndef MAIN\n#define MAIN\n#include \"beside.h\"\n#include \"./beside.h\"\n#define T <t.h>
+         #include T\n#include <part.h>\n#include <gone.h>\nWORD NAME(void);\n#endif",
+    );
+    let mut search = ["one", "two"].map(|name| Search::Folder(folder.path().join(name))).to_vec();
+    search.push(Search::Supplied(vec![("supplied.h".into(), "typedef long word;".into())]));
+    let options = Options { prelude: "#define WORD word".into(), search, parts: vec![part] };
+    let header = read(&main, &options).unwrap();
+    assert_eq!(prototypes(&header), ["int part(void)", "word named(void)"]);
+    assert_eq!(problems(&header), [("cannot find <gone.h>", "#include <gone.h>".into())]);
+
+    let endless = write("endless.h", "#include \"endless.h\"\n#include \"endless.h\"");
+    let error = read(&endless, &options).unwrap_err();
+    assert_eq!(error.to_string(), "includes nest more than 200 deep");
+}
+
+#[test]
+fn runaway_macros_are_refused() {
+    let doubling: String = (1..64).map(|n| format!("#define m{n} m{0} m{0}\n", n - 1)).collect();
+    assert_eq!(refusal(&format!("{doubling}m63")), "macros expand to more than 8388608 tokens");
+    let nest = |depth| format!("{}x{}", "f(".repeat(depth), ")".repeat(depth));
+    let pasting = format!("#define g(x) x##x\n#define f(x) g(x)\n{}", nest(64));
+    assert_eq!(refusal(&pasting), "macros expand to more than 8388608 tokens");
+    let deep = format!("#define f(x) x\n{}", nest(300));
+    assert_eq!(refusal(&deep), "macro calls nest more than 200 deep");
+}
+
+#[test]
+fn deep_nesting_is_a_problem_and_not_a_crash() {
+    for opener in ["(", "*", "f(int ", "; struct { int ", "; typeof(typeof(int) "] {
+        let header = header(&format!("int {}", opener.repeat(5000)));
+        assert!(!header.problems.is_empty(), "{opener}");
+    }
+    let header = header(&format!("#if {}\n#endif", "(!".repeat(5000)));
+    assert_eq!(header.problems[0].message, "cannot work out this condition");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(2000)
+    })]
+
+    #[test]
+    fn any_soup_of_tokens_gives_spans_within_the_text(
+        words in prop::collection::vec(prop::sample::select(SOUP.split(' ').collect::<Vec<_>>()), 0..40)
+    ) {
+        let text = words.join(" ");
+        let header = header(&text);
+        let spans = header.problems.iter().map(|it| it.span);
+        for span in spans.chain(header.functions.iter().map(|it| it.span)) {
+            prop_assert!(text.get(span.range()).is_some());
+            header.sources.doc(span);
+        }
+    }
+}
+
+const SOUP: &str = "int a b f ( ) ( ) [ ] { } , ; * = : 1 ... struct enum typedef typeof const \
+    __attribute__ asm \n \n \n#define\tf(a,...) \n#define \n#if \n#else \n#endif ## # defined \
+    __VA_ARGS__ __VA_OPT__ /**/ \"s\" - ?";
