@@ -1,4 +1,14 @@
 //! Scriptable tools for AMD's ROCm.
+//!
+//! The [`primitives`] do what happens per byte or token. The tools are Rhai scripts, which a
+//! [`Host`] runs. Each layer uses only those after it: [`cli`], [`host`], [`api`], [`io`],
+//! [`primitives`].
 
+pub mod api;
+pub mod cli;
+pub mod host;
 pub mod io;
 pub mod primitives;
+
+pub use host::{Host, Library, Status};
+pub use io::diagnostic::Diagnostic;

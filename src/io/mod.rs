@@ -1,3 +1,9 @@
-//! What every command shares on the way in and out. Nothing here knows about scripts.
 
+pub mod console;
+pub mod diagnostic;
+pub mod diff;
+pub mod input;
+pub mod output;
+pub mod session;
 pub mod table;
+pub mod walk;

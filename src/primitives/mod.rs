@@ -7,3 +7,4 @@ pub mod elf;
 pub mod lexer;
 pub mod msgpack;
 pub mod writer;
+pub mod suggest;

@@ -1,0 +1,74 @@
+//! Script closures that several threads can call.
+//!
+//! A closure shares the variables that it captures, and Rhai refuses a second thread access to
+//! them. A callback holds copies instead. They are constants, so that an assignment, which could
+//! never reach the original, is an error rather than lost.
+
+use rhai::{Array, Dynamic, FnPtr, Map, NativeCallContext};
+
+use super::ScriptResult;
+
+/// A closure, with copies of what it captured.
+#[derive(Clone, Debug)]
+pub struct Callback {
+    function: FnPtr,
+    captured: Vec<Dynamic>,
+}
+
+impl Callback {
+    /// Detaches `function` from the variables that it captured.
+    pub fn new(mut function: FnPtr) -> ScriptResult<Self> {
+        let mut captured = function.curry().to_vec();
+        captured.iter_mut().try_for_each(detach)?;
+        function.set_curry([]);
+        Ok(Self { function, captured })
+    }
+
+    /// Calls the closure. Each call copies the captured values.
+    pub fn call<const N: usize>(
+        &self,
+        context: &NativeCallContext,
+        arguments: [Dynamic; N],
+    ) -> ScriptResult<Dynamic> {
+        let captured = self.captured.iter().map(|value| value.clone().into_read_only());
+        self.function.call_raw(context, None, captured.chain(arguments).collect::<Vec<_>>())
+    }
+
+    /// The closure for one thread to call many times: the captured values are copied only once.
+    pub fn for_this_thread(&self) -> FnPtr {
+        let captured =
+            self.captured.iter().map(|value| value.clone().into_read_only().into_shared());
+        let mut function = self.function.clone();
+        function.set_curry(captured);
+        function
+    }
+}
+
+/// Replaces everything in `value` that is shared with a variable by a copy.
+pub fn detach(value: &mut Dynamic) -> ScriptResult<()> {
+    /// Far more than real data nests. A closure that captures itself would nest without end.
+    const MAX_DEPTH: usize = 64;
+
+    fn visit(value: &mut Dynamic, depth: usize) -> ScriptResult<()> {
+        if depth == MAX_DEPTH {
+            return Err(
+                "a value that threads share may nest 64 deep, and not contain itself".into()
+            );
+        }
+        if value.is_shared() {
+            *value = value.flatten_clone();
+        }
+        let inner = |item: &mut Dynamic| visit(item, depth + 1);
+        if let Some(mut array) = value.write_lock::<Array>() {
+            return array.iter_mut().try_for_each(inner);
+        }
+        if let Some(mut map) = value.write_lock::<Map>() {
+            return map.values_mut().try_for_each(inner);
+        }
+        if let Some(mut function) = value.write_lock::<FnPtr>() {
+            return function.iter_curry_mut().try_for_each(inner);
+        }
+        Ok(())
+    }
+    visit(value, 0)
+}

@@ -1,0 +1,39 @@
+use rhai::plugin::*;
+
+use super::convert::{or_unit, to_bytes};
+use super::{ScriptResult, session};
+
+/// Standard output and standard error, beyond `print`.
+#[export_module]
+pub mod module {
+    /// Writes a string or bytes to standard output exactly, with no line feed added.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn write(context: NativeCallContext, data: Dynamic) -> ScriptResult<()> {
+        session(&context).console.write(&to_bytes(data)?);
+        Ok(())
+    }
+
+    /// Writes a line that is neither a result nor a finding, such as a summary, to standard error.
+    #[rhai_fn(volatile)]
+    pub fn message(context: NativeCallContext, line: &str) {
+        session(&context).console.message(&format!("{line}\n"));
+    }
+
+    /// Whether results may be coloured: they go to a terminal, and `NO_COLOR` is not set.
+    #[rhai_fn(volatile)]
+    pub fn has_colour(context: NativeCallContext) -> bool {
+        session(&context).console.has_colour()
+    }
+
+    /// Whether standard error is for people. It is not under `--message-format json` or `sarif`.
+    #[rhai_fn(volatile)]
+    pub fn is_for_people(context: NativeCallContext) -> bool {
+        session(&context).console.is_for_people()
+    }
+
+    /// The value of an environment variable, or `()` if it is not set.
+    #[rhai_fn(volatile)]
+    pub fn env(name: &str) -> Dynamic {
+        or_unit(std::env::var(name).ok())
+    }
+}

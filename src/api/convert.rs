@@ -1,0 +1,58 @@
+//! Arguments that scripts may give in more than one form.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use rhai::{Array, Blob, Dynamic, EvalAltResult, ImmutableString, Position};
+
+use super::ScriptResult;
+
+/// A path as a script holds it. Unlike a string, it keeps a name that is not UTF-8.
+pub type PathHandle = Arc<Path>;
+
+/// The error for a value of the wrong type.
+pub fn mismatch(expected: &str, found: &Dynamic) -> Box<EvalAltResult> {
+    let found = found.type_name().rsplit("::").next().unwrap_or_default();
+    EvalAltResult::ErrorMismatchDataType(expected.into(), found.into(), Position::NONE).into()
+}
+
+/// A string or a `Path`, as a path.
+pub fn to_path(value: &Dynamic) -> ScriptResult<PathHandle> {
+    if let Some(path) = value.read_lock::<PathHandle>() {
+        return Ok(path.clone());
+    }
+    let text = value.read_lock::<ImmutableString>().ok_or_else(|| mismatch("a path", value))?;
+    Ok(Path::new(text.as_str()).into())
+}
+
+/// A path as a script value.
+pub fn from_path(path: impl Into<PathBuf>) -> Dynamic {
+    Dynamic::from(PathHandle::from(path.into()))
+}
+
+/// A string, a blob or `Bytes`, as bytes.
+pub fn to_bytes(value: Dynamic) -> ScriptResult<Bytes> {
+    value
+        .try_cast_result::<Bytes>()
+        .or_else(|value| value.try_cast_result::<String>().map(Bytes::from))
+        .or_else(|value| value.try_cast_result::<Blob>().map(Bytes::from))
+        .map_err(|value| mismatch("bytes or a string", &value))
+}
+
+/// One string or an array of them, as a list.
+pub fn to_strings(value: Dynamic) -> ScriptResult<Vec<String>> {
+    let items = value.try_cast_result::<Array>().unwrap_or_else(|single| vec![single]);
+    let string = |item: Dynamic| item.try_cast_result().map_err(|item| mismatch("a string", &item));
+    items.into_iter().map(string).collect()
+}
+
+/// A value, or `()` for none.
+pub fn or_unit<T: Clone + Send + Sync + 'static>(value: Option<T>) -> Dynamic {
+    value.map_or(Dynamic::UNIT, Dynamic::from)
+}
+
+/// Values as a script's array.
+pub fn to_array<T: Clone + Send + Sync + 'static>(items: impl IntoIterator<Item = T>) -> Array {
+    items.into_iter().map(Dynamic::from).collect()
+}

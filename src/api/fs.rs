@@ -1,0 +1,219 @@
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use rhai::plugin::*;
+use rhai::{Array, Map};
+
+use super::convert::{PathHandle, from_path, mismatch, to_bytes, to_path, to_strings};
+use super::{ScriptResult, session};
+use crate::io::diagnostic::Diagnostic;
+use crate::io::walk::{self, Skip};
+use crate::io::{diff, input, output};
+
+fn lossy(part: Option<&OsStr>) -> ImmutableString {
+    part.unwrap_or_default().to_string_lossy().as_ref().into()
+}
+
+/// Files and folders. Wherever a path is wanted, a string will do.
+#[export_module]
+pub mod module {
+    pub type Path = PathHandle;
+    pub type Entry = Arc<walk::Entry>;
+
+    /// The contents of a file, or of standard input for `-`. A large file is mapped, not copied.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn read(path: Dynamic) -> ScriptResult<Bytes> {
+        Ok(input::read(&to_path(&path)?)?)
+    }
+
+    /// The contents of a file as a string, without its byte-order mark and with `\n` ending each
+    /// line. Whatever is not UTF-8 becomes U+FFFD.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn read_text(path: Dynamic) -> ScriptResult<String> {
+        Ok(input::text(&read(path)?))
+    }
+
+    /// Makes a string or bytes the contents of a file, in one step, and creates its folder. Returns
+    /// whether the file changed. The path must be an output that the user named, or inside one.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn write(context: NativeCallContext, path: Dynamic, data: Dynamic) -> ScriptResult<bool> {
+        Ok(session(&context).output.write(&to_path(&path)?, &to_bytes(data)?, None)?)
+    }
+
+    /// As `write`, and a new file gets the permissions of the file `like`.
+    #[rhai_fn(name = "write", return_raw, volatile)]
+    pub fn write_like(
+        context: NativeCallContext,
+        path: Dynamic,
+        data: Dynamic,
+        like: Dynamic,
+    ) -> ScriptResult<bool> {
+        let (path, like) = (to_path(&path)?, to_path(&like)?);
+        Ok(session(&context).output.write(&path, &to_bytes(data)?, Some(&like))?)
+    }
+
+    /// Copies a file with its permissions, or a link as a link. Returns whether `to` changed.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn copy(context: NativeCallContext, from: Dynamic, to: Dynamic) -> ScriptResult<bool> {
+        Ok(session(&context).output.copy(&to_path(&from)?, &to_path(&to)?)?)
+    }
+
+    /// Creates a folder and those above it.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn create_folder(context: NativeCallContext, path: Dynamic) -> ScriptResult<()> {
+        Ok(session(&context).output.create_folder(&to_path(&path)?)?)
+    }
+
+    /// Whether there is anything at a path.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn exists(path: Dynamic) -> ScriptResult<bool> {
+        Ok(to_path(&path)?.exists())
+    }
+
+    /// Whether a path leads to a folder.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn is_folder(path: Dynamic) -> ScriptResult<bool> {
+        Ok(to_path(&path)?.is_dir())
+    }
+
+    /// An `Entry` for everything below a folder, in order of name. Links are not followed. A
+    /// folder that cannot be listed is reported as an error, and the walk goes on.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn walk(context: NativeCallContext, folder: Dynamic) -> ScriptResult<Array> {
+        walk_except(context, folder, Map::new())
+    }
+
+    /// As `walk`, without what `skip` lists: entries by `names`, at any depth, and single `paths`.
+    #[rhai_fn(name = "walk", return_raw, volatile)]
+    pub fn walk_except(
+        context: NativeCallContext,
+        folder: Dynamic,
+        skip: Map,
+    ) -> ScriptResult<Array> {
+        let mut skipped = Skip::default();
+        for (key, value) in skip {
+            match key.as_str() {
+                "names" => skipped.names = to_strings(value)?,
+                "paths" => {
+                    let paths: Array =
+                        value.try_cast_result().map_err(|v| mismatch("an array", &v))?;
+                    for path in paths {
+                        skipped.paths.push(to_path(&path)?.to_path_buf());
+                    }
+                }
+                _ => return Err(format!("a walk can skip `names` and `paths`, not `{key}`").into()),
+            }
+        }
+        let session = session(&context);
+        let entries = walk::walk(&to_path(&folder)?, &skipped).into_iter();
+        let listed = entries.filter_map(|entry| entry.map_err(|e| session.console.report(e)).ok());
+        Ok(listed.map(|entry| Dynamic::from(Arc::new(entry))).collect())
+    }
+
+    /// The changes from `old` to `new`, as a patch of the file at `path` that `git apply` accepts.
+    #[rhai_fn(return_raw)]
+    pub fn diff(path: Dynamic, old: Dynamic, new: Dynamic) -> ScriptResult<Bytes> {
+        Ok(diff::unified(&to_path(&path)?, &to_bytes(old)?, &to_bytes(new)?).into())
+    }
+
+    /// A string as a `Path`.
+    #[rhai_fn(return_raw)]
+    pub fn path(path: Dynamic) -> ScriptResult<Path> {
+        to_path(&path)
+    }
+
+    /// The absolute form of a path, with no link, `.` or `..` in it. The path need not exist.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn resolve(path: Dynamic) -> ScriptResult<Path> {
+        let path = to_path(&path)?;
+        Ok(output::resolve(&path).map_err(|cause| Diagnostic::unreadable(&path, &cause))?.into())
+    }
+
+    /// The last part of the path.
+    #[rhai_fn(get = "name", pure)]
+    pub fn name(path: &mut Path) -> ImmutableString {
+        lossy(path.file_name())
+    }
+
+    /// The last part of the path, without its extension.
+    #[rhai_fn(get = "stem", pure)]
+    pub fn stem(path: &mut Path) -> ImmutableString {
+        lossy(path.file_stem())
+    }
+
+    /// What follows the last dot of the name, in lower case. Empty if there is no dot.
+    #[rhai_fn(get = "extension", pure)]
+    pub fn extension(path: &mut Path) -> ImmutableString {
+        lossy(path.extension().map(OsStr::to_ascii_lowercase).as_deref())
+    }
+
+    /// The path without its last part. A root is its own parent.
+    #[rhai_fn(get = "parent", pure)]
+    pub fn parent(path: &mut Path) -> Path {
+        path.parent().unwrap_or(path).into()
+    }
+
+    /// The path with `rest` below it.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn join(path: &mut Path, rest: Dynamic) -> ScriptResult<Path> {
+        Ok(std::path::Path::join(path, to_path(&rest)?).into())
+    }
+
+    /// What is left of the path after `folder`, or `()` if it does not start with `folder`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn relative_to(path: &mut Path, folder: Dynamic) -> ScriptResult<Dynamic> {
+        Ok(path.strip_prefix(to_path(&folder)?).map_or(Dynamic::UNIT, from_path))
+    }
+
+    /// The path with `suffix` added to its name.
+    #[rhai_fn(global, pure)]
+    pub fn with_suffix(path: &mut Path, suffix: &str) -> Path {
+        let mut name = path.as_os_str().to_owned();
+        name.push(suffix);
+        PathBuf::from(name).into()
+    }
+
+    /// The path as a string.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
+    pub fn to_string(path: &mut Path) -> ImmutableString {
+        lossy(Some(path.as_os_str()))
+    }
+
+    /// Whether two paths have the same parts.
+    #[rhai_fn(name = "==", global, pure, return_raw)]
+    pub fn equals(path: &mut Path, other: Dynamic) -> ScriptResult<bool> {
+        Ok(!other.is_unit() && *path == to_path(&other)?)
+    }
+
+    /// Whether two paths differ in a part.
+    #[rhai_fn(name = "!=", global, pure, return_raw)]
+    pub fn differs(path: &mut Path, other: Dynamic) -> ScriptResult<bool> {
+        equals(path, other).map(|equal| !equal)
+    }
+
+    /// The entry's path, starting with the folder that was walked.
+    #[rhai_fn(get = "path", pure)]
+    pub fn entry_path(entry: &mut Entry) -> Path {
+        entry.path.as_path().into()
+    }
+
+    /// The entry's path within the folder that was walked.
+    #[rhai_fn(get = "relative", pure)]
+    pub fn relative(entry: &mut Entry) -> Path {
+        entry.relative.as_path().into()
+    }
+
+    /// What the entry is: "file", "folder", "link" or "special".
+    #[rhai_fn(get = "kind", pure)]
+    pub fn kind(entry: &mut Entry) -> ImmutableString {
+        entry.kind.name().into()
+    }
+
+    /// The entry's path as a string.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
+    pub fn entry_to_string(entry: &mut Entry) -> ImmutableString {
+        lossy(Some(entry.path.as_os_str()))
+    }
+}

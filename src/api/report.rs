@@ -1,0 +1,143 @@
+use rhai::FnPtr;
+use rhai::plugin::*;
+
+use super::convert::{or_unit, to_bytes, to_path};
+use super::{ScriptResult, session, thrown_diagnostic};
+use crate::io::diagnostic::{Place, Severity};
+use crate::primitives::lexer::LineIndex;
+
+/// Findings and errors. Build one, then `report` it to go on, or `throw` it to stop.
+#[export_module]
+pub mod module {
+    pub type Diagnostic = crate::io::diagnostic::Diagnostic;
+
+    /// Something that could not be done. Reported or thrown, it makes the exit status 2.
+    #[rhai_fn(global)]
+    pub fn error(code: &str, message: &str) -> Diagnostic {
+        Diagnostic::error(code, message)
+    }
+
+    /// A finding: something that needs a person. Users can silence it by its code.
+    #[rhai_fn(global)]
+    pub fn warning(code: &str, message: &str) -> Diagnostic {
+        Diagnostic::warning(code, message)
+    }
+
+    /// Something worth knowing that needs no action. `--deny-warnings` ignores it.
+    #[rhai_fn(global)]
+    pub fn note(code: &str, message: &str) -> Diagnostic {
+        Diagnostic::new(Severity::Note, code, message)
+    }
+
+    /// The diagnostic with a remedy.
+    #[rhai_fn(global)]
+    pub fn help(diagnostic: Diagnostic, remedy: &str) -> Diagnostic {
+        diagnostic.with_help(remedy)
+    }
+
+    /// The diagnostic placed at a file.
+    #[rhai_fn(global, return_raw)]
+    pub fn at(diagnostic: Diagnostic, path: Dynamic) -> ScriptResult<Diagnostic> {
+        Ok(diagnostic.at(Place::file(to_path(&path)?)))
+    }
+
+    /// The diagnostic placed at `length` bytes from `offset` in `contents`, the text of a file.
+    #[rhai_fn(name = "at", global, return_raw)]
+    pub fn at_text(
+        diagnostic: Diagnostic,
+        path: Dynamic,
+        contents: Dynamic,
+        offset: i64,
+        length: i64,
+    ) -> ScriptResult<Diagnostic> {
+        let text = to_bytes(contents)?;
+        let clamp = |offset: i64| offset.clamp(0, text.len() as i64) as usize;
+        let range = clamp(offset)..clamp(offset.saturating_add(length));
+        Ok(diagnostic.at(Place::text(to_path(&path)?, &text, &LineIndex::new(&text), range)))
+    }
+
+    /// Shows the diagnostic on standard error, and counts it.
+    #[rhai_fn(global, volatile)]
+    pub fn report(context: NativeCallContext, diagnostic: Diagnostic) {
+        session(&context).console.report(diagnostic);
+    }
+
+    /// Calls `work` and returns its result. If it throws a diagnostic, reports that and returns
+    /// `()`, so that one bad input does not stop the others. A fault in the script still stops it.
+    #[rhai_fn(global, return_raw, volatile)]
+    pub fn attempt(context: NativeCallContext, work: FnPtr) -> ScriptResult<Dynamic> {
+        attempt_on(context, Dynamic::UNIT, work)
+    }
+
+    /// As `attempt`, and a diagnostic that has no place is placed at the file `path`.
+    #[rhai_fn(name = "attempt", global, return_raw, volatile)]
+    pub fn attempt_on(
+        context: NativeCallContext,
+        path: Dynamic,
+        work: FnPtr,
+    ) -> ScriptResult<Dynamic> {
+        work.call_raw(&context, None, []).or_else(|error| {
+            let mut diagnostic = thrown_diagnostic(&error).ok_or(error)?;
+            if diagnostic.place.is_none() && !path.is_unit() {
+                diagnostic = at(diagnostic, path)?;
+            }
+            session(&context).console.report(diagnostic);
+            Ok(Dynamic::UNIT)
+        })
+    }
+
+    /// Whether the user has silenced the diagnostic with `--allow`.
+    #[rhai_fn(get = "is_allowed", pure, volatile)]
+    pub fn is_allowed(context: NativeCallContext, diagnostic: &mut Diagnostic) -> bool {
+        session(&context).console.is_allowed(diagnostic)
+    }
+
+    /// "error", "warning" or "note".
+    #[rhai_fn(get = "severity", pure)]
+    pub fn severity(diagnostic: &mut Diagnostic) -> ImmutableString {
+        diagnostic.severity.name().into()
+    }
+
+    /// The stable name of this kind of problem.
+    #[rhai_fn(get = "code", pure)]
+    pub fn code(diagnostic: &mut Diagnostic) -> String {
+        diagnostic.code.clone()
+    }
+
+    /// What is wrong.
+    #[rhai_fn(get = "message", pure)]
+    pub fn message(diagnostic: &mut Diagnostic) -> String {
+        diagnostic.message.clone()
+    }
+
+    /// What to do about it, or `()`.
+    #[rhai_fn(get = "help", pure)]
+    pub fn remedy(diagnostic: &mut Diagnostic) -> Dynamic {
+        or_unit(diagnostic.help.clone())
+    }
+
+    /// The file that it is about, or `()`.
+    #[rhai_fn(get = "path", pure)]
+    pub fn path(diagnostic: &mut Diagnostic) -> Dynamic {
+        or_unit(diagnostic.place.as_ref().map(|place| place.path.clone()))
+    }
+
+    /// The line that it is about, or `()`.
+    #[rhai_fn(get = "line", pure)]
+    pub fn line(diagnostic: &mut Diagnostic) -> Dynamic {
+        let excerpt = diagnostic.place.as_ref().and_then(|place| place.excerpt.as_ref());
+        or_unit(excerpt.map(|excerpt| excerpt.line as i64))
+    }
+
+    /// How many places have this same problem.
+    #[rhai_fn(get = "count", pure)]
+    pub fn count(diagnostic: &mut Diagnostic) -> i64 {
+        diagnostic.repeats.len() as i64 + 1
+    }
+
+    /// The diagnostic in the short format.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
+    pub fn to_string(diagnostic: &mut Diagnostic) -> String {
+        diagnostic.to_string()
+    }
+}

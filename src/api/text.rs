@@ -1,0 +1,106 @@
+use std::sync::Arc;
+
+use rhai::Array;
+use rhai::plugin::*;
+
+use super::ScriptResult;
+use super::convert::{or_unit, to_array, to_strings};
+use crate::io::diagnostic::{self, Diagnostic};
+use crate::primitives::suggest;
+
+/// What Rhai's own strings lack.
+#[export_module]
+pub mod module {
+    pub type Regex = Arc<regex::Regex>;
+
+    /// The items as text, with `separator` between them.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn join(
+        context: NativeCallContext,
+        items: &mut Array,
+        separator: &str,
+    ) -> ScriptResult<String> {
+        let text = |item: &Dynamic| match item.clone().into_immutable_string() {
+            Ok(text) => Ok(text),
+            Err(_) => context.call_native_fn("to_string", (item.clone(),)),
+        };
+        Ok(items.iter().map(text).collect::<ScriptResult<Vec<_>>>()?.join(separator))
+    }
+
+    /// The words of the text, which white space separates.
+    #[rhai_fn(get = "words")]
+    pub fn words(text: &str) -> Array {
+        to_array(text.split_whitespace().map(ImmutableString::from))
+    }
+
+    /// The lines of the text, without their ends.
+    #[rhai_fn(get = "lines")]
+    pub fn lines(text: &str) -> Array {
+        to_array(text.lines().map(ImmutableString::from))
+    }
+
+    /// A copy without white space at either end. Rhai's `trim` changes its string instead.
+    #[rhai_fn(global)]
+    pub fn trimmed(text: &str) -> String {
+        text.trim().to_owned()
+    }
+
+    /// A copy with each `old` replaced by `new`. Rhai's `replace` changes its string instead.
+    #[rhai_fn(global)]
+    pub fn replaced(text: &str, old: &str, new: &str) -> String {
+        text.replace(old, new)
+    }
+
+    /// The text with its control characters escaped, safe to show on a terminal.
+    #[rhai_fn(global)]
+    pub fn printable(text: &str) -> String {
+        diagnostic::printable(text).into_owned()
+    }
+
+    /// The candidate that `name` is most likely a misspelling of, or `()` if none is close.
+    #[rhai_fn(return_raw)]
+    pub fn nearest(name: &str, candidates: Array) -> ScriptResult<Dynamic> {
+        let candidates = to_strings(candidates.into())?;
+        Ok(or_unit(suggest::nearest(name, candidates.iter().map(String::as_str)).map(String::from)))
+    }
+
+    /// Compiles a regular expression, in the syntax of Rust's `regex` crate. Compiling is slow, so
+    /// do it once, and prefer `[A-Za-z0-9_]` to the Unicode-aware `\w`.
+    #[rhai_fn(return_raw)]
+    pub fn regex(pattern: &str) -> ScriptResult<Regex> {
+        let regex = regex::Regex::new(pattern).map_err(|cause| {
+            let cause = cause.to_string();
+            let cause = cause.rsplit("error: ").next().unwrap_or_default();
+            Diagnostic::error(
+                "bad-regex",
+                format!("`{pattern}` is not a regular expression: {cause}"),
+            )
+        });
+        Ok(Arc::new(regex?))
+    }
+
+    /// Whether the expression matches anywhere in the text.
+    #[rhai_fn(global, pure)]
+    pub fn matches(regex: &mut Regex, text: &str) -> bool {
+        regex.is_match(text)
+    }
+
+    /// The first match and then its groups, each `()` if it took no part. `()` if nothing matches.
+    #[rhai_fn(global, pure)]
+    pub fn captures(regex: &mut Regex, text: &str) -> Dynamic {
+        let text_of = |group: Option<regex::Match>| or_unit(group.map(|g| g.as_str().to_owned()));
+        or_unit(regex.captures(text).map(|groups| groups.iter().map(text_of).collect::<Array>()))
+    }
+
+    /// The text of every match.
+    #[rhai_fn(global, pure)]
+    pub fn find_all(regex: &mut Regex, text: &str) -> Array {
+        to_array(regex.find_iter(text).map(|found| found.as_str().to_owned()))
+    }
+
+    /// A copy of the text with each match replaced by `new`, in which `$1` is the first group.
+    #[rhai_fn(name = "replaced", global)]
+    pub fn replaced_matches(text: &str, regex: Regex, new: &str) -> String {
+        regex.replace_all(text, new).into_owned()
+    }
+}

@@ -1,0 +1,126 @@
+//! The command line of the `rhoc` binary.
+
+mod eval;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use crate::host::{Host, Library, Script, Status};
+use crate::io::console::Console;
+use crate::io::diagnostic::Diagnostic;
+use crate::primitives::suggest;
+
+/// The status that shells give a process that Ctrl-C has ended.
+const INTERRUPTED: i32 = 130;
+
+/// Runs `rhoc` with a whole command line, the program's name included.
+pub fn run(words: Vec<OsString>) -> Status {
+    let matches = parser().try_get_matches_from(words).unwrap_or_else(|usage| usage.exit());
+    let folders: Vec<PathBuf> = matches.get_many("lib").into_iter().flatten().cloned().collect();
+    let missing =
+        folders.iter().find_map(|dir| Some(Diagnostic::unreadable(dir, &dir.read_dir().err()?)));
+    let host = Host::new(Library::from_environment(folders), Console::standard());
+    let result = missing.map_or_else(|| dispatch(&host, &matches), Err);
+    result.unwrap_or_else(|error| host.finish(Err(error), false))
+}
+
+/// The parser for what comes before a script's own arguments. It knows no script, so that starting
+/// one does not read them all.
+fn parser() -> Command {
+    let lib = Arg::new("lib")
+        .long("lib")
+        .value_name("DIR")
+        .value_parser(value_parser!(PathBuf))
+        .action(ArgAction::Append)
+        .help("Look for scripts and modules here first");
+    let help =
+        Arg::new("help").short('h').long("help").action(ArgAction::SetTrue).help("Print help");
+    let script = Arg::new("script")
+        .value_names(["FILE", "ARGS"])
+        .num_args(1..)
+        .required(true)
+        .trailing_var_arg(true)
+        .value_parser(value_parser!(OsString))
+        .help("The script, and its own arguments");
+    // Without the built-in flag, the built-in commands need theirs back.
+    let own_help = help.clone().action(ArgAction::Help);
+    let built_in = [Command::new("run").about("Run a script file").arg(script), eval::command()];
+    Command::new(env!("CARGO_PKG_NAME"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .version(env!("CARGO_PKG_VERSION"))
+        .disable_help_flag(true)
+        .disable_help_subcommand(true)
+        .allow_external_subcommands(true)
+        .args([lib, help])
+        .subcommands(built_in.map(|command| command.arg(own_help.clone())))
+}
+
+fn dispatch(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
+    let words = |matches: &ArgMatches, name| -> Vec<OsString> {
+        matches.get_many(name).into_iter().flatten().cloned().collect()
+    };
+    let Some((name, matches)) = matches.subcommand() else {
+        let asked = matches.get_flag("help");
+        return Ok(show_help(host).max(if asked { Status::Success } else { Status::Error }));
+    };
+    exit_on_interrupt(host);
+    match name {
+        "eval" => Ok(eval::run(host, matches)),
+        "run" => {
+            let mut words = words(matches, "script");
+            let path = words.remove(0);
+            Ok(host.run(&path.to_string_lossy(), &Script::read(Path::new(&path))?, words))
+        }
+        "help" => match words(matches, "").first() {
+            Some(name) => run_command(host, &name.to_string_lossy(), vec!["--help".into()]),
+            None => Ok(show_help(host)),
+        },
+        _ => run_command(host, name, words(matches, "")),
+    }
+}
+
+fn run_command(host: &Host, name: &str, words: Vec<OsString>) -> Result<Status, Diagnostic> {
+    let script =
+        host.library().scripts(name).next().ok_or_else(|| unknown_command(host, name))??;
+    Ok(host.run(&format!("rhoc {name}"), &script, words))
+}
+
+/// The parser with every script as a subcommand.
+fn full_parser(host: &Host) -> Command {
+    let commands = host.library().commands().into_iter().map(|(name, script)| {
+        let summary = script.description().lines().next().unwrap_or_default().to_owned();
+        Command::new(name).about(summary.trim_end_matches('.').to_owned()).display_order(0)
+    });
+    let parser = parser();
+    let scripts: Vec<_> =
+        commands.filter(|c| parser.find_subcommand(c.get_name()).is_none()).collect();
+    parser.subcommands(scripts)
+}
+
+fn show_help(host: &Host) -> Status {
+    let help = full_parser(host).render_help();
+    let console = &host.session().console;
+    let text = if console.has_colour() { help.ansi().to_string() } else { help.to_string() };
+    console.write(text.as_bytes());
+    host.finish(Ok(Status::Success), false)
+}
+
+fn unknown_command(host: &Host, name: &str) -> Diagnostic {
+    let parser = full_parser(host);
+    let help = match suggest::nearest(name, parser.get_subcommands().map(Command::get_name)) {
+        _ if name.ends_with(".rhai") => format!("to run a file, use `rhoc run {name}`"),
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => "`rhoc --help` lists the commands".to_owned(),
+    };
+    Diagnostic::error("unknown-command", format!("there is no command `{name}`")).with_help(help)
+}
+
+/// Makes Ctrl-C and termination wait for the files being written, so that none is left in part.
+fn exit_on_interrupt(host: &Host) {
+    let session = host.session().clone();
+    // Without the handler a signal still ends the process, and each file is still old or new.
+    let _ = ctrlc::set_handler(move || session.output.halt(|| process::exit(INTERRUPTED)));
+}

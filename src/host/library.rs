@@ -1,0 +1,118 @@
+//! Where scripts, modules and their data files are found.
+//!
+//! All share one tree of names. A command is `NAME.rhai` at its top, and modules are in folders.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use bytes::Bytes;
+use include_dir::{Dir, include_dir};
+
+use crate::io::diagnostic::Diagnostic;
+use crate::io::input;
+
+/// The commands and the modules that are part of the binary.
+pub static BUNDLED: [Dir; 2] =
+    [include_dir!("$CARGO_MANIFEST_DIR/scripts"), include_dir!("$CARGO_MANIFEST_DIR/stdlib")];
+
+/// What stands before a bundled file's name in messages.
+const BUNDLED_PREFIX: &str = "<bundled>/";
+
+/// The text of a script or module.
+#[derive(Clone, Debug)]
+pub struct Script {
+    /// The path that messages show, which also identifies the script.
+    pub label: String,
+    /// The source code.
+    pub text: Cow<'static, str>,
+}
+
+impl Script {
+    /// The script in the file at `path`.
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let mut text = input::text(&input::read(path)?);
+        if text.starts_with("#!") {
+            text.insert_str(0, "// ");
+        }
+        Ok(Self { label: path.display().to_string(), text: text.into() })
+    }
+
+    /// Whether the script is part of the binary.
+    pub fn is_bundled(&self) -> bool {
+        self.label.starts_with(BUNDLED_PREFIX)
+    }
+
+    /// The `//!` comment at the top, without its markers.
+    pub fn description(&self) -> String {
+        let header = self.text.lines().skip_while(|line| !line.starts_with("//!"));
+        let lines = header.map_while(|line| line.strip_prefix("//!"));
+        lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// The folders that are searched, in order, before the bundled copy.
+#[derive(Clone, Debug, Default)]
+pub struct Library {
+    folders: Vec<PathBuf>,
+}
+
+impl Library {
+    /// Searches `folders`, then the bundled copy.
+    pub fn new(folders: Vec<PathBuf>) -> Self {
+        Self { folders }
+    }
+
+    /// Searches `first`, then `RHOC_PATH`, then the user's config folder, then the bundled copy.
+    pub fn from_environment(mut first: Vec<PathBuf>) -> Self {
+        // An empty entry would mean the current folder, which may be a stranger's checkout.
+        let path = std::env::var_os("RHOC_PATH").unwrap_or_default();
+        first.extend(std::env::split_paths(&path).filter(|folder| folder != ""));
+        first.extend(
+            dirs::config_dir().map(|config| config.join("rhoc")).filter(|dir| dir.is_dir()),
+        );
+        Self::new(first)
+    }
+
+    /// Every script or module called `name`, the one in force first.
+    pub fn scripts(&self, name: &str) -> impl Iterator<Item = Result<Script, Diagnostic>> {
+        let file = format!("{name}.rhai");
+        let bundled = bundled(&file).and_then(|text| str::from_utf8(text).ok()).map(|text| {
+            Ok(Script { label: format!("{BUNDLED_PREFIX}{file}"), text: Cow::Borrowed(text) })
+        });
+        self.overrides(file).map(|path| Script::read(&path)).chain(bundled)
+    }
+
+    /// The data file called `name`.
+    pub fn resource(&self, name: &str) -> Result<Bytes, Diagnostic> {
+        if let Some(path) = self.overrides(name.to_owned()).next() {
+            return input::read(&path);
+        }
+        bundled(name).map(Bytes::from_static).ok_or_else(|| {
+            Diagnostic::error("no-resource", format!("the library has no file `{name}`"))
+        })
+    }
+
+    /// Every command that is in force, by name.
+    pub fn commands(&self) -> BTreeMap<String, Script> {
+        let listed = self.folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten();
+        let paths = listed.filter_map(|entry| Some(entry.ok()?.path()));
+        let paths = paths.chain(BUNDLED[0].files().map(|file| file.path().to_owned()));
+        let command = |path: PathBuf| {
+            let name = path.file_name()?.to_str()?.strip_suffix(".rhai")?;
+            let is_command = |script: &Script| script.text.contains("fn main(");
+            Some((name.to_owned(), self.scripts(name).flatten().find(is_command)?))
+        };
+        paths.filter_map(command).collect()
+    }
+
+    fn overrides(&self, name: String) -> impl Iterator<Item = PathBuf> {
+        let stays_inside = Path::new(&name).components().all(|c| matches!(c, Component::Normal(_)));
+        let folders = self.folders.iter().filter(move |_| stays_inside);
+        folders.map(move |folder| folder.join(&name)).filter(|path| path.is_file())
+    }
+}
+
+fn bundled(name: &str) -> Option<&'static [u8]> {
+    BUNDLED.iter().find_map(|folder| folder.get_file(name)).map(|file| file.contents())
+}

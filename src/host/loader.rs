@@ -1,0 +1,139 @@
+//! Compiling scripts, and resolving `import`.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rhai::{AST, Engine, EvalAltResult, Module, ModuleResolver, Position, Scope};
+
+use super::library::{Library, Script};
+use crate::api::ScriptResult;
+
+thread_local! {
+    /// The labels of the scripts whose top level this thread is running, outermost first.
+    static LOADING: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Compiles each script of a library once, when it is first imported.
+#[derive(Default)]
+pub struct Loader {
+    pub library: Library,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Everything compiled so far, by label, for showing the lines of an error.
+    scripts: HashMap<String, Script>,
+    /// Modules by label.
+    modules: HashMap<String, Arc<Module>>,
+    /// The answer to each import, by importer and name, so that a repeated one reads no file.
+    imports: HashMap<(String, String), Arc<Module>>,
+    /// For an override that imports the module it replaces, that module.
+    replaced: HashMap<String, Arc<Module>>,
+}
+
+impl Loader {
+    pub fn new(library: Library) -> Self {
+        Self { library, ..Self::default() }
+    }
+
+    fn with<T>(&self, act: impl FnOnce(&mut State) -> T) -> T {
+        act(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// A script that has been compiled.
+    pub fn script(&self, label: &str) -> Option<Script> {
+        self.with(|state| state.scripts.get(label).cloned())
+    }
+
+    /// Compiles `script`, in which the variables of `scope` count as defined.
+    pub fn compile(&self, engine: &Engine, scope: &Scope, script: &Script) -> ScriptResult<AST> {
+        self.with(|state| state.scripts.insert(script.label.clone(), script.clone()));
+        let mut ast = engine.compile_with_scope(scope, &script.text)?;
+        ast.set_source(script.label.as_str());
+        Ok(ast)
+    }
+
+    /// Runs the top level of a compiled script, and returns its functions as a module.
+    pub fn instantiate(&self, engine: &Engine, ast: &AST) -> ScriptResult<Arc<Module>> {
+        let label = ast.source().unwrap_or_default().to_owned();
+        if LOADING.with_borrow(|loading| loading.contains(&label)) {
+            return Err("this module imports itself, through the imports listed here".into());
+        }
+        LOADING.with_borrow_mut(|loading| loading.push(label.clone()));
+        let module = Module::eval_ast_as_new(Scope::new(), ast, engine);
+        LOADING.with_borrow_mut(Vec::pop);
+        let mut module = module?;
+        // An override defines only what it changes.
+        if let Some(replaced) = self.with(|state| state.replaced.get(&label).cloned()) {
+            module.fill_with(&replaced).build_index();
+        }
+        let module = Arc::new(module);
+        self.with(|state| state.modules.insert(label, module.clone()));
+        Ok(module)
+    }
+
+    /// `script` as a module.
+    pub fn module(
+        &self,
+        engine: &Engine,
+        script: &Script,
+        at: Position,
+    ) -> ScriptResult<Arc<Module>> {
+        if let Some(module) = self.with(|state| state.modules.get(&script.label).cloned()) {
+            return Ok(module);
+        }
+        self.compile(engine, &Scope::new(), script)
+            .and_then(|ast| self.instantiate(engine, &ast))
+            .map_err(|error| EvalAltResult::ErrorInModule(script.label.clone(), error, at).into())
+    }
+
+    /// The module that `importer` means by `name`.
+    pub fn import(
+        &self,
+        engine: &Engine,
+        importer: &str,
+        name: &str,
+        at: Position,
+    ) -> ScriptResult<Arc<Module>> {
+        let key = (importer.to_owned(), name.to_owned());
+        if let Some(module) = self.with(|state| state.imports.get(&key).cloned()) {
+            return Ok(module);
+        }
+        let mut found = if name.starts_with("./") || name.starts_with("../") {
+            let path = Path::new(importer).with_file_name(format!("{name}.rhai"));
+            vec![Script::read(&path.components().collect::<std::path::PathBuf>())?]
+        } else {
+            self.library.scripts(name).collect::<Result<_, _>>()?
+        };
+        // A module that imports its own name means the one that it replaces.
+        let own = found.iter().position(|script| script.label == importer);
+        let script = found.drain(own.map_or(0, |own| own + 1)..).next();
+        let script = script.ok_or_else(|| EvalAltResult::ErrorModuleNotFound(name.into(), at))?;
+        let module = self.module(engine, &script, at)?;
+        self.with(|state| {
+            if own.is_some() {
+                state.replaced.insert(importer.to_owned(), module.clone());
+            }
+            state.imports.insert(key, module.clone());
+        });
+        Ok(module)
+    }
+}
+
+/// A [`Loader`] as the engine sees it.
+pub struct Resolver(pub Arc<Loader>);
+
+impl ModuleResolver for Resolver {
+    fn resolve(
+        &self,
+        engine: &Engine,
+        importer: Option<&str>,
+        name: &str,
+        at: Position,
+    ) -> ScriptResult<Arc<Module>> {
+        self.0.import(engine, importer.unwrap_or_default(), name, at)
+    }
+}

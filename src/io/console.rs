@@ -1,0 +1,281 @@
+//! Standard output, standard error and the tally of diagnostics.
+
+use std::cell::RefCell;
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::mem;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anstream::{AutoStream, ColorChoice};
+use indicatif::ProgressBar;
+
+use super::diagnostic::{self, Diagnostic, MessageFormat, Severity};
+
+/// Quicker work is over before a progress bar would help.
+const PROGRESS_DELAY: Duration = Duration::from_secs(1);
+
+thread_local! {
+    /// What this thread has said while it must wait for its turn.
+    static HELD: RefCell<Option<Held>> = const { RefCell::new(None) };
+}
+
+enum Event {
+    Result(Vec<u8>),
+    Message(String),
+    Diagnostic(Diagnostic),
+}
+
+/// Output that [`Console::hold`] kept back.
+#[derive(Default)]
+pub struct Held(Vec<Event>);
+
+/// Everything that a console in memory was given.
+#[derive(Debug, Default)]
+pub struct Transcript {
+    /// What would have gone to standard output.
+    pub results: Vec<u8>,
+    /// What would have gone to standard error, other than diagnostics.
+    pub messages: String,
+    /// The findings and errors, in order.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Which diagnostics are shown, and how.
+#[derive(Clone, Debug, Default)]
+pub struct Reporting {
+    /// The format on standard error.
+    pub format: MessageFormat,
+    /// The codes of findings to leave out. Errors always show.
+    pub allowed: Vec<String>,
+}
+
+/// How many diagnostics a run has reported.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub struct Tally {
+    /// The number of warnings.
+    pub warnings: usize,
+    /// The number of errors.
+    pub errors: usize,
+}
+
+#[derive(Default)]
+struct State {
+    /// Absent for a console in memory.
+    stdout: Option<BufWriter<Stdout>>,
+    transcript: Transcript,
+    reporting: Reporting,
+    tally: Tally,
+    progress: Option<ProgressBar>,
+}
+
+/// Where a run's results and diagnostics go.
+#[derive(Default)]
+pub struct Console {
+    state: Mutex<State>,
+    closed: AtomicBool,
+    is_terminal: bool,
+    colour_results: bool,
+    colour_messages: bool,
+    shows_progress: bool,
+}
+
+impl Console {
+    /// The process's standard output and standard error.
+    pub fn standard() -> Self {
+        let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
+        Self {
+            state: Mutex::new(State { stdout: Some(stdout), ..State::default() }),
+            closed: AtomicBool::new(false),
+            is_terminal: io::stdout().is_terminal(),
+            colour_results: AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+            colour_messages: AutoStream::choice(&io::stderr()) != ColorChoice::Never,
+            shows_progress: io::stderr().is_terminal(),
+        }
+    }
+
+    /// A console that prints nothing, and keeps all for [`Self::take_transcript`].
+    pub fn in_memory() -> Self {
+        Self::default()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether results go to a terminal.
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    /// Whether results may be coloured.
+    pub fn has_colour(&self) -> bool {
+        self.colour_results
+    }
+
+    /// Whether standard output takes no more, as when its reader has left.
+    pub fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::Relaxed)
+    }
+
+    /// Chooses which diagnostics are shown, and how.
+    pub fn set_reporting(&self, reporting: Reporting) {
+        self.state().reporting = reporting;
+    }
+
+    /// Whether standard error is for people, rather than for a program that parses it.
+    pub fn is_for_people(&self) -> bool {
+        matches!(self.state().reporting.format, MessageFormat::Human | MessageFormat::Short)
+    }
+
+    /// Whether the user has silenced `diagnostic`.
+    pub fn is_allowed(&self, diagnostic: &Diagnostic) -> bool {
+        diagnostic.severity != Severity::Error
+            && self.state().reporting.allowed.contains(&diagnostic.code)
+    }
+
+    /// Writes to standard output.
+    pub fn write(&self, bytes: &[u8]) {
+        if !hold(|| Event::Result(bytes.to_vec())) {
+            self.with_stdout(&mut self.state(), |out| out.write_all(bytes));
+        }
+    }
+
+    /// Standard output as a writer, for results too large to build first.
+    pub fn writer(&self) -> impl Write + '_ {
+        BufWriter::with_capacity(1 << 16, Writer(self))
+    }
+
+    /// Writes text that is neither a result nor a diagnostic, such as statistics, to standard error.
+    pub fn message(&self, text: &str) {
+        if !hold(|| Event::Message(text.to_owned())) {
+            self.write_stderr(&mut self.state(), text);
+        }
+    }
+
+    /// Counts and shows a finding or an error.
+    pub fn report(&self, diagnostic: Diagnostic) {
+        if !self.is_allowed(&diagnostic) && !hold(|| Event::Diagnostic(diagnostic.clone())) {
+            self.record(&mut self.state(), diagnostic);
+        }
+    }
+
+    /// Runs `work` and keeps back what this thread says meanwhile, so that parallel work can be
+    /// shown in a stable order.
+    pub fn hold<T>(work: impl FnOnce() -> T) -> (T, Held) {
+        let outer = HELD.replace(Some(Held::default()));
+        let result = work();
+        (result, HELD.replace(outer).unwrap_or_default())
+    }
+
+    /// Whether this thread is inside [`Self::hold`].
+    pub fn is_holding() -> bool {
+        HELD.with_borrow(Option::is_some)
+    }
+
+    /// Shows what was held back.
+    pub fn release(&self, held: Held) {
+        for event in held.0 {
+            match event {
+                Event::Result(bytes) => self.write(&bytes),
+                Event::Message(text) => self.message(&text),
+                Event::Diagnostic(diagnostic) => self.report(diagnostic),
+            }
+        }
+    }
+
+    /// Shows that `done` of `total` steps are over, on a terminal and once the work is slow.
+    pub fn show_progress(&self, started: Instant, done: usize, total: usize) {
+        if self.shows_progress && started.elapsed() > PROGRESS_DELAY {
+            let mut state = self.state();
+            let bar = state.progress.get_or_insert_with(|| ProgressBar::new(total as u64));
+            bar.set_position(done as u64);
+        }
+    }
+
+    /// Takes the progress bar away.
+    pub fn end_progress(&self) {
+        if let Some(bar) = self.state().progress.take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    /// Ends a run: writes what is pending, and returns and resets the tally.
+    pub fn finish(&self) -> Tally {
+        let mut state = self.state();
+        self.with_stdout(&mut state, |out| out.flush());
+        if state.stdout.is_some() && state.reporting.format == MessageFormat::Sarif {
+            let log = diagnostic::sarif(&mem::take(&mut state.transcript.diagnostics));
+            self.write_stderr(&mut state, &log);
+        }
+        mem::take(&mut state.tally)
+    }
+
+    /// Empties a console in memory.
+    pub fn take_transcript(&self) -> Transcript {
+        mem::take(&mut self.state().transcript)
+    }
+
+    fn record(&self, state: &mut State, diagnostic: Diagnostic) {
+        state.tally.warnings += usize::from(diagnostic.severity == Severity::Warning);
+        state.tally.errors += usize::from(diagnostic.severity == Severity::Error);
+        if state.stdout.is_none() || state.reporting.format == MessageFormat::Sarif {
+            state.transcript.diagnostics.push(diagnostic);
+        } else {
+            let text = diagnostic.render(state.reporting.format, self.colour_messages);
+            self.write_stderr(state, &text);
+        }
+    }
+
+    fn with_stdout(&self, state: &mut State, act: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+        let result = match &mut state.stdout {
+            _ if self.is_closed() => Ok(()),
+            None => act(&mut state.transcript.results),
+            Some(out) if self.is_terminal => {
+                without_bar(state.progress.as_ref(), || act(out).and_then(|()| out.flush()))
+            }
+            Some(out) => act(out),
+        };
+        if let Err(cause) = result {
+            self.closed.store(true, Ordering::Relaxed);
+            if cause.kind() != io::ErrorKind::BrokenPipe {
+                self.record(state, Diagnostic::unwritable("<stdout>".as_ref(), &cause));
+            }
+        }
+    }
+
+    fn write_stderr(&self, state: &mut State, text: &str) {
+        if state.stdout.is_none() {
+            return state.transcript.messages.push_str(text);
+        }
+        // Both streams may lead to one log, in which the order should be the true one.
+        self.with_stdout(state, |out| out.flush());
+        // There is nowhere left to say that standard error failed.
+        let _ = without_bar(state.progress.as_ref(), || io::stderr().write_all(text.as_bytes()));
+    }
+}
+
+/// Keeps an event for later if this thread is holding its output.
+fn hold(event: impl FnOnce() -> Event) -> bool {
+    HELD.with_borrow_mut(|held| held.as_mut().map(|held| held.0.push(event())).is_some())
+}
+
+fn without_bar<T>(bar: Option<&ProgressBar>, print: impl FnOnce() -> T) -> T {
+    match bar {
+        Some(bar) => bar.suspend(print),
+        None => print(),
+    }
+}
+
+struct Writer<'a>(&'a Console);
+
+impl Write for Writer<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes);
+        if self.0.is_closed() { Err(io::ErrorKind::BrokenPipe.into()) } else { Ok(bytes.len()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! Diagnostics for editors and CI.
+
+use std::collections::BTreeSet;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{Diagnostic, Place};
+
+/// What must be escaped when a path becomes a URI reference.
+const NOT_IN_URI: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+/// One JSON object on one line.
+pub fn json(diagnostic: &Diagnostic) -> String {
+    let place = |place: &Place| {
+        let excerpt = place.excerpt.as_ref();
+        json!({
+            "path": place.path,
+            "line": excerpt.map(|excerpt| excerpt.line),
+            "column": excerpt.map(|excerpt| excerpt.column),
+        })
+    };
+    let related = |(reason, at): &(String, Place)| json!({ "message": reason, "place": place(at) });
+    let object = json!({
+        "severity": diagnostic.severity.name(),
+        "code": diagnostic.code,
+        "message": diagnostic.message,
+        "help": diagnostic.help,
+        "places": diagnostic.places().map(place).collect::<Value>(),
+        "related": diagnostic.related.iter().map(related).collect::<Value>(),
+    });
+    format!("{object}\n")
+}
+
+/// A SARIF 2.1.0 log of one run, with a result for each place of each diagnostic.
+pub fn sarif(diagnostics: &[Diagnostic]) -> String {
+    let codes: BTreeSet<_> = diagnostics.iter().map(|diagnostic| &diagnostic.code).collect();
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": env!("CARGO_PKG_NAME"),
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": codes.iter().map(|code| json!({ "id": code })).collect::<Value>(),
+            } },
+            "columnKind": "unicodeCodePoints",
+            "results": diagnostics.iter().flat_map(sarif_results).collect::<Value>(),
+        }],
+    });
+    format!("{log:#}\n")
+}
+
+fn sarif_results(diagnostic: &Diagnostic) -> impl Iterator<Item = Value> {
+    let text = match &diagnostic.help {
+        Some(help) => format!("{}\nhelp: {help}", diagnostic.message),
+        None => diagnostic.message.clone(),
+    };
+    let places = [diagnostic.place.as_ref()].into_iter().chain(diagnostic.repeats.iter().map(Some));
+    places.map(move |place| {
+        json!({
+            "ruleId": diagnostic.code,
+            "level": diagnostic.severity.name(),
+            "message": { "text": text },
+            "locations": place.into_iter().map(sarif_location).collect::<Value>(),
+        })
+    })
+}
+
+fn sarif_location(place: &Place) -> Value {
+    let uri = utf8_percent_encode(&place.path, NOT_IN_URI).to_string();
+    let mut location = json!({ "artifactLocation": { "uri": uri } });
+    if let Some(excerpt) = &place.excerpt {
+        let width = excerpt.text[excerpt.highlight.clone()].chars().count();
+        location["region"] = json!({
+            "startLine": excerpt.line,
+            "startColumn": excerpt.column,
+            "endColumn": excerpt.column + width,
+        });
+    }
+    json!({ "physicalLocation": location })
+}

@@ -1,0 +1,77 @@
+//! Diagnostics for people.
+
+use std::borrow::Cow;
+
+use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
+
+use super::{Diagnostic, Place, Severity};
+
+/// How many places of a repeated finding are named before the rest are only counted.
+const REPEATS_SHOWN: usize = 8;
+
+/// `text` with its control characters escaped, so that a terminal shows it and does not obey it.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return Cow::Borrowed(text);
+    }
+    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(escape).collect()
+}
+
+pub fn short(diagnostic: &Diagnostic) -> String {
+    let Diagnostic(details) = diagnostic;
+    let title = format!("{}[{}]: {}", details.severity.name(), details.code, details.message);
+    let line = |text: &str| format!("{}\n", printable(text));
+    match diagnostic.place {
+        Some(_) => diagnostic.places().map(|place| line(&format!("{place}: {title}"))).collect(),
+        None => line(&title),
+    }
+}
+
+pub fn human(diagnostic: &Diagnostic, colour: bool) -> String {
+    let level = match diagnostic.severity {
+        Severity::Note => Level::NOTE,
+        Severity::Warning => Level::WARNING,
+        Severity::Error => Level::ERROR,
+    };
+    let repeats = repeats(diagnostic).map(|text| Level::NOTE.message(text));
+    let help = diagnostic.help.as_deref().map(|help| Level::HELP.message(printable(help)));
+    let main = level
+        .primary_title(printable(&diagnostic.message))
+        .id(printable(&diagnostic.code))
+        .elements(diagnostic.place.iter().map(element))
+        .elements(repeats)
+        .elements(help);
+    let related = diagnostic.related.iter().map(|(reason, place)| {
+        Level::NOTE.secondary_title(printable(reason)).element(element(place))
+    });
+    let report: Vec<_> = [main].into_iter().chain(related).collect();
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    renderer.render(&report) + "\n\n"
+}
+
+fn element(place: &Place) -> Element<'_> {
+    let path = printable(&place.path);
+    let Some(excerpt) = &place.excerpt else { return Origin::path(path).into() };
+    // One byte stands for one, so the highlight stays in place.
+    let text = excerpt.text.replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "??");
+    Snippet::source(text)
+        .line_start(excerpt.line)
+        .path(path)
+        .annotation(AnnotationKind::Primary.span(excerpt.highlight.clone()))
+        .into()
+}
+
+fn repeats(diagnostic: &Diagnostic) -> Option<String> {
+    let first = diagnostic.place.as_ref()?;
+    let name = |place: &Place| match &place.excerpt {
+        Some(excerpt) if place.path == first.path => format!("{}:{}", excerpt.line, excerpt.column),
+        _ => printable(&place.to_string()).into_owned(),
+    };
+    let shown: Vec<_> = diagnostic.repeats.iter().take(REPEATS_SHOWN).map(name).collect();
+    match diagnostic.repeats.len() - shown.len() {
+        _ if shown.is_empty() => None,
+        0 => Some(format!("also at {}", shown.join(", "))),
+        more => Some(format!("also at {}, and {more} more", shown.join(", "))),
+    }
+}

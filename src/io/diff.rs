@@ -1,0 +1,62 @@
+//! Unified diffs that `git apply` and `patch -p1` accept.
+
+use std::io::Write;
+use std::path::{Component, Path};
+
+use bstr::ByteSlice;
+use similar::{Algorithm, ChangeTag, DiffOp};
+
+/// Lines of context around each change.
+const CONTEXT: usize = 3;
+
+/// The changes from `old` to `new` in the file at `path`. Empty if there are none.
+pub fn unified(path: &Path, old: &[u8], new: &[u8]) -> Vec<u8> {
+    // Only a line feed ends a line for git, while `similar` would also split at a carriage return.
+    let [old, new] = [old, new].map(|text| text.lines_with_terminator().collect::<Vec<_>>());
+    let operations = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
+    let mut out = Vec::new();
+    for hunk in similar::group_diff_ops(operations, CONTEXT) {
+        if out.is_empty() {
+            out = [b"--- ", &*label("a", path), b"\n+++ ", &*label("b", path), b"\n"].concat();
+        }
+        write_hunk(&mut out, &hunk, &old, &new);
+    }
+    out
+}
+
+fn write_hunk(out: &mut Vec<u8>, hunk: &[DiffOp], old: &[&[u8]], new: &[&[u8]]) {
+    // Writing to memory cannot fail.
+    let _ = writeln!(out, "{}", similar::udiff::UnifiedHunkHeader::new(hunk));
+    for change in hunk.iter().flat_map(|operation| operation.iter_changes(old, new)) {
+        out.push(match change.tag() {
+            ChangeTag::Equal => b' ',
+            ChangeTag::Delete => b'-',
+            ChangeTag::Insert => b'+',
+        });
+        out.extend_from_slice(change.value());
+        if !out.ends_with(b"\n") {
+            out.extend_from_slice(b"\n\\ No newline at end of file\n");
+        }
+    }
+}
+
+/// The path as git writes it: no `.` or root, quoted if it must be, and with a tab after a name
+/// that holds a space.
+fn label(side: &str, path: &Path) -> Vec<u8> {
+    let parts =
+        path.components().filter(|part| !matches!(part, Component::CurDir | Component::RootDir));
+    let parts = parts.map(|part| part.as_os_str().as_encoded_bytes());
+    let name = bstr::join("/", [side.as_bytes()].into_iter().chain(parts));
+    let is_special = |byte: &u8| byte.is_ascii_control() || matches!(byte, b'"' | b'\\');
+    if name.iter().any(is_special) {
+        let escape = |byte: &u8| match is_special(byte) {
+            true => format!("\\{byte:03o}").into_bytes(),
+            false => vec![*byte],
+        };
+        [b"\"", &*name.iter().flat_map(escape).collect::<Vec<_>>(), b"\""].concat()
+    } else if name.contains(&b' ') {
+        [&*name, b"\t"].concat()
+    } else {
+        name
+    }
+}

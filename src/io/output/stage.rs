@@ -1,0 +1,84 @@
+//! Replacing a file in one step, so that it is always whole: old or new.
+
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, Write};
+use std::path::Path;
+
+use tempfile::Builder;
+
+const STAGED_PREFIX: &str = ".rhoc-";
+
+/// Puts `contents` at `path`, unless they are there already. Returns whether anything changed.
+///
+/// An existing file keeps its owner and permissions. A new one gets `permissions`, less the umask.
+pub fn file(path: &Path, contents: &[u8], permissions: Option<Permissions>) -> io::Result<bool> {
+    let existing = fs::symlink_metadata(path).ok().filter(|found| !found.is_symlink());
+    if let Some(existing) = &existing {
+        if !existing.is_file() {
+            return Err(io::Error::other("something other than a file is there"));
+        }
+        if existing.len() == contents.len() as u64
+            && fs::read(path).is_ok_and(|old| old == contents)
+        {
+            return Ok(false);
+        }
+    }
+    // The staged file must be no more readable than the one it replaces, even for a moment.
+    let permissions = existing.as_ref().map(Metadata::permissions).or(permissions);
+    let mut staged = Builder::new()
+        .prefix(STAGED_PREFIX)
+        .make_in(folder_of(path), |staged| system::create(staged, permissions.as_ref()))?;
+    staged.as_file_mut().write_all(contents)?;
+    if let Some(existing) = existing {
+        system::keep_owner(staged.as_file(), &existing);
+        staged.as_file().set_permissions(existing.permissions())?;
+    }
+    staged.persist(path)?;
+    Ok(true)
+}
+
+/// Makes `path` a symbolic link to `target`. Returns whether anything changed.
+pub fn link(path: &Path, target: &Path) -> io::Result<bool> {
+    if fs::read_link(path).is_ok_and(|old| old == target) {
+        return Ok(false);
+    }
+    let make = |staged: &Path| system::symlink(target, staged);
+    Builder::new().prefix(STAGED_PREFIX).make_in(folder_of(path), make)?.persist(path)?;
+    Ok(true)
+}
+
+/// Renaming is atomic only within one file system, so files are staged beside their destination.
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+#[cfg(unix)]
+mod system {
+    pub use std::os::unix::fs::symlink;
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+
+    use super::*;
+
+    pub fn create(path: &Path, permissions: Option<&Permissions>) -> io::Result<File> {
+        let mode = permissions.map_or(0o666, |permissions| permissions.mode() & 0o777);
+        File::options().write(true).create_new(true).mode(mode).open(path)
+    }
+
+    pub fn keep_owner(file: &File, existing: &Metadata) {
+        // Only root may give a file away. For anyone else the file is still worth writing.
+        let _ = fchown(file, Some(existing.uid()), Some(existing.gid()));
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    pub use std::os::windows::fs::symlink_file as symlink;
+
+    use super::*;
+
+    pub fn create(path: &Path, _: Option<&Permissions>) -> io::Result<File> {
+        File::create_new(path)
+    }
+
+    pub fn keep_owner(_: &File, _: &Metadata) {}
+}
