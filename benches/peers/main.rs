@@ -1,0 +1,16 @@
+//! Times whole `rhoc` commands beside the tools that they replace, and prints the ratios.
+//!
+//! `cargo bench --bench peers -- NAME=PATH…` gives the paths of peers and inputs. A race runs if
+//! it has all of its paths, and otherwise says which it lacks.
+
+mod race;
+
+mod hipify;
+
+use race::Paths;
+
+fn main() {
+    let paths = Paths::from_arguments();
+    println!("| Job | rhoc | Peer | Its time | Its time / rhoc's |\n|---|---|---|---|---|");
+    hipify::races(&paths);
+}

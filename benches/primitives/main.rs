@@ -1,0 +1,11 @@
+//! criterion benchmarks of the primitives, on generated input.
+
+mod lexer;
+
+use criterion::Criterion;
+
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    lexer::bench(&mut criterion);
+    criterion.final_summary();
+}
