@@ -1,12 +1,61 @@
-use rhai::plugin::*;
+use std::sync::Arc;
 
-/// Runs of bytes, cheap to slice and to pass around.
+use rhai::plugin::*;
+use rhai::{Array, Blob, Map};
+
+use super::convert::{mismatch, or_unit, to_array, to_bytes, to_strings};
+use super::table::TableHandle;
+use super::{ScriptResult, malformed};
+use crate::io::diagnostic::Diagnostic;
+use crate::io::table::{Cell, Table};
+use crate::primitives::bytes::{self as raw, Field, LayoutError, OutOfBounds, Reader};
+
+impl From<OutOfBounds> for Box<EvalAltResult> {
+    fn from(error: OutOfBounds) -> Self {
+        malformed(error)
+    }
+}
+
+impl From<LayoutError> for Box<EvalAltResult> {
+    fn from(error: LayoutError) -> Self {
+        Diagnostic::error("bad-field", error).into()
+    }
+}
+
+fn reader(data: &[u8], offset: i64, size: i64) -> ScriptResult<Reader<'_>> {
+    match size {
+        1..=8 => Ok(Reader::new(data, offset as u64, "an integer")),
+        _ => Err("an integer has 1 to 8 bytes".into()),
+    }
+}
+
+fn to_field(declaration: &Dynamic) -> Option<Field> {
+    let parts = declaration.read_lock::<Array>()?;
+    let [name, start, bits, sign @ ..] = &parts[..] else { return None };
+    let number = |value: &Dynamic| value.as_int().ok()?.try_into().ok();
+    let signed = match sign {
+        [] => false,
+        [word] if word.to_string() == "signed" => true,
+        _ => return None,
+    };
+    Some(Field { name: name.to_string(), start: number(start)?, bits: number(bits)?, signed })
+}
+
+/// Runs of bytes, cheap to slice and to pass around. An unsigned 64-bit value is held as the
+/// integer with the same bits.
 #[export_module]
 pub mod module {
-    pub type Bytes = ::bytes::Bytes;
+    pub type Bytes = raw::Bytes;
+    pub type Layout = Arc<raw::Layout>;
+
+    /// A string or a blob as bytes.
+    #[rhai_fn(return_raw)]
+    pub fn of(data: Dynamic) -> ScriptResult<Bytes> {
+        to_bytes(data)
+    }
 
     /// The number of bytes.
-    #[rhai_fn(get = "len", pure)]
+    #[rhai_fn(name = "len", get = "len", global, pure)]
     pub fn len(bytes: &mut Bytes) -> i64 {
         bytes.len() as i64
     }
@@ -15,5 +64,168 @@ pub mod module {
     #[rhai_fn(get = "text", pure)]
     pub fn text(bytes: &mut Bytes) -> String {
         String::from_utf8_lossy(bytes).into_owned()
+    }
+
+    /// Two hexadecimal digits per byte.
+    #[rhai_fn(get = "hex", pure)]
+    pub fn hex(bytes: &mut Bytes) -> String {
+        format!("{bytes:x}")
+    }
+
+    /// A copy that can be changed.
+    #[rhai_fn(global, pure)]
+    pub fn to_blob(bytes: &mut Bytes) -> Blob {
+        bytes.to_vec()
+    }
+
+    /// The `size` bytes at `offset`, without a copy.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn slice(bytes: &mut Bytes, offset: i64, size: i64) -> ScriptResult<Bytes> {
+        Ok(Bytes::slice(bytes, raw::range(bytes, offset as u64, size as u64, "a part")?))
+    }
+
+    /// The bytes before the first zero.
+    #[rhai_fn(global, pure)]
+    pub fn until_nul(bytes: &mut Bytes) -> Bytes {
+        bytes.slice_ref(raw::until_nul(bytes))
+    }
+
+    /// Where a slice starts in the bytes that it was cut from; `()` if it is no part of `whole`.
+    #[rhai_fn(global, pure)]
+    pub fn offset_in(part: &mut Bytes, whole: Bytes) -> Dynamic {
+        let offset = part.as_ptr().addr().wrapping_sub(whole.as_ptr().addr());
+        or_unit((offset < whole.len()).then_some(offset as i64))
+    }
+
+    /// The little-endian unsigned integer of `size` bytes at `offset`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn unsigned(bytes: &mut Bytes, offset: i64, size: i64) -> ScriptResult<i64> {
+        Ok(reader(bytes, offset, size)?.little(size as u64)? as i64)
+    }
+
+    /// The little-endian signed integer of `size` bytes at `offset`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn signed(bytes: &mut Bytes, offset: i64, size: i64) -> ScriptResult<i64> {
+        Ok(raw::sign_extend(unsigned(bytes, offset, size)? as u64, 8 * size as u32))
+    }
+
+    /// The big-endian unsigned integer of `size` bytes at `offset`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn big_endian(bytes: &mut Bytes, offset: i64, size: i64) -> ScriptResult<i64> {
+        Ok(reader(bytes, offset, size)?.big(size as u64)? as i64)
+    }
+
+    /// Whether the bytes start with a string or other bytes.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn starts_with(bytes: &mut Bytes, start: Dynamic) -> ScriptResult<bool> {
+        Ok(<[u8]>::starts_with(bytes, &to_bytes(start)?))
+    }
+
+    /// The offset of the first `needle`, a string or bytes, at or after `from`; `()` if none.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn find(bytes: &mut Bytes, needle: Dynamic, from: i64) -> ScriptResult<Dynamic> {
+        let rest = bytes.get(from as usize..).unwrap_or_default();
+        Ok(or_unit(memchr::memmem::find(rest, &to_bytes(needle)?).map(|at| from + at as i64)))
+    }
+
+    /// Sixteen bytes to a line, in hexadecimal and as ASCII, numbered from `address`.
+    #[rhai_fn(global, pure)]
+    pub fn hex_dump(bytes: &mut Bytes, address: i64) -> String {
+        raw::hex_dump(bytes, address as u64)
+    }
+
+    /// Whether two runs hold the same bytes.
+    #[rhai_fn(name = "==", global, pure)]
+    pub fn equals(bytes: &mut Bytes, other: Bytes) -> bool {
+        *bytes == other
+    }
+
+    /// Whether two runs differ.
+    #[rhai_fn(name = "!=", global, pure)]
+    pub fn differs(bytes: &mut Bytes, other: Bytes) -> bool {
+        *bytes != other
+    }
+
+    /// The length and the first few bytes.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
+    pub fn to_string(bytes: &mut Bytes) -> String {
+        let (start, more) = bytes.split_at(bytes.len().min(16));
+        let more = if more.is_empty() { "" } else { "..." };
+        format!("<{} bytes: {:x}{more}>", bytes.len(), bytes.slice_ref(start))
+    }
+
+    /// Declares a little-endian record of `size` bytes. Each field is `[name, first bit, bits]`,
+    /// then `"signed"` if it is. Fields may leave gaps, but not overlap.
+    #[rhai_fn(return_raw)]
+    pub fn layout(size: i64, fields: Array) -> ScriptResult<Layout> {
+        let field =
+            |field| to_field(field).ok_or(format!("{field} is not [name, first bit, bits]"));
+        let fields = fields.iter().map(field).collect::<Result<_, _>>()?;
+        Ok(Arc::new(raw::Layout::new(size as u64, fields)?))
+    }
+
+    /// The size of a record, in bytes.
+    #[rhai_fn(get = "size", pure)]
+    pub fn size(layout: &mut Layout) -> i64 {
+        layout.size() as i64
+    }
+
+    /// The names of the fields, lowest bit first.
+    #[rhai_fn(get = "names", pure)]
+    pub fn names(layout: &mut Layout) -> Array {
+        to_array(layout.fields().iter().map(|field| field.name.clone()))
+    }
+
+    /// The fields of the record at `offset`, as a map.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn read(layout: &mut Layout, bytes: Bytes, offset: i64) -> ScriptResult<Map> {
+        let record = layout.record(&bytes, offset as u64)?;
+        Ok(layout
+            .fields()
+            .iter()
+            .map(|f| (f.name.as_str().into(), f.read(record).into()))
+            .collect())
+    }
+
+    /// Adds the fields `names` to a table as columns, from the records whose offsets are in its
+    /// column `offsets`. They are empty where the offset is.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn read_each(
+        layout: &mut Layout,
+        bytes: Bytes,
+        table: TableHandle,
+        offsets: &str,
+        names: Dynamic,
+    ) -> ScriptResult<TableHandle> {
+        let record = |offset| match offset {
+            Cell::Int(offset) => layout.record(&bytes, offset as u64).map(Some),
+            _ => Ok(None),
+        };
+        let records = table.column(offsets)?.iter().map(record).collect::<Result<Vec<_>, _>>()?;
+        let mut table = Table::clone(&table);
+        for name in to_strings(names)? {
+            let field = layout.field(&name)?;
+            let cell = |record: &Option<_>| record.map_or(Cell::Null, |r| Cell::Int(field.read(r)));
+            table = table.with(name, records.iter().map(cell).collect())?;
+        }
+        Ok(Arc::new(table))
+    }
+
+    /// A record with these fields, each an integer or a bool, and zero elsewhere.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn write(layout: &mut Layout, fields: Map) -> ScriptResult<Bytes> {
+        write_over(layout, fields, vec![0; layout.size()].into())
+    }
+
+    /// A copy of the record at the start of `old`, with these fields changed.
+    #[rhai_fn(name = "write", global, pure, return_raw)]
+    pub fn write_over(layout: &mut Layout, fields: Map, old: Bytes) -> ScriptResult<Bytes> {
+        let mut record = layout.record(&old, 0)?.to_vec();
+        for (name, value) in fields {
+            let number = value.as_int().or(value.as_bool().map(i64::from));
+            let number = number.map_err(|_| mismatch("an integer", &value))?;
+            layout.field(&name)?.write(&mut record, number)?;
+        }
+        Ok(record.into())
     }
 }

@@ -7,12 +7,18 @@
 
 pub mod callback;
 pub mod convert;
+pub mod json;
+pub mod table;
 
+mod bundle;
 mod bytes;
 mod console;
+mod elf;
 mod fs;
+mod msgpack;
 mod report;
 mod text;
+mod yaml;
 
 use std::sync::Arc;
 
@@ -27,11 +33,17 @@ pub type ScriptResult<T> = Result<T, Box<EvalAltResult>>;
 /// Every native module, by the name that scripts use.
 pub fn modules() -> Vec<(&'static str, Module)> {
     vec![
+        ("bundle", exported_module!(bundle::module)),
         ("bytes", exported_module!(bytes::module)),
         ("console", exported_module!(console::module)),
+        ("elf", exported_module!(elf::module)),
         ("fs", exported_module!(fs::module)),
+        ("json", exported_module!(json::module)),
+        ("msgpack", exported_module!(msgpack::module)),
         ("report", exported_module!(report::module)),
+        ("table", exported_module!(table::module)),
         ("text", exported_module!(text::module)),
+        ("yaml", exported_module!(yaml::module)),
     ]
 }
 
@@ -48,6 +60,11 @@ impl From<Diagnostic> for Box<EvalAltResult> {
     fn from(diagnostic: Diagnostic) -> Self {
         EvalAltResult::ErrorRuntime(Dynamic::from(diagnostic), Position::NONE).into()
     }
+}
+
+/// The error for binary data that breaks the rules of its format.
+fn malformed(cause: impl ToString) -> Box<EvalAltResult> {
+    Diagnostic::error("malformed", cause).into()
 }
 
 /// The diagnostic that `error` carries, if it stands for bad input.

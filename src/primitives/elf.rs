@@ -6,10 +6,10 @@ use goblin::container::Ctx;
 use goblin::elf::note::NoteDataIterator;
 use goblin::elf::program_header::{PT_LOAD, PT_NOTE};
 use goblin::elf::section_header::{SHN_XINDEX, SHT_NOBITS, SHT_NOTE, SHT_REL, SHT_RELA};
+use goblin::elf::{Dynamic, RelocSection, Symtab};
 pub use goblin::elf::{Header, ProgramHeader, Reloc, SectionHeader, Sym};
-use goblin::elf::{RelocSection, Symtab};
 
-use super::bytes::{Bytes, OutOfBounds, range, until_nul};
+use super::bytes::{Bytes, OutOfBounds, Reader, range, until_nul};
 
 /// The bytes that every ELF file starts with.
 pub const MAGIC: &[u8] = goblin::elf::header::ELFMAG;
@@ -45,6 +45,28 @@ pub struct Note<'a> {
     pub kind: u32,
     /// The contents.
     pub data: Bytes,
+}
+
+/// One symbol.
+#[derive(Clone, Debug)]
+pub struct Symbol<'a> {
+    /// Its name.
+    pub name: &'a [u8],
+    /// Its entry in the table.
+    pub entry: Sym,
+    /// Where in the file its contents are, if they are in it.
+    pub offset: Option<u64>,
+}
+
+/// One relocation.
+#[derive(Clone, Debug)]
+pub struct Relocation<'a> {
+    /// The index of the section that lists it.
+    pub section: usize,
+    /// Its entry there.
+    pub entry: Reloc,
+    /// The name of its symbol, if it has one.
+    pub symbol_name: &'a [u8],
 }
 
 /// A parsed ELF file.
@@ -100,20 +122,18 @@ impl Elf {
         &self.sections
     }
 
-    /// A section's name.
-    pub fn section_name(&self, section: &SectionHeader) -> Result<&[u8]> {
+    /// The name of each section.
+    pub fn section_names(&self) -> Result<Vec<&[u8]>> {
         if self.header.e_shstrndx == 0 {
-            return Ok(b"");
+            return Ok(vec![b""; self.sections.len()]);
         }
-        self.string(&self.section_names, section.sh_name)
+        let mut names = self.names(self.section_names.clone());
+        self.sections.iter().map(|section| names.get(section.sh_name)).collect()
     }
 
-    fn string(&self, table: &Range<usize>, offset: usize) -> Result<&[u8]> {
-        let text = self.bytes[table.clone()].get(offset..).ok_or_else(|| {
-            let cause = format!("a name starts at byte {offset} of {} in this table", table.len());
-            malformed(table.start as u64, cause)
-        })?;
-        Ok(until_nul(text))
+    fn names(&self, table: Range<usize>) -> Names<'_> {
+        let budget = self.bytes.len().saturating_mul(Names::MAX_REUSE);
+        Names { start: table.start as u64, table: &self.bytes[table], budget }
     }
 
     fn section(&self, index: usize) -> Result<&SectionHeader> {
@@ -142,17 +162,6 @@ impl Elf {
         let start = range(&self.bytes, offset, size, "the program header table")?.start;
         ProgramHeader::parse(&self.bytes, start, count.into(), self.ctx)
             .map_err(|cause| malformed(offset, cause))
-    }
-
-    /// Where in the file the loaded `address` comes from.
-    pub fn address_offset(&self, address: u64) -> Result<Option<u64>> {
-        Ok(self.segments()?.iter().filter(|segment| segment.p_type == PT_LOAD).find_map(
-            |segment| {
-                let inside =
-                    address.checked_sub(segment.p_vaddr).filter(|&at| at < segment.p_filesz)?;
-                segment.p_offset.checked_add(inside)
-            },
-        ))
     }
 
     /// The notes of every note section or, in a file without sections, of every note segment.
@@ -185,55 +194,120 @@ impl Elf {
         Ok(notes)
     }
 
-    /// Each symbol of the symbol table in section `index`, with its name.
-    pub fn symbols(&self, index: usize) -> Result<Vec<(&[u8], Sym)>> {
-        let (section, data) = (self.section(index)?, &self.bytes[self.section_range(index)?]);
-        let count = data.len() / Sym::size(self.ctx.container);
+    /// The symbol table in section `index`.
+    pub fn symbols(&self, index: usize) -> Result<Vec<Symbol<'_>>> {
+        let names = self.section_range(self.section(index)?.sh_link as usize)?;
+        self.read_symbols(self.section_range(index)?, names, |symbol| {
+            let section = self.sections.get(symbol.st_shndx)?;
+            let inside = symbol.st_value.checked_sub(section.sh_addr)?;
+            let stored = section.sh_type != SHT_NOBITS && inside <= section.sh_size;
+            section.sh_offset.checked_add(inside).filter(|_| stored)
+        })
+    }
+
+    /// The dynamic symbols as a loader finds them, with no help from section headers.
+    pub fn loaded_symbols(&self) -> Result<Vec<Symbol<'_>>> {
+        let mut segments = self.segments()?;
+        let at = self.header.e_phoff;
+        let dynamic =
+            Dynamic::parse(&self.bytes, &segments, self.ctx).map_err(|e| malformed(at, e))?;
+        // Only the System V hash table states the number of symbols.
+        let Some((info, hash)) = dynamic.and_then(|d| d.info.hash.map(|hash| (d.info, hash)))
+        else {
+            return Ok(Vec::new());
+        };
+        let mut reader = Reader::new(&self.bytes, hash.saturating_add(4), "the hash table");
+        let count = if self.ctx.is_little_endian() { reader.little(4) } else { reader.big(4) }?;
+        let size = count * Sym::size(self.ctx.container) as u64;
+        let entries = range(&self.bytes, info.symtab as u64, size, "the symbol table")?;
+        let names = range(&self.bytes, info.strtab as u64, info.strsz as u64, "the string table")?;
+        segments.retain(|segment| segment.p_type == PT_LOAD);
+        self.read_symbols(entries, names, |symbol| {
+            let after = segments.partition_point(|segment| segment.p_vaddr <= symbol.st_value);
+            let segment = segments[..after].last()?;
+            let inside = symbol.st_value.checked_sub(segment.p_vaddr)?;
+            segment.p_offset.checked_add(inside).filter(|_| inside < segment.p_filesz)
+        })
+    }
+
+    fn read_symbols(
+        &self,
+        entries: Range<usize>,
+        names: Range<usize>,
+        offset: impl Fn(&Sym) -> Option<u64>,
+    ) -> Result<Vec<Symbol<'_>>> {
+        let count = entries.len() / Sym::size(self.ctx.container);
         if count == 0 {
             return Ok(Vec::new());
         }
-        let names = self.section_range(section.sh_link as usize)?;
-        let table = Symtab::parse(data, 0, count, self.ctx)
-            .map_err(|cause| malformed(section.sh_offset, cause))?;
-        let mut symbols = Vec::with_capacity(count);
-        let mut budget = self.bytes.len().saturating_mul(MAX_NAME_REUSE);
-        for symbol in table.iter() {
-            let name = self.string(&names, symbol.st_name)?;
-            budget = budget.checked_sub(name.len()).ok_or_else(|| {
-                malformed(section.sh_offset, "the symbols' names are far longer than the file")
-            })?;
-            symbols.push((name, symbol));
-        }
-        Ok(symbols)
+        let table = Symtab::parse(&self.bytes, entries.start, count, self.ctx)
+            .map_err(|cause| malformed(entries.start as u64, cause))?;
+        let mut names = self.names(names);
+        let symbol = |entry: Sym| {
+            let offset = offset(&entry).filter(|_| entry.st_shndx != 0);
+            Ok(Symbol { name: names.get(entry.st_name)?, entry, offset })
+        };
+        table.iter().map(symbol).collect()
     }
 
-    /// Where in the file a symbol's contents are, if they are in it.
-    pub fn symbol_offset(&self, symbol: &Sym) -> Option<u64> {
-        let section = self.sections.get(symbol.st_shndx).filter(|_| symbol.st_shndx != 0)?;
-        let inside = symbol.st_value.checked_sub(section.sh_addr)?;
-        let stored = section.sh_type != SHT_NOBITS && inside <= section.sh_size;
-        section.sh_offset.checked_add(inside).filter(|_| stored)
-    }
-
-    /// The relocations in section `index`; none if it is of another type.
-    pub fn relocations(&self, index: usize) -> Result<Vec<Reloc>> {
-        let section = self.section(index)?;
-        if ![SHT_REL, SHT_RELA].contains(&section.sh_type) {
-            return Ok(Vec::new());
+    /// The relocations of every relocation section.
+    pub fn relocations(&self) -> Result<Vec<Relocation<'_>>> {
+        let mut relocations = Vec::new();
+        // Nearly always, every section refers to the same symbol table.
+        let (mut link, mut symbols) = (0, Vec::new());
+        let mut unread = self.bytes.len();
+        for (index, section) in self.sections.iter().enumerate() {
+            if ![SHT_REL, SHT_RELA].contains(&section.sh_type) {
+                continue;
+            }
+            if section.sh_link != link {
+                (link, symbols) = (section.sh_link, self.symbols(section.sh_link as usize)?);
+            }
+            let data = &self.bytes[self.section_range(index)?];
+            unread = (unread.checked_sub(data.len()))
+                .ok_or_else(|| malformed(section.sh_offset, "the relocation sections overlap"))?;
+            let table =
+                RelocSection::parse(data, 0, data.len(), section.sh_type == SHT_RELA, self.ctx)
+                    .map_err(|cause| malformed(section.sh_offset, cause))?;
+            relocations.extend(table.iter().map(|entry| {
+                let symbol_name = symbols.get(entry.r_sym).map_or(&[][..], |symbol| symbol.name);
+                Relocation { section: index, entry, symbol_name }
+            }));
         }
-        let data = &self.bytes[self.section_range(index)?];
-        let table = RelocSection::parse(data, 0, data.len(), section.sh_type == SHT_RELA, self.ctx);
-        Ok(table.map_err(|cause| malformed(section.sh_offset, cause))?.to_vec())
+        Ok(relocations)
     }
 }
 
-/// Symbols may share a name, so a small file could list gigabytes of them. Their total length is
-/// held to this many times the file's.
-const MAX_NAME_REUSE: usize = 64;
+/// A string table.
+struct Names<'a> {
+    table: &'a [u8],
+    start: u64,
+    /// How many more bytes of names may be read.
+    budget: usize,
+}
+
+impl<'a> Names<'a> {
+    /// Entries may share a name, so a small file could list gigabytes of them. Their total length
+    /// is held to this many times the file's.
+    const MAX_REUSE: usize = 64;
+
+    fn get(&mut self, offset: usize) -> Result<&'a [u8]> {
+        let name = self.table.get(offset..).map(until_nul).ok_or_else(|| {
+            let size = self.table.len();
+            malformed(
+                self.start,
+                format!("a name starts at byte {offset} of this {size}-byte table"),
+            )
+        })?;
+        self.budget = (self.budget.checked_sub(name.len()))
+            .ok_or_else(|| malformed(self.start, "the names add up to far more than the file"))?;
+        Ok(name)
+    }
+}
 
 #[cfg(test)]
 mod tests {
-    use object::write::{Object, Relocation, StandardSection, Symbol, SymbolSection};
+    use object::write::{self, Object, StandardSection, SymbolSection};
     use object::{Architecture, BinaryFormat, Endianness, RelocationFlags, SectionKind};
     use object::{SymbolFlags, SymbolKind, SymbolScope};
 
@@ -244,7 +318,7 @@ mod tests {
         let mut file = Object::new(BinaryFormat::Elf, architecture, endianness);
         let text = file.section_id(StandardSection::Text);
         file.append_section_data(text, b"........code", 4);
-        let symbol = file.add_symbol(Symbol {
+        let symbol = file.add_symbol(write::Symbol {
             name: b"entry".into(),
             value: 8,
             size: 4,
@@ -255,7 +329,8 @@ mod tests {
             flags: SymbolFlags::None,
         });
         let flags = RelocationFlags::Elf { r_type: object::elf::R_X86_64_64 };
-        file.add_relocation(text, Relocation { offset: 0, symbol, addend: 5, flags }).unwrap();
+        file.add_relocation(text, write::Relocation { offset: 0, symbol, addend: 5, flags })
+            .unwrap();
         let word = if endianness == Endianness::Big { u32::to_be_bytes } else { u32::to_le_bytes };
         let note = file.add_section(vec![], b".note".into(), SectionKind::Note);
         file.append_section_data(
@@ -274,15 +349,15 @@ mod tests {
         for note in elf.notes()? {
             found.push(format!("{} {} {:?}", note.owner, note.kind, note.data));
         }
-        for (index, section) in elf.sections().iter().enumerate() {
-            if elf.section_name(section)? == b".symtab" {
-                for (name, symbol) in elf.symbols(index)? {
-                    let code =
-                        elf.symbol_offset(&symbol).and_then(|at| elf.bytes().get(at as usize));
-                    found.extend(code.map(|&c| format!("{} {}", name.escape_ascii(), c as char)));
-                }
+        found.extend(elf.relocations()?.iter().map(|r| {
+            format!("{}+{}", r.symbol_name.escape_ascii(), r.entry.r_addend.unwrap_or(0))
+        }));
+        elf.loaded_symbols()?;
+        if let Some(index) = elf.section_names()?.iter().position(|name| name == b".symtab") {
+            for Symbol { name, offset, .. } in elf.symbols(index)? {
+                let code = offset.and_then(|at| elf.bytes().get(at as usize));
+                found.extend(code.map(|&c| format!("{} {}", name.escape_ascii(), c as char)));
             }
-            found.extend(elf.relocations(index)?.iter().map(|r| format!("{:?}", r.r_addend)));
         }
         Ok(found.join(", "))
     }
@@ -293,7 +368,7 @@ mod tests {
             [(Architecture::X86_64, Endianness::Little), (Architecture::PowerPc, Endianness::Big)]
         {
             let found = describe(sample(architecture, endianness)).unwrap();
-            assert_eq!(found, r#"me 7 b"hi", Some(5), entry c"#);
+            assert_eq!(found, r#"me 7 b"hi", entry+5, entry c"#);
         }
     }
 

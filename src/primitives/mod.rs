@@ -3,8 +3,9 @@
 pub mod bundle;
 pub mod bytes;
 pub mod declarations;
+pub mod demangle;
 pub mod elf;
 pub mod lexer;
 pub mod msgpack;
-pub mod writer;
 pub mod suggest;
+pub mod writer;

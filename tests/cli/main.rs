@@ -2,5 +2,6 @@
 
 mod support;
 
+mod data;
 mod host;
 mod writes;

@@ -8,6 +8,7 @@ use rhai::plugin::*;
 use super::{Argument, COMMON_OPTIONS, Grant};
 use crate::api::ScriptResult;
 use crate::api::convert::to_strings;
+use crate::io::table::Format;
 
 impl super::Command {
     fn check_name(&self, name: &str) -> ScriptResult<()> {
@@ -106,6 +107,13 @@ pub mod module {
         command.add(name, help, |arg| arg.long(name.to_owned()).action(ArgAction::SetTrue))
     }
 
+    /// Declares `--format`, for `table.show(args.format)`.
+    #[rhai_fn(global, return_raw)]
+    pub fn table_format(command: Command) -> ScriptResult<Command> {
+        let command = option(command, "format", "FORMAT", "How rows are printed")?;
+        command.refine(Needs::Value, |arg| arg.value_parser(Format::NAMES).default_value("table"))
+    }
+
     /// Accepts every long option with one dash too, as in `-inplace`.
     #[rhai_fn(global)]
     pub fn single_dash(mut command: Command) -> Command {
@@ -174,6 +182,12 @@ pub mod module {
     pub fn integer(command: Command) -> ScriptResult<Command> {
         let command = command.refine(Needs::Value, |arg| arg.value_parser(value_parser!(i64)))?;
         command.change(Needs::Value, |argument| argument.is_integer = true)
+    }
+
+    /// Lets the last option's value start with a dash, as in `--sort -size`.
+    #[rhai_fn(global, return_raw)]
+    pub fn may_start_with_dash(command: Command) -> ScriptResult<Command> {
+        command.refine(Needs::Value, |arg| arg.allow_hyphen_values(true))
     }
 
     /// Leaves the last argument out of the help.

@@ -39,6 +39,8 @@ enum Node {
 enum Operator {
     Or,
     And,
+    /// The left value, unless it is empty.
+    Otherwise,
     Compare(fn(Ordering) -> bool),
     Arithmetic(fn(i64, i64) -> Option<i64>, fn(f64, f64) -> f64),
 }
@@ -46,7 +48,7 @@ enum Operator {
 /// How tightly comparisons bind; `not` takes in everything from here up.
 const COMPARISON: u8 = 3;
 /// Tighter than any binary operator.
-const UNARY: u8 = 6;
+const UNARY: u8 = 7;
 
 fn binary_operator(token: &str) -> Option<(u8, Operator)> {
     use Operator::*;
@@ -59,11 +61,12 @@ fn binary_operator(token: &str) -> Option<(u8, Operator)> {
         "<=" => (COMPARISON, Compare(Ordering::is_le)),
         ">" => (COMPARISON, Compare(Ordering::is_gt)),
         ">=" => (COMPARISON, Compare(Ordering::is_ge)),
-        "+" => (4, Arithmetic(i64::checked_add, |a, b| a + b)),
-        "-" => (4, Arithmetic(i64::checked_sub, |a, b| a - b)),
-        "*" => (5, Arithmetic(i64::checked_mul, |a, b| a * b)),
-        "/" => (5, Arithmetic(exact_quotient, |a, b| a / b)),
-        "%" => (5, Arithmetic(i64::checked_rem, |a, b| a % b)),
+        "??" => (4, Otherwise),
+        "+" => (5, Arithmetic(i64::checked_add, |a, b| a + b)),
+        "-" => (5, Arithmetic(i64::checked_sub, |a, b| a - b)),
+        "*" => (6, Arithmetic(i64::checked_mul, |a, b| a * b)),
+        "/" => (6, Arithmetic(exact_quotient, |a, b| a / b)),
+        "%" => (6, Arithmetic(i64::checked_rem, |a, b| a % b)),
         _ => return None,
     })
 }
@@ -142,6 +145,10 @@ impl Node {
                 match *operator {
                     Operator::Or => Cell::Bool(holds(0)? || holds(1)?),
                     Operator::And => Cell::Bool(holds(0)? && holds(1)?),
+                    Operator::Otherwise => match value(0)? {
+                        Cell::Null => value(1)?,
+                        cell => cell,
+                    },
                     Operator::Compare(test) => Cell::Bool(compare(value(0)?, value(1)?, test)?),
                     Operator::Arithmetic(whole, real) => {
                         calculate(value(0)?, value(1)?, whole, real)?
@@ -193,7 +200,7 @@ fn tokens(text: &str) -> Outcome<Vec<&str>> {
             '"' | '\'' | '`' => tail.find(first).ok_or(format!("a {first} is never closed"))? + 1,
             '0'..='9' => run(&|c| is_word(c) || c == '.'),
             _ if is_word(first) || first == '.' => run(&is_word),
-            _ => ["==", "!=", "<=", ">=", "&&", "||", "!~"]
+            _ => ["==", "!=", "<=", ">=", "&&", "||", "!~", "??"]
                 .iter()
                 .any(|pair| rest.starts_with(pair))
                 .into(),

@@ -13,6 +13,7 @@ use std::cmp::Ordering;
 
 use rayon::prelude::*;
 
+use crate::primitives::suggest;
 pub use column::{Cell, Column, ColumnBuilder};
 pub use expression::Expression;
 pub use group::Groups;
@@ -53,8 +54,7 @@ pub enum Error {
 }
 
 fn advice(name: &str, known: &[String]) -> String {
-    let distance = |known: &&String| strsim::osa_distance(&name.to_lowercase(), known);
-    match known.iter().min_by_key(distance).filter(|near| distance(near) <= name.len() / 3) {
+    match suggest::nearest(name, known.iter().map(String::as_str)) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("the columns are {}", known.join(", ")),
     }
@@ -186,6 +186,13 @@ impl Table {
         Ok(self.pick(&condition.matching_rows(self)?))
     }
 
+    /// The rows whose cell in the column `name` is one of `values`.
+    pub fn having(&self, name: &str, values: &Column) -> Result<Self> {
+        let (column, values) = (self.column(name)?, foldhash::HashSet::from_iter(values.iter()));
+        let rows: Vec<_> = (0..self.len).filter(|&row| values.contains(&column.get(row))).collect();
+        Ok(self.pick(&rows))
+    }
+
     /// A stable sort by each key in turn. `"-name"` or `"name:desc"` puts the largest first.
     pub fn sort(&self, keys: &[impl AsRef<str>]) -> Result<Self> {
         let keys = keys.iter().map(|key| {
@@ -222,6 +229,6 @@ pub fn sort_key(key: &str) -> (&str, bool) {
 }
 
 /// Splits `"what as name"`.
-fn split_alias(text: &str) -> (&str, Option<&str>) {
+pub fn split_alias(text: &str) -> (&str, Option<&str>) {
     text.rsplit_once(" as ").map_or((text, None), |(what, name)| (what, Some(name)))
 }

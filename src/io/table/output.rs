@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cell, Column, Error, PARALLEL_ROWS, Table};
+use crate::io::diagnostic::printable;
 
 /// How a table is written.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -125,27 +126,6 @@ impl Table {
         }
         Ok(())
     }
-}
-
-/// Whether `text` is all printable ASCII. Without an early exit, the loop is vectorised.
-fn is_plain(text: &str) -> bool {
-    text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte))
-}
-
-/// `text` with control codes, and the marks that reorder a line, spelt out as escapes.
-fn printable(text: &str) -> Cow<'_, str> {
-    if is_plain(text) {
-        return Cow::Borrowed(text);
-    }
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            safe.extend(c.escape_default());
-        } else {
-            safe.push(c);
-        }
-    }
-    Cow::Owned(safe)
 }
 
 fn separated_line(line: &mut Vec<u8>, cells: &[Cell], separator: u8) {

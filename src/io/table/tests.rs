@@ -64,6 +64,7 @@ fn conditions_select_rows() {
         ("price > 10", "pear cherry"),
         ("price <= 0x1e and colour = 'green'", "pear lime"),
         ("price == null", "quince"),
+        ("price ?? 0 < 10", "lime quince"),
         ("price != 5", "pear cherry quince"),
         ("!(price < 100) || name ~ '^l'", "cherry lime quince"),
         ("not name.contains(\"e\") or `price` - 2 * 10 == 10", "pear"),

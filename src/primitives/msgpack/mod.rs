@@ -3,6 +3,8 @@
 #[cfg(test)]
 mod tests;
 
+use std::ops::RangeInclusive;
+
 use rmp::Marker;
 
 use super::bytes::{OutOfBounds, Reader, sign_extend};
@@ -25,6 +27,16 @@ pub enum Error {
         expected: &'static str,
         /// The value's type.
         found: &'static str,
+    },
+    /// An integer outside the range needed.
+    #[error("at offset {offset:#x}: {value} is not between {} and {}", .range.start(), .range.end())]
+    OutOfRange {
+        /// Where the value starts.
+        offset: usize,
+        /// The integer.
+        value: i128,
+        /// The range needed.
+        range: RangeInclusive<i64>,
     },
 }
 
@@ -187,6 +199,15 @@ impl<'a> Cursor<'a> {
 
     fn wrong_type(self, expected: &'static str, found: Value) -> Error {
         Error::WrongType { offset: self.offset, expected, found: found.kind() }
+    }
+
+    /// The integer here, which must be in `range`.
+    pub fn integer(self, range: RangeInclusive<i64>) -> Result<i64> {
+        match self.value()? {
+            Value::Int(value) => (i64::try_from(value).ok().filter(|value| range.contains(value)))
+                .ok_or(Error::OutOfRange { offset: self.offset, value, range }),
+            other => Err(self.wrong_type("int", other)),
+        }
     }
 
     /// Moves to the first item of the array here, and returns the number of items.

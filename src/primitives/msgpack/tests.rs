@@ -85,6 +85,13 @@ fn rows_hold_the_asked_keys_only() {
 }
 
 #[test]
+fn an_integer_is_checked_against_its_range() {
+    let integer = |value: Oracle| Cursor::new(&encode(&value), 0).integer(-1..=255).ok();
+    assert_eq!(integer(255.into()), Some(255));
+    assert_eq!([256.into(), u64::MAX.into(), "1".into()].map(integer), [None; 3]);
+}
+
+#[test]
 fn depth_costs_no_stack_and_a_false_count_no_memory() {
     let deep = [vec![0x91; 1_000_000], vec![0]].concat();
     Cursor::new(&deep, 0).skip().unwrap();

@@ -1,0 +1,89 @@
+use std::sync::Arc;
+
+use bytes::Bytes;
+use rhai::plugin::*;
+use rhai::{Array, Map};
+
+use super::convert::{or_unit, to_array};
+use super::{ScriptResult, malformed};
+use crate::primitives::bundle::{self, Format};
+
+impl From<bundle::Error> for Box<EvalAltResult> {
+    fn from(error: bundle::Error) -> Self {
+        malformed(error)
+    }
+}
+
+/// Containers of device code: offload bundles, plain or compressed, LLVM offload binaries and
+/// static archives. One level is read at a time; an entry may be a container again.
+#[export_module]
+pub mod module {
+    pub type Container = Arc<bundle::Container>;
+
+    /// Whether the bytes start with a container.
+    pub fn is_container(bytes: Bytes) -> bool {
+        Format::of(&bytes).is_some()
+    }
+
+    /// The containers that fill the bytes, with only zeros between them. None is decompressed.
+    #[rhai_fn(return_raw)]
+    pub fn split(bytes: Bytes) -> ScriptResult<Array> {
+        Ok(to_array(bundle::Container::split(&bytes)?.into_iter().map(Arc::new)))
+    }
+
+    /// "bundle", "compressed bundle", "offload binary" or "archive".
+    #[rhai_fn(get = "format", pure)]
+    pub fn format(container: &mut Container) -> ImmutableString {
+        container.format.name().into()
+    }
+
+    /// Where the container starts in the bytes that were split.
+    #[rhai_fn(get = "offset", pure)]
+    pub fn offset(container: &mut Container) -> i64 {
+        container.offset as i64
+    }
+
+    /// The container as it is stored.
+    #[rhai_fn(get = "bytes", pure)]
+    pub fn stored(container: &mut Container) -> Bytes {
+        container.bytes.clone()
+    }
+
+    /// A compressed bundle's `version`, `method` and uncompressed `size`; `()` for any other.
+    #[rhai_fn(get = "compression", pure)]
+    pub fn compression(container: &mut Container) -> Dynamic {
+        or_unit(container.compression().map(|header| {
+            Map::from([
+                ("version".into(), i64::from(header.version).into()),
+                ("method".into(), header.method.name().into()),
+                ("size".into(), (header.size as i64).into()),
+            ])
+        }))
+    }
+
+    /// A map per entry: its `id`, and its `offset` and `size` in the payload. An archive member's
+    /// ID is its name, and an offload binary's is `TRIPLE--ARCH`. Of a compressed bundle, only the
+    /// list at its start is decompressed.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn entries(container: &mut Container) -> ScriptResult<Array> {
+        Ok(to_array(container.entries()?.into_iter().map(|entry| {
+            Map::from([
+                ("id".into(), entry.id.into()),
+                ("offset".into(), (entry.offset as i64).into()),
+                ("size".into(), (entry.size as i64).into()),
+            ])
+        })))
+    }
+
+    /// The bytes that entries' offsets refer to, at least up to `end`, where decompression stops.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn payload(container: &mut Container, end: i64) -> ScriptResult<Bytes> {
+        Ok(container.payload(end as u64)?)
+    }
+
+    /// The format and the size.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
+    pub fn to_string(container: &mut Container) -> String {
+        format!("<{}, {} bytes>", container.format.name(), container.bytes.len())
+    }
+}

@@ -1,0 +1,209 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use goblin::elf::section_header::{SHT_DYNSYM, SHT_SYMTAB};
+use rhai::plugin::*;
+use rhai::{Array, Map};
+
+use super::convert::{or_unit, to_array};
+use super::table::TableHandle;
+use super::{ScriptResult, malformed};
+use crate::io::table::{Cell, Table};
+use crate::primitives::bytes::lossy_text;
+use crate::primitives::elf::{self, Symbol};
+
+impl From<elf::Error> for Box<EvalAltResult> {
+    fn from(error: elf::Error) -> Self {
+        malformed(error)
+    }
+}
+
+fn int(value: impl Into<u64>) -> Cell<'static> {
+    Cell::Int(value.into() as i64)
+}
+
+fn symbol_table(symbols: &[Symbol]) -> TableHandle {
+    let names: Vec<Cow<str>> = symbols.iter().map(|symbol| lossy_text(symbol.name)).collect();
+    let rows = symbols.iter().zip(&names).enumerate().map(|(index, (symbol, name))| {
+        let entry = &symbol.entry;
+        [
+            int(index as u64),
+            Cell::Text(name),
+            int(entry.st_value),
+            int(entry.st_size),
+            int(entry.st_type()),
+            int(entry.st_bind()),
+            int(entry.st_other),
+            int(entry.st_shndx as u64),
+            symbol.offset.map_or(Cell::Null, int),
+        ]
+    });
+    let columns = ["index", "name", "value", "size", "type", "bind", "other", "section", "offset"];
+    Arc::new(Table::from_rows(columns, rows))
+}
+
+/// Any ELF file. Each part is read when it is asked for. Types and flags are the numbers of the
+/// ELF specification.
+#[export_module]
+pub mod module {
+    pub type Elf = Arc<elf::Elf>;
+
+    pub const ET_REL: i64 = 1;
+    pub const SHT_NOBITS: i64 = 8;
+    pub const SHF_ALLOC: i64 = 2;
+    pub const STT_OBJECT: i64 = 1;
+    pub const STT_FUNC: i64 = 2;
+
+    /// Whether the bytes start as an ELF file does.
+    pub fn is_elf(bytes: Bytes) -> bool {
+        bytes.starts_with(elf::MAGIC)
+    }
+
+    /// Reads the file header and the section headers.
+    #[rhai_fn(return_raw)]
+    pub fn parse(bytes: Bytes) -> ScriptResult<Elf> {
+        Ok(Arc::new(elf::Elf::parse(bytes)?))
+    }
+
+    /// The whole file.
+    #[rhai_fn(get = "bytes", pure)]
+    pub fn file_bytes(elf: &mut Elf) -> Bytes {
+        elf.bytes().clone()
+    }
+
+    /// The file header: `bits`, `big_endian`, `os_abi`, `abi_version`, `type`, `machine`, `entry`
+    /// and `flags`.
+    #[rhai_fn(get = "header", pure)]
+    pub fn header(elf: &mut Elf) -> Map {
+        let header = elf.header();
+        let numbers = [
+            ("bits", 32 * i64::from(header.e_ident[4])),
+            ("os_abi", header.e_ident[7].into()),
+            ("abi_version", header.e_ident[8].into()),
+            ("type", header.e_type.into()),
+            ("machine", header.e_machine.into()),
+            ("entry", header.e_entry as i64),
+            ("flags", header.e_flags.into()),
+        ];
+        let numbers = numbers.into_iter().map(|(name, value)| (name.into(), value.into()));
+        numbers.chain([("big_endian".into(), (header.e_ident[5] == 2).into())]).collect()
+    }
+
+    /// A row per section: `index`, `name`, `type`, `flags`, `address`, `offset`, `size`, `link`,
+    /// `info`, `align` and `entry_size`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn sections(elf: &mut Elf) -> ScriptResult<TableHandle> {
+        let names: Vec<_> = elf.section_names()?.into_iter().map(lossy_text).collect();
+        let rows = elf.sections().iter().zip(&names).enumerate().map(|(index, (section, name))| {
+            [
+                int(index as u64),
+                Cell::Text(name),
+                int(section.sh_type),
+                int(section.sh_flags),
+                int(section.sh_addr),
+                int(section.sh_offset),
+                int(section.sh_size),
+                int(section.sh_link),
+                int(section.sh_info),
+                int(section.sh_addralign),
+                int(section.sh_entsize),
+            ]
+        });
+        let columns = [
+            "index",
+            "name",
+            "type",
+            "flags",
+            "address",
+            "offset",
+            "size",
+            "link",
+            "info",
+            "align",
+            "entry_size",
+        ];
+        Ok(Arc::new(Table::from_rows(columns, rows)))
+    }
+
+    /// The contents of the section with this index.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn section(elf: &mut Elf, index: i64) -> ScriptResult<Bytes> {
+        Ok(elf.section_data(index as usize)?)
+    }
+
+    /// The contents of the first section with this name, or `()`.
+    #[rhai_fn(name = "section", global, pure, return_raw)]
+    pub fn named_section(elf: &mut Elf, name: &str) -> ScriptResult<Dynamic> {
+        let index = elf.section_names()?.iter().position(|known| *known == name.as_bytes());
+        Ok(or_unit(index.map(|index| elf.section_data(index)).transpose()?))
+    }
+
+    /// A row per segment: `type`, `flags`, `offset`, `address`, `file_size`, `memory_size`, `align`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn segments(elf: &mut Elf) -> ScriptResult<TableHandle> {
+        let rows = elf.segments()?.into_iter().map(|s| {
+            let (kind, flags) = (s.p_type.into(), s.p_flags.into());
+            [kind, flags, s.p_offset, s.p_vaddr, s.p_filesz, s.p_memsz, s.p_align].map(int)
+        });
+        let columns = ["type", "flags", "offset", "address", "file_size", "memory_size", "align"];
+        Ok(Arc::new(Table::from_rows(columns, rows)))
+    }
+
+    /// A map per note: `owner`, `type` and `data`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn notes(elf: &mut Elf) -> ScriptResult<Array> {
+        Ok(to_array(elf.notes()?.into_iter().map(|note| {
+            Map::from([
+                ("owner".into(), note.owner.into()),
+                ("type".into(), i64::from(note.kind).into()),
+                ("data".into(), Dynamic::from(note.data)),
+            ])
+        })))
+    }
+
+    /// A row per symbol: `index`, `name`, `value`, `size`, `type`, `bind`, `other`, `section`, and
+    /// the `offset` of its contents if they are in the file. They come from the full symbol table
+    /// or, in a stripped file, from the dynamic one.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn symbols(elf: &mut Elf) -> ScriptResult<TableHandle> {
+        let first = |kind| elf.sections().iter().position(|section| section.sh_type == kind);
+        Ok(symbol_table(&match first(SHT_SYMTAB).or(first(SHT_DYNSYM)) {
+            Some(index) => elf.symbols(index)?,
+            None => elf.loaded_symbols()?,
+        }))
+    }
+
+    /// As `symbols`, from the symbol table in the section with this index.
+    #[rhai_fn(name = "symbols", global, pure, return_raw)]
+    pub fn symbols_in(elf: &mut Elf, section: i64) -> ScriptResult<TableHandle> {
+        Ok(symbol_table(&elf.symbols(section as usize)?))
+    }
+
+    /// A row per relocation: the `section` that lists it, `offset`, `type`, `symbol` (an index into
+    /// that section's symbol table), the symbol's `name`, and `addend`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn relocations(elf: &mut Elf) -> ScriptResult<TableHandle> {
+        let relocations = elf.relocations()?;
+        let names: Vec<_> = relocations.iter().map(|r| lossy_text(r.symbol_name)).collect();
+        let rows = relocations.iter().zip(&names).map(|(relocation, name)| {
+            let entry = &relocation.entry;
+            [
+                int(relocation.section as u64),
+                int(entry.r_offset),
+                int(entry.r_type),
+                int(entry.r_sym as u64),
+                Cell::Text(name),
+                entry.r_addend.map_or(Cell::Null, Cell::Int),
+            ]
+        });
+        let columns = ["section", "offset", "type", "symbol", "name", "addend"];
+        Ok(Arc::new(Table::from_rows(columns, rows)))
+    }
+
+    /// The machine and the size.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
+    pub fn to_string(elf: &mut Elf) -> String {
+        format!("<ELF for machine {}, {} bytes>", elf.header().e_machine, elf.bytes().len())
+    }
+}

@@ -1,0 +1,61 @@
+use rhai::plugin::*;
+use rhai::{Array, Map};
+use serde_json::Value;
+
+use super::ScriptResult;
+use super::convert::{PathHandle, mismatch};
+use super::table::TableHandle;
+use crate::io::table::Format;
+
+/// How deeply the data that scripts exchange with files may nest.
+pub const MAX_DEPTH: usize = 128;
+
+/// A script value as JSON.
+pub fn to_json(value: &Dynamic) -> ScriptResult<Value> {
+    nested(value, 0)
+}
+
+fn nested(value: &Dynamic, depth: usize) -> ScriptResult<Value> {
+    if depth > MAX_DEPTH {
+        return Err(format!("a value for JSON may nest {MAX_DEPTH} deep").into());
+    }
+    let scalar = (value.as_int().map(Value::from))
+        .or_else(|_| value.as_bool().map(Value::from))
+        .or_else(|_| value.as_float().map(Value::from))
+        .or_else(|_| value.as_unit().map(Value::from));
+    if let Ok(scalar) = scalar {
+        Ok(scalar)
+    } else if let Some(text) = value.read_lock::<ImmutableString>() {
+        Ok(text.as_str().into())
+    } else if let Some(items) = value.read_lock::<Array>() {
+        items.iter().map(|item| nested(item, depth + 1)).collect()
+    } else if let Some(map) = value.read_lock::<Map>() {
+        map.iter().map(|(key, item)| Ok((key.as_str(), nested(item, depth + 1)?))).collect()
+    } else if let Some(table) = value.read_lock::<TableHandle>() {
+        let mut text = Vec::new();
+        table.write(Format::Json, &mut text).map_err(|cause| cause.to_string())?;
+        Ok(serde_json::from_slice(&text).map_err(|cause| cause.to_string())?)
+    } else if let Some(data) = value.read_lock::<bytes::Bytes>() {
+        Ok(format!("{:x}", *data).into())
+    } else if let Some(path) = value.read_lock::<PathHandle>() {
+        Ok(path.to_string_lossy().into())
+    } else {
+        Err(mismatch("a value that JSON can hold", value))
+    }
+}
+
+/// Script values as JSON text. A table is an array of objects, and bytes are a hexadecimal string.
+#[export_module]
+pub mod module {
+    /// The value on one line.
+    #[rhai_fn(return_raw)]
+    pub fn compact(value: Dynamic) -> ScriptResult<String> {
+        Ok(to_json(&value)?.to_string())
+    }
+
+    /// The value on indented lines.
+    #[rhai_fn(return_raw)]
+    pub fn pretty(value: Dynamic) -> ScriptResult<String> {
+        Ok(format!("{:#}", to_json(&value)?))
+    }
+}

@@ -1,0 +1,195 @@
+use std::sync::Arc;
+
+use bytes::Bytes;
+use rhai::plugin::*;
+use rhai::{Array, Map};
+
+use super::convert::{mismatch, or_unit, to_array, to_strings};
+use super::json::{MAX_DEPTH, to_json};
+use super::table::TableHandle;
+use super::{ScriptResult, malformed};
+use crate::io::table::{Cell, ColumnBuilder, Table, split_alias};
+use crate::primitives::bytes::lossy_text;
+use crate::primitives::msgpack::{self, Cursor, Value};
+
+impl From<msgpack::Error> for Box<EvalAltResult> {
+    fn from(error: msgpack::Error) -> Self {
+        malformed(error)
+    }
+}
+
+/// A cursor that keeps its document alive.
+#[derive(Clone, Debug)]
+pub struct Node {
+    document: Bytes,
+    offset: usize,
+}
+
+impl Node {
+    fn cursor(&self) -> Cursor<'_> {
+        Cursor::new(&self.document, self.offset)
+    }
+
+    fn at(&self, cursor: Cursor) -> Self {
+        Self { document: self.document.clone(), offset: cursor.offset() }
+    }
+
+    /// Every `step`th child of a container, from the `first`.
+    fn children(&self, first: usize, step: usize) -> ScriptResult<Array> {
+        let children = self.cursor().children()?.into_iter().skip(first).step_by(step);
+        Ok(to_array(children.map(|child| self.at(child))))
+    }
+
+    /// Decodes the value at `cursor`, and moves past it.
+    fn decode(&self, cursor: &mut Cursor, depth: usize) -> ScriptResult<Dynamic> {
+        if depth > MAX_DEPTH {
+            let offset = cursor.offset();
+            return Err(malformed(format!(
+                "at offset {offset:#x}: values nest over {MAX_DEPTH} deep"
+            )));
+        }
+        let value = cursor.step()?;
+        let mut child = || self.decode(cursor, depth + 1);
+        Ok(match value {
+            Value::Nil => Dynamic::UNIT,
+            Value::Bool(value) => value.into(),
+            Value::Int(value) => (value as i64).into(),
+            Value::Float(value) => value.into(),
+            Value::String(text) => lossy_text(text).as_ref().into(),
+            Value::Binary(data) => Dynamic::from(self.document.slice_ref(data)),
+            Value::Extension(kind, data) => Dynamic::from_map(Map::from([
+                ("extension".into(), i64::from(kind).into()),
+                ("data".into(), Dynamic::from(self.document.slice_ref(data))),
+            ])),
+            Value::Array(items) => {
+                (0..items).map(|_| child()).collect::<ScriptResult<Array>>()?.into()
+            }
+            Value::Map(pairs) => {
+                let pairs = (0..pairs).map(|_| Ok((child()?.to_string().into(), child()?)));
+                pairs.collect::<ScriptResult<Map>>()?.into()
+            }
+        })
+    }
+
+    fn push(&self, column: &mut ColumnBuilder, value: Option<Cursor>) -> ScriptResult<()> {
+        let Some(mut cursor) = value else {
+            column.push(Cell::Null);
+            return Ok(());
+        };
+        match cursor.value()? {
+            Value::Nil => column.push(Cell::Null),
+            Value::Bool(value) => column.push(Cell::Bool(value)),
+            Value::Int(value) => column.push(Cell::Int(value as i64)),
+            Value::Float(value) => column.push(Cell::Float(value)),
+            Value::String(text) => column.push(Cell::Text(&lossy_text(text))),
+            _ => column.push(Cell::Text(&to_json(&self.decode(&mut cursor, 0)?)?.to_string())),
+        }
+        Ok(())
+    }
+}
+
+/// MessagePack, read in place: nothing is decoded until it is asked for.
+#[export_module]
+pub mod module {
+    pub type Msgpack = Node;
+
+    /// The value at the start of the bytes.
+    pub fn parse(document: Bytes) -> Msgpack {
+        Node { document, offset: 0 }
+    }
+
+    /// "nil", "bool", "int", "float", "string", "binary", "extension", "array" or "map".
+    #[rhai_fn(get = "kind", pure, return_raw)]
+    pub fn kind(node: &mut Msgpack) -> ScriptResult<ImmutableString> {
+        Ok(node.cursor().value()?.kind().into())
+    }
+
+    /// The number of items in an array, or of pairs in a map; 0 for any other value.
+    #[rhai_fn(get = "len", pure, return_raw)]
+    pub fn len(node: &mut Msgpack) -> ScriptResult<i64> {
+        Ok(match node.cursor().value()? {
+            Value::Array(count) | Value::Map(count) => count as i64,
+            _ => 0,
+        })
+    }
+
+    /// The value as it is encoded.
+    #[rhai_fn(get = "bytes", pure, return_raw)]
+    pub fn encoded(node: &mut Msgpack) -> ScriptResult<Bytes> {
+        let mut end = node.cursor();
+        end.skip()?;
+        Ok(node.document.slice(node.offset..end.offset()))
+    }
+
+    /// An array's item or a map's value, by an integer or a string; `()` if there is none.
+    #[rhai_fn(index_get, pure, return_raw)]
+    pub fn get(node: &mut Msgpack, key: Dynamic) -> ScriptResult<Dynamic> {
+        let cursor = node.cursor();
+        let found = match (key.as_int(), cursor.value()?) {
+            (Ok(key), Value::Map(_)) => cursor.get(Value::Int(key.into()))?,
+            (Ok(index), _) => cursor.item(index as usize)?,
+            _ => {
+                let name =
+                    key.read_lock::<ImmutableString>().ok_or_else(|| mismatch("a key", &key))?;
+                cursor.get(Value::String(name.as_bytes()))?
+            }
+        };
+        Ok(or_unit(found.map(|cursor| node.at(cursor))))
+    }
+
+    /// The items of an array, in order.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn items(node: &mut Msgpack) -> ScriptResult<Array> {
+        node.cursor().enter_array()?;
+        node.children(0, 1)
+    }
+
+    /// The keys of a map, in the order in which they are stored.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn keys(node: &mut Msgpack) -> ScriptResult<Array> {
+        node.cursor().enter_map()?;
+        node.children(0, 2)
+    }
+
+    /// The values of a map, in the order in which they are stored.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn values(node: &mut Msgpack) -> ScriptResult<Array> {
+        node.cursor().enter_map()?;
+        node.children(1, 2)
+    }
+
+    /// The value and all inside it, as script values. Keys become strings, an integer past `i64`
+    /// its bit pattern, and an extension a map of `extension` and `data`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn decode(node: &mut Msgpack) -> ScriptResult<Dynamic> {
+        node.decode(&mut node.cursor(), 0)
+    }
+
+    /// The value, which must be an integer from `min` to `max`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn integer(node: &mut Msgpack, min: i64, max: i64) -> ScriptResult<i64> {
+        Ok(node.cursor().integer(min..=max)?)
+    }
+
+    /// A row per map in an array, with a column per key; `"key as name"` renames one. No script
+    /// value is built, so this is far quicker than `decode`. An array or a map becomes JSON text.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn to_table(node: &mut Msgpack, keys: Array) -> ScriptResult<TableHandle> {
+        let specs = to_strings(keys.into())?;
+        let (keys, names): (Vec<_>, Vec<_>) = specs.iter().map(|spec| split_alias(spec)).unzip();
+        // The count is a claim until the rows have been read.
+        let rows = node.cursor().enter_array()?.min(1 << 16);
+        let mut columns: Vec<_> = keys.iter().map(|_| ColumnBuilder::with_capacity(rows)).collect();
+        node.cursor().for_each_row(&keys, |values| {
+            columns.iter_mut().zip(values).try_for_each(|(column, &value)| node.push(column, value))
+        })?;
+        let names = names.into_iter().zip(&keys).map(|(name, key)| name.unwrap_or(key));
+        Ok(Arc::new(Table::new(names.zip(columns.into_iter().map(ColumnBuilder::finish)))?))
+    }
+
+    /// The value as JSON.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure, return_raw)]
+    pub fn to_string(node: &mut Msgpack) -> ScriptResult<String> {
+        Ok(to_json(&decode(node)?)?.to_string())
+    }
+}

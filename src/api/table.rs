@@ -1,0 +1,274 @@
+use std::sync::Arc;
+
+use rhai::plugin::*;
+use rhai::{Array, FnPtr, Map};
+
+use super::convert::{PathHandle, mismatch, or_unit, to_array, to_strings};
+use super::{ScriptResult, session};
+use crate::io::diagnostic::Diagnostic;
+use crate::io::table::{self, Cell, Column, ColumnBuilder, Expression, Groups};
+use crate::primitives::demangle;
+
+/// A table as scripts hold it.
+pub type TableHandle = Arc<table::Table>;
+
+/// Column names and expressions often come from the command line, so a bad one is bad input.
+impl From<table::Error> for Box<EvalAltResult> {
+    fn from(error: table::Error) -> Self {
+        Diagnostic::error("bad-query", error).into()
+    }
+}
+
+fn from_cell(cell: Cell) -> Dynamic {
+    match cell {
+        Cell::Null => Dynamic::UNIT,
+        Cell::Bool(value) => value.into(),
+        Cell::Int(value) => value.into(),
+        Cell::Float(value) => value.into(),
+        Cell::Text(text) => text.into(),
+    }
+}
+
+fn push(column: &mut ColumnBuilder, value: &Dynamic) -> ScriptResult<()> {
+    let scalar = (value.as_int().map(Cell::Int))
+        .or_else(|_| value.as_bool().map(Cell::Bool))
+        .or_else(|_| value.as_float().map(Cell::Float))
+        .or_else(|_| value.as_unit().map(|()| Cell::Null));
+    if let Ok(cell) = scalar {
+        column.push(cell);
+    } else if let Some(text) = value.read_lock::<ImmutableString>() {
+        column.push(Cell::Text(&text));
+    } else if let Some(path) = value.read_lock::<PathHandle>() {
+        column.push(Cell::Text(&path.to_string_lossy()));
+    } else if value.is_array() || value.is_map() {
+        column.push(Cell::Text(&super::json::to_json(value)?.to_string()));
+    } else {
+        return Err(mismatch("a number, string, bool or () for a cell", value));
+    }
+    Ok(())
+}
+
+/// Script values as a column.
+pub fn to_column(values: &[Dynamic]) -> ScriptResult<Column> {
+    let mut column = ColumnBuilder::with_capacity(values.len());
+    values.iter().try_for_each(|value| push(&mut column, value))?;
+    Ok(column.finish())
+}
+
+fn row_map(table: &table::Table, row: usize) -> Map {
+    table.row(row).map(|(name, cell)| (name.into(), from_cell(cell))).collect()
+}
+
+fn with(table: &TableHandle, name: &str, column: Column) -> ScriptResult<TableHandle> {
+    Ok(Arc::new(table::Table::clone(table).with(name, column)?))
+}
+
+/// Rows of named columns, with native sorting, filtering, grouping and output. A table never
+/// changes: each method returns a new one. A cell is a number, a string, a bool or `()`.
+/// Wherever a list of names is wanted, one name will do.
+#[export_module]
+pub mod module {
+    pub type Table = TableHandle;
+
+    /// A table with the columns `names`. Each row is an array in that order, or a map, whose other
+    /// keys are ignored. An array or a map in a cell becomes JSON text.
+    #[rhai_fn(return_raw)]
+    pub fn of(names: Array, rows: Array) -> ScriptResult<Table> {
+        let names = to_strings(names.into())?;
+        let mut columns = vec![ColumnBuilder::default(); names.len()];
+        for row in &rows {
+            if let Some(map) = row.read_lock::<Map>() {
+                for (column, name) in columns.iter_mut().zip(&names) {
+                    push(column, map.get(name.as_str()).unwrap_or(&Dynamic::UNIT))?;
+                }
+                continue;
+            }
+            let cells =
+                row.read_lock::<Array>().ok_or_else(|| mismatch("an array or a map", row))?;
+            if cells.len() != names.len() {
+                return Err(format!("the row {row} should have {} cells", names.len()).into());
+            }
+            columns
+                .iter_mut()
+                .zip(cells.iter())
+                .try_for_each(|(column, cell)| push(column, cell))?;
+        }
+        let columns = names.into_iter().zip(columns.into_iter().map(ColumnBuilder::finish));
+        Ok(Arc::new(table::Table::new(columns)?))
+    }
+
+    /// The rows of all the tables, in order. A `()` among them is skipped, and a column that a
+    /// table lacks is empty in its rows.
+    #[rhai_fn(return_raw)]
+    pub fn concat(tables: Array) -> ScriptResult<Table> {
+        let tables = tables.into_iter().filter(|item| !item.is_unit()).map(|item| {
+            let table = item.try_cast_result::<Table>().map_err(|item| mismatch("a table", &item));
+            table.map(Arc::unwrap_or_clone)
+        });
+        Ok(Arc::new(table::Table::concat(&tables.collect::<ScriptResult<Vec<_>>>()?)))
+    }
+
+    /// The columns that a condition for `filter` reads.
+    #[rhai_fn(return_raw)]
+    pub fn columns_in(condition: &str) -> ScriptResult<Array> {
+        Ok(to_array(Expression::parse(condition)?.columns().iter().cloned()))
+    }
+
+    /// The column that a key for `sorted` names.
+    pub fn sort_column(key: &str) -> String {
+        table::sort_key(key).0.to_owned()
+    }
+
+    /// The number of rows.
+    #[rhai_fn(name = "len", get = "len", global, pure)]
+    pub fn len(table: &mut Table) -> i64 {
+        table.len() as i64
+    }
+
+    /// The names of the columns.
+    #[rhai_fn(get = "names", pure)]
+    pub fn names(table: &mut Table) -> Array {
+        to_array(table.names().map(String::from))
+    }
+
+    /// One row, as a map. A negative index counts from the end.
+    #[rhai_fn(index_get, pure, return_raw)]
+    pub fn row(table: &mut Table, index: i64) -> ScriptResult<Map> {
+        let row = if index < 0 { index + table.len() as i64 } else { index };
+        match usize::try_from(row) {
+            Ok(row) if row < table.len() => Ok(row_map(table, row)),
+            _ => Err(EvalAltResult::ErrorArrayBounds(table.len(), index, Position::NONE).into()),
+        }
+    }
+
+    /// Every row, as a map.
+    #[rhai_fn(global, pure)]
+    pub fn rows(table: &mut Table) -> Array {
+        to_array((0..table.len()).map(|row| row_map(table, row)))
+    }
+
+    /// The cells of one column.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn column(table: &mut Table, name: &str) -> ScriptResult<Array> {
+        Ok(table.column(name)?.iter().map(from_cell).collect())
+    }
+
+    /// The first row whose column `name` is `value`, as a map; `()` if there is none.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn find(table: &mut Table, name: &str, value: Dynamic) -> ScriptResult<Dynamic> {
+        let value = to_column(&[value])?;
+        let row = table.column(name)?.iter().position(|cell| cell == value.get(0));
+        Ok(or_unit(row.map(|row| row_map(table, row))))
+    }
+
+    /// These columns, in this order. `"old as new"` renames one.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn select(table: &mut Table, names: Dynamic) -> ScriptResult<Table> {
+        Ok(Arc::new(table.select(&to_strings(names)?)?))
+    }
+
+    /// The first `count` rows.
+    #[rhai_fn(global, pure)]
+    pub fn take(table: &mut Table, count: i64) -> Table {
+        let rows: Vec<_> = (0..table.len().min(count.max(0) as usize)).collect();
+        Arc::new(table.pick(&rows))
+    }
+
+    /// The rows for which a condition is true, such as `"size > 64 && name ~ '^gemm'"`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn filter(table: &mut Table, condition: &str) -> ScriptResult<Table> {
+        Ok(Arc::new(table.filter(&Expression::parse(condition)?)?))
+    }
+
+    /// The rows whose column `name` is `value`, or is any item of an array.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn having(table: &mut Table, name: &str, value: Dynamic) -> ScriptResult<Table> {
+        let values = to_column(&value.try_cast_result::<Array>().unwrap_or_else(|one| vec![one]))?;
+        Ok(Arc::new(table.having(name, &values)?))
+    }
+
+    /// The rows in order of each key in turn. `"-size"` or `"size:desc"` puts the largest first.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn sorted(table: &mut Table, keys: Dynamic) -> ScriptResult<Table> {
+        Ok(Arc::new(table.sort(&to_strings(keys)?)?))
+    }
+
+    /// One row per distinct key, then a column per summary: `"count"`, or `sum`, `mean`, `min`,
+    /// `max`, `first` or `distinct` of a column, as in `"max(size) as largest"`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn group(table: &mut Table, keys: Dynamic, summaries: Dynamic) -> ScriptResult<Table> {
+        Ok(Arc::new(table.group(&to_strings(keys)?, &to_strings(summaries)?)?))
+    }
+
+    /// Adds the other columns of `other`, from its first row with the same `keys`. They are empty
+    /// where there is no such row.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn join(table: &mut Table, other: Table, keys: Dynamic) -> ScriptResult<Table> {
+        Ok(Arc::new(table.join(&other, &to_strings(keys)?)?))
+    }
+
+    /// Adds or replaces a column: an array with a cell per row, or one value for all.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn with_column(table: &mut Table, name: &str, cells: Dynamic) -> ScriptResult<Table> {
+        let column = match cells.try_cast_result::<Array>() {
+            Ok(cells) => to_column(&cells)?,
+            Err(value) => Column::repeat(to_column(&[value])?.get(0), table.len()),
+        };
+        with(table, name, column)
+    }
+
+    /// Adds or replaces a column with the value of an expression, such as `"new - old"`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn compute(table: &mut Table, name: &str, expression: &str) -> ScriptResult<Table> {
+        with(table, name, Expression::parse(expression)?.values(table)?)
+    }
+
+    /// Adds or replaces a column with what `work` returns for the cells of the columns `inputs`.
+    /// It is called once per distinct combination, however many rows there are.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn derive(
+        context: NativeCallContext,
+        table: &mut Table,
+        name: &str,
+        inputs: Dynamic,
+        work: FnPtr,
+    ) -> ScriptResult<Table> {
+        let groups = Groups::new(table, &to_strings(inputs)?)?;
+        let mut results = ColumnBuilder::default();
+        for key in groups.keys() {
+            push(
+                &mut results,
+                &work.call_raw(&context, None, key.map(from_cell).collect::<Array>())?,
+            )?;
+        }
+        with(table, name, groups.spread(&results.finish()))
+    }
+
+    /// Adds or replaces a column with the C++ names in the column `source`, demangled.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn demangle(table: &mut Table, name: &str, source: &str) -> ScriptResult<Table> {
+        with(table, name, table.map_text(source, demangle::demangle)?)
+    }
+
+    /// Prints the table as "table", "tsv", "csv" or "json".
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn show(context: NativeCallContext, table: &mut Table, format: &str) -> ScriptResult<()> {
+        // The console reports its own failures, and stops the script.
+        let _ = table.write(format.parse()?, &mut session(&context).console.writer());
+        Ok(())
+    }
+
+    /// The text that `show` would print.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn render(table: &mut Table, format: &str) -> ScriptResult<String> {
+        let mut text = Vec::new();
+        table.write(format.parse()?, &mut text).map_err(|cause| cause.to_string())?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    /// The table in aligned columns.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure, return_raw)]
+    pub fn to_string(table: &mut Table) -> ScriptResult<String> {
+        Ok(render(table, "table")?.trim_end().to_owned())
+    }
+}
