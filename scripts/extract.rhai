@@ -1,0 +1,29 @@
+//! Write each code object in a binary to a file of its own.
+//!
+//! The files are named FILE.N.TARGET.hsaco, where N counts the bundles in FILE.
+import "rocm/binary" as binary;
+import "rocm/parts" as parts;
+
+fn cli() {
+    command()
+        .positional("files", "FILE", "Libraries, executables, archives, bundles, code objects or folders").many()
+        .option("out-dir", "DIR", "The folder to write to").short("o").required().writes()
+        .option("target", "TARGET", "Only code that these GPUs can load, such as gfx90a or 'gfx11*'").list()
+        .table_format()
+}
+
+fn main(args) {
+    let folder = fs::path(args.out_dir);
+    // The target comes from inside the file, and a colon is not allowed in every file system.
+    let unsafe_letters = text::regex("[^A-Za-z0-9+-]");
+    let rows = binary::map_images(args.files, args.target, |image| {
+        if image.kind == "external" { return report(binary::unreadable(image)); }
+        let copy = if image.copy > 1 { `-${image.copy}` };
+        let extension = parts::KINDS.find("kind", image.kind)?.extension ?? "hsaco";
+        let target = image.target.replaced(unsafe_letters, "_").sub_string(0, 64);
+        let path = folder.join(`${image.label}.${image.part}${copy}.${target}.${extension}`);
+        fs::write(path, image.bytes);
+        [image.target, image.kind, image.bytes.len, path]
+    });
+    table::of(["target", "kind", "size", "path"], rows.filter(|row| row != ())).show(args.format);
+}

@@ -1,0 +1,109 @@
+//! A table of kernels and the resources that they use. Only the columns asked for are worked out.
+
+import "rocm/binary" as binary;
+import "rocm/object" as object;
+
+// Every column: its `key` in the metadata if it is stored there, and what an `absent` key means.
+export const COLUMNS = table::of(["name", "key", "absent", "meaning"], [
+    ["file",          (),                            (), "The file"],
+    ["target",        (),                            (), "The GPU and its settings"],
+    ["name",          ".name",                       (), "The name as it is stored"],
+    ["demangled",     (),                            (), "The name as it was written"],
+    ["vgprs",         ".vgpr_count",                 (), "Vector registers; with the AGPRs, on gfx90a and gfx94x"],
+    ["agprs",         ".agpr_count",                 (), "Accumulation registers"],
+    ["sgprs",         ".sgpr_count",                 (), "Scalar registers"],
+    ["lds",           ".group_segment_fixed_size",   0,  "Bytes of static LDS for a workgroup"],
+    ["scratch",       ".private_segment_fixed_size", 0,  "Bytes of scratch for a work-item"],
+    ["vgpr_spills",   ".vgpr_spill_count",           0,  "Vector registers spilled"],
+    ["sgpr_spills",   ".sgpr_spill_count",           0,  "Scalar registers spilled"],
+    ["kernarg",       ".kernarg_segment_size",       (), "Bytes of arguments"],
+    ["wavefront",     ".wavefront_size",             (), "Lanes in a wave"],
+    ["code_size",     (),                            (), "Bytes of code, without the functions that it calls"],
+    ["occupancy",     (),                            (), "Waves that fit on a SIMD"],
+    ["limit",         (),                            (), "What stops more waves from fitting"],
+    ["workgroup",     ".max_flat_workgroup_size",    (), "The most work-items in a workgroup"],
+    ["required_size", ".reqd_workgroup_size",        (), "The workgroup size that it requires"],
+    ["symbol",        ".symbol",                     (), "The descriptor's symbol"],
+    ["place",         (),                            (), "Where the code object is in the file"],
+]);
+
+// What the columns that are worked out depend on.
+const NEEDS = #{
+    demangled: ["name"],
+    agprs: ["target"],
+    code_size: ["name", "symbol"],
+    limit: ["occupancy"],
+    occupancy: ["target", "name", "symbol", "vgprs", "sgprs", "lds", "wavefront", "workgroup", "required_size"],
+};
+
+/// A row per kernel and target, with these `columns`: names from `COLUMNS`, or metadata keys such
+/// as ".language". `wanted` has patterns for the targets, or is empty.
+fn list(paths, wanted, columns) {
+    let plan = plan(columns);
+    let tables = binary::map_objects(paths, wanted, |found, image| read_object(found, image, plan));
+    finish(tables, plan).select(columns)
+}
+
+/// As `list`, for one code object and the image that it came from.
+fn of(found, image, columns) {
+    let plan = plan(columns);
+    finish([read_object(found, image, plan)], plan).select(columns)
+}
+
+/// Decides once what to read from each object.
+private fn plan(columns) {
+    let known = global::COLUMNS;
+    let plan = #{ needed: #{}, keys: [], fields: () };
+    let pending = columns;
+    while !pending.is_empty {
+        let name = pending.pop();
+        if name in plan.needed { continue; }
+        plan.needed[name] = true;
+        pending += global::NEEDS.get(name) ?? [];
+        let key = if name.starts_with(".") { name } else { (known.find("name", name) ?? unknown(name)).key };
+        if key != () { plan.keys.push(`${key} as ${name}`); }
+    }
+    // Some key must give the table its rows.
+    if plan.keys.is_empty { plan.keys = [".name as name"]; }
+    if "code_size" in plan.needed || "occupancy" in plan.needed {
+        import "rocm/descriptor" as descriptor;
+        // These fields lie in the same place on every GPU, and in V2's header too.
+        plan.layout = descriptor::layout((), 3);
+        plan.fields = ["granulated_workitem_vgpr_count", "wgp_mode"];
+    }
+    plan
+}
+
+private fn unknown(name) {
+    let names = global::COLUMNS.column("name");
+    let near = text::nearest(name, names);
+    throw error("bad-query", `there is no column ``${name}```)
+        .help(if near != () { `did you mean ``${near}``?` } else { `the columns are ${names.join(", ")}; put text in quotes` });
+}
+
+private fn read_object(found, image, plan) {
+    let rows = object::kernel_table(found, plan.keys).with_column("target", image.target);
+    if plan.fields != () { rows = object::locate(found, rows, plan.layout, plan.fields); }
+    if "file" in plan.needed { rows = rows.with_column("file", image.file); }
+    if "place" in plan.needed { rows = rows.with_column("place", image.place); }
+    rows
+}
+
+/// Adds what is better worked out for all objects at once.
+private fn finish(tables, plan) {
+    let rows = table::concat([table::of(plan.needed.keys() + (plan.fields ?? []), [])] + tables);
+    for column in global::COLUMNS.filter("absent != null").rows() {
+        if column.name in plan.needed { rows = rows.compute(column.name, `${column.name} ?? ${column.absent}`); }
+    }
+    if "agprs" in plan.needed {
+        import "rocm/gpu" as gpu;
+        // Older compilers do not state the count even where there are AGPRs.
+        rows = rows.derive("agprs", ["target", "agprs"], |target, count| count ?? if gpu::named(target)?.agprs == "none" { 0 });
+    }
+    if "demangled" in plan.needed { rows = rows.demangle("demangled", "name"); }
+    if "occupancy" in plan.needed {
+        import "rocm/occupancy" as occupancy;
+        rows = occupancy::add_to(rows);
+    }
+    rows
+}

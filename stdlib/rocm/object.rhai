@@ -1,0 +1,280 @@
+//! One AMD GPU code object. Every version, from V2 to V6, is read into the same shape.
+//!
+//! `open` is cheap; each other function reads one more part of the object that it returned.
+
+export const EM_AMDGPU = 224;
+export const NT_AMDGPU_METADATA = 32;
+// The type of a kernel's symbol in V2.
+export const STT_AMDGPU_HSA_KERNEL = 10;
+
+export const RELOCATION_TYPES = [
+    "NONE", "ABS32_LO", "ABS32_HI", "ABS64", "REL32", "REL64", "ABS32", "GOTPCREL", "GOTPCREL32_LO",
+    "GOTPCREL32_HI", "REL32_LO", "REL32_HI", (), "RELATIVE64", "REL16",
+];
+
+/// The code object in `bytes`: #{ elf, version, documents }.
+/// `documents` has its msgpack metadata, undecoded. A linker leaves one for each file that it joined.
+fn open(bytes) {
+    let file = elf::parse(bytes);
+    let header = file.header;
+    if header.machine != global::EM_AMDGPU {
+        throw error("not-a-code-object", `this ELF file is for machine ${header.machine}, not for an AMD GPU`);
+    }
+    let documents = [];
+    for note in file.notes() {
+        if note.type == global::NT_AMDGPU_METADATA && note.owner == "AMDGPU" {
+            documents.push(msgpack::parse(note.data));
+        }
+    }
+    // The first compilers to write V3 left the ABI version at 0.
+    let version = max(header.abi_version + 2, if documents.is_empty { 2 } else { 3 });
+    #{ elf: file, version: version, documents: documents }
+}
+
+/// The version and the kind of metadata, such as "V5, msgpack metadata".
+fn flavour(object) {
+    let described = if !object.documents.is_empty {
+        "msgpack metadata"
+    } else if object.elf.section(".AMDGPU.config") != () {
+        "configuration section"
+    } else if metadata(object).is_empty() {
+        "no metadata"
+    } else {
+        "YAML metadata"
+    };
+    `V${object.version}, ${described}`
+}
+
+/// What the code runs on: #{ id, gpu, sramecc, xnack, generic_version }.
+/// Each setting is "on", "off", "any" or "unsupported".
+fn target(object) {
+    import "rocm/gpu" as gpu;
+    import "rocm/target" as target;
+    let flags = object.elf.header.flags;
+    let known = gpu::numbered(flags & 0xff);
+    let found = #{ gpu: known?.name ?? unlisted_gpu(object, flags & 0xff) };
+    if object.version >= 4 {
+        let settings = ["unsupported", "any", "off", "on"];
+        found.xnack = settings[flags.get_bits(8, 2)];
+        found.sramecc = settings[flags.get_bits(10, 2)];
+    } else {
+        let stated = #{ xnack: flags.get_bit(8), sramecc: flags.get_bit(9) };
+        if object.version == 2 {
+            import "rocm/v2" as v2;
+            let isa = v2::isa(object.elf);
+            found.gpu = isa?.gpu ?? found.gpu;
+            stated.xnack = stated.xnack || flags.get_bit(0) || isa?.xnack == true;
+            known = gpu::named(found.gpu);
+        }
+        for feature in target::FEATURES {
+            found[feature] = if stated[feature] { "on" } else if known?[feature] == true { "off" } else { "unsupported" };
+        }
+    }
+    found.generic_version = if object.version >= 6 { flags >> 24 } else { 0 };
+    found.id = target::to_id(found);
+    found
+}
+
+/// The metadata names a GPU that is newer than our table.
+private fn unlisted_gpu(object, number) {
+    import "rocm/target" as target;
+    let stated = object.documents.get(0)?["amdhsa.target"];
+    if stated?.kind != "string" { return `unknown-0x${number.to_hex()}`; }
+    target::parse(target::in_entry(stated.decode())).gpu
+}
+
+/// All the metadata, under the keys of V3 and later. Several documents are merged.
+fn metadata(object) {
+    if object.version == 2 {
+        import "rocm/v2" as v2;
+        return v2::metadata(object.elf);
+    }
+    let merged = #{};
+    for document in object.documents {
+        let part = checked(document.decode(), "map", "the metadata");
+        for key in ["amdhsa.kernels", "amdhsa.printf"] {
+            if key in part { part[key] = (merged.remove(key) ?? []) + checked(part[key], "array", key); }
+        }
+        merged += part;
+    }
+    merged
+}
+
+/// `value`, which a file supplied, if it has the type that the format requires.
+fn checked(value, type, what) {
+    if type_of(value) != type {
+        throw error("malformed", `${what} should be of type ${type}, not ${type_of(value)}`);
+    }
+    value
+}
+
+/// A row per kernel, with a column for each metadata key in `keys`; `".key as name"` renames one.
+/// This is the quick way to read a few keys of many kernels.
+fn kernel_table(object, keys) {
+    let tables = [];
+    for document in object.documents {
+        tables.push(document["amdhsa.kernels"]?.to_table(keys));
+    }
+    if tables.is_empty {
+        return table::of(keys.map(|key| key.split(" as ")[0]), kernel_metadata(object)).select(keys);
+    }
+    table::concat(tables)
+}
+
+/// The metadata of each kernel. The loader needs none, so without it the descriptors are read.
+fn kernel_metadata(object) {
+    let kernels = metadata(object).get("amdhsa.kernels");
+    if kernels != () { return kernels.map(|kernel| checked(kernel, "map", "a kernel")); }
+
+    let layout = descriptor_layout(object);
+    let entries = regions(object).having("kind", if object.version == 2 { "kernel" } else { "descriptor" });
+    entries.filter("offset != null").rows().map(|entry| {
+        let fields = layout.read(object.elf.bytes, entry.offset);
+        #{
+            ".name": if object.version == 2 { entry.name } else { entry.name.sub_string(0, entry.name.len - 3) },
+            ".symbol": entry.name,
+            ".group_segment_fixed_size": fields.get("group_segment_fixed_size") ?? fields.workgroup_group_segment_byte_size,
+            ".private_segment_fixed_size": fields.get("private_segment_fixed_size") ?? fields.workitem_private_segment_byte_size,
+            ".kernarg_segment_size": fields.get("kernarg_size") ?? fields.kernarg_segment_byte_size,
+            ".wavefront_size": if fields.enable_wavefront_size32 == 1 { 32 } else { 64 },
+            ".vgpr_count": fields.get("workitem_vgpr_count"),
+            ".sgpr_count": fields.get("wavefront_sgpr_count"),
+        }
+    })
+}
+
+/// The layout of this object's kernel descriptors or, in V2, of its kernel headers.
+fn descriptor_layout(object) {
+    import "rocm/descriptor" as descriptor;
+    import "rocm/gpu" as gpu;
+    descriptor::layout(gpu::named(target(object).gpu), object.version)
+}
+
+/// Adds to a table with the columns `name` and `symbol` each kernel's `descriptor_offset` and
+/// `code_offset` in the file, its `code_size`, and the descriptor's `fields` as `layout` reads them.
+fn locate(object, kernels, layout, fields) {
+    let symbols = object.elf.symbols();
+    let entry = "kernel_code_entry_byte_offset";
+    if object.version == 2 {
+        // One symbol, the kernel's name, covers the header and then the code.
+        kernels = kernels.join(symbols.select(["name", "offset as descriptor_offset", "size"]), "name");
+        return layout.read_each(object.elf.bytes, kernels, "descriptor_offset", fields + [entry])
+            .compute("code_offset", `descriptor_offset + ${entry}`)
+            .compute("code_size", `size - ${entry}`);
+    }
+    kernels = kernels.join(symbols.select(["name as symbol", "offset as descriptor_offset", "value"]), "symbol");
+    kernels = layout.read_each(object.elf.bytes, kernels, "descriptor_offset", fields + [entry]);
+    let functions = symbols.having("type", elf::STT_FUNC);
+    if object.elf.header.type == elf::ET_REL {
+        // The linker has yet to fill in the entry offset.
+        return kernels.join(functions.select(["name", "offset as code_offset", "size as code_size"]), "name");
+    }
+    kernels.compute("entry", `value + ${entry}`)
+        .join(functions.select(["value as entry", "offset as code_offset", "size as code_size"]), "entry")
+}
+
+/// A map per kernel: `name`, `demangled`, `metadata` (with the arguments under ".args"), the fields
+/// of its `descriptor`, `descriptor_offset`, `code_offset` and `code_size`.
+/// What a stripped or damaged object cannot tell is ().
+fn kernels(object) {
+    let metadata = kernel_metadata(object);
+    let layout = descriptor_layout(object);
+    let found = locate(object, table::of([".name", ".symbol"], metadata).select([".name as name", ".symbol as symbol"]), layout, [])
+        .demangle("demangled", "name")
+        .select(["name", "demangled", "descriptor_offset", "code_offset", "code_size"])
+        .rows();
+    for index in 0..found.len {
+        let offset = found[index].descriptor_offset;
+        found[index].descriptor = if offset != () { layout.read(object.elf.bytes, offset) };
+        found[index].metadata = take(metadata[index]);
+    }
+    found
+}
+
+/// The kernel with this stored or demangled name, or ().
+fn kernel(object, name) {
+    kernels(object).find(|kernel| kernel.name == name || kernel.demangled == name)
+}
+
+/// A row per named range: `kind` ("kernel", "function", "descriptor" or "data"), `address`,
+/// `offset` in the file, `size` and `name`.
+fn regions(object) {
+    let symbols = object.elf.symbols().filter("section != 0")
+        .having("type", [elf::STT_OBJECT, elf::STT_FUNC, global::STT_AMDGPU_HSA_KERNEL]);
+    let descriptors = symbols.having("type", elf::STT_OBJECT).select("name as descriptor").with_column("launched", true);
+    symbols.derive("descriptor", "name", |name| `${name}.kd`)
+        .join(descriptors, "descriptor")
+        .compute("is_descriptor", "name.ends_with('.kd')")
+        .derive("kind", ["type", "launched", "is_descriptor"], |type, launched, is_descriptor| {
+            if type == elf::STT_OBJECT {
+                if is_descriptor { "descriptor" } else { "data" }
+            } else if type == elf::STT_FUNC && launched == () { "function" } else { "kernel" }
+        })
+        .sorted(["section", "value"])
+        .select(["kind", "value as address", "offset", "size", "name"])
+}
+
+/// The row of `regions` with this name, and its `bytes` if they are in the file; or ().
+fn region(object, name) {
+    let region = regions(object).find("name", name);
+    if region == () { return; }
+    region.bytes = if region.offset != () { object.elf.bytes.slice(region.offset, region.size) };
+    region
+}
+
+/// The machine code of every kernel and function, or ().
+fn code(object) {
+    object.elf.section(".text")
+}
+
+/// The read-only global data, which from V3 on includes the descriptors; or ().
+fn global_data(object) {
+    object.elf.section(".rodata")
+}
+
+/// What the compiler and the linker say about themselves.
+fn comments(object) {
+    (object.elf.section(".comment")?.text ?? "").split("\x00").filter(|comment| comment != "")
+}
+
+/// A row per relocation: `offset`, `type` by name, `symbol` and `addend`.
+fn relocations(object) {
+    let names = global::RELOCATION_TYPES;
+    object.elf.relocations()
+        .derive("type", "type", |type| if names.get(type) == () { `${type}` } else { `R_AMDGPU_${names[type]}` })
+        .select(["offset", "type", "name as symbol", "addend"])
+}
+
+/// The names of the symbols that the code reaches through the global offset table, in its order.
+fn got_symbols(object) {
+    let got = object.elf.sections().find("name", ".got");
+    if got == () { return []; }
+    object.elf.relocations().filter(`offset >= ${got.address} && offset - ${got.address} < ${got.size}`)
+        .sorted("offset").column("name")
+}
+
+/// A map per printf call: its `id`, the `sizes` of its arguments and its `format`.
+/// An entry that does not follow the "ID:N:SIZE...:FORMAT" pattern is all `format`.
+fn printf_calls(object) {
+    let entries = metadata(object).get("amdhsa.printf") ?? [];
+    if entries.is_empty { return []; }
+    let numbers = text::regex("^(?:[0-9]{1,10}:){2,}");
+    entries.map(|entry| {
+        let entry = `${entry}`;
+        let head = numbers.captures(entry)?[0]?.split(":") ?? [];
+        let count = head.get(1)?.parse_int();
+        if count == () || count > head.len - 3 { return #{ id: (), sizes: [], format: entry }; }
+        #{
+            id: head[0].parse_int(),
+            sizes: head.extract(2, count).map(|size| size.parse_int()),
+            format: unescaped(entry.split(":", count + 3)[-1]),
+        }
+    })
+}
+
+/// The compiler writes a colon as \72, and control characters as C does.
+private fn unescaped(format) {
+    let escapes = #{ "72": ":", a: "\x07", b: "\x08", f: "\x0c", n: "\n", r: "\r", v: "\x0b" };
+    for code in escapes.keys() { format.replace("\\" + code, escapes[code]); }
+    format
+}

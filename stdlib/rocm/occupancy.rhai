@@ -1,0 +1,97 @@
+//! How many waves of a kernel fit on a SIMD, and what stops more. The figures are clang 22's.
+
+import "rocm/gpu" as gpu;
+
+/// Adds `occupancy` and `limit` to a table of kernels. Both are empty for an unknown GPU.
+/// Each limit depends on a few columns only, so it is worked out for few distinct rows.
+fn add_to(kernels) {
+    kernels
+        .derive("most_waves", ["target"], |target| gpu::named(target)?.waves)
+        .derive("by_vgprs", ["target", "vgprs", "wavefront"],
+            |target, vgprs, lanes| by_vgprs(gpu::named(target), vgprs, lanes))
+        .derive("by_blocks", ["target", "granulated_workitem_vgpr_count", "wavefront"],
+            |target, blocks, lanes| by_blocks(gpu::named(target), blocks, lanes))
+        .derive("by_sgprs", ["target", "sgprs"], |target, sgprs| by_sgprs(gpu::named(target), sgprs))
+        .derive("exact_size", ["required_size"], |size| size != ())
+        .derive("by_lds", ["target", "lds", "workgroup", "exact_size", "wavefront", "wgp_mode"],
+            |target, lds, size, exact, lanes, wgp| by_groups(gpu::named(target), lds, size, exact, lanes, wgp))
+        .derive("by_size", ["target", "workgroup", "exact_size", "wavefront", "wgp_mode"],
+            |target, size, exact, lanes, wgp| by_groups(gpu::named(target), 0, size, exact, lanes, wgp))
+        .derive("occupancy", ["by_vgprs", "by_blocks", "by_sgprs", "by_lds"],
+            |vgprs, blocks, sgprs, lds| fewest([vgprs, blocks, sgprs, lds]))
+        .derive("limit", ["occupancy", "most_waves", "by_vgprs", "by_sgprs", "by_lds", "by_size"],
+            |waves, most, vgprs, sgprs, lds, size| limit(waves, most, vgprs, sgprs, lds, size))
+}
+
+/// The waves that fit when each of `lanes` lanes uses `count` VGPRs.
+fn by_vgprs(gpu, count, lanes) {
+    if gpu == () || count == () { return; }
+    let scale = if lanes == 32 { 2 } else { 1 };
+    let steps = max(1, div_ceil(count, gpu.step * scale));
+    (gpu.vgprs / gpu.step / steps).max(1).min(gpu.waves)
+}
+
+/// The descriptor may reserve more VGPRs than the code uses: `amdgpu_waves_per_eu` works that way.
+private fn by_blocks(gpu, blocks, lanes) {
+    if gpu == () || blocks == () { return; }
+    by_vgprs(gpu, (blocks + 1) * gpu.block * if lanes == 32 { 2 } else { 1 }, lanes)
+}
+
+/// The waves that fit when each uses `count` SGPRs. From gfx10 on, each wave has its own.
+fn by_sgprs(gpu, count) {
+    if gpu == () || count == () { return; }
+    // Each threshold passed costs one of ten waves.
+    let thresholds = switch gpu.generation {
+        6 | 7 => [48, 56, 64, 72, 80],
+        8 | 9 => [80, 88, 100],
+        _ => return gpu.waves,
+    };
+    let waves = 10;
+    for threshold in thresholds {
+        if count > threshold { waves -= 1; }
+    }
+    min(waves, gpu.waves)
+}
+
+/// The waves that fit when workgroups of up to `size` work-items, or of `exact`ly that many, each
+/// take `lds` bytes. Like clang, this assumes the best size that the kernel allows.
+fn by_groups(gpu, lds, size, exact, lanes, wgp_mode) {
+    if gpu == () { return; }
+    let paired = gpu.wgp && wgp_mode != 0;
+    let simds = if gpu.wgp && !paired { 2 } else { 4 };
+    let slots = simds * gpu.waves;
+    let fit_in_lds = gpu.lds * if paired { 2048 } else { 1024 } / max(lds ?? 0, 1);
+    if fit_in_lds == 0 { return 1; }
+
+    // Sizes are in waves from here on. A group of several waves also needs one of the barriers.
+    let barriers = if paired { 32 } else { 16 };
+    let largest = div_ceil(size ?? 1024, max(lanes ?? 64, 1)).max(1).min(slots);
+    let smallest = if exact { largest } else { 1 };
+    let small_groups = min(fit_in_lds, if smallest == 1 { slots } else { min(slots / smallest, barriers) });
+    let large_groups = min(fit_in_lds, if largest == 1 { slots } else { min(slots / largest, barriers) });
+    let waves = smallest * small_groups;
+    if waves < largest * large_groups {
+        // Keep the number of groups, and grow them into the slots that are left.
+        waves = small_groups * min(slots / small_groups, largest);
+    }
+    div_ceil(waves, simds).min(gpu.waves)
+}
+
+private fn fewest(limits) {
+    limits.reduce(|least, waves| if least == () || waves < least { waves } else { least })
+}
+
+/// Names each resource that allows no more than `waves`.
+private fn limit(waves, most, vgprs, sgprs, lds, size) {
+    if waves == () { return; }
+    if waves == most { return "none"; }
+    let causes = "";
+    if vgprs == waves { causes += "+vgprs"; }
+    if sgprs == waves { causes += "+sgprs"; }
+    if lds == waves { causes += if size == waves { "+workgroup" } else { "+lds" }; }
+    if causes == "" { "reserved vgprs" } else { causes.sub_string(1) }
+}
+
+private fn div_ceil(value, step) {
+    value / step + if value % step > 0 { 1 } else { 0 }
+}

@@ -1,0 +1,171 @@
+//! Finds the device code in a file, through any nesting of containers.
+//!
+//! A part is a piece that can be read on its own: a `container`, or loose `bytes`.
+//! An image is the device code for one target:
+//!   place         where it is in the file, for people
+//!   target        its target ID, or "unknown"
+//!   kind          "code" for a code object, "external", or one of `KINDS`
+//!   bytes         its contents
+
+import "rocm/object" as object;
+import "rocm/target" as target;
+
+// Device code that is not a code object, by its first four bytes.
+export const KINDS = table::of(["magic", "kind", "extension", "description"], [
+    [0xdec04342, "bitcode",  "bc",      "LLVM bitcode, which has no registers until it is linked"],
+    [0x0b17c0de, "bitcode",  "bc",      "LLVM bitcode, which has no registers until it is linked"],
+    [0x07230203, "spir-v",   "spv",     "SPIR-V, which has no registers until the runtime compiles it"],
+    [0x4b41504b, "kpack",    "kpack",   "a kpack archive, which rhoc does not open"],
+    [(),         "external", "msgpack", "in a separate kpack archive"],
+    [(),         "other",    "bin",     "not for an AMD GPU, or of an unknown kind"],
+]);
+
+const BUNDLE_SECTION = "__CLANG_OFFLOAD_BUNDLE__";
+const MAX_DEPTH = 16;
+
+/// Whether `bytes` is something that `in_file` can look into, or name.
+fn is_known(bytes) {
+    elf::is_elf(bytes) || bundle::is_container(bytes) || kind_of(bytes) != "other"
+}
+
+private fn kind_of(bytes) {
+    if bytes.len < 4 { "other" } else { global::KINDS.find("magic", bytes.unsigned(0, 4))?.kind ?? "other" }
+}
+
+/// Calls `work`, and puts `place` before the message of a fault that it finds in the file.
+fn within(place, work) {
+    try {
+        return work.call();
+    } catch (fault) {
+        if place == "" || type_of(fault) != "Diagnostic" || fault.code !in ["malformed", "bad-yaml"] { throw; }
+        throw error(fault.code, `in ${place}: ${fault.message}`);
+    }
+}
+
+private fn inside(place, step) {
+    if place == "" { step } else { `${place}, ${step}` }
+}
+
+/// The parts of a file. Nothing is decompressed.
+fn in_file(bytes) {
+    parts_in(bytes, "", (), 0)
+}
+
+/// `id` is that of the bundle entry which holds `bytes`, if one does.
+private fn parts_in(bytes, place, id, depth) {
+    if depth > global::MAX_DEPTH {
+        throw error("malformed", `in ${place}: containers nest over ${global::MAX_DEPTH} deep`);
+    }
+    if bundle::is_container(bytes) { return parts_in_containers(bytes, place, depth); }
+    if !elf::is_elf(bytes) { return [#{ place: place, id: id, bytes: bytes, kind: kind_of(bytes) }]; }
+
+    let file = within(place, || elf::parse(bytes));
+    if file.header.machine == object::EM_AMDGPU { return [#{ place: place, id: id, bytes: bytes, kind: "code" }]; }
+    let parts = parts_in_host(file, place, depth);
+    if parts.is_empty && id != () { [#{ place: place, id: id, bytes: bytes, kind: "other" }] } else { parts }
+}
+
+private fn parts_in_containers(bytes, place, depth) {
+    let parts = [];
+    for container in within(place, || bundle::split(bytes)) {
+        if container.format != "archive" {
+            let step = `${container.format} at 0x${container.offset.to_hex()}`;
+            parts.push(#{ place: inside(place, step), container: container, depth: depth });
+            continue;
+        }
+        for member in container.entries() {
+            let contents = container.bytes.slice(member.offset, member.size);
+            if is_known(contents) { parts += parts_in(contents, inside(place, member.id), (), depth + 1); }
+        }
+    }
+    parts
+}
+
+private fn parts_in_host(file, place, depth) {
+    let sections = within(place, || file.sections());
+    let reference = sections.find("name", ".rocm_kpack_ref");
+    if reference != () {
+        // What is left of `.hip_fatbin` in such a file has been zeroed or cut out.
+        return [#{ place: inside(place, reference.name), id: (), bytes: file.section(reference.index), kind: "external" }];
+    }
+    let parts = [];
+    let used = 0;
+    let wanted = `name == '.hip_fatbin' || name == '.llvm.offloading' || name.starts_with('${global::BUNDLE_SECTION}')`;
+    for section in sections.filter(wanted).rows() {
+        let here = inside(place, section.name);
+        let contents = within(here, || file.section(section.index));
+        used += contents.len;
+        check_apart(used, file.bytes.len, place);
+        if !section.name.starts_with(global::BUNDLE_SECTION) {
+            parts += parts_in_containers(contents, here, depth + 1);
+        } else if !section.name.starts_with(global::BUNDLE_SECTION + "host-") {
+            parts += parts_in(contents, here, section.name - global::BUNDLE_SECTION, depth + 1);
+        }
+    }
+    parts
+}
+
+/// The entries of a container that hold device code.
+private fn device_entries(part) {
+    within(part.place, || part.container.entries()).filter(|entry| entry.size > 0 && !entry.id.starts_with("host-"))
+}
+
+/// The target, kind and size of each image in a part, as rows. This reads as little as it can.
+fn summary(part) {
+    if "container" in part {
+        // Only code objects go by this prefix, and their IDs are what the runtime chooses by.
+        let entries = device_entries(part);
+        if entries.all(|entry| entry.id.starts_with("hipv4-amdgcn-")) {
+            return entries.map(|entry| [entry.id, "code", entry.size]);
+        }
+    }
+    images(part, []).map(|image| [image.target, image.kind, image.bytes.len])
+}
+
+/// The images in a part that one of the patterns `wanted` selects, or all if there are no patterns.
+fn images(part, wanted) {
+    if "bytes" in part {
+        let image = #{ place: part.place, kind: part.kind, bytes: part.bytes, target: target_of(part) };
+        return if is_wanted(image.target, wanted) { [image] } else { [] };
+    }
+    let entries = device_entries(part);
+    if !wanted.is_empty {
+        entries.retain(|entry| !entry.id.starts_with("hipv4-") || is_wanted(target::in_entry(entry.id), wanted));
+    }
+    if entries.is_empty { return []; }
+
+    let end = entries.reduce(|end, entry| max(end, entry.offset + entry.size), 0);
+    let payload = within(part.place, || part.container.payload(end));
+    let images = [];
+    let nested = 0;
+    for entry in entries {
+        let bytes = payload.slice(entry.offset, entry.size);
+        let place = `${part.place}, ${entry.id}`;
+        if entry.id.starts_with("hipv4-amdgcn-") && elf::is_elf(bytes) {
+            images.push(#{ place: place, kind: "code", bytes: bytes, target: target::in_entry(entry.id) });
+            continue;
+        }
+        let inner_parts = parts_in(bytes, place, entry.id, part.depth + 1);
+        if bundle::is_container(bytes) || inner_parts.len != 1 || "container" in inner_parts[0] {
+            nested += entry.size;
+            check_apart(nested, payload.len, part.place);
+        }
+        for inner in inner_parts { images += images(inner, wanted); }
+    }
+    images
+}
+
+/// If containers could share their bytes, a small file could unfold into billions of images.
+private fn check_apart(used, size, place) {
+    if used > size { throw error("malformed", `${inside(place, "containers")} overlap each other`); }
+}
+
+private fn target_of(part) {
+    if part.kind == "code" { return within(part.place, || object::target(object::open(part.bytes)).id); }
+    let id = target::in_entry(part.id ?? "");
+    if id == "" { "unknown" } else { id }
+}
+
+private fn is_wanted(id, wanted) {
+    wanted.is_empty || wanted.some(|pattern| target::selects(pattern, id))
+}

@@ -1,0 +1,63 @@
+//! Target IDs, such as "gfx90a:sramecc+:xnack-", and which GPUs can load code for one.
+
+// The settings that code can depend on, in the order that a target ID lists them.
+export const FEATURES = ["sramecc", "xnack"];
+
+/// A target ID as #{ gpu, sramecc, xnack }. A setting is "on", "off", or "any" if it is not stated.
+/// Other features are ignored.
+fn parse(id) {
+    let parts = id.split(":");
+    let target = #{ gpu: parts[0] };
+    for feature in global::FEATURES {
+        target[feature] = if `${feature}+` in parts { "on" } else if `${feature}-` in parts { "off" } else { "any" };
+    }
+    target
+}
+
+/// The ID of a target that `parse` might have returned.
+fn to_id(target) {
+    let id = target.gpu;
+    for feature in global::FEATURES {
+        id += switch target[feature] { "on" => `:${feature}+`, "off" => `:${feature}-`, _ => "" };
+    }
+    id
+}
+
+/// A target ID that a person typed or pasted, in the form that files use.
+fn from_user(typed) {
+    let id = in_entry(typed.trimmed().to_lower());
+    for part in id.split(":").extract(1) {
+        if !global::FEATURES.some(|feature| part == `${feature}+` || part == `${feature}-`) {
+            throw error("bad-target", `"${part}" in "${typed}" is not a setting of a GPU`)
+                .help("write a target like gfx90a, gfx90a:xnack- or gfx942:sramecc+:xnack-");
+        }
+    }
+    id
+}
+
+/// The target ID at the end of a bundle entry's ID, such as "hipv4-amdgcn-amd-amdhsa--gfx90a".
+fn in_entry(id) {
+    let at = id.index_of("--");
+    if at >= 0 { return id.sub_string(at + 2); }
+    // Before code object V4, the triple had no empty fourth part.
+    id.sub_string(id.index_of("-gfx") + 1)
+}
+
+/// Why the GPU `device` cannot load code for the target `code`; () if it can.
+/// A setting that `device` leaves open is taken to suit the code.
+fn obstacle(device, code) {
+    import "rocm/gpu" as gpu;
+    let device = parse(device);
+    let code = parse(code);
+    if code.gpu != device.gpu && code.gpu != gpu::named(device.gpu)?.generic { return "gpu"; }
+    for feature in global::FEATURES {
+        if device[feature] != "any" && code[feature] != "any" && device[feature] != code[feature] {
+            return feature;
+        }
+    }
+}
+
+/// Whether `pattern` asks for the target `id`: it is a GPU that can load it, or a prefix and `*`.
+fn selects(pattern, id) {
+    if pattern.ends_with("*") { id.starts_with(pattern - "*") } else { obstacle(pattern, id) == () }
+}
