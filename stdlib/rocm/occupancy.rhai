@@ -69,9 +69,9 @@ fn by_groups(gpu, lds, size, exact, lanes, wgp_mode) {
     let smallest = if exact { largest } else { 1 };
     let small_groups = min(fit_in_lds, if smallest == 1 { slots } else { min(slots / smallest, barriers) });
     let large_groups = min(fit_in_lds, if largest == 1 { slots } else { min(slots / largest, barriers) });
-    let waves = smallest * small_groups;
-    if waves < largest * large_groups {
-        // Keep the number of groups, and grow them into the slots that are left.
+    let waves = largest * large_groups;
+    if waves < smallest * small_groups {
+        // Keep the number of small groups, and grow them into the slots that are left.
         waves = small_groups * min(slots / small_groups, largest);
     }
     div_ceil(waves, simds).min(gpu.waves)
