@@ -150,13 +150,14 @@ pub mod module {
         Ok(Arc::new(Table::from_rows(columns, rows)))
     }
 
-    /// A map per note: `owner`, `type` and `data`.
+    /// A map per note: `owner`, `type`, `data`, and the data's `offset` in the file.
     #[rhai_fn(global, pure, return_raw)]
     pub fn notes(elf: &mut Elf) -> ScriptResult<Array> {
         Ok(to_array(elf.notes()?.into_iter().map(|note| {
             Map::from([
                 ("owner".into(), note.owner.into()),
                 ("type".into(), i64::from(note.kind).into()),
+                ("offset".into(), (note.offset as i64).into()),
                 ("data".into(), Dynamic::from(note.data)),
             ])
         })))

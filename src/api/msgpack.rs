@@ -98,6 +98,12 @@ pub mod module {
         Node { document, offset: 0 }
     }
 
+    /// The value at `offset` in the bytes, from whose start errors count their offsets.
+    #[rhai_fn(name = "parse")]
+    pub fn parse_at(document: Bytes, offset: i64) -> Msgpack {
+        Node { document, offset: offset as usize }
+    }
+
     /// "nil", "bool", "int", "float", "string", "binary", "extension", "array" or "map".
     #[rhai_fn(get = "kind", pure, return_raw)]
     pub fn kind(node: &mut Msgpack) -> ScriptResult<ImmutableString> {

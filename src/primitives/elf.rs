@@ -43,6 +43,8 @@ pub struct Note<'a> {
     pub owner: &'a str,
     /// The type, by the owner's numbering.
     pub kind: u32,
+    /// Where the contents start in the file.
+    pub offset: usize,
     /// The contents.
     pub data: Bytes,
 }
@@ -184,11 +186,14 @@ impl Elf {
             let ctx = (if align == 8 { 8 } else { 4 }, self.ctx);
             let mut reader = NoteDataIterator { data, size: data.len(), offset: 0, ctx };
             while let (at, Some(note)) = (reader.offset as u64, reader.next()) {
-                let note =
-                    note.map_err(|cause| malformed(start + at, format!("bad note: {cause}")))?;
-                let (owner, data) =
-                    (note.name.trim_end_matches('\0'), self.bytes.slice_ref(note.desc));
-                notes.push(Note { owner, kind: note.n_type, data });
+                let cause = "this note runs past its section, or its owner's name is not text";
+                let note = note.map_err(|_| malformed(start + at, cause))?;
+                notes.push(Note {
+                    owner: note.name.trim_end_matches('\0'),
+                    kind: note.n_type,
+                    offset: note.desc.as_ptr().addr() - self.bytes.as_ptr().addr(),
+                    data: self.bytes.slice_ref(note.desc),
+                });
             }
         }
         Ok(notes)

@@ -3,6 +3,7 @@
 //! `paths` is always an array. `wanted` is an array of patterns for `--target`; empty means all.
 //! A file that cannot be read is reported, and the others are still visited.
 
+import "rocm/faults" as faults;
 import "rocm/object" as object;
 import "rocm/parts" as parts;
 import "rocm/target" as target;
@@ -34,7 +35,7 @@ fn unreadable(image) {
     let description = parts::KINDS.find("kind", image.kind).description;
     let finding = warning("not-a-code-object", `this file has device code that is ${description}`).at(image.file);
     if image.kind != "external" { return finding; }
-    let places = parts::within(image.place, || msgpack::parse(image.bytes)["kpack_search_paths"]?.decode());
+    let places = faults::within(image.place, || msgpack::parse(image.bytes)["kpack_search_paths"]?.decode());
     finding.help(`the runtime looks for it in ${json::compact(places)}`)
 }
 
@@ -67,7 +68,7 @@ private fn visit(part, wanted, work) {
         done.seen[image.target] = copy;
         let image = image + origin;
         image.copy = copy;
-        let result = attempt(part.file, || [parts::within(image.place, || work.call(image))]);
+        let result = attempt(part.file, || [faults::within(image.place, || work.call(image))]);
         if result != () { done.results += result; }
     }
     done

@@ -1,5 +1,6 @@
 //! Everything in a code object, as a map and as text.
 
+import "rocm/faults" as faults;
 import "rocm/kernels" as kernels;
 import "rocm/object" as object;
 
@@ -109,8 +110,8 @@ private fn kernel_lines(kernel) {
 }
 
 private fn arguments(args) {
-    table::of(["offset", "size", "kind", "type", "name", "details"], object::checked(args, "array", ".args").map(|arg| {
-        let arg = object::checked(arg, "map", "an argument");
+    table::of(["offset", "size", "kind", "type", "name", "details"], faults::checked(args, "array", ".args").map(|arg| {
+        let arg = faults::checked(arg, "map", "an argument");
         let cells = [".offset", ".size", ".value_kind", ".type_name", ".name"].map(|key| arg.get(key));
         cells + [other_keys(arg).join(", ")]
     }))

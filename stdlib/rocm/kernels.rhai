@@ -39,19 +39,19 @@ const NEEDS = #{
 /// A row per kernel and target, with these `columns`: names from `COLUMNS`, or metadata keys such
 /// as ".language". `wanted` has patterns for the targets, or is empty.
 fn list(paths, wanted, columns) {
-    let plan = plan(columns);
+    let plan = make_plan(columns);
     let tables = binary::map_objects(paths, wanted, |found, image| read_object(found, image, plan));
     finish(tables, plan).select(columns)
 }
 
 /// As `list`, for one code object and the image that it came from.
 fn of(found, image, columns) {
-    let plan = plan(columns);
+    let plan = make_plan(columns);
     finish([read_object(found, image, plan)], plan).select(columns)
 }
 
 /// Decides once what to read from each object.
-private fn plan(columns) {
+private fn make_plan(columns) {
     let known = global::COLUMNS;
     let plan = #{ needed: #{}, keys: [], fields: () };
     let pending = columns;

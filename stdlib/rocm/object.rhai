@@ -2,6 +2,8 @@
 //!
 //! `open` is cheap; each other function reads one more part of the object that it returned.
 
+import "rocm/faults" as faults;
+
 export const EM_AMDGPU = 224;
 export const NT_AMDGPU_METADATA = 32;
 // The type of a kernel's symbol in V2.
@@ -23,7 +25,7 @@ fn open(bytes) {
     let documents = [];
     for note in file.notes() {
         if note.type == global::NT_AMDGPU_METADATA && note.owner == "AMDGPU" {
-            documents.push(msgpack::parse(note.data));
+            documents.push(msgpack::parse(bytes.slice(0, note.offset + note.data.len), note.offset));
         }
     }
     // The first compilers to write V3 left the ABI version at 0.
@@ -85,27 +87,20 @@ private fn unlisted_gpu(object, number) {
 
 /// All the metadata, under the keys of V3 and later. Several documents are merged.
 fn metadata(object) {
-    if object.version == 2 {
+    let documents = if object.version == 2 {
         import "rocm/v2" as v2;
-        return v2::metadata(object.elf);
-    }
+        v2::documents(object.elf)
+    } else {
+        object.documents.map(|document| faults::checked(document.decode(), "map", "the metadata"))
+    };
     let merged = #{};
-    for document in object.documents {
-        let part = checked(document.decode(), "map", "the metadata");
+    for part in documents {
         for key in ["amdhsa.kernels", "amdhsa.printf"] {
-            if key in part { part[key] = (merged.remove(key) ?? []) + checked(part[key], "array", key); }
+            if key in part { part[key] = (merged.remove(key) ?? []) + faults::checked(part[key], "array", key); }
         }
         merged += part;
     }
     merged
-}
-
-/// `value`, which a file supplied, if it has the type that the format requires.
-fn checked(value, type, what) {
-    if type_of(value) != type {
-        throw error("malformed", `${what} should be of type ${type}, not ${type_of(value)}`);
-    }
-    value
 }
 
 /// A row per kernel, with a column for each metadata key in `keys`; `".key as name"` renames one.
@@ -113,7 +108,8 @@ fn checked(value, type, what) {
 fn kernel_table(object, keys) {
     let tables = [];
     for document in object.documents {
-        tables.push(document["amdhsa.kernels"]?.to_table(keys));
+        let kernels = document["amdhsa.kernels"];
+        if kernels != () { tables.push(kernels.to_table(keys)); }
     }
     if tables.is_empty {
         return table::of(keys.map(|key| key.split(" as ")[0]), kernel_metadata(object)).select(keys);
@@ -124,7 +120,7 @@ fn kernel_table(object, keys) {
 /// The metadata of each kernel. The loader needs none, so without it the descriptors are read.
 fn kernel_metadata(object) {
     let kernels = metadata(object).get("amdhsa.kernels");
-    if kernels != () { return kernels.map(|kernel| checked(kernel, "map", "a kernel")); }
+    if kernels != () { return kernels.map(|kernel| faults::checked(kernel, "map", "a kernel")); }
 
     let layout = descriptor_layout(object);
     let entries = regions(object).having("kind", if object.version == 2 { "kernel" } else { "descriptor" });

@@ -25,7 +25,7 @@ fn add_to(kernels) {
 
 /// The waves that fit when each of `lanes` lanes uses `count` VGPRs.
 fn by_vgprs(gpu, count, lanes) {
-    if gpu == () || count == () { return; }
+    if gpu == () || !is_count(count) { return; }
     let scale = if lanes == 32 { 2 } else { 1 };
     let steps = max(1, div_ceil(count, gpu.step * scale));
     (gpu.vgprs / gpu.step / steps).max(1).min(gpu.waves)
@@ -39,7 +39,7 @@ private fn by_blocks(gpu, blocks, lanes) {
 
 /// The waves that fit when each uses `count` SGPRs. From gfx10 on, each wave has its own.
 fn by_sgprs(gpu, count) {
-    if gpu == () || count == () { return; }
+    if gpu == () || !is_count(count) { return; }
     // Each threshold passed costs one of ten waves.
     let thresholds = switch gpu.generation {
         6 | 7 => [48, 56, 64, 72, 80],
@@ -56,11 +56,11 @@ fn by_sgprs(gpu, count) {
 /// The waves that fit when workgroups of up to `size` work-items, or of `exact`ly that many, each
 /// take `lds` bytes. Like clang, this assumes the best size that the kernel allows.
 fn by_groups(gpu, lds, size, exact, lanes, wgp_mode) {
-    if gpu == () { return; }
+    if gpu == () || !is_count(lds) || !is_count(size ?? 0) || !is_count(lanes ?? 0) { return; }
     let paired = gpu.wgp && wgp_mode != 0;
     let simds = if gpu.wgp && !paired { 2 } else { 4 };
     let slots = simds * gpu.waves;
-    let fit_in_lds = gpu.lds * if paired { 2048 } else { 1024 } / max(lds ?? 0, 1);
+    let fit_in_lds = gpu.lds * if paired { 2048 } else { 1024 } / max(lds, 1);
     if fit_in_lds == 0 { return 1; }
 
     // Sizes are in waves from here on. A group of several waves also needs one of the barriers.
@@ -75,6 +75,11 @@ fn by_groups(gpu, lds, size, exact, lanes, wgp_mode) {
         waves = small_groups * min(slots / small_groups, largest);
     }
     div_ceil(waves, simds).min(gpu.waves)
+}
+
+/// Metadata can hold anything.
+private fn is_count(value) {
+    type_of(value) == "i64" && value >= 0
 }
 
 private fn fewest(limits) {

@@ -7,6 +7,7 @@
 //!   kind          "code" for a code object, "external", or one of `KINDS`
 //!   bytes         its contents
 
+import "rocm/faults" as faults;
 import "rocm/object" as object;
 import "rocm/target" as target;
 
@@ -32,16 +33,6 @@ private fn kind_of(bytes) {
     if bytes.len < 4 { "other" } else { global::KINDS.find("magic", bytes.unsigned(0, 4))?.kind ?? "other" }
 }
 
-/// Calls `work`, and puts `place` before the message of a fault that it finds in the file.
-fn within(place, work) {
-    try {
-        return work.call();
-    } catch (fault) {
-        if place == "" || type_of(fault) != "Diagnostic" || fault.code !in ["malformed", "bad-yaml"] { throw; }
-        throw error(fault.code, `in ${place}: ${fault.message}`);
-    }
-}
-
 private fn inside(place, step) {
     if place == "" { step } else { `${place}, ${step}` }
 }
@@ -59,7 +50,7 @@ private fn parts_in(bytes, place, id, depth) {
     if bundle::is_container(bytes) { return parts_in_containers(bytes, place, depth); }
     if !elf::is_elf(bytes) { return [#{ place: place, id: id, bytes: bytes, kind: kind_of(bytes) }]; }
 
-    let file = within(place, || elf::parse(bytes));
+    let file = faults::within(place, || elf::parse(bytes));
     if file.header.machine == object::EM_AMDGPU { return [#{ place: place, id: id, bytes: bytes, kind: "code" }]; }
     let parts = parts_in_host(file, place, depth);
     if parts.is_empty && id != () { [#{ place: place, id: id, bytes: bytes, kind: "other" }] } else { parts }
@@ -67,7 +58,7 @@ private fn parts_in(bytes, place, id, depth) {
 
 private fn parts_in_containers(bytes, place, depth) {
     let parts = [];
-    for container in within(place, || bundle::split(bytes)) {
+    for container in faults::within(place, || bundle::split(bytes)) {
         if container.format != "archive" {
             let step = `${container.format} at 0x${container.offset.to_hex()}`;
             parts.push(#{ place: inside(place, step), container: container, depth: depth });
@@ -82,7 +73,7 @@ private fn parts_in_containers(bytes, place, depth) {
 }
 
 private fn parts_in_host(file, place, depth) {
-    let sections = within(place, || file.sections());
+    let sections = faults::within(place, || file.sections());
     let reference = sections.find("name", ".rocm_kpack_ref");
     if reference != () {
         // What is left of `.hip_fatbin` in such a file has been zeroed or cut out.
@@ -93,7 +84,7 @@ private fn parts_in_host(file, place, depth) {
     let wanted = `name == '.hip_fatbin' || name == '.llvm.offloading' || name.starts_with('${global::BUNDLE_SECTION}')`;
     for section in sections.filter(wanted).rows() {
         let here = inside(place, section.name);
-        let contents = within(here, || file.section(section.index));
+        let contents = faults::within(here, || file.section(section.index));
         used += contents.len;
         check_apart(used, file.bytes.len, place);
         if !section.name.starts_with(global::BUNDLE_SECTION) {
@@ -107,7 +98,7 @@ private fn parts_in_host(file, place, depth) {
 
 /// The entries of a container that hold device code.
 private fn device_entries(part) {
-    within(part.place, || part.container.entries()).filter(|entry| entry.size > 0 && !entry.id.starts_with("host-"))
+    faults::within(part.place, || part.container.entries()).filter(|entry| entry.size > 0 && !entry.id.starts_with("host-"))
 }
 
 /// The target, kind and size of each image in a part, as rows. This reads as little as it can.
@@ -135,7 +126,7 @@ fn images(part, wanted) {
     if entries.is_empty { return []; }
 
     let end = entries.reduce(|end, entry| max(end, entry.offset + entry.size), 0);
-    let payload = within(part.place, || part.container.payload(end));
+    let payload = faults::within(part.place, || part.container.payload(end));
     let images = [];
     let nested = 0;
     for entry in entries {
@@ -161,7 +152,7 @@ private fn check_apart(used, size, place) {
 }
 
 private fn target_of(part) {
-    if part.kind == "code" { return within(part.place, || object::target(object::open(part.bytes)).id); }
+    if part.kind == "code" { return faults::within(part.place, || object::target(object::open(part.bytes)).id); }
     let id = target::in_entry(part.id ?? "");
     if id == "" { "unknown" } else { id }
 }

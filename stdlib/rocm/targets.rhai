@@ -5,7 +5,7 @@ import "rocm/parts" as parts;
 import "rocm/target" as target;
 
 /// A row per image: `file`, `target`, `kind`, `size`, and the number of its `bundle` if it is in one.
-private fn images(paths) {
+private fn survey(paths) {
     let columns = ["target", "kind", "size"];
     let tables = binary::map_parts(paths, |part| {
         let is_bundle = part.get("container")?.format?.ends_with("bundle") ?? false;
@@ -19,17 +19,15 @@ private fn images(paths) {
 
 /// A row per file, target and kind of code, with the number of `objects` and their `size` in bytes.
 fn list(paths) {
-    images(paths).group(["file", "target", "kind"], ["count as objects", "sum(size) as size"])
+    survey(paths).group(["file", "target", "kind"], ["count as objects", "sum(size) as size"])
 }
 
 /// A row per file: whether the GPU `device` would find code in it (`loads`), and the `reason`.
 fn answer(paths, device) {
     let device = target::from_user(device);
-    let images = images(paths).derive("obstacle", "target", |id| target::obstacle(device, id));
-    let rows = images.group("file", []).column("file").map(|file| {
-        let verdict = verdict(images.having("file", file), device);
-        [file, device, verdict[0], verdict[1]]
-    });
+    let images = survey(paths).derive("obstacle", "target", |id| target::obstacle(device, id));
+    let files = images.group("file", []).column("file");
+    let rows = files.map(|file| [file, device] + verdict(images.having("file", file), device));
     table::of(["file", "gpu", "loads", "reason"], rows)
 }
 
@@ -50,9 +48,9 @@ private fn verdict(images, device) {
     let reason = `it has code for ${targets(usable)}`;
     let open = target::parse(device);
     for feature in target::FEATURES {
-        let states = usable.group("target", []).column("target").map(|id| target::parse(id)[feature]);
-        if open[feature] == "any" && states.all(|state| state != "any" && state == states[0]) {
-            reason += `; only with ${feature} ${states[0]}`;
+        let states = usable.derive("state", "target", |id| target::parse(id)[feature]).group("state", []);
+        if open[feature] == "any" && states.len == 1 && states[0].state != "any" {
+            reason += `; only with ${feature} ${states[0].state}`;
         }
     }
     ["yes", reason]

@@ -1,5 +1,7 @@
 //! What is particular to code object V2: its notes, its YAML metadata and its kernel header.
 
+import "rocm/faults" as faults;
+
 export const NT_AMD_HSA_CODE_OBJECT_VERSION = 1;
 export const NT_AMD_HSA_ISA_VERSION = 3;
 export const NT_AMD_HSA_METADATA = 10;
@@ -49,25 +51,26 @@ fn isa(file) {
     #{ gpu: meaning[0], xnack: meaning[1] }
 }
 
-/// The YAML metadata under the keys of V3. Arguments gain their ".offset", and the ISA name note
+/// The YAML documents under the keys of V3. Arguments gain their ".offset", and the ISA name note
 /// becomes "amdhsa.target". A key that V3 lacks keeps its name.
-fn metadata(file) {
-    import "rocm/object" as object;
-    let merged = #{};
+fn documents(file) {
+    let documents = [];
     for note in notes(file, global::NT_AMD_HSA_METADATA) {
-        let part = renamed(yaml::parse(note.until_nul()), "the metadata");
-        let kernels = object::checked(part.get("amdhsa.kernels") ?? [], "array", "Kernels");
-        let calls = object::checked(part.get("amdhsa.printf") ?? [], "array", "Printf");
-        part["amdhsa.kernels"] = (merged.remove("amdhsa.kernels") ?? []) + kernels.map(|fields| kernel(fields));
-        if !calls.is_empty { part["amdhsa.printf"] = (merged.remove("amdhsa.printf") ?? []) + calls; }
-        merged += part;
-        for name in notes(file, global::NT_AMD_HSA_ISA_NAME) { merged["amdhsa.target"] = name.until_nul().text; }
+        let fields = faults::within(`the metadata at 0x${note.offset_in(file.bytes)?.to_hex()}`, || document(note));
+        for name in notes(file, global::NT_AMD_HSA_ISA_NAME) { fields["amdhsa.target"] = name.until_nul().text; }
+        documents.push(fields);
     }
-    merged
+    documents
+}
+
+private fn document(note) {
+    let fields = renamed(yaml::parse(note.until_nul()), "the document");
+    let kernels = faults::checked(fields.get("amdhsa.kernels") ?? [], "array", "Kernels");
+    fields["amdhsa.kernels"] = kernels.map(|each| kernel(each));
+    fields
 }
 
 private fn kernel(fields) {
-    import "rocm/object" as object;
     let kernel = renamed(fields, "a kernel");
     for group in ["Attrs", "CodeProps"] { kernel += renamed(kernel.remove(group) ?? #{}, group); }
     // V2 leaves out a count of zero.
@@ -75,10 +78,10 @@ private fn kernel(fields) {
 
     let args = [];
     let end = 0;
-    for fields in object::checked(kernel.get(".args") ?? [], "array", "Args") {
+    for fields in faults::checked(kernel.get(".args") ?? [], "array", "Args") {
         let arg = renamed(fields, "an argument");
-        let align = object::checked(arg.get(".align") ?? 1, "i64", "Align").max(1).min(1 << 32);
-        let size = object::checked(arg.get(".size") ?? 0, "i64", "Size").max(0).min(1 << 32);
+        let align = faults::checked(arg.get(".align") ?? 1, "i64", "Align").max(1).min(1 << 32);
+        let size = faults::checked(arg.get(".size") ?? 0, "i64", "Size").max(0).min(1 << 32);
         arg[".offset"] = (end + align - 1) / align * align;
         end = arg[".offset"] + size;
         for key in global::WORD_KEYS {
@@ -91,10 +94,9 @@ private fn kernel(fields) {
 }
 
 private fn renamed(fields, what) {
-    import "rocm/object" as object;
     let names = global::KEYS;
     let result = #{};
-    for key in object::checked(fields, "map", what).keys() { result[names.get(key) ?? key] = fields.remove(key); }
+    for key in faults::checked(fields, "map", what).keys() { result[names.get(key) ?? key] = fields.remove(key); }
     result
 }
 

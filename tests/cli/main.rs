@@ -2,6 +2,7 @@
 
 mod support;
 
+mod binaries;
 mod data;
 mod host;
 mod writes;

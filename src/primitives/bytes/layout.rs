@@ -130,7 +130,7 @@ impl Layout {
 
     /// The record at `offset` in `data`.
     pub fn record<'a>(&self, data: &'a [u8], offset: u64) -> Result<&'a [u8], OutOfBounds> {
-        Ok(&data[range(data, offset, self.size as u64, "the record")?])
+        Ok(&data[range(data, offset, self.size as u64, "a record of bit fields")?])
     }
 }
 

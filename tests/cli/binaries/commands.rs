@@ -1,0 +1,146 @@
+use std::fs;
+
+use super::{cells, fixture, json};
+use crate::support::Sandbox;
+
+fn rows(arguments: &[&str], columns: &[&str]) -> Vec<String> {
+    cells(&json(&Sandbox::new(), arguments), columns)
+}
+
+#[test]
+fn targets_are_counted_across_bundles_and_kinds() {
+    let files = [fixture("libmixed.so"), fixture("libbitcode.a")];
+    assert_eq!(
+        rows(&["targets", &files[0], &files[1]], &["target", "kind", "objects"]),
+        ["gfx1100 code 1", "gfx90a:xnack+ code 2", "gfx942 bitcode 1", "gfx1201 bitcode 1"]
+    );
+}
+
+#[test]
+fn a_gpu_is_told_whether_it_finds_code_and_why_not() {
+    for (file, gpu, status, reason) in [
+        ("libmixed.so", "GFX90A:sramecc+:xnack+", 0, "it has code for gfx90a:xnack+"),
+        ("libmixed.so", "amdgcn-amd-amdhsa--gfx90a", 0, "only with xnack on"),
+        ("libmixed.so", "gfx90a:xnack-", 1, "its code for gfx90a:xnack+ needs xnack on"),
+        ("libmixed.so", "gfx1100", 1, "1 of its 2 bundles have no code for gfx1100"),
+        ("libmixed.so", "gfx1101", 1, "only for gfx1100, gfx90a:xnack+"),
+        ("v6-gfx12-generic.hsaco", "gfx1201", 0, "it has code for gfx12-generic"),
+        ("libbitcode.a", "gfx942", 1, "is bitcode"),
+    ] {
+        let run = Sandbox::new().rhoc(&["targets", &fixture(file), "--gpu", gpu]).exits(status);
+        assert!(run.stdout.contains(reason), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn kernels_are_filtered_and_sorted_by_columns_that_are_not_shown() {
+    let (file, columns) = (fixture("libmixed.so"), ["demangled", "lds", ".wavefront_size"]);
+    let query = ["--target", "gfx11*", "--where", "name ~ 'tile'", "--sort", "-vgprs"];
+    let listed = rows(
+        &[&["kernels", &file, "--columns", &columns.join(",")], &query[..]].concat(),
+        &columns,
+    );
+    assert_eq!(
+        listed,
+        [
+            "void demo::tile<double, 4096>(double*, double const*, demo::Params) 32768 32",
+            "void demo::tile<float, 256>(float*, float const*, demo::Params) 1024 32"
+        ]
+    );
+}
+
+#[test]
+fn the_limit_on_occupancy_is_named() {
+    let limits =
+        |file| rows(&["kernels", &fixture(file), "--where", "limit != 'none'"], &["name", "limit"]);
+    assert_eq!(limits("v5-gfx90a.hsaco"), ["lds lds"]);
+    assert_eq!(limits("earlier.hsaco"), ["slimmer vgprs", "squeezed vgprs"]);
+}
+
+#[test]
+fn a_gate_fails_on_a_match_and_never_passes_unchecked() {
+    let gate = |file, condition, more: &[&str]| {
+        Sandbox::new()
+            .rhoc(&[&["kernels", &fixture(file), "--where", condition, "--check"], more].concat())
+    };
+    gate("earlier.hsaco", "vgpr_spills > 0", &[]).exits(0);
+    assert!(gate("later.hsaco", "vgpr_spills > 0", &[]).exits(1).stdout.contains("squeezed"));
+    gate("later.hsaco", "vgpr_spill > 0", &[]).exits(2).says("did you mean `vgpr_spills`?");
+    gate("later.hsaco", "vgpr_spills > 0", &["--target", "gfx90a"])
+        .exits(2)
+        .says("no code for gfx90a");
+    gate("libbitcode.a", "vgpr_spills > 0", &[]).exits(2).says("LLVM bitcode").says("no kernels");
+}
+
+#[test]
+fn joined_and_stripped_objects_keep_their_kernels() {
+    let kernels = |file| rows(&["kernels", &fixture(file)], &["name", "code_size", "occupancy"]);
+    assert_eq!(kernels("no-sections.hsaco"), kernels("earlier.hsaco"));
+    assert_eq!(
+        kernels("two-notes.hsaco"),
+        [kernels("earlier.hsaco"), kernels("got.hsaco")].concat()
+    );
+}
+
+#[test]
+fn inspect_shows_regions_the_got_and_one_kernel_on_request() {
+    let sandbox = Sandbox::new();
+    let object = json(&sandbox, &["inspect", &fixture("got.hsaco")]).remove(0);
+    assert_eq!(object["got"], serde_json::json!(["imported", "exported"]));
+    let regions = cells(object["regions"].as_array().unwrap(), &["kind", "name"]);
+    assert_eq!(regions[..2], ["descriptor uses_got.kd", "kernel uses_got"]);
+    assert!(regions[2].starts_with("function ") && regions[3] == "data exported", "{regions:?}");
+
+    let one = |name| {
+        sandbox.rhoc(&["inspect", &fixture("libmixed.so"), "--target", "gfx1100", "--kernel", name])
+    };
+    let text = one("tile<double").exits(0).stdout;
+    assert_eq!(text.matches("\nKernel ").count(), 1);
+    assert!(text.contains("32768 bytes of LDS") && text.contains("global_buffer"), "{text}");
+    one("absent").exits(2).says("no kernel has \"absent\" in its name");
+}
+
+#[test]
+fn extracted_objects_hold_the_same_kernels_and_never_collide() {
+    let (sandbox, library) = (Sandbox::new(), fixture("libmixed.so"));
+    sandbox.write("copy/libmixed.so", fs::read(&library).unwrap());
+    let written = json(&sandbox, &["extract", &library, "copy", "--out-dir", "out"]);
+    assert_eq!(written[2]["path"], "out/libmixed.so.2.gfx90a_xnack+.hsaco");
+    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 6);
+    let kernels = |paths: &[&str]| {
+        cells(&json(&sandbox, &[&["kernels"], paths].concat()), &["target", "name", "vgprs"])
+    };
+    assert_eq!(kernels(&["out"]), kernels(&[&library, "copy"]));
+}
+
+#[test]
+fn diff_leads_with_regressions() {
+    let (earlier, later) = (fixture("earlier.hsaco"), fixture("later.hsaco"));
+    assert_eq!(
+        rows(&["diff", &earlier, &later], &["change", "name"]),
+        ["regressed squeezed", "removed dropped", "added fresh", "improved slimmer"]
+    );
+    let sandbox = Sandbox::new();
+    let text = sandbox.rhoc(&["diff", &earlier, &later, "--check"]).exits(1).stdout;
+    assert!(text.lines().nth(1).unwrap().contains("vgpr_spills 0 -> "), "{text}");
+    sandbox.rhoc(&["diff", &later, &later, "--check"]).exits(0);
+    sandbox.rhoc(&["diff", &earlier, &later, "--check", "--where", "new_lds > old_lds"]).exits(0);
+}
+
+#[test]
+fn a_script_looks_kernels_and_regions_up_by_name() {
+    let script = r#"
+        import "rocm/binary" as binary;
+        import "rocm/object" as object;
+        fn main(args) {
+            let found = binary::objects(args.words[0])[0];
+            let kernel = object::kernel(found, "globals(float*)");
+            let stored = found.elf.bytes.slice(kernel.descriptor_offset, 64);
+            print(object::descriptor_layout(found).write(kernel.descriptor) == stored);
+            print(object::region(found, "counter").bytes.signed(0, 4));
+            print(object::global_data(found).find(object::region(found, "table").bytes, 0) != ());
+            print(object::code(found).offset_in(found.elf.bytes) <= kernel.code_offset);
+        }"#;
+    let run = Sandbox::new().script(script, &[&fixture("libmixed.so")]).exits(0);
+    assert_eq!(run.stdout, "true\n7\ntrue\ntrue\n");
+}
