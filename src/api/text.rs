@@ -39,6 +39,13 @@ pub mod module {
         to_array(text.lines().map(ImmutableString::from))
     }
 
+    /// Whether the text is ASCII letters, digits and underscores, and starts with no digit.
+    #[rhai_fn(get = "is_identifier")]
+    pub fn is_identifier(text: &str) -> bool {
+        text.starts_with(|first: char| !first.is_ascii_digit())
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    }
+
     /// A copy without white space at either end. Rhai's `trim` changes its string instead.
     #[rhai_fn(global)]
     pub fn trimmed(text: &str) -> String {
