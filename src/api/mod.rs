@@ -17,6 +17,8 @@ mod elf;
 mod fs;
 mod msgpack;
 mod report;
+mod spm;
+mod stream;
 mod text;
 mod yaml;
 
@@ -41,6 +43,8 @@ pub fn modules() -> Vec<(&'static str, Module)> {
         ("json", exported_module!(json::module)),
         ("msgpack", exported_module!(msgpack::module)),
         ("report", exported_module!(report::module)),
+        ("spm", exported_module!(spm::module)),
+        ("stream", exported_module!(stream::module)),
         ("table", exported_module!(table::module)),
         ("text", exported_module!(text::module)),
         ("yaml", exported_module!(yaml::module)),

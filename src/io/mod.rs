@@ -4,5 +4,6 @@ pub mod diff;
 pub mod input;
 pub mod output;
 pub mod session;
+pub mod stream;
 pub mod table;
 pub mod walk;

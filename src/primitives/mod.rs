@@ -7,5 +7,6 @@ pub mod demangle;
 pub mod elf;
 pub mod lexer;
 pub mod msgpack;
+pub mod spm;
 pub mod suggest;
 pub mod writer;
