@@ -6,6 +6,7 @@
 mod race;
 
 mod hipify;
+mod spm;
 
 use race::Paths;
 
@@ -13,4 +14,5 @@ fn main() {
     let paths = Paths::from_arguments();
     println!("| Job | rhoc | Peer | Its time | Its time / rhoc's |\n|---|---|---|---|---|");
     hipify::races(&paths);
+    spm::races(&paths);
 }

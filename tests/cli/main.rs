@@ -5,4 +5,6 @@ mod support;
 mod binaries;
 mod data;
 mod host;
+mod spm_decode;
+mod spm_layout;
 mod writes;

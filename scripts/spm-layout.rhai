@@ -1,0 +1,27 @@
+//! Show where each counter sits in a streaming performance monitor (SPM) sample.
+//!
+//! A counter is NAME, NAME[INSTANCE], NAME[FIRST-LAST] or NAME[*], perhaps followed by :EVENT.
+//! The layout is the one that aqlprofile's source gives. It has not been checked on a GPU.
+import "spm/layout" as layout;
+import "spm/request" as request;
+
+fn cli() {
+    request::arguments(command().positional("chip", "GFX", "The chip, such as gfx90a"))
+        .option("format", "FORMAT", "How the layout is shown")
+        .choices(["text", "table", "tsv", "csv", "json", "c", "map", "svg"]).defaults_to("text")
+        .flag("passes", "Split the counters into the fewest passes that the chip can collect")
+}
+
+fn main(args) {
+    let wanted = request::read(args);
+    let samples = if args.passes {
+        import "spm/passes" as passes;
+        passes::split(wanted.chip, wanted.counters)
+    } else {
+        [layout::checked(wanted.chip, wanted.counters, "`--passes` splits the list")]
+    };
+
+    let view = if args.format in ["table", "tsv", "csv", "json"] { "table" } else { args.format };
+    import `spm/views/${view}` as view;
+    view::show(samples, args.format);
+}

@@ -1,0 +1,158 @@
+//! ROCm's counter catalogue, counter_defs.yaml, in the forms of ROCm 6 and of ROCm 7.
+
+// Words of an expression that are not counters, besides those in lower case.
+const KEYWORDS = ["NONE", "LOW_RES", "HIGH_RES"];
+
+/// What the catalogue says of each name on a chip, as a map from the name to an entry. A counter's
+/// entry has its `block` and `event`, and a derived metric's the counters that it `needs`. That of
+/// any other name has the error, `unknown`, and the `checked_blocks` that the catalogue covers.
+fn look_up(path, chip, names) {
+    let catalog = #{ path: path, contents: fs::read(path), chip: chip, seen: #{}, whole: (), identifier: () };
+    let entries = #{};
+    for name in names {
+        if name !in entries { entries[name] = catalog.entry(name); }
+    }
+    entries
+}
+
+private fn entry(name) {
+    let entry = #{ block: (), event: (), needs: (), unknown: () };
+    let found = this.definition(name);
+    if found == () { return entry + this.unknown(name); }
+    entry + if found.expression == () { found } else { #{ needs: this.needs(found) } }
+}
+
+/// The counters that a metric is computed from, directly or not, in order of first use.
+private fn needs(metric) {
+    this.identifier = this.identifier ?? text::regex("[A-Za-z0-9_]+");
+    let needs = [];
+    let visited = #{};
+    let waiting = [metric.name];
+    while !waiting.is_empty() {
+        let name = waiting.pop();
+        if name in visited { continue; }
+        visited[name] = true;
+        let found = this.definition(name);
+        if found == () {
+            throw this.damaged(`${metric.name} needs ${name}, which it does not define for ${this.chip}`);
+        } else if found.expression == () {
+            needs.push(#{ name: found.name, block: found.block, event: found.event });
+        } else {
+            let used = this.identifier.find_all(`${found.expression}`).filter(|word| is_name(word));
+            used.reverse();
+            waiting += used;
+        }
+    }
+    needs
+}
+
+private fn is_name(word) {
+    word.is_identifier && word != word.to_lower() && word !in global::KEYWORDS && !word.starts_with("DIMENSION_")
+}
+
+/// A name's definition on this chip, or `()`. Letter case matters only where it must.
+private fn definition(name) {
+    if this.whole == () {
+        let found = this.seen.get(name) ?? this.excerpt(name) ?? this.excerpt(name.to_upper());
+        if found != () {
+            this.seen[name] = found;
+            return found;
+        }
+        this.read_whole();
+    }
+    if name in this.whole { return this.whole[name]; }
+    let alike = this.lower_case.get(name.to_lower());
+    if alike != () { this.whole[alike] }
+}
+
+/// Parsing the whole file takes several times as long as all else that a command does. So look for
+/// a name's few lines where ROCm writes them, and parse only those. `()` if that fails.
+private fn excerpt(name) {
+    let definitions = #{};
+    try {
+        let item = this.between("\n  - name: " + name + "\n", "\n  - name: ", 1);
+        definitions = if item != () {
+            from_list(yaml::parse(item), this.chip)
+        } else {
+            let item = this.between("\n" + name + ":\n", "\n  architectures:", 2);
+            if item != () { from_map(yaml::parse(item), this.chip) } else { #{} }
+        };
+    } catch {}
+    definitions.get(name)
+}
+
+/// The contents from `start` up to the `count`th `stop` after it, or to the end.
+private fn between(start, stop, count) {
+    let first = this.contents.find(start, 0);
+    if first == () { return; }
+    let end = first;
+    for turn in 0..count { end = this.contents.find(stop, end + 1) ?? this.contents.len; }
+    this.contents.slice(first, end - first)
+}
+
+private fn read_whole() {
+    let document = ();
+    try {
+        document = yaml::parse(this.contents);
+    } catch (problem) {
+        throw this.damaged(problem.message);
+    }
+    try {
+        let list = document.remove("rocprofiler-sdk")?.counters;
+        this.whole = if list != () { from_list(list, this.chip) } else { from_map(document, this.chip) };
+    } catch {
+        throw this.damaged("it is not in the form of ROCm's counter_defs.yaml");
+    }
+    if this.whole.is_empty() { throw this.damaged(`it defines no counter for ${this.chip}`); }
+    this.lower_case = #{};
+    this.blocks = [];
+    for found in this.whole.values() {
+        let key = found.name.to_lower();
+        this.lower_case[key] = if key !in this.lower_case { found.name };
+        if found.block !in this.blocks { this.blocks.push(found.block); }
+    }
+}
+
+/// ROCm 7 lists counters, and for each the definitions with their architectures.
+private fn from_list(counters, chip) {
+    let definitions = #{};
+    for counter in counters {
+        for found in counter.definitions {
+            if chip in found.architectures { definitions[counter.name] = tidy(counter.name, found); }
+        }
+    }
+    definitions
+}
+
+/// ROCm 6 maps names to counters, and "gfx908/gfx90a" to a definition.
+private fn from_map(counters, chip) {
+    let definitions = #{};
+    for name in counters.keys() {
+        let counter = counters[name];
+        if type_of(counter) != "map" || "architectures" !in counter { continue; }
+        for chips in counter.architectures.keys() {
+            if chip in chips.split("/") { definitions[name] = tidy(name, counter.architectures[chips]); }
+        }
+    }
+    definitions
+}
+
+private fn tidy(name, found) {
+    if !name.is_identifier { throw "a name must be an identifier"; }
+    let expression = found.get("expression");
+    let block = if expression == () { `${found.block}` };
+    #{ name: name, block: block, event: found.get("event"), expression: expression }
+}
+
+private fn unknown(name) {
+    let nearest = text::nearest(name, this.whole.keys());
+    let guess = if nearest != () { "did you mean `" + nearest + "`? " } else { "" };
+    let problem = error("unknown-counter", "the catalogue has no `" + name + "` for " + this.chip)
+        .help(`${guess}for an event that ${this.path} lacks, write NAME:EVENT with its number`);
+    #{ unknown: problem, checked_blocks: this.blocks }
+}
+
+private fn damaged(cause) {
+    error("bad-catalog", `cannot use this catalogue: ${cause}`).at(this.path)
+        .help("give another with `--catalog FILE`, or do without: `--no-catalog`")
+}

@@ -1,0 +1,62 @@
+//! Counter lists as people write them: any separators, comments, and rocprof's input files.
+
+// The lines of a rocprof input file that choose what to profile, and so name no counter.
+const FILTERS = ["gpu", "range", "kernel", "kernels"];
+
+/// The words of a source, which is a `text` and the `path` that it came from, or `()`.
+fn words(source) {
+    if "\x00" in source.text {
+        throw error("not-text", "this is not a counter list: it holds zero bytes").at(source.path)
+            .help("if it is UTF-16 text, save it as UTF-8");
+    }
+    let words = [];
+    let groups = 0;
+    for line in spaced(source.text).split("\n") {
+        words += listed(line).words;
+        if ":" in line && key(line) == "pmc" { groups += 1; }
+    }
+    if groups > 1 {
+        report(note("merged-passes", `the ${groups} pmc lines are laid out as one list`)
+            .help("rocprof collects each line in a pass of its own: for one pass's layout, give only its line"));
+    }
+    words
+}
+
+/// The diagnostic, placed at the first use of `word` in a source that is a file.
+fn locate(diagnostic, source, word) {
+    if source.path == () { return diagnostic; }
+    let offset = 0;
+    for line in spaced(source.text).split("\n") {
+        let column = ` ${listed(line)} `.index_of(` ${word} `);
+        if column >= 0 {
+            return diagnostic.at(source.path, source.text, offset + line.sub_string(0, column).bytes, word.bytes);
+        }
+        offset += line.bytes + 1;
+    }
+    diagnostic.at(source.path)
+}
+
+/// The text with a space for each separator, so that no word moves.
+private fn spaced(text) {
+    for separator in [",", ";", "\"", "'", "\t"] { text.replace(separator, " "); }
+    text.replace("\r", "\n");
+    text.replace("//", "##");
+    text
+}
+
+/// The part of a line that lists counters, at its place in the line.
+private fn listed(line) {
+    if "#" in line { line = line.split("#")[0]; }
+    if ":" !in line { return line; }
+    let key = key(line);
+    if key in global::FILTERS { return ""; }
+    if key != "pmc" { return line; }
+    let start = line.index_of(":") + 1;
+    let margin = "";
+    margin.pad(start, " ");
+    margin + line.sub_string(start)
+}
+
+private fn key(line) {
+    line.split(":")[0].trimmed().to_lower()
+}

@@ -1,0 +1,132 @@
+//! Samples as an SVG plot over time: a panel for each counter, with a line for each instance and engine.
+import "spm/capture" as capture;
+import "spm/drawing" as drawing;
+
+const LEFT = 70;
+const WIDTH = 900;
+const HEIGHT = 90;
+// A longer capture is summarised, which keeps the picture small.
+const MAX_POINTS = 600;
+const STROKES = ["#1f6fb2", "#d9622b", "#2e8b57", "#b03a7a", "#7a5cc4", "#a68a00", "#1a9aa8", "#6b6b6b"];
+
+fn show(capture, decoder, columns, chip, clock_mhz) {
+    let trend = spm::trend(global::MAX_POINTS);
+    let count = capture::read(capture, decoder, |samples| trend.add(samples));
+    let span = trend.samples_per_span;
+    let summary = if span > 1 { `Each point is the mean of ${span} samples, in a band from their least to their greatest` };
+    let page = #{ trend: trend, axis: time_axis(trend.starts, clock_mhz), y: if span > 1 { 50 } else { 34 } };
+    page.elements = [
+        drawing::label(16, 28, `${chip}: ${count} samples, timed at ${clock_mhz} MHz`, `font-size="18" font-weight="bold"`),
+        drawing::label(16, 46, summary, `fill="#555"`),
+    ];
+
+    let names = [];
+    let panels = #{};
+    for (column, index) in columns {
+        if column.name !in panels {
+            names.push(column.name);
+            panels[column.name] = [];
+        }
+        panels[column.name].push(#{ column: index, title: column.title });
+    }
+    for name in names { page.draw_panel(name, panels[name]); }
+    drawing::print_svg(global::LEFT + global::WIDTH + 40, page.y + 10, page.elements);
+}
+
+/// The `x` of each point, and the `marks` along the axis.
+private fn time_axis(ticks, clock_mhz) {
+    let times = ticks.map(|tick| tick / clock_mhz);
+    let first = times.reduce(|least, time| min(least, time), 0.0);
+    let length = times.reduce(|greatest, time| max(greatest, time), first + 0.01) - first;
+    let x = |time| rounded(global::LEFT + (time - first) / length * global::WIDTH);
+    let unit = [[1e6, "s"], [1e3, "ms"]].find(|unit| length >= unit[0]) ?? [1.0, "µs"];
+    let step = round_up(length / 10, [1, 2, 5]);
+    let marks = [];
+    for index in (first / step).ceiling().to_int()..=((first + length) / step).floor().to_int() {
+        marks.push(#{ x: x.call(index * step), text: `${short(index * step / unit[0])} ${unit[1]}` });
+    }
+    #{ x: times.map(x), marks: marks }
+}
+
+private fn draw_panel(name, lines) {
+    let series = [];
+    let peak = 1.0;
+    for line in lines {
+        series.push(this.trend.series(line.column));
+        for value in series[-1].greatest { peak = max(peak, value); }
+    }
+    this.y += 34;
+    this.draw_key(name, lines);
+    let ceiling = round_up(peak, [1, 2, 3, 4, 6, 8]);
+    this.draw_grid(ceiling);
+    for (values, index) in series {
+        let stroke = global::STROKES[index % global::STROKES.len()];
+        this.draw_series(lines[index].title, values, ceiling, stroke, 0.25 / lines.len().to_float().sqrt());
+    }
+    this.y += global::HEIGHT + 14;
+}
+
+/// The panel's name and, while the colours tell them apart, its lines'.
+private fn draw_key(name, lines) {
+    let text = `<tspan font-size="13" font-weight="bold">${if lines.len() == 1 { lines[0].title } else { name }}</tspan>`;
+    if lines.len() > global::STROKES.len() {
+        text += `<tspan dx="12" fill="#555">${lines.len()} lines</tspan>`;
+    } else if lines.len() > 1 {
+        for (line, index) in lines {
+            text += `<tspan dx="12" fill="${global::STROKES[index]}">■ ${line.title.sub_string(name.len).replaced(".", " ")}</tspan>`;
+        }
+    }
+    this.elements.push(drawing::label(global::LEFT, this.y - 9, text, ""));
+}
+
+private fn draw_grid(ceiling) {
+    let bottom = this.y + global::HEIGHT;
+    for share in [0.0, 0.5, 1.0] {
+        let y = bottom - share * global::HEIGHT;
+        this.elements.push(`<path d="M${global::LEFT} ${y}h${global::WIDTH}" stroke="#ddd"/>`);
+        this.elements.push(drawing::label(global::LEFT - 6, y + 4, short(share * ceiling), `text-anchor="end" fill="#555"`));
+    }
+    for mark in this.axis.marks {
+        this.elements.push(`<path d="M${mark.x} ${this.y}V${bottom + 3}" stroke="#eee"/>`);
+        this.elements.push(drawing::label(mark.x, bottom + 14, mark.text, `text-anchor="middle" fill="#555"`));
+    }
+}
+
+private fn draw_series(title, values, ceiling, stroke, opacity) {
+    if values.mean.is_empty() { return; }
+    if this.trend.samples_per_span > 1 {
+        let back = this.points(values.least, ceiling);
+        back.reverse();
+        let outline = (this.points(values.greatest, ceiling) + back).join(" ");
+        this.elements.push(`<polygon points="${outline}" fill="${stroke}" fill-opacity="${opacity}"/>`);
+    }
+    // With its first point twice and round ends, a line of one sample still shows.
+    let points = this.points(values.mean, ceiling);
+    let style = `fill="none" stroke="${stroke}" stroke-width="1.3" stroke-linecap="round" stroke-linejoin="round"`;
+    this.elements.push(`<polyline points="${points[0]} ${points.join(" ")}" ${style}><title>${title}</title></polyline>`);
+}
+
+private fn points(values, ceiling) {
+    let bottom = this.y + global::HEIGHT;
+    let scale = global::HEIGHT / ceiling;
+    let points = [];
+    for (x, index) in this.axis.x { points.push(`${x},${rounded(bottom - values[index] * scale)}`); }
+    points
+}
+
+/// The least number that is not below `value`, and is one of `factors` times a power of ten.
+private fn round_up(value, factors) {
+    let power = 10.0 ** value.log().floor();
+    power * (factors.find(|factor| power * factor >= value) ?? 10)
+}
+
+private fn rounded(value) {
+    (value * 10).round() / 10
+}
+
+/// A number as an axis shows it, such as 2.5M.
+private fn short(value) {
+    let unit = [[1e12, "T"], [1e9, "G"], [1e6, "M"], [1e3, "k"]].find(|unit| value.abs() >= unit[0]) ?? [1.0, ""];
+    let number = (value / unit[0] * 1000).round() / 1000;
+    `${if number == number.floor() { number.to_int() } else { number }}${unit[1]}`
+}

@@ -1,0 +1,48 @@
+//! The part of the command line that names a chip and its counters.
+import "spm/chips" as chips;
+import "spm/counters" as counters;
+
+const CATALOG = "share/rocprofiler-sdk/counter_defs.yaml";
+
+/// Adds the arguments that `read` needs to a command that has the positional `chip`.
+fn arguments(command) {
+    command
+        .positional("counters", "COUNTER", "Counters, such as SQ_WAVES or TCC_HIT[0-3]").many().optional()
+        .option("file", "FILE", "Read counters from this file first, or - for standard input").short("f").many()
+        .option("shader-engines", "N", "The number of shader engines, if not the chip's own").integer()
+        .option("catalog", "FILE", "ROCm's counter_defs.yaml [default: the one under $ROCM_PATH]")
+        .flag("no-catalog", "Take the counters' names on trust").conflicts_with("catalog")
+}
+
+/// The `chip` and the `counters` that the command line asks for.
+fn read(args) {
+    let chip = chip(args.chip, args.shader_engines);
+    let sources = args.file.map(|path| #{ path: path, text: fs::read_text(path) });
+    sources.push(#{ path: (), text: args.counters.join("\n") });
+    let catalog = if !args.no_catalog { args.catalog ?? installed_catalog() };
+    #{ counters: counters::read(chip, sources, catalog), chip: chip }
+}
+
+/// The chip of a name or a target ID. `engines` replaces its own number, unless it is `()`.
+fn chip(target, engines) {
+    let known = chips::chips();
+    let name = target.split(":")[0].to_lower();
+    if name !in known {
+        let nearest = text::nearest(name, known.keys());
+        let guess = if nearest != () { "did you mean `" + nearest + "`? " } else { "" };
+        throw error("unknown-chip", "there is no SPM layout for `" + target + "`")
+            .help(`${guess}the chips are ${known.keys().join(", ")}`);
+    }
+    let chip = chips::defaults() + known[name].call() + #{ name: name };
+    chip.engines = engines ?? chip.engines;
+    if chip.engines !in 1..=spm::MAX_ENGINES {
+        throw error("bad-option", `a chip has 1 to ${spm::MAX_ENGINES} shader engines, not ${chip.engines}`);
+    }
+    chip
+}
+
+private fn installed_catalog() {
+    let root = console::env("ROCM_PATH") ?? "";
+    let path = fs::path(root).join(global::CATALOG);
+    if root != "" && fs::exists(path) { path }
+}
