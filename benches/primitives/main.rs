@@ -2,6 +2,7 @@
 
 mod lexer;
 mod spm;
+mod rewrite;
 
 use criterion::Criterion;
 
@@ -9,5 +10,6 @@ fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     lexer::bench(&mut criterion);
     spm::bench(&mut criterion);
+    rewrite::bench(&mut criterion);
     criterion.final_summary();
 }

@@ -54,7 +54,8 @@ pub mod module {
         Ok(session(&context).output.write(&path, &to_bytes(data)?, Some(&like))?)
     }
 
-    /// Copies a file with its permissions, or a link as a link. Returns whether `to` changed.
+    /// Copies a file or a folder with its permissions, or a link as a link. Returns whether
+    /// `to` changed. A folder's contents are not copied.
     #[rhai_fn(return_raw, volatile)]
     pub fn copy(context: NativeCallContext, from: Dynamic, to: Dynamic) -> ScriptResult<bool> {
         Ok(session(&context).output.copy(&to_path(&from)?, &to_path(&to)?)?)
@@ -158,7 +159,12 @@ pub mod module {
     /// The path with `rest` below it.
     #[rhai_fn(global, pure, return_raw)]
     pub fn join(path: &mut Path, rest: Dynamic) -> ScriptResult<Path> {
-        Ok(std::path::Path::join(path, to_path(&rest)?).into())
+        let rest = to_path(&rest)?;
+        Ok(if rest.as_os_str().is_empty() {
+            path.clone()
+        } else {
+            std::path::Path::join(path, rest).into()
+        })
     }
 
     /// What is left of the path after `folder`, or `()` if it does not start with `folder`.
@@ -176,9 +182,15 @@ pub mod module {
     }
 
     /// The path as a string.
-    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
+    #[rhai_fn(global, pure)]
     pub fn to_string(path: &mut Path) -> ImmutableString {
         lossy(Some(path.as_os_str()))
+    }
+
+    /// The path in quotes. What is not UTF-8 is escaped, so different paths never look the same.
+    #[rhai_fn(global, pure)]
+    pub fn to_debug(path: &mut Path) -> String {
+        format!("{path:?}")
     }
 
     /// Whether two paths have the same parts.

@@ -8,6 +8,7 @@
 pub mod callback;
 pub mod convert;
 pub mod json;
+pub mod source;
 pub mod table;
 
 mod bundle;
@@ -19,6 +20,7 @@ mod msgpack;
 mod report;
 mod spm;
 mod stream;
+mod rewrite;
 mod text;
 mod yaml;
 
@@ -45,6 +47,8 @@ pub fn modules() -> Vec<(&'static str, Module)> {
         ("report", exported_module!(report::module)),
         ("spm", exported_module!(spm::module)),
         ("stream", exported_module!(stream::module)),
+        ("rewrite", rewrite::module()),
+        ("source", source::module()),
         ("table", exported_module!(table::module)),
         ("text", exported_module!(text::module)),
         ("yaml", exported_module!(yaml::module)),

@@ -8,5 +8,7 @@ pub mod elf;
 pub mod lexer;
 pub mod msgpack;
 pub mod spm;
+pub mod rewrite;
+pub mod source;
 pub mod suggest;
 pub mod writer;

@@ -65,11 +65,18 @@ impl Output {
         })
     }
 
-    /// Copies a file with its permissions, or a link as a link. Returns whether `to` changed.
+    /// Copies a file, or a folder without its contents, with its permissions. A link is copied as a
+    /// link. Returns whether `to` changed.
     pub fn copy(&self, from: &Path, to: &Path) -> Result<bool, Diagnostic> {
-        match fs::read_link(from) {
-            Ok(target) => self.guarded(to, |destination| stage::link(destination, &target)),
-            Err(_) => self.write(to, &input::read(from)?, Some(from)),
+        let unreadable = |cause| Diagnostic::unreadable(from, &cause);
+        let original = fs::symlink_metadata(from).map_err(unreadable)?;
+        if original.is_symlink() {
+            let target = fs::read_link(from).map_err(unreadable)?;
+            self.guarded(to, |destination| stage::link(destination, &target))
+        } else if original.is_dir() {
+            self.guarded(to, |destination| stage::folder(destination, &original.permissions()))
+        } else {
+            self.write(to, &input::read(from)?, Some(from))
         }
     }
 

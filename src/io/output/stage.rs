@@ -47,6 +47,14 @@ pub fn link(path: &Path, target: &Path) -> io::Result<bool> {
     Ok(true)
 }
 
+/// Makes `path` a folder, unless it is one. Returns whether anything changed.
+pub fn folder(path: &Path, permissions: &Permissions) -> io::Result<bool> {
+    if path.is_dir() {
+        return Ok(false);
+    }
+    system::create_folder(path, permissions).map(|()| true)
+}
+
 /// Renaming is atomic only within one file system, so files are staged beside their destination.
 fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
@@ -55,13 +63,18 @@ fn folder_of(path: &Path) -> &Path {
 #[cfg(unix)]
 mod system {
     pub use std::os::unix::fs::symlink;
-    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 
     use super::*;
 
     pub fn create(path: &Path, permissions: Option<&Permissions>) -> io::Result<File> {
         let mode = permissions.map_or(0o666, |permissions| permissions.mode() & 0o777);
         File::options().write(true).create_new(true).mode(mode).open(path)
+    }
+
+    pub fn create_folder(path: &Path, permissions: &Permissions) -> io::Result<()> {
+        // Its owner must be able to fill it.
+        fs::DirBuilder::new().mode(permissions.mode() & 0o777 | 0o700).create(path)
     }
 
     pub fn keep_owner(file: &File, existing: &Metadata) {
@@ -78,6 +91,10 @@ mod system {
 
     pub fn create(path: &Path, _: Option<&Permissions>) -> io::Result<File> {
         File::create_new(path)
+    }
+
+    pub fn create_folder(path: &Path, _: &Permissions) -> io::Result<()> {
+        fs::create_dir(path)
     }
 
     pub fn keep_owner(_: &File, _: &Metadata) {}

@@ -1,0 +1,83 @@
+//! Running a rule's script callback during a pass.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rhai::{Dynamic, EvalAltResult, Map, NativeCallContext};
+
+use super::matches::MatchHandle;
+use crate::api::ScriptResult;
+use crate::api::callback::Callback;
+use crate::api::convert::mismatch;
+use crate::api::source::{Document, Span};
+use crate::primitives::rewrite::{Cause, Draft, Error, Event, Handler, Replacement};
+
+pub struct ScriptHandler<'a> {
+    pub context: &'a NativeCallContext<'a>,
+    pub document: &'a Arc<Document>,
+}
+
+impl ScriptHandler<'_> {
+    fn run(
+        &self,
+        callback: &Callback,
+        event: Event,
+        offsets: Range<usize>,
+    ) -> ScriptResult<Dynamic> {
+        let span = || Dynamic::from(Span::of_offsets(self.document, offsets));
+        let text = |bytes: &[u8]| Dynamic::from(String::from_utf8_lossy(bytes).into_owned());
+        match event {
+            Event::Match(pattern, found) => {
+                let found = MatchHandle {
+                    document: self.document.clone(),
+                    pattern: pattern.clone(),
+                    found,
+                };
+                callback.call(self.context, [Dynamic::from(found)])
+            }
+            Event::Header => callback.call(self.context, [span()]),
+            Event::QuotedName(renamed) => callback.call(self.context, [span(), text(renamed)]),
+            Event::Row(table, row) => {
+                let cells = table.cells(row).chain(std::iter::repeat(&[][..])).map(text);
+                let row: Map = table.columns().iter().map(Into::into).zip(cells).collect();
+                callback.call(self.context, [span(), row.into()])
+            }
+        }
+    }
+}
+
+impl Handler<Callback> for ScriptHandler<'_> {
+    type Error = Box<EvalAltResult>;
+
+    fn with_draft(&mut self, change: impl FnOnce(&mut Draft)) {
+        change(&mut self.document.state().draft);
+    }
+
+    fn call(
+        &mut self,
+        callback: &Callback,
+        event: Event,
+        offsets: Range<usize>,
+        cause: &Cause,
+    ) -> ScriptResult<Option<Replacement>> {
+        self.document.state().running = Some(cause.clone());
+        let result = self.run(callback, event, offsets).and_then(|result| {
+            let text = match result.try_cast_result::<Span>() {
+                Ok(span) => span.quote().into(),
+                Err(result) if result.is_unit() => return Ok(None),
+                Err(result) => {
+                    result.try_cast_result().map_err(|other| mismatch("a string or ()", &other))?
+                }
+            };
+            Ok(Some(self.document.replacement(text)))
+        });
+        let mut state = self.document.state();
+        state.running = None;
+        state.quoted.clear();
+        result
+    }
+
+    fn refuse(&self, error: Error) -> Self::Error {
+        self.document.explain(&error).into()
+    }
+}

@@ -1,0 +1,309 @@
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use rhai::plugin::*;
+use rhai::{Array, FnPtr, Map};
+
+use super::handler::ScriptHandler;
+use crate::api::ScriptResult;
+use crate::api::callback::Callback;
+use crate::api::convert::{mismatch, or_unit, to_array, to_bytes, to_strings};
+use crate::api::source::{Document, Span, origin};
+use crate::io::diagnostic::Diagnostic;
+use crate::primitives::rewrite::{
+    self, Action, NameTable, Origin, Pattern, Rule, Template, Trigger,
+};
+
+/// A rule set, and the settings for the rules that are added through this handle.
+#[derive(Clone, Default)]
+pub struct RulesHandle {
+    rules: Arc<RwLock<rewrite::Rules<Callback>>>,
+    name: ImmutableString,
+    mark: Option<ImmutableString>,
+    paths: Vec<Arc<GlobSet>>,
+    written_at: Option<(ImmutableString, usize)>,
+}
+
+impl RulesHandle {
+    fn read(&self) -> RwLockReadGuard<'_, rewrite::Rules<Callback>> {
+        self.rules.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> ScriptResult<RwLockWriteGuard<'_, rewrite::Rules<Callback>>> {
+        Ok(self.rules.try_write().map_err(|_| "rules cannot change while they are applied")?)
+    }
+
+    fn add(
+        &self,
+        context: &NativeCallContext,
+        trigger: Trigger,
+        action: Action<Callback>,
+    ) -> ScriptResult<()> {
+        let origin = Arc::new(match &self.written_at {
+            Some((file, line)) => {
+                Origin { name: self.name.to_string(), file: file.to_string(), line: *line }
+            }
+            None => origin(context, &self.name),
+        });
+        let mark = self.mark.as_ref().map(ToString::to_string);
+        self.write()?.add(Rule { trigger, action, origin, mark, paths: self.paths.clone() });
+        Ok(())
+    }
+
+    /// Adds a rule for one pattern, or for each of an array of them.
+    fn add_patterns(
+        &self,
+        context: &NativeCallContext,
+        patterns: Dynamic,
+        action: impl Fn(&Pattern) -> ScriptResult<Action<Callback>>,
+    ) -> ScriptResult<()> {
+        to_strings(patterns)?.iter().try_for_each(|pattern| {
+            let pattern = Pattern::new(pattern).map_err(bad_rule)?;
+            let action = action(&pattern)?;
+            self.add(context, Trigger::Pattern(Arc::new(pattern)), action)
+        })
+    }
+}
+
+fn bad_rule(problem: impl ToString) -> Diagnostic {
+    Diagnostic::error("bad-rule", problem)
+}
+
+/// A closure as a call, and a string as what `template` makes of it.
+fn action(
+    to: &Dynamic,
+    template: impl FnOnce(&str) -> Result<Template, rewrite::Error>,
+) -> ScriptResult<Action<Callback>> {
+    if let Some(function) = to.read_lock::<FnPtr>() {
+        return Ok(Action::Call(Callback::new(function.clone())?));
+    }
+    let text =
+        to.read_lock::<ImmutableString>().ok_or_else(|| mismatch("a string or a closure", to))?;
+    Ok(Action::Replace(template(&text).map_err(bad_rule)?))
+}
+
+/// Rules that rewrite source by its tokens. They all apply in one pass, so none sees another's
+/// output. Where several start at the same token, the one that was added last comes first.
+#[export_module]
+pub mod module {
+    pub type Rules = RulesHandle;
+
+    /// An empty rule set.
+    #[rhai_fn(volatile)]
+    pub fn rules() -> Rules {
+        Rules::default()
+    }
+
+    /// Replaces each token spelt `old` by `new`.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn rename(
+        context: NativeCallContext,
+        set: &mut Rules,
+        old: &str,
+        new: &str,
+    ) -> ScriptResult<()> {
+        set.add_patterns(&context, old.into(), |_| Ok(Action::Replace(Template::literal(new))))
+    }
+
+    /// Replaces each match of a pattern, or of any of an array of them. In a pattern, `$a` is one
+    /// argument and `$rest...` any number. `to` is a string that may use those holes, or a closure
+    /// that gets the `Match` and returns a string, or `()` to let earlier rules apply.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn rewrite(
+        context: NativeCallContext,
+        set: &mut Rules,
+        pattern: Dynamic,
+        to: Dynamic,
+    ) -> ScriptResult<()> {
+        set.add_patterns(&context, pattern, |pattern| {
+            action(&to, |text| Template::new(text, pattern))
+        })
+    }
+
+    /// Stops earlier rules from applying to a name or a pattern, or to any of an array of them.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn keep(context: NativeCallContext, set: &mut Rules, pattern: Dynamic) -> ScriptResult<()> {
+        set.add_patterns(&context, pattern, |_| Ok(Action::Keep))
+    }
+
+    /// Marks each match of a pattern, or of any of an array of them, with `label`. See `marked`.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn mark(
+        context: NativeCallContext,
+        set: &mut Rules,
+        pattern: Dynamic,
+        label: ImmutableString,
+    ) -> ScriptResult<()> {
+        marking(set, label).add_patterns(&context, pattern, |_| Ok(Action::Pass))
+    }
+
+    /// Changes each include of the path `old`, or of anything in it if it is a top folder such as
+    /// "old/". `to` is the new path or folder, or a closure that gets its span and may return that.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn include(
+        context: NativeCallContext,
+        set: &mut Rules,
+        old: &str,
+        to: Dynamic,
+    ) -> ScriptResult<()> {
+        set.add(
+            &context,
+            Trigger::Header(old.into()),
+            action(&to, |text| Ok(Template::literal(text)))?,
+        )
+    }
+
+    /// Renames each name in the first column of a tab-separated table with a header row. The new
+    /// name is in the first of `columns` that is filled. If none is, `otherwise` gets the name's
+    /// span and its row as a map, and may return a replacement.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn rename_all(
+        context: NativeCallContext,
+        set: &mut Rules,
+        table: Dynamic,
+        columns: Dynamic,
+        otherwise: FnPtr,
+    ) -> ScriptResult<()> {
+        let table = NameTable::new(to_bytes(table)?).map_err(bad_rule)?;
+        let columns: Result<_, _> =
+            to_strings(columns)?.iter().map(|name| table.column(name)).collect();
+        set.add(
+            &context,
+            Trigger::Names(table, columns.map_err(bad_rule)?),
+            Action::Call(Callback::new(otherwise)?),
+        )
+    }
+
+    /// As `include`, for each path in the first column of a table. `to` gets the span of the whole
+    /// path and the row as a map.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn include_all(
+        context: NativeCallContext,
+        set: &mut Rules,
+        table: Dynamic,
+        to: FnPtr,
+    ) -> ScriptResult<()> {
+        let table = NameTable::new(to_bytes(table)?).map_err(bad_rule)?;
+        set.add(&context, Trigger::Headers(table), Action::Call(Callback::new(to)?))
+    }
+
+    /// Calls `to` for each word in a string literal that the rules would rename as a token. It gets
+    /// the word's span and its new name, "" if a table lists none, and may return a replacement.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn in_strings(context: NativeCallContext, set: &mut Rules, to: FnPtr) -> ScriptResult<()> {
+        set.add(&context, Trigger::QuotedName, Action::Call(Callback::new(to)?))
+    }
+
+    /// The same set. Rules added through the result are called `name`, for `disable` and `edits`.
+    #[rhai_fn(global, pure)]
+    pub fn named(set: &mut Rules, name: ImmutableString) -> Rules {
+        Rules { name, ..set.clone() }
+    }
+
+    /// The same set. Rules added through the result also mark each match with `label`.
+    #[rhai_fn(global, pure)]
+    pub fn marking(set: &mut Rules, label: ImmutableString) -> Rules {
+        Rules { mark: Some(label), ..set.clone() }
+    }
+
+    /// The same set. Rules added through the result count as written at that line of a data file.
+    #[rhai_fn(global, pure)]
+    pub fn written_at(set: &mut Rules, file: ImmutableString, line: i64) -> Rules {
+        Rules { written_at: Some((file, line.max(0) as usize)), ..set.clone() }
+    }
+
+    /// The same set. Rules added through the result apply only to files that match a glob, or one
+    /// of an array of them. A glob may match from any folder on, as `kernels/*.cu` does.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn only_in(set: &mut Rules, globs: Dynamic) -> ScriptResult<Rules> {
+        let mut builder = GlobSetBuilder::new();
+        for glob in to_strings(globs)? {
+            let glob = glob.trim_start_matches("./").trim_matches('/');
+            for whole in [format!("**/{glob}"), format!("**/{glob}/**")] {
+                builder.add(
+                    GlobBuilder::new(&whole).literal_separator(true).build().map_err(bad_rule)?,
+                );
+            }
+        }
+        let mut limited = set.clone();
+        limited.paths.push(Arc::new(builder.build().map_err(bad_rule)?));
+        Ok(limited)
+    }
+
+    /// Turns off the rules called `name`.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn disable(set: &mut Rules, name: &str) -> ScriptResult<()> {
+        let mut rules = set.write()?;
+        let mut names: Vec<_> = rules
+            .iter()
+            .map(|(rule, _)| &*rule.origin.name)
+            .filter(|name| !name.is_empty())
+            .collect();
+        if !names.contains(&name) {
+            names.sort_unstable();
+            names.dedup();
+            let help = format!("the rules are {}", names.join(", "));
+            return Err(bad_rule(format!("there is no rule called `{name}`"))
+                .with_help(help)
+                .into());
+        }
+        rules.disable(name);
+        Ok(())
+    }
+
+    /// Whether the rules called `name` apply.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn is_enabled(set: &mut Rules, name: &str) -> bool {
+        set.read().is_enabled(name)
+    }
+
+    /// The new spelling of a lone name: "" if a table lists it without one, `()` if it stays.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn renamed(set: &mut Rules, name: &str) -> Dynamic {
+        or_unit(
+            set.read()
+                .renamed(name.as_bytes())
+                .map(|new| String::from_utf8_lossy(new).into_owned()),
+        )
+    }
+
+    /// The name of the rule that comes first among those that start with a token, or `()`.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn rule_for(set: &mut Rules, token: Span) -> Dynamic {
+        or_unit(set.read().starting_with(token.bytes()).map(|rule| rule.origin.name.clone()))
+    }
+
+    /// Every rule, with its `name`, its `pattern`, the `file` and `line` that hold it, and whether
+    /// it has `matched` so far.
+    #[rhai_fn(get = "all", pure, volatile)]
+    pub fn all(set: &mut Rules) -> Array {
+        to_array(set.read().iter().map(|(rule, matched)| {
+            let pattern = match &rule.trigger {
+                Trigger::Pattern(pattern) => pattern.text(),
+                Trigger::Header(path) => path,
+                _ => "",
+            };
+            Map::from([
+                ("name".into(), rule.origin.name.clone().into()),
+                ("pattern".into(), pattern.to_owned().into()),
+                ("file".into(), rule.origin.file.clone().into()),
+                ("line".into(), (rule.origin.line as i64).into()),
+                ("matched".into(), matched.into()),
+            ])
+        }))
+    }
+
+    /// Applies the rules to a source, which gathers their edits, findings and marks.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn apply(
+        context: NativeCallContext,
+        set: &mut Rules,
+        source: Arc<Document>,
+    ) -> ScriptResult<()> {
+        set.read().apply(
+            &source.source,
+            &source.path,
+            &mut ScriptHandler { context: &context, document: &source },
+        )
+    }
+}

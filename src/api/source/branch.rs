@@ -1,0 +1,111 @@
+use std::sync::Arc;
+
+use rhai::plugin::*;
+use rhai::{Array, Map};
+
+use super::{Document, Span};
+use crate::api::ScriptResult;
+use crate::api::convert::{mismatch, or_unit, to_array};
+use crate::primitives::source;
+
+/// One of a document's branches.
+#[derive(Clone)]
+pub struct BranchHandle {
+    document: Arc<Document>,
+    index: usize,
+}
+
+impl BranchHandle {
+    fn new(document: &Arc<Document>, index: usize) -> Self {
+        Self { document: document.clone(), index }
+    }
+
+    fn get(&self) -> &source::Branch {
+        &self.document.source.branches()[self.index]
+    }
+
+    fn others(&self, indexes: impl IntoIterator<Item = usize>) -> Array {
+        to_array(indexes.into_iter().map(|index| Self::new(&self.document, index)))
+    }
+}
+
+#[export_module]
+pub mod module {
+    pub type Branch = BranchHandle;
+    pub type Assumptions = Arc<source::Assumptions>;
+
+    /// Macros to take as set (`true`) or not set (`false`). The key `*WORD*` stands for every
+    /// macro that has `WORD` between its underscores.
+    #[rhai_fn(return_raw)]
+    pub fn assume(macros: Map) -> ScriptResult<Assumptions> {
+        let mut assumptions = source::Assumptions::default();
+        for (name, value) in macros {
+            assumptions
+                .assume(&name, value.as_bool().map_err(|_| mismatch("true or false", &value))?);
+        }
+        Ok(Arc::new(assumptions))
+    }
+
+    /// The first branch of each `#if` that tests one of these macros, there or in an `#elif`.
+    #[rhai_fn(global, pure)]
+    pub fn conditionals_on(source: &mut Arc<Document>, macros: Assumptions) -> Array {
+        let firsts = source.source.conditionals_on(&macros);
+        to_array(firsts.into_iter().map(|index| BranchHandle::new(source, index)))
+    }
+
+    /// The branch that is the file's include guard, or `()`.
+    #[rhai_fn(get = "guard", pure)]
+    pub fn guard(source: &mut Arc<Document>) -> Dynamic {
+        or_unit(source.source.guard().map(|index| BranchHandle::new(source, index)))
+    }
+
+    /// The innermost branch of an `#if` that holds the span or that its directive opens, or `()`.
+    #[rhai_fn(get = "branch", pure)]
+    pub fn branch(span: &mut Span) -> Dynamic {
+        let index = span.document.source.branch_at(span.tokens.start);
+        or_unit(index.map(|index| BranchHandle::new(&span.document, index)))
+    }
+
+    /// The `#if`, `#elif` or `#else` that opens the branch.
+    #[rhai_fn(get = "directive", pure)]
+    pub fn directive(branch: &mut Branch) -> Span {
+        let tokens = &branch.get().directive;
+        Span::of_tokens(&branch.document, tokens.start..tokens.end - 1)
+    }
+
+    /// All that the branch holds.
+    #[rhai_fn(get = "body", pure)]
+    pub fn body(branch: &mut Branch) -> Span {
+        Span::of_tokens(&branch.document, branch.get().body.clone())
+    }
+
+    /// The branch around this one's `#if`, or `()`.
+    #[rhai_fn(get = "parent", pure)]
+    pub fn parent(branch: &mut Branch) -> Dynamic {
+        or_unit(branch.get().parent.map(|index| BranchHandle::new(&branch.document, index)))
+    }
+
+    /// Every branch of this one's `#if`, itself included.
+    #[rhai_fn(get = "alternatives", pure)]
+    pub fn alternatives(branch: &mut Branch) -> Array {
+        branch.others(branch.document.source.alternatives(branch.index))
+    }
+
+    /// The branches of this one's `#if` that cannot be active under the assumptions.
+    #[rhai_fn(global, pure)]
+    pub fn excluded(branch: &mut Branch, assumptions: Assumptions) -> Array {
+        branch.others(branch.document.source.excluded(branch.index, &assumptions))
+    }
+
+    /// Whether the branch is the file's include guard.
+    #[rhai_fn(get = "is_guard", pure)]
+    pub fn is_guard(branch: &mut Branch) -> bool {
+        branch.document.source.guard() == Some(branch.index)
+    }
+
+    /// The directive that opens the branch.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
+    pub fn to_string(branch: &mut Branch) -> String {
+        String::from_utf8_lossy(directive(branch).bytes()).into_owned()
+    }
+}

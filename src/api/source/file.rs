@@ -1,0 +1,165 @@
+use std::sync::Arc;
+
+use bytes::Bytes;
+use memchr::memmem;
+use rhai::plugin::*;
+use rhai::{Array, Map};
+
+use super::{Document, Span};
+use crate::api::ScriptResult;
+use crate::api::convert::{PathHandle, or_unit, to_array, to_bytes, to_path};
+use crate::io::input;
+use crate::primitives::lexer::Kind;
+
+/// C, C++ and CUDA source as tokens. A `Source` also gathers the edits and findings that are made
+/// on its spans, while its own text and tokens never change.
+#[export_module]
+pub mod module {
+    pub type Source = Arc<Document>;
+
+    /// Reads and lexes a file.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn open(path: Dynamic) -> ScriptResult<Source> {
+        let path = to_path(&path)?;
+        let text = input::read(&path)?;
+        Ok(Document::new(
+            if *path == *"-" { std::path::Path::new("<stdin>").into() } else { path },
+            text,
+        )?)
+    }
+
+    /// Lexes a string or bytes, as if they were the file at `path`.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn parse(path: Dynamic, text: Dynamic) -> ScriptResult<Source> {
+        Ok(Document::new(to_path(&path)?, to_bytes(text)?)?)
+    }
+
+    /// The file's path.
+    #[rhai_fn(get = "path", pure)]
+    pub fn path(source: &mut Source) -> PathHandle {
+        source.path.clone()
+    }
+
+    /// The original text.
+    #[rhai_fn(get = "bytes", pure)]
+    pub fn bytes(source: &mut Source) -> Bytes {
+        source.source.text().clone()
+    }
+
+    /// How many line feeds the text has.
+    #[rhai_fn(get = "line_count", pure)]
+    pub fn line_count(source: &mut Source) -> i64 {
+        source.source.lines().breaks() as i64
+    }
+
+    /// A span of all the tokens.
+    #[rhai_fn(get = "span", pure)]
+    pub fn span(source: &mut Source) -> Span {
+        Span::of_tokens(source, 0..source.source.tokens().len())
+    }
+
+    /// Every token, as a span. Comments are not tokens.
+    #[rhai_fn(get = "tokens", pure)]
+    pub fn tokens(source: &mut Source) -> Array {
+        crate::api::source::span::module::tokens(&mut span(source))
+    }
+
+    /// The path of each include, as a span without its quotes or angle brackets.
+    #[rhai_fn(get = "includes", pure)]
+    pub fn includes(source: &mut Source) -> Array {
+        let names = source.source.directives().iter().map(|directive| directive.start + 2);
+        let headers = names.filter(|&at| source.source.kind(at) == Some(Kind::HeaderName));
+        to_array(headers.map(|at| {
+            let span = Span::of_tokens(source, at..at + 1);
+            Span { offsets: span.offsets.start + 1..span.offsets.end - 1, ..span }
+        }))
+    }
+
+    /// The name in each `#define`, as a span.
+    #[rhai_fn(get = "macros", pure)]
+    pub fn macros(source: &mut Source) -> Array {
+        to_array(source.source.macro_names().map(|at| Span::of_tokens(source, at..at + 1)))
+    }
+
+    /// The comments that hold `text`, as spans. With "", every comment.
+    #[rhai_fn(global, pure)]
+    pub fn comments_with(source: &mut Source, text: &str) -> Array {
+        let (all, finder) = (source.source.text(), memmem::Finder::new(text));
+        // One search of the whole text is quicker than one of each comment, and seldom succeeds.
+        let comments = if finder.find(all).is_some() { source.source.comments() } else { &[] };
+        let holding = comments.iter().filter(|comment| finder.find(comment.text(all)).is_some());
+        to_array(holding.map(|comment| Span::of_offsets(source, comment.range())))
+    }
+
+    /// Undoes whatever a token spelt `name` causes in this file, now or later.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn keep(source: &mut Source, name: &str) {
+        source.state().draft.keep_name(name.as_bytes());
+    }
+
+    /// The spans that were marked with `label`, in order.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn marked(source: &mut Source, label: &str) -> Array {
+        let state = source.state();
+        to_array(state.draft.marks(&source.source, label).map(|at| Span::of_offsets(source, at)))
+    }
+
+    /// A span from the first mark with `label` to the last, or `()` if there is none.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn extent(source: &mut Source, label: &str) -> Dynamic {
+        let state = source.state();
+        let marks = state.draft.marks(&source.source, label);
+        let extent = marks.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        or_unit(extent.map(|offsets| Span::of_offsets(source, offsets)))
+    }
+
+    /// How many edits and findings there are so far.
+    #[rhai_fn(get = "pending", pure, volatile)]
+    pub fn pending(source: &mut Source) -> i64 {
+        source.state().draft.pending(&source.source) as i64
+    }
+
+    /// The text with all edits made.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn rewritten(source: &mut Source) -> ScriptResult<Bytes> {
+        let state = source.state();
+        if state.draft.edits(&source.source).next().is_none() {
+            return Ok(source.source.text().clone());
+        }
+        Ok(state.draft.render(&source.source).map_err(|error| source.explain(&error))?.text.into())
+    }
+
+    /// The edits that take effect. Each has the `span` that it replaces, its text `before` and
+    /// `after`, and the `rule`, `file` and `line` that made it.
+    #[rhai_fn(get = "edits", pure, return_raw, volatile)]
+    pub fn edits(source: &mut Source) -> ScriptResult<Array> {
+        let state = source.state();
+        let rendered =
+            state.draft.render(&source.source).map_err(|error| source.explain(&error))?;
+        let text = |bytes: &[u8]| Dynamic::from(String::from_utf8_lossy(bytes).into_owned());
+        Ok(to_array(rendered.edits.into_iter().map(|(edit, result)| {
+            let (span, origin) =
+                (Span::of_offsets(source, edit.offsets.clone()), &edit.cause.origin);
+            Map::from([
+                ("before".into(), text(span.bytes())),
+                ("after".into(), text(&rendered.text[result])),
+                ("span".into(), Dynamic::from(span)),
+                ("rule".into(), origin.name.clone().into()),
+                ("file".into(), origin.file.clone().into()),
+                ("line".into(), (origin.line as i64).into()),
+            ])
+        })))
+    }
+
+    /// The findings as diagnostics, in order, with the repeats of each gathered into it.
+    #[rhai_fn(get = "findings", pure, volatile)]
+    pub fn findings(source: &mut Source) -> Array {
+        to_array(source.diagnostics())
+    }
+
+    /// The file's path and size.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
+    pub fn to_string(source: &mut Source) -> String {
+        format!("{} ({} tokens)", source.path.display(), source.source.tokens().len())
+    }
+}

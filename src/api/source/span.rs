@@ -1,0 +1,300 @@
+use std::sync::Arc;
+
+use rhai::Array;
+use rhai::plugin::*;
+
+use super::Document;
+use crate::api::convert::to_array;
+use crate::io::diagnostic::Diagnostic;
+use crate::primitives::lexer::{Kind, line_end, line_start};
+use crate::primitives::rewrite::Finding;
+use crate::primitives::source::Source;
+
+fn lossy(bytes: &[u8]) -> ImmutableString {
+    String::from_utf8_lossy(bytes).as_ref().into()
+}
+
+fn finding(is_note: bool, code: &str, message: &str, help: &str) -> Finding {
+    Finding { is_note, code: code.into(), message: message.into(), help: help.into() }
+}
+
+#[export_module]
+pub mod module {
+    pub type Span = crate::api::source::Span;
+
+    /// The original text.
+    #[rhai_fn(get = "text", pure)]
+    pub fn text(span: &mut Span) -> ImmutableString {
+        lossy(span.bytes())
+    }
+
+    /// The original text. When a replacement is built from it, as in `wrap(${span})`, the edits
+    /// inside the span still take effect there. With `span.text` they do not.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure, volatile)]
+    pub fn to_string(span: &mut Span) -> ImmutableString {
+        span.quote()
+    }
+
+    /// Whether the span's text is `text`.
+    #[rhai_fn(name = "==", global, pure)]
+    pub fn equals(span: &mut Span, text: &str) -> bool {
+        span.bytes() == text.as_bytes()
+    }
+
+    /// Whether the span's text is not `text`.
+    #[rhai_fn(name = "!=", global, pure)]
+    pub fn differs(span: &mut Span, text: &str) -> bool {
+        !equals(span, text)
+    }
+
+    /// The kind of the first token: "identifier", "number", "string", "char", "header", "punct",
+    /// "directive-start" or "other". For a span with no token, "".
+    #[rhai_fn(get = "kind", pure)]
+    pub fn kind(span: &mut Span) -> ImmutableString {
+        span.first().and_then(|at| span.document.source.kind(at)).map_or("", Kind::name).into()
+    }
+
+    /// The number of tokens.
+    #[rhai_fn(get = "len", pure)]
+    pub fn len(span: &mut Span) -> i64 {
+        span.tokens.len() as i64
+    }
+
+    /// Whether there is no text. A step that leads nowhere gives such a span.
+    #[rhai_fn(get = "is_empty", pure)]
+    pub fn is_empty(span: &mut Span) -> bool {
+        span.offsets.is_empty()
+    }
+
+    /// The offset of the first byte.
+    #[rhai_fn(get = "offset", pure)]
+    pub fn offset(span: &mut Span) -> i64 {
+        span.offsets.start as i64
+    }
+
+    /// The number of the first line, from 1.
+    #[rhai_fn(get = "line", pure)]
+    pub fn line(span: &mut Span) -> i64 {
+        span.document.source.lines().line(span.offsets.start) as i64
+    }
+
+    /// The number of the last line.
+    #[rhai_fn(get = "last_line", pure)]
+    pub fn last_line(span: &mut Span) -> i64 {
+        span.document
+            .source
+            .lines()
+            .line(span.offsets.end.saturating_sub(1).max(span.offsets.start)) as i64
+    }
+
+    /// The file that the span is part of.
+    #[rhai_fn(get = "source", pure)]
+    pub fn source(span: &mut Span) -> Arc<Document> {
+        span.document.clone()
+    }
+
+    /// Each token, as a span.
+    #[rhai_fn(get = "tokens", pure)]
+    pub fn tokens(span: &mut Span) -> Array {
+        let visible = span
+            .tokens
+            .clone()
+            .filter(|&at| span.document.source.kind(at) != Some(Kind::DirectiveEnd));
+        to_array(visible.map(|at| span.to_tokens(Some(at..at + 1))))
+    }
+
+    /// The first token. For a word in a string or the path of an include, that whole token.
+    #[rhai_fn(get = "first", pure)]
+    pub fn first(span: &mut Span) -> Span {
+        span.step(span.first(), |_, at| Some(at))
+    }
+
+    /// The last token.
+    #[rhai_fn(get = "last", pure)]
+    pub fn last(span: &mut Span) -> Span {
+        span.step(span.last(), |_, at| Some(at))
+    }
+
+    /// The token after the span. From code this skips directives, and in a directive it stays there.
+    #[rhai_fn(get = "next", pure)]
+    pub fn next(span: &mut Span) -> Span {
+        span.step(span.last(), Source::next)
+    }
+
+    /// The token before the span, by the rules of `next`.
+    #[rhai_fn(get = "previous", pure)]
+    pub fn previous(span: &mut Span) -> Span {
+        span.step(span.first(), Source::previous)
+    }
+
+    /// The very next token of the file, whether or not a directive starts or ends before it.
+    #[rhai_fn(get = "after", pure)]
+    pub fn after(span: &mut Span) -> Span {
+        span.step(span.last(), |source, last| {
+            (last + 1..source.tokens().len())
+                .find(|&at| source.kind(at) != Some(Kind::DirectiveEnd))
+        })
+    }
+
+    /// The span from the start of this one to the end of `end`.
+    #[rhai_fn(global, pure)]
+    pub fn to(span: &mut Span, end: Span) -> Span {
+        let end = if Arc::ptr_eq(&span.document, &end.document) { &end } else { &*span };
+        Span {
+            document: span.document.clone(),
+            offsets: span.offsets.start..end.offsets.end.max(span.offsets.end),
+            tokens: span.tokens.start..end.tokens.end.max(span.tokens.end),
+        }
+    }
+
+    /// The whole lines that the span touches, with their ends.
+    #[rhai_fn(get = "whole_lines", pure)]
+    pub fn whole_lines(span: &mut Span) -> Span {
+        let (text, offsets) = (span.document.source.text(), &span.offsets);
+        let last = offsets.end.saturating_sub(1).max(offsets.start);
+        Span::of_offsets(&span.document, line_start(text, offsets.start)..line_end(text, last))
+    }
+
+    /// Up to `count` bytes of the text just before the span.
+    #[rhai_fn(global, pure)]
+    pub fn text_before(span: &mut Span, count: i64) -> ImmutableString {
+        let before = &span.document.source.text()[..span.offsets.start];
+        lossy(&before[before.len().saturating_sub(count.max(0) as usize)..])
+    }
+
+    /// Up to `count` bytes of the text just after the span.
+    #[rhai_fn(global, pure)]
+    pub fn text_after(span: &mut Span, count: i64) -> ImmutableString {
+        let after = &span.document.source.text()[span.offsets.end..];
+        lossy(&after[..after.len().min(count.max(0) as usize)])
+    }
+
+    /// The innermost brackets around the span, with all between them.
+    #[rhai_fn(get = "enclosing", pure)]
+    pub fn enclosing(span: &mut Span) -> Span {
+        span.to_tokens(span.first().and_then(|at| span.document.source.enclosing(at)))
+    }
+
+    /// What lies between the bracket that the span starts with and its partner.
+    #[rhai_fn(get = "inside", pure)]
+    pub fn inside(span: &mut Span) -> Span {
+        let close = |open| span.document.source.partner(open).filter(|&close| close > open);
+        span.to_tokens(span.first().and_then(|open| Some(open + 1..close(open)?)))
+    }
+
+    /// The parts between the commas that are outside brackets and template arguments.
+    #[rhai_fn(get = "arguments", pure)]
+    pub fn arguments(span: &mut Span) -> Array {
+        let arguments = span.document.source.arguments(span.tokens.clone());
+        to_array(arguments.into_iter().map(|tokens| span.to_tokens(Some(tokens))))
+    }
+
+    /// Whether a macro would take the span for several arguments: it has a comma outside parentheses.
+    #[rhai_fn(get = "has_bare_comma", pure)]
+    pub fn has_bare_comma(span: &mut Span) -> bool {
+        span.document.source.has_bare_comma(span.tokens.clone())
+    }
+
+    /// The statement around the span's first token, without its `;`. Braces bound it too.
+    #[rhai_fn(get = "statement", pure)]
+    pub fn statement(span: &mut Span) -> Span {
+        span.to_tokens(span.first().map(|at| span.document.source.statement(at)))
+    }
+
+    /// The directive that the span is part of, from its `#`.
+    #[rhai_fn(get = "directive", pure)]
+    pub fn directive(span: &mut Span) -> Span {
+        let directive = span.first().and_then(|at| span.document.source.directive_at(at));
+        span.to_tokens(directive.map(|tokens| tokens.start..tokens.end - 1))
+    }
+
+    /// The word after the `#` of the directive that the span is part of, or "" in code.
+    #[rhai_fn(get = "keyword", pure)]
+    pub fn keyword(span: &mut Span) -> ImmutableString {
+        let source = &span.document.source;
+        let directive = span.first().and_then(|at| source.directive_at(at));
+        directive.map(|tokens| lossy(&source.spelling(tokens.start + 1))).unwrap_or_default()
+    }
+
+    /// Whether one of the span's tokens is spelt `token`. This is also `token in span`.
+    #[rhai_fn(global, pure)]
+    pub fn contains(span: &mut Span, token: &str) -> bool {
+        span.tokens.clone().any(|at| *span.document.source.spelling(at) == *token.as_bytes())
+    }
+
+    /// Whether `other` lies within the span. This is also `other in span`.
+    #[rhai_fn(name = "contains", global, pure)]
+    pub fn covers(span: &mut Span, other: Span) -> bool {
+        span.offsets.start <= other.offsets.start && other.offsets.end <= span.offsets.end
+    }
+
+    /// Puts `text` in the span's place.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn replace(context: NativeCallContext, span: &mut Span, text: &str) {
+        span.edit(&context, span.offsets.clone(), text);
+    }
+
+    /// Puts `text` just before the span.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn insert_before(context: NativeCallContext, span: &mut Span, text: &str) {
+        span.edit(&context, span.offsets.start..span.offsets.start, text);
+    }
+
+    /// Puts `text` just after the span.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn insert_after(context: NativeCallContext, span: &mut Span, text: &str) {
+        span.edit(&context, span.offsets.end..span.offsets.end, text);
+    }
+
+    /// Puts `line` on a line of its own after the directive that the span is part of.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn insert_line_after(context: NativeCallContext, span: &mut Span, line: &str) {
+        let source = &span.document.source;
+        let directive = span.last().and_then(|at| source.directive_at(at));
+        let end = directive.map_or(span.offsets.end, |tokens| source.offsets(tokens).end);
+        span.edit(&context, end..end, &format!("\n{line}"));
+    }
+
+    /// Removes the span, and its line too if nothing else is on it.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn remove(context: NativeCallContext, span: &mut Span) {
+        let cause = span.cause(&context);
+        span.document.state().draft.remove(&span.document.source, span.offsets.clone(), cause);
+    }
+
+    /// Undoes every edit, finding and mark that a token of the span causes, now or later.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn keep(span: &mut Span) {
+        span.document.state().draft.keep(span.offsets.clone());
+    }
+
+    /// Undoes the findings that a token of the span causes, and leaves its edits.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn silence(span: &mut Span) {
+        span.document.state().draft.silence(span.offsets.clone());
+    }
+
+    /// Remembers the span under `label`, for the source's `marked` and `extent`.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn mark(span: &mut Span, label: &str) {
+        span.document.state().draft.mark(label, span.offsets.clone());
+    }
+
+    /// Adds a warning about the span to its source's findings, with a remedy.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn warn(span: &mut Span, code: &str, message: &str, help: &str) {
+        span.add_finding(finding(false, code, message, help));
+    }
+
+    /// As `warn`, for something that needs no action.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn note(span: &mut Span, code: &str, message: &str, help: &str) {
+        span.add_finding(finding(true, code, message, help));
+    }
+
+    /// The diagnostic placed at a span.
+    #[rhai_fn(global)]
+    pub fn at(diagnostic: Diagnostic, span: Span) -> Diagnostic {
+        diagnostic.at(span.document.place(span.offsets.clone()))
+    }
+}

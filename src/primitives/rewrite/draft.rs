@@ -1,0 +1,178 @@
+//! The edits, findings and marks that are pending on one source.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Replacement;
+use crate::primitives::lexer::{line_end, line_start};
+use crate::primitives::source::Source;
+
+/// Where a rule, or an edit made by hand, was written.
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub struct Origin {
+    /// The name by which the rule can be turned off. It may be empty.
+    pub name: String,
+    /// The file that holds the rule.
+    pub file: String,
+    /// The line in that file, or 0 if it is not known.
+    pub line: usize,
+}
+
+/// Why something is in a draft.
+#[derive(Clone, Debug, Default)]
+pub struct Cause {
+    /// The offsets of the token that set the rule off. Keeping that token undoes all that the rule
+    /// did there, so a rewrite in several pieces is never half made.
+    pub anchor: Range<usize>,
+    /// Of two edits that cannot both be made, the higher wins.
+    pub priority: usize,
+    /// The rule.
+    pub origin: Arc<Origin>,
+}
+
+/// Text to put in place of a range of the original.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    /// The offsets that it replaces. An empty range inserts.
+    pub offsets: Range<usize>,
+    /// What goes there.
+    pub replacement: Replacement,
+    /// Why.
+    pub cause: Cause,
+}
+
+/// Something to tell the user about a range of the original.
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+pub struct Finding {
+    /// Whether it needs no action.
+    pub is_note: bool,
+    /// The stable name of its kind.
+    pub code: String,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub help: String,
+}
+
+/// Ranges of offsets, merged where they overlap.
+#[derive(Debug, Default)]
+struct Regions(BTreeMap<usize, usize>);
+
+impl Regions {
+    fn add(&mut self, mut range: Range<usize>) {
+        while let Some((&start, &end)) = self.0.range(..=range.end).next_back()
+            && end >= range.start
+        {
+            self.0.remove(&start);
+            range = range.start.min(start)..range.end.max(end);
+        }
+        self.0.insert(range.start, range.end);
+    }
+
+    fn contains(&self, offset: usize) -> bool {
+        self.0.range(..=offset).next_back().is_some_and(|(_, &end)| offset < end)
+    }
+}
+
+/// What is to be done to a source. Nothing is final until it is rendered, so what a later step
+/// decides to keep undoes what an earlier one did.
+#[derive(Debug, Default)]
+pub struct Draft {
+    edits: Vec<Edit>,
+    /// Each with its offsets and its anchor.
+    findings: Vec<(Finding, Range<usize>, Range<usize>)>,
+    marks: HashMap<Box<str>, Vec<Range<usize>>>,
+    kept: Regions,
+    kept_names: HashSet<Box<[u8]>>,
+    silenced: Regions,
+}
+
+impl Draft {
+    /// Adds an edit.
+    pub fn edit(&mut self, offsets: Range<usize>, replacement: Replacement, cause: Cause) {
+        self.edits.push(Edit { offsets, replacement, cause });
+    }
+
+    /// Removes `offsets`, and their line too if nothing else is on it.
+    pub fn remove(&mut self, source: &Source, offsets: Range<usize>, cause: Cause) {
+        let text = source.text();
+        let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t' | b'\r');
+        let start = offsets.start - text[..offsets.start].iter().rev().take_while(is_blank).count();
+        let end = offsets.end + text[offsets.end..].iter().take_while(is_blank).count();
+        let is_alone = (start == source.start() || text[start - 1] == b'\n')
+            && text.get(end).is_none_or(|&byte| byte == b'\n');
+        let offsets = if is_alone { line_start(text, start)..line_end(text, end) } else { offsets };
+        self.edit(offsets, Replacement::default(), cause);
+    }
+
+    /// Adds a finding.
+    pub fn find(&mut self, finding: Finding, offsets: Range<usize>, anchor: Range<usize>) {
+        self.findings.push((finding, offsets, anchor));
+    }
+
+    /// Remembers `offsets` under a label.
+    pub fn mark(&mut self, label: &str, offsets: Range<usize>) {
+        match self.marks.get_mut(label) {
+            Some(marks) => marks.push(offsets),
+            None => drop(self.marks.insert(label.into(), vec![offsets])),
+        }
+    }
+
+    /// Undoes every edit, finding and mark that a token within `offsets` causes, now or later.
+    pub fn keep(&mut self, offsets: Range<usize>) {
+        self.kept.add(offsets);
+    }
+
+    /// As [`Self::keep`], for every token that is spelt `name`.
+    pub fn keep_name(&mut self, name: &[u8]) {
+        self.kept_names.insert(name.into());
+    }
+
+    /// Undoes the findings that a token within `offsets` causes, and leaves its edits.
+    pub fn silence(&mut self, offsets: Range<usize>) {
+        self.silenced.add(offsets);
+    }
+
+    fn is_kept(&self, source: &Source, anchor: &Range<usize>) -> bool {
+        self.kept.contains(anchor.start)
+            || !self.kept_names.is_empty()
+                && self.kept_names.contains(&source.text()[anchor.clone()])
+    }
+
+    /// The edits that nothing has undone, in the order that they were made.
+    pub fn edits(&self, source: &Source) -> impl Iterator<Item = &Edit> {
+        self.edits.iter().filter(|edit| !self.is_kept(source, &edit.cause.anchor))
+    }
+
+    /// How many edits and findings nothing has undone.
+    pub fn pending(&self, source: &Source) -> usize {
+        let findings = self.findings.iter().filter(|(.., anchor)| !self.is_kept(source, anchor));
+        self.edits(source).count() + findings.count()
+    }
+
+    /// The marks with a label that nothing has undone, in the order that they were made.
+    pub fn marks(&self, source: &Source, label: &str) -> impl Iterator<Item = Range<usize>> {
+        let marks = self.marks.get(label).map_or(&[][..], Vec::as_slice);
+        marks.iter().filter(|offsets| !self.is_kept(source, offsets)).cloned()
+    }
+
+    /// Each distinct finding that nothing has undone, with its places, in order of first place.
+    pub fn findings(&self, source: &Source) -> Vec<(&Finding, Vec<Range<usize>>)> {
+        let mut places: HashMap<&Finding, Vec<Range<usize>>> = HashMap::default();
+        for (finding, offsets, anchor) in &self.findings {
+            if !self.is_kept(source, anchor) && !self.silenced.contains(anchor.start) {
+                places.entry(finding).or_default().push(offsets.clone());
+            }
+        }
+        let mut groups: Vec<_> = places.into_iter().collect();
+        for (_, places) in &mut groups {
+            places.sort_by_key(|offsets| offsets.start);
+            places.dedup();
+        }
+        groups.sort_by_key(|(finding, places)| (places[0].start, &finding.code, &finding.message));
+        groups
+    }
+}

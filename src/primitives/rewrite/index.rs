@@ -1,0 +1,96 @@
+//! From a token's spelling to the rules that start with it.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use bytes::Bytes;
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+
+/// One key of one rule.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry {
+    pub rule: u32,
+    /// Where the key starts in its rule's text, which for a table is also where its row does.
+    pub start: u32,
+    end: u32,
+    /// One more than the index of the previous entry with the same key, or 0.
+    previous: u32,
+}
+
+/// A multimap whose keys stay in the rules' own text, so that a large table costs no copying.
+#[derive(Debug)]
+pub(super) struct Index {
+    /// For each first byte, a bit for each length that a key has. Most tokens get no further.
+    lengths: Box<[u64; 256]>,
+    /// The text that holds each rule's keys.
+    texts: Vec<Bytes>,
+    entries: Vec<Entry>,
+    /// The hash and index of the latest entry for each key.
+    latest: HashTable<(u32, u32)>,
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        let (texts, entries, latest) = Default::default();
+        Self { lengths: Box::new([0; 256]), texts, entries, latest }
+    }
+}
+
+impl Index {
+    /// Adds the next rule, whose keys are at these offsets of `text`.
+    pub fn add(&mut self, text: Bytes, keys: impl Iterator<Item = Range<usize>>) {
+        let rule = self.texts.len() as u32;
+        self.texts.push(text.clone());
+        for range in keys.filter(|range| !range.is_empty()) {
+            let key = &text[range.clone()];
+            self.lengths[usize::from(key[0])] |= length_bit(key.len());
+            let (hash, index) = (hash(key), self.entries.len() as u32);
+            let is_key =
+                |&(_, at): &(u32, u32)| key_of(&self.texts, self.entries[at as usize]) == key;
+            let slot = self.latest.entry(spread(hash), is_key, |&(hash, _)| spread(hash));
+            let earlier = std::mem::replace(&mut slot.or_insert((hash, index)).into_mut().1, index);
+            let previous = if earlier == index { 0 } else { earlier + 1 };
+            self.entries.push(Entry {
+                rule,
+                start: range.start as u32,
+                end: range.end as u32,
+                previous,
+            });
+        }
+    }
+
+    /// Whether a key could start with `first` and be `length` bytes long.
+    #[inline(always)]
+    pub fn may_have(&self, first: u8, length: usize) -> bool {
+        self.lengths[usize::from(first)] & length_bit(length) != 0
+    }
+
+    /// The entries for `key`, the latest first.
+    pub fn get(&self, key: &[u8]) -> impl Iterator<Item = Entry> + use<'_> {
+        let is_key = |&(_, at): &(u32, u32)| key_of(&self.texts, self.entries[at as usize]) == key;
+        let latest =
+            self.latest.find(spread(hash(key)), is_key).map(|&(_, at)| self.entries[at as usize]);
+        std::iter::successors(latest, |entry| {
+            Some(self.entries[entry.previous.checked_sub(1)? as usize])
+        })
+    }
+}
+
+fn key_of(texts: &[Bytes], entry: Entry) -> &[u8] {
+    &texts[entry.rule as usize][entry.start as usize..entry.end as usize]
+}
+
+#[inline(always)]
+fn length_bit(length: usize) -> u64 {
+    1 << (length % 64)
+}
+
+fn hash(key: &[u8]) -> u32 {
+    FixedState::default().hash_one(key) as u32
+}
+
+/// The table reads both ends of a 64-bit hash. Storing half of one spares rehashing as it grows.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}

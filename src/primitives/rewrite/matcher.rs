@@ -1,0 +1,162 @@
+//! Matching a pattern at one place.
+
+use super::Error;
+use super::pattern::{Element, Pattern};
+use crate::primitives::lexer::Kind;
+use crate::primitives::source::{Source, Tokens};
+
+/// Steps that matching may take for each token of a file. Real patterns need a handful, but one
+/// with several `...` holes can need a power of the argument count.
+const STEPS_PER_TOKEN: usize = 200;
+const MIN_STEPS: usize = 10_000_000;
+
+/// Where a pattern matched.
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub struct Match {
+    /// The whole match.
+    pub tokens: Tokens,
+    /// The pattern's first literal.
+    pub anchor: usize,
+    /// What each hole matched.
+    pub captures: Vec<Tokens>,
+}
+
+/// Matches patterns in one source, within one budget of steps.
+pub(super) struct Matcher<'a> {
+    source: &'a Source,
+    steps_left: usize,
+    captures: Vec<Option<Tokens>>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(source: &'a Source) -> Self {
+        let steps_left = MIN_STEPS + STEPS_PER_TOKEN * source.tokens().len();
+        Self { source, steps_left, captures: Vec::new() }
+    }
+
+    /// The match of `pattern` whose first literal is the token at `anchor`.
+    pub fn at(&mut self, pattern: &Pattern, anchor: usize) -> Result<Option<Match>, Error> {
+        self.captures.clear();
+        self.captures.resize(pattern.names().len(), None);
+        let end = self.rest(&pattern.elements, anchor);
+        let start = match pattern.leading.filter(|_| end.is_some()) {
+            None => Some(anchor),
+            Some(hole) => self.leading_operand(hole, anchor),
+        };
+        if self.steps_left == 0 {
+            return Err(Error::TooAmbiguous(self.source.offsets(anchor..anchor + 1)));
+        }
+        let captures = self.captures.iter().flatten().cloned();
+        Ok(start.zip(end).map(|(start, end)| Match {
+            tokens: start..end,
+            anchor,
+            captures: captures.collect(),
+        }))
+    }
+
+    fn leading_operand(&mut self, hole: usize, anchor: usize) -> Option<usize> {
+        let start = self.source.operand_start(anchor)?;
+        self.steps_left = self.steps_left.saturating_sub(anchor - start);
+        self.with_capture(hole, start..anchor, &[]).map(|_| start)
+    }
+
+    /// The end of a match of `elements` from `at`.
+    fn rest(&mut self, mut elements: &[Element], mut at: usize) -> Option<usize> {
+        loop {
+            self.steps_left = self.steps_left.checked_sub(1)?;
+            match elements {
+                [] => return Some(at),
+                [Element::Literal(literal), after @ ..]
+                    if *self.source.spelling(at) == **literal =>
+                {
+                    (elements, at) = (after, at + 1);
+                }
+                // `f($a, $rest...)` matches `f(x)` too, and so does `f($rest..., $a)`.
+                [Element::Literal(comma), Element::Many(hole), after @ ..] if **comma == *b"," => {
+                    return self.with_capture(*hole, at..at, after);
+                }
+                [Element::Literal(_), ..] => return None,
+                [Element::One(hole)] => {
+                    return self.with_capture(*hole, at..self.source.operand_end(at)?, &[]);
+                }
+                [Element::One(hole), after @ ..] => return self.one(*hole, at, after),
+                [Element::Many(hole), after @ ..] => return self.many(*hole, at, after),
+            }
+        }
+    }
+
+    fn one(&mut self, hole: usize, start: usize, after: &[Element]) -> Option<usize> {
+        // The second half of `>>` starts nothing.
+        if self.source.is_punct(start, b'>') {
+            return None;
+        }
+        let mut end = start;
+        while !self.source.is_punct(end, b',')
+            && !self.source.is_punct(end, b';')
+            && self.steps_left > 0
+        {
+            end = self.source.term_end(end, usize::MAX)?;
+            if let Some(matched) = self.with_capture(hole, start..end, after) {
+                return Some(matched);
+            }
+        }
+        None
+    }
+
+    fn many(&mut self, hole: usize, start: usize, after: &[Element]) -> Option<usize> {
+        let next = match after.first() {
+            Some(Element::Literal(next)) => &**next,
+            _ => &[],
+        };
+        let mut end = start;
+        loop {
+            let is_statement_end = self.source.is_punct(end, b';') && !matches!(next, b")" | b"}");
+            // Before a `>`, what looks like template arguments may be a comparison and that `>`.
+            let step = if next == b">" {
+                self.source.unit_end(end)
+            } else {
+                self.source.term_end(end, usize::MAX)
+            };
+            let step = step.filter(|_| !is_statement_end && self.steps_left > 0);
+            if (!after.is_empty() || step.is_none())
+                && let Some(matched) = self.with_capture(hole, start..end, after)
+            {
+                return Some(matched);
+            }
+            match step {
+                Some(longer) => end = longer,
+                None if next == b"," => return self.with_capture(hole, start..start, &after[1..]),
+                None => return None,
+            }
+        }
+    }
+
+    /// Matches `after` with `hole` bound to `tokens`. A hole that repeats must match the same tokens.
+    fn with_capture(&mut self, hole: usize, tokens: Tokens, after: &[Element]) -> Option<usize> {
+        let source = self.source;
+        let end = tokens.end;
+        if let Some(earlier) = self.captures[hole].clone() {
+            let spelling = |at| source.spelling(at);
+            let is_same =
+                earlier.len() == tokens.len() && earlier.map(spelling).eq(tokens.map(spelling));
+            return if is_same { self.rest(after, end) } else { None };
+        }
+        self.captures[hole] = Some(tokens);
+        let matched = self.rest(after, end);
+        if matched.is_none() {
+            self.captures[hole] = None;
+        }
+        matched
+    }
+}
+
+impl Pattern {
+    /// Every match whose first literal is among `tokens`, in order.
+    pub fn find_all(&self, source: &Source, tokens: Tokens) -> Result<Vec<Match>, Error> {
+        let mut matcher = Matcher::new(source);
+        let is_anchor = |&at: &usize| {
+            source.kind(at) != Some(Kind::HeaderName) && *source.spelling(at) == *self.anchor()
+        };
+        tokens.filter(is_anchor).filter_map(|at| matcher.at(self, at).transpose()).collect()
+    }
+}

@@ -1,0 +1,231 @@
+//! Applying rules to a source, in one pass over its tokens.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::index::Entry;
+use super::matcher::Matcher;
+use super::rules::Slot;
+use super::{Action, Cause, Draft, Error, Match, NameTable, Pattern, Replacement, Rules, Trigger};
+use crate::primitives::lexer::{Kind, is_word_byte};
+use crate::primitives::source::Source;
+
+/// What a callback is called about.
+#[derive(Debug)]
+pub enum Event<'a> {
+    /// A pattern matched.
+    Match(&'a Arc<Pattern>, Match),
+    /// A name or a header is the key of the row at this offset of a table.
+    Row(&'a NameTable, usize),
+    /// A header has the rule's path.
+    Header,
+    /// A word in a string is a name with this new spelling, which is empty if it has none.
+    QuotedName(&'a [u8]),
+}
+
+/// The caller's side of a pass: it owns the draft, and runs the callbacks.
+pub trait Handler<C> {
+    /// The error that ends the pass.
+    type Error;
+
+    /// Lends the draft.
+    fn with_draft(&mut self, change: impl FnOnce(&mut Draft));
+
+    /// Runs a callback for what lies at `offsets`. It returns the replacement, if there is one.
+    fn call(
+        &mut self,
+        callback: &C,
+        event: Event,
+        offsets: Range<usize>,
+        cause: &Cause,
+    ) -> Result<Option<Replacement>, Self::Error>;
+
+    /// Converts the pass's own error.
+    fn refuse(&self, error: Error) -> Self::Error;
+}
+
+/// For rules without callbacks, a draft is its own handler.
+impl Handler<std::convert::Infallible> for Draft {
+    type Error = Error;
+
+    fn with_draft(&mut self, change: impl FnOnce(&mut Draft)) {
+        change(self);
+    }
+
+    fn call(
+        &mut self,
+        never: &std::convert::Infallible,
+        _: Event,
+        _: Range<usize>,
+        _: &Cause,
+    ) -> Result<Option<Replacement>, Error> {
+        match *never {}
+    }
+
+    fn refuse(&self, error: Error) -> Error {
+        error
+    }
+}
+
+impl<C> Rules<C> {
+    /// Applies the rules to `source`, which is the file at `path`.
+    pub fn apply<H: Handler<C>>(
+        &self,
+        source: &Source,
+        path: &Path,
+        handler: &mut H,
+    ) -> Result<(), H::Error> {
+        let mut pass = Pass { rules: self, source, path, matcher: Matcher::new(source), handler };
+        for (at, token) in source.tokens().iter().enumerate() {
+            if self.index.may_have(token.first, token.range().len()) || token.spliced {
+                pass.token(at)?;
+            }
+            match token.kind {
+                Kind::HeaderName => pass.header(at)?,
+                Kind::String if !self.in_strings.is_empty() => pass.string(token.range())?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Pass<'a, C, H> {
+    rules: &'a Rules<C>,
+    source: &'a Source,
+    path: &'a Path,
+    matcher: Matcher<'a>,
+    handler: &'a mut H,
+}
+
+impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
+    fn applies(&self, slot: &Slot<C>) -> bool {
+        slot.is_enabled && slot.rule.paths.iter().all(|globs| globs.is_match(self.path))
+    }
+
+    fn trigger(&self, entry: Entry) -> Option<&'a Trigger> {
+        let slot = &self.rules.slots[entry.rule as usize];
+        self.applies(slot).then_some(&slot.rule.trigger)
+    }
+
+    fn token(&mut self, at: usize) -> Result<(), H::Error> {
+        let anchor = self.source.tokens()[at].range();
+        for entry in self.rules.index.get(&self.source.spelling(at)) {
+            let (offsets, event) = match self.trigger(entry) {
+                Some(Trigger::Pattern(pattern)) => {
+                    let found =
+                        self.matcher.at(pattern, at).map_err(|error| self.handler.refuse(error))?;
+                    let Some(found) = found else { continue };
+                    (self.source.offsets(found.tokens.clone()), Event::Match(pattern, found))
+                }
+                Some(Trigger::Names(table, _)) => {
+                    (anchor.clone(), Event::Row(table, entry.start as usize))
+                }
+                _ => continue,
+            };
+            if self.fire(entry.rule as usize, event, offsets, anchor.clone())? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn header(&mut self, at: usize) -> Result<(), H::Error> {
+        let token = self.source.tokens()[at].range();
+        let offsets = token.start + 1..token.end - 1;
+        let path = &self.source.text()[offsets.clone()];
+        let folder =
+            path.split_inclusive(|&byte| byte == b'/').next().filter(|folder| *folder != path);
+        let keys = [Some(path), folder].into_iter().flatten();
+        let mut entries: Vec<_> = keys
+            .flat_map(|key| self.rules.index.get(key).map(|entry| (entry, key.len())))
+            .collect();
+        entries.sort_by_key(|(entry, _)| std::cmp::Reverse(entry.rule));
+        // Within one table, a whole path overrides its folder.
+        entries.dedup_by_key(|(entry, _)| entry.rule);
+        for (entry, length) in entries {
+            let (offsets, event) = match self.trigger(entry) {
+                Some(Trigger::Header(_)) => (offsets.start..offsets.start + length, Event::Header),
+                Some(Trigger::Headers(table)) => {
+                    (offsets.clone(), Event::Row(table, entry.start as usize))
+                }
+                _ => continue,
+            };
+            if self.fire(entry.rule as usize, event, offsets, token.clone())? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn string(&mut self, literal: Range<usize>) -> Result<(), H::Error> {
+        let text = &self.source.text()[..literal.end];
+        let mut at = literal.start;
+        while at < text.len() {
+            let word = at..at + text[at..].iter().take_while(|&&byte| is_word_byte(byte)).count();
+            // The letter of an escape such as `\n` is not part of the word after it.
+            at = word.end.max(at + 1 + usize::from(text[at] == b'\\'));
+            if word.is_empty() || !self.rules.index.may_have(text[word.start], word.len()) {
+                continue;
+            }
+            let rules = self.rules;
+            let Some(renamed) = rules.renamed_by(&text[word.clone()], |slot| self.applies(slot))
+            else {
+                continue;
+            };
+            for &rule in rules.in_strings.iter().rev() {
+                if self.applies(&rules.slots[rule])
+                    && self.fire(rule, Event::QuotedName(renamed), word.clone(), word.clone())?
+                {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a rule's action. Returns whether that settles the token, so that no other rule applies.
+    fn fire(
+        &mut self,
+        index: usize,
+        event: Event,
+        offsets: Range<usize>,
+        anchor: Range<usize>,
+    ) -> Result<bool, H::Error> {
+        let Slot { rule, was_used, .. } = &self.rules.slots[index];
+        // Reading first keeps the cache line shared between threads.
+        if !was_used.load(Ordering::Relaxed) {
+            was_used.store(true, Ordering::Relaxed);
+        }
+        let listed = match (&rule.trigger, &event) {
+            (Trigger::Names(table, columns), Event::Row(_, row)) => {
+                table.first_of(*row, columns).map(|cell| table.text().slice_ref(cell))
+            }
+            _ => None,
+        };
+        if let Some(label) = &rule.mark {
+            self.handler.with_draft(|draft| draft.mark(label, offsets.clone()));
+        }
+        let cause = || Cause { anchor, priority: index, origin: rule.origin.clone() };
+        let (replacement, cause) = match (listed, &rule.action, event) {
+            (Some(name), ..) => (Some(Replacement::text(name)), cause()),
+            (_, Action::Keep, _) => return Ok(true),
+            (_, Action::Pass, _) => return Ok(false),
+            (_, Action::Replace(template), Event::Match(_, found)) => {
+                (Some(template.fill(self.source, &found)), cause())
+            }
+            (_, Action::Replace(template), _) => {
+                (template.as_literal().cloned().map(Replacement::text), cause())
+            }
+            (_, Action::Call(callback), event) => {
+                let cause = cause();
+                (self.handler.call(callback, event, offsets.clone(), &cause)?, cause)
+            }
+        };
+        let Some(replacement) = replacement else { return Ok(false) };
+        self.handler.with_draft(|draft| draft.edit(offsets, replacement, cause));
+        Ok(true)
+    }
+}

@@ -1,0 +1,109 @@
+//! Patterns: tokens with holes, such as `f($a, $rest...)`.
+
+use bytes::Bytes;
+
+use super::Error;
+use crate::primitives::lexer::Kind;
+use crate::primitives::source::Source;
+
+/// One step of a pattern.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(super) enum Element {
+    Literal(Box<[u8]>),
+    /// `$name`: one or more tokens, up to a comma or a semicolon.
+    One(usize),
+    /// `$name...`: any number of tokens.
+    Many(usize),
+}
+
+/// A sequence of tokens to look for. White space and comments do not matter.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    text: String,
+    /// A hole before the first literal, which matches one operand.
+    pub(super) leading: Option<usize>,
+    /// The rest, which starts with a literal.
+    pub(super) elements: Vec<Element>,
+    names: Vec<String>,
+}
+
+impl Pattern {
+    /// Parses a pattern.
+    pub fn new(text: &str) -> Result<Self, Error> {
+        let refuse = |reason: &str| Error::Rule(format!("the pattern `{text}` {reason}"));
+        let source = Source::new(Bytes::copy_from_slice(text.as_bytes()))
+            .map_err(|_| refuse("is too long"))?;
+        let mut pattern =
+            Self { text: text.into(), leading: None, elements: Vec::new(), names: Vec::new() };
+        for (at, token) in source.tokens().iter().enumerate() {
+            let spelling = source.spelling(at);
+            let is_bracket = token.kind == Kind::Punct && b"()[]{}".contains(&token.first);
+            match (pattern.elements.last_mut(), &*spelling) {
+                _ if token.kind == Kind::DirectiveEnd => {}
+                _ if is_bracket && source.partner(at).is_none() => {
+                    return Err(refuse("has an unpaired bracket"));
+                }
+                (Some(last @ &mut Element::One(hole)), b"...") if source.is_joined(at) => {
+                    *last = Element::Many(hole)
+                }
+                (Some(Element::One(_) | Element::Many(_)), [b'$', _, ..]) => {
+                    return Err(refuse("has two holes with no token between them"));
+                }
+                (_, [b'$', name @ ..]) if !name.is_empty() => {
+                    let hole = pattern.hole_or_new(&String::from_utf8_lossy(name));
+                    pattern.elements.push(Element::One(hole));
+                }
+                _ => pattern.elements.push(Element::Literal(spelling.into())),
+            }
+        }
+        match pattern.elements[..] {
+            [Element::Literal(_), ..] => {}
+            [Element::One(hole), _, ..] => {
+                pattern.leading = Some(hole);
+                pattern.elements.remove(0);
+            }
+            [Element::Many(_), _, ..] => return Err(refuse("cannot start with a `...` hole")),
+            _ => return Err(refuse("needs a token that is not a hole")),
+        }
+        Ok(pattern)
+    }
+
+    fn hole_or_new(&mut self, name: &str) -> usize {
+        self.hole(name).unwrap_or_else(|| {
+            self.names.push(name.into());
+            self.names.len() - 1
+        })
+    }
+
+    /// The pattern as it was written.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The names of the holes, in order of first use.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The index of the hole `$name`.
+    pub fn hole(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|known| known == name)
+    }
+
+    pub(super) fn is_variadic(&self, hole: usize) -> bool {
+        self.elements.contains(&Element::Many(hole))
+    }
+
+    /// The first literal, by which a pass finds the pattern.
+    pub(super) fn anchor(&self) -> &[u8] {
+        match self.elements.first() {
+            Some(Element::Literal(spelling)) => spelling,
+            _ => &[],
+        }
+    }
+
+    /// Whether the pattern is one token and nothing else.
+    pub(super) fn is_one_token(&self) -> bool {
+        self.leading.is_none() && self.elements.len() == 1
+    }
+}

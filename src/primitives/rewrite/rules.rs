@@ -1,0 +1,160 @@
+//! A set of rules. Where several apply to a token, the one that was added last comes first.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bytes::Bytes;
+use foldhash::HashSet;
+use globset::GlobSet;
+
+use super::index::{Entry, Index};
+use super::{NameTable, Origin, Pattern, Template};
+
+/// What sets a rule off.
+#[derive(Debug)]
+pub enum Trigger {
+    /// A sequence of tokens.
+    Pattern(Arc<Pattern>),
+    /// Any key of a table, as a token. The first of the columns that has a value replaces it. Only
+    /// when none has does the rule take its action.
+    Names(NameTable, Vec<usize>),
+    /// The whole path of an include, or its first folder if this ends in `/`.
+    Header(String),
+    /// Any key of a table, as for [`Self::Header`].
+    Headers(NameTable),
+    /// A word in a string literal that another rule renames, or that a table lists.
+    QuotedName,
+}
+
+/// What a rule does. `C` is a callback, which the caller of a pass knows how to run.
+#[derive(Debug)]
+pub enum Action<C> {
+    /// Replaces the match. No earlier rule applies to its first token.
+    Replace(Template),
+    /// Leaves the match as it is. No earlier rule applies to its first token.
+    Keep,
+    /// Does nothing, so that the rule only leaves its mark.
+    Pass,
+    /// Lets a callback decide.
+    Call(C),
+}
+
+/// One rule.
+#[derive(Debug)]
+pub struct Rule<C> {
+    /// What sets it off.
+    pub trigger: Trigger,
+    /// What it does then.
+    pub action: Action<C>,
+    /// Its name, and where it was written.
+    pub origin: Arc<Origin>,
+    /// A label under which the draft remembers each match.
+    pub mark: Option<String>,
+    /// The rule applies only to a file whose path matches each of these.
+    pub paths: Vec<Arc<GlobSet>>,
+}
+
+impl<C> Rule<C> {
+    /// A rule for every file, with no name and no mark.
+    pub fn new(trigger: Trigger, action: Action<C>) -> Self {
+        Self { trigger, action, origin: Arc::default(), mark: None, paths: Vec::new() }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Slot<C> {
+    pub rule: Rule<C>,
+    pub is_enabled: bool,
+    pub was_used: AtomicBool,
+}
+
+/// Rules, indexed by the token that each starts with.
+#[derive(Debug)]
+pub struct Rules<C> {
+    pub(super) slots: Vec<Slot<C>>,
+    pub(super) index: Index,
+    /// The rules whose trigger is [`Trigger::QuotedName`].
+    pub(super) in_strings: Vec<usize>,
+    disabled: HashSet<String>,
+}
+
+impl<C> Default for Rules<C> {
+    fn default() -> Self {
+        let (slots, index, in_strings, disabled) = Default::default();
+        Self { slots, index, in_strings, disabled }
+    }
+}
+
+impl<C> Rules<C> {
+    /// Adds a rule, which comes before all that were added earlier.
+    pub fn add(&mut self, rule: Rule<C>) {
+        let mut add_one =
+            |key: &[u8]| self.index.add(Bytes::copy_from_slice(key), std::iter::once(0..key.len()));
+        match &rule.trigger {
+            Trigger::Pattern(pattern) => add_one(pattern.anchor()),
+            Trigger::Header(path) => add_one(path.as_bytes()),
+            Trigger::QuotedName => {
+                add_one(&[]);
+                self.in_strings.push(self.slots.len());
+            }
+            Trigger::Names(table, _) | Trigger::Headers(table) => {
+                self.index.add(table.text().clone(), table.keys())
+            }
+        }
+        let is_enabled = self.is_enabled(&rule.origin.name);
+        self.slots.push(Slot { rule, is_enabled, was_used: AtomicBool::new(false) });
+    }
+
+    /// Turns off the rules called `name`, now and later.
+    pub fn disable(&mut self, name: &str) {
+        self.slots
+            .iter_mut()
+            .filter(|slot| slot.rule.origin.name == name)
+            .for_each(|slot| slot.is_enabled = false);
+        self.disabled.insert(name.into());
+    }
+
+    /// Whether rules called `name` apply.
+    pub fn is_enabled(&self, name: &str) -> bool {
+        !self.disabled.contains(name)
+    }
+
+    /// Every rule, in the order added, and whether it has matched in any pass.
+    pub fn iter(&self) -> impl Iterator<Item = (&Rule<C>, bool)> {
+        self.slots.iter().map(|slot| (&slot.rule, slot.was_used.load(Ordering::Relaxed)))
+    }
+
+    /// The rule that comes first among those that start with `token`.
+    pub fn starting_with(&self, token: &[u8]) -> Option<&Rule<C>> {
+        let mut slots = self.index.get(token).map(|entry| &self.slots[entry.rule as usize]);
+        slots.find(|slot| slot.is_enabled).map(|slot| &slot.rule)
+    }
+
+    /// What the rules that apply to every file say of the lone token `name`: its new spelling, an
+    /// empty one if a table lists it without one, or `None` if they leave it alone.
+    pub fn renamed(&self, name: &[u8]) -> Option<&[u8]> {
+        self.renamed_by(name, |slot| slot.is_enabled && slot.rule.paths.is_empty())
+    }
+
+    pub(super) fn renamed_by(
+        &self,
+        name: &[u8],
+        applies: impl Fn(&Slot<C>) -> bool,
+    ) -> Option<&[u8]> {
+        let verdict = |entry: Entry| {
+            let slot = Some(&self.slots[entry.rule as usize]).filter(|slot| applies(slot))?;
+            match (&slot.rule.trigger, &slot.rule.action) {
+                (Trigger::Names(table, columns), _) => {
+                    Some(table.first_of(entry.start as usize, columns).or(Some(&[])))
+                }
+                (Trigger::Pattern(pattern), _) if !pattern.is_one_token() => None,
+                (Trigger::Pattern(_), Action::Replace(template)) => {
+                    Some(template.as_literal().map(|text| &**text))
+                }
+                (Trigger::Pattern(_), Action::Keep) => Some(None),
+                _ => None,
+            }
+        };
+        self.index.get(name).find_map(verdict).flatten()
+    }
+}

@@ -1,0 +1,69 @@
+//! Which bracket closes which.
+
+use super::{Kind, Source, Tokens};
+
+const NONE: u32 = u32::MAX;
+
+/// For each token, its partner if it is a matched bracket, and the open bracket around it.
+#[derive(Debug)]
+pub(super) struct Brackets {
+    partner: Vec<u32>,
+    parent: Vec<u32>,
+}
+
+impl Brackets {
+    /// A directive counts as a pair of brackets, so that a macro's body cannot close the code's.
+    fn new(source: &Source) -> Self {
+        let tokens = source.tokens();
+        let mut partner = vec![NONE; tokens.len()];
+        let mut parent = Vec::with_capacity(tokens.len());
+        let mut top = NONE;
+        for (at, token) in (0..).zip(tokens) {
+            let opener = match (token.kind, token.first) {
+                (Kind::Punct, b'(' | b'[' | b'{') | (Kind::DirectiveStart, _) => {
+                    parent.push(std::mem::replace(&mut top, at));
+                    continue;
+                }
+                (Kind::Punct, b')') => b'(',
+                (Kind::Punct, b']') => b'[',
+                (Kind::Punct, b'}') => b'{',
+                (Kind::DirectiveEnd, _) => b'#',
+                _ => {
+                    parent.push(top);
+                    continue;
+                }
+            };
+            // Both branches of an `#if` may open a call that is closed once. The end of a block or
+            // of a directive gives up on whatever is still open inside it.
+            let gives_up_on =
+                |open: u8| open != opener && open != b'#' && matches!(opener, b'{' | b'#');
+            while top != NONE && gives_up_on(tokens[top as usize].first) {
+                top = parent[top as usize];
+            }
+            if top != NONE && tokens[top as usize].first == opener {
+                (partner[top as usize], partner[at as usize]) = (at, top);
+                top = parent[top as usize];
+            }
+            parent.push(top);
+        }
+        Self { partner, parent }
+    }
+}
+
+impl Source {
+    fn brackets(&self) -> &Brackets {
+        self.brackets.get_or_init(|| Brackets::new(self))
+    }
+
+    /// The bracket that pairs with the one at `at`. The two ends of a directive pair too.
+    pub fn partner(&self, at: usize) -> Option<usize> {
+        self.brackets().partner.get(at).filter(|&&to| to != NONE).map(|&to| to as usize)
+    }
+
+    /// The innermost pair of brackets around `at`, within its directive if it is in one.
+    pub fn enclosing(&self, at: usize) -> Option<Tokens> {
+        let open = *self.brackets().parent.get(at).filter(|&&open| open != NONE)? as usize;
+        let close = self.partner(open).unwrap_or(self.tokens.len() - 1);
+        (self.tokens[open].kind == Kind::Punct).then_some(open..close + 1)
+    }
+}

@@ -1,0 +1,138 @@
+//! Which branches can be active when only some macros are known.
+
+use foldhash::HashMap;
+use memchr::memmem;
+
+use super::{Kind, Source, Tokens};
+
+/// Parentheses in a condition that nest deeper than this are taken as unknown.
+const MAX_DEPTH: usize = 64;
+
+/// Macros that are taken to be set or not set. Of any other macro nothing is known.
+#[derive(Clone, Debug, Default)]
+pub struct Assumptions {
+    names: HashMap<Vec<u8>, bool>,
+    words: Vec<(Vec<u8>, bool)>,
+}
+
+impl Assumptions {
+    /// Assumes that a macro is set or not. `*WORD*` stands for every macro that has `WORD` among
+    /// the parts between its underscores. A whole name comes first, and then the earliest word.
+    pub fn assume(&mut self, name: &str, is_set: bool) {
+        match name.strip_prefix('*').and_then(|name| name.strip_suffix('*')) {
+            Some(word) => self.words.push((word.into(), is_set)),
+            None => drop(self.names.insert(name.into(), is_set)),
+        }
+    }
+
+    fn get(&self, name: &[u8]) -> Option<bool> {
+        let is_edge = |byte: Option<&u8>| byte.is_none_or(|&byte| byte == b'_');
+        let has = |word: &[u8]| {
+            let is_part =
+                |at: usize| is_edge(name[..at].last()) && is_edge(name.get(at + word.len()));
+            word.first().is_some_and(|first| name.contains(first))
+                && memmem::find_iter(name, word).any(is_part)
+        };
+        let by_word = || self.words.iter().find(|(word, _)| has(word)).map(|&(_, is_set)| is_set);
+        self.names.get(name).copied().or_else(by_word)
+    }
+}
+
+impl Source {
+    /// The first branch of each conditional that tests one of the `macros`, in any of its branches.
+    pub fn conditionals_on(&self, macros: &Assumptions) -> Vec<usize> {
+        let is_known = |at| {
+            self.kind(at) == Some(Kind::Identifier) && macros.get(&self.spelling(at)).is_some()
+        };
+        let testing =
+            self.branches().iter().filter(|branch| branch.directive.clone().skip(2).any(is_known));
+        let mut firsts: Vec<_> = testing.map(|branch| branch.first).collect();
+        firsts.sort_unstable();
+        firsts.dedup();
+        firsts
+    }
+
+    /// The branches that cannot be active, among those of the conditional that starts with `first`.
+    pub fn excluded(&self, first: usize, assumptions: &Assumptions) -> Vec<usize> {
+        let mut taken = false;
+        let is_excluded = |&branch: &usize| {
+            let holds = self.condition(self.branches()[branch].directive.clone(), assumptions);
+            let excluded = taken || holds == Some(false);
+            taken |= holds == Some(true);
+            excluded
+        };
+        self.alternatives(first).filter(is_excluded).collect()
+    }
+
+    fn condition(&self, directive: Tokens, assumptions: &Assumptions) -> Option<bool> {
+        let test = (directive.start + 2).min(directive.end - 1)..directive.end - 1;
+        let value = Evaluator { source: self, assumptions }.value(test, 0);
+        match &*self.spelling(directive.start + 1) {
+            b"else" => Some(true),
+            b"ifndef" | b"elifndef" => value.map(|holds| !holds),
+            _ => value,
+        }
+    }
+}
+
+/// Three-valued logic, in which `None` is unknown.
+struct Evaluator<'a> {
+    source: &'a Source,
+    assumptions: &'a Assumptions,
+}
+
+impl Evaluator<'_> {
+    fn value(&self, tokens: Tokens, depth: usize) -> Option<bool> {
+        if depth > MAX_DEPTH || self.split(tokens.clone(), b"?").len() > 1 {
+            return None;
+        }
+        for (operator, decisive) in [(b"||", true), (b"&&", false)] {
+            let operands = self.split(tokens.clone(), operator);
+            if operands.len() > 1 {
+                let values: Vec<_> =
+                    operands.into_iter().map(|t| self.value(t, depth + 1)).collect();
+                let all_known = values.iter().all(Option::is_some).then_some(!decisive);
+                return values.contains(&Some(decisive)).then_some(decisive).or(all_known);
+            }
+        }
+        self.operand(tokens, depth)
+    }
+
+    fn operand(&self, tokens: Tokens, depth: usize) -> Option<bool> {
+        let Tokens { start, end } = tokens;
+        match &*self.source.spelling(start) {
+            _ if start >= end || depth > MAX_DEPTH => None,
+            b"!" => self.operand(start + 1..end, depth + 1).map(|holds| !holds),
+            b"defined" => self.operand(start + 1..end, depth + 1),
+            b"(" if self.closing(start, end) == Some(end - 1) => {
+                self.value(start + 1..end - 1, depth + 1)
+            }
+            _ if start + 1 < end => None,
+            b"0" => Some(false),
+            b"1" => Some(true),
+            name => self.assumptions.get(name),
+        }
+    }
+
+    /// The tokens outside parentheses, and the outermost closing ones. Conditions are short, so
+    /// counting is cheaper than pairing the brackets of the whole file.
+    fn top_level(&self, tokens: Tokens) -> impl Iterator<Item = usize> {
+        let mut depth = 0;
+        tokens.filter(move |&at| {
+            depth += i32::from(self.source.is_punct(at, b'('))
+                - i32::from(self.source.is_punct(at, b')'));
+            depth == 0
+        })
+    }
+
+    fn closing(&self, open: usize, end: usize) -> Option<usize> {
+        self.top_level(open..end).next()
+    }
+
+    fn split(&self, tokens: Tokens, operator: &[u8]) -> Vec<Tokens> {
+        let cuts =
+            self.top_level(tokens.clone()).filter(|&at| *self.source.spelling(at) == *operator);
+        let mut start = tokens.start;
+        cuts.chain([tokens.end]).map(|cut| std::mem::replace(&mut start, cut + 1)..cut).collect()
+    }
+}

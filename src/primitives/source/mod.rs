@@ -1,0 +1,173 @@
+//! A lexed file, and as much of its structure as tokens alone can tell: brackets, operands,
+//! arguments and the branches of the preprocessor. Positions are token indexes unless named offsets.
+
+mod brackets;
+mod branches;
+mod condition;
+mod expressions;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use bytes::Bytes;
+
+use super::lexer::{BOM, Kind, Lexer, LineIndex, Token, TooLarge};
+use brackets::Brackets;
+pub use branches::Branch;
+use branches::Branches;
+pub use condition::Assumptions;
+
+/// A run of tokens, by index.
+pub type Tokens = Range<usize>;
+
+/// Source text and its tokens. What few files need is worked out on first use.
+#[derive(Debug)]
+pub struct Source {
+    text: Bytes,
+    tokens: Vec<Token>,
+    comments: Vec<Token>,
+    /// From each `#` to its end token, inclusive.
+    directives: Vec<Tokens>,
+    lines: OnceLock<LineIndex>,
+    brackets: OnceLock<Brackets>,
+    branches: OnceLock<Branches>,
+}
+
+impl Source {
+    /// Lexes C, C++ or CUDA.
+    pub fn new(text: Bytes) -> Result<Self, TooLarge> {
+        let lexer = Lexer::new(&text)?;
+        let mut tokens = Vec::with_capacity(text.len() / 3);
+        let (mut comments, mut directives) = (Vec::new(), Vec::new());
+        let mut directive_start = 0;
+        for token in lexer {
+            match token.kind {
+                Kind::Comment => {
+                    comments.push(token);
+                    continue;
+                }
+                Kind::DirectiveStart => directive_start = tokens.len(),
+                Kind::DirectiveEnd => directives.push(directive_start..tokens.len() + 1),
+                _ => {}
+            }
+            tokens.push(token);
+        }
+        let (lines, brackets, branches) = Default::default();
+        Ok(Self { text, tokens, comments, directives, lines, brackets, branches })
+    }
+
+    /// The text, exactly as it was given.
+    pub fn text(&self) -> &Bytes {
+        &self.text
+    }
+
+    /// Every token but the comments.
+    pub fn tokens(&self) -> &[Token] {
+        &self.tokens
+    }
+
+    /// The comments.
+    pub fn comments(&self) -> &[Token] {
+        &self.comments
+    }
+
+    /// Each directive, from its `#` to its end token.
+    pub fn directives(&self) -> &[Tokens] {
+        &self.directives
+    }
+
+    /// The name in each `#define`.
+    pub fn macro_names(&self) -> impl Iterator<Item = usize> {
+        let keywords = self.directives.iter().map(|directive| directive.start + 1);
+        keywords.filter(|&at| *self.spelling(at) == *b"define").map(|at| at + 1)
+    }
+
+    /// Where the lines start.
+    pub fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+
+    /// How the first line ends, which is how added lines should.
+    pub fn newline(&self) -> &'static [u8] {
+        match memchr::memchr2(b'\r', b'\n', &self.text).map(|at| &self.text[at..]) {
+            Some([b'\r', b'\n', ..]) => b"\r\n",
+            Some([b'\r', ..]) => b"\r",
+            _ => b"\n",
+        }
+    }
+
+    /// The offset of the first byte after the byte-order mark.
+    pub fn start(&self) -> usize {
+        if self.text.starts_with(BOM) { BOM.len() } else { 0 }
+    }
+
+    /// The spelling of a token. Empty past the last one.
+    #[inline]
+    pub fn spelling(&self, at: usize) -> Cow<'_, [u8]> {
+        self.tokens.get(at).map_or(Cow::Borrowed(&[]), |token| token.spelling(&self.text))
+    }
+
+    /// The kind of a token, if there is one at `at`.
+    #[inline]
+    pub fn kind(&self, at: usize) -> Option<Kind> {
+        self.tokens.get(at).map(|token| token.kind)
+    }
+
+    /// Whether the token at `at` is the one-byte operator or bracket `byte`.
+    #[inline]
+    pub fn is_punct(&self, at: usize, byte: u8) -> bool {
+        self.tokens.get(at).is_some_and(|token| token.is_punct(byte))
+    }
+
+    /// Whether the token at `at` directly follows the one before it.
+    pub fn is_joined(&self, at: usize) -> bool {
+        at > 0 && self.tokens.get(at).is_some_and(|token| token.start == self.tokens[at - 1].end)
+    }
+
+    /// The offsets that `tokens` cover. An empty run lies at the end of the token before it.
+    pub fn offsets(&self, tokens: Tokens) -> Range<usize> {
+        let end =
+            tokens.end.checked_sub(1).map_or(self.start(), |last| self.tokens[last].end as usize);
+        if tokens.is_empty() { end..end } else { self.tokens[tokens.start].start as usize..end }
+    }
+
+    /// The tokens that lie at least partly within `offsets`.
+    pub fn tokens_in(&self, offsets: Range<usize>) -> Tokens {
+        let start = self.tokens.partition_point(|token| token.end as usize <= offsets.start);
+        start..self.tokens.partition_point(|token| (token.start as usize) < offsets.end).max(start)
+    }
+
+    /// The directive that the token at `at` is part of.
+    pub fn directive_at(&self, at: usize) -> Option<Tokens> {
+        let index = self.directives.partition_point(|directive| directive.end <= at);
+        self.directives.get(index).filter(|directive| directive.contains(&at)).cloned()
+    }
+
+    /// The token after `at`. From code this skips directives, and in a directive it stays there.
+    pub fn next(&self, at: usize) -> Option<usize> {
+        self.neighbour(at, at + 1..self.tokens.len(), Kind::DirectiveEnd)
+    }
+
+    /// The token before `at`, by the rules of [`Self::next`].
+    pub fn previous(&self, at: usize) -> Option<usize> {
+        self.neighbour(at, (0..at).rev(), Kind::DirectiveStart)
+    }
+
+    fn neighbour(
+        &self,
+        at: usize,
+        mut towards: impl Iterator<Item = usize>,
+        edge: Kind,
+    ) -> Option<usize> {
+        match self.tokens.get(at)? {
+            token if token.kind == edge => None,
+            token if token.in_directive => {
+                towards.next().filter(|&to| self.tokens[to].kind != edge)
+            }
+            _ => towards.find(|&to| !self.tokens[to].in_directive),
+        }
+    }
+}
