@@ -4,6 +4,7 @@ mod support;
 
 mod binaries;
 mod data;
+mod hipify;
 mod host;
 mod spm_decode;
 mod spm_layout;

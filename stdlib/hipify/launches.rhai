@@ -1,0 +1,56 @@
+//! Kernel launches, and dynamic shared memory. HIP accepts CUDA's forms of both, so they are
+//! turned into its macros only on request.
+
+fn rules(set, as_macro) {
+    let launches = ["$kernel<<<$config...>>>($args...)", "$kernel<< <$config...>>>($args...)"];
+    set.marking("uses-device").rewrite(launches, |launch| {
+        // `operator<< <std::vector<std::vector<T>>>(out, x)` has the same tokens.
+        if launch.head().previous == "operator" || launch.config.is_empty { return; }
+        let rewritten = if as_macro { macro_call(launch) };
+        if rewritten == () { join_chevrons(launch); }
+        rewritten
+    });
+}
+
+/// Some editors split the chevrons. nvcc allows that, and clang does not.
+private fn join_chevrons(launch) {
+    let open = launch.head();
+    if open == "<<" { open.to(open.next).replace("<<<"); }
+    let close = launch.config.next;
+    close = close.to(close.next.next);
+    if close != ">>>" { close.replace(">>>"); }
+}
+
+/// The launch as `hipLaunchKernelGGL`, or `()` where that macro would not compile.
+private fn macro_call(launch) {
+    let config = launch.config.arguments;
+    // A macro may hide how many values there are.
+    if config.len() < 2 || config.len() > 4 || "__VA_ARGS__" in launch.config { return; }
+    if !is_statement(launch.span()) || "#" in launch.span() && launch.span().keyword == "" { return; }
+
+    let kernel = if launch.kernel.has_bare_comma { `HIP_KERNEL_NAME(${launch.kernel})` } else { `${launch.kernel}` };
+    let parts = [kernel, `dim3(${config[0]})`, `dim3(${config[1]})`];
+    for value in config.extract(2) { parts.push(if value.has_bare_comma { `(${value})` } else { `${value}` }); }
+    parts.pad(5, "0");
+    if !launch.args.is_empty { parts.push(`${launch.args}`); }
+    `hipLaunchKernelGGL(${parts.join(", ")})`
+}
+
+/// The macro expands to a statement, so it cannot be part of an expression.
+private fn is_statement(launch) {
+    let before = launch.previous.text;
+    let starts = before in ["", ";", "{", "}", ")", "else", "do"] || before == ":" && "?" !in launch.statement
+        || launch.keyword == "define" && launch.statement.offset == launch.offset;
+    starts && launch.next.text in [";", ""]
+}
+
+fn shared_memory_rules(set) {
+    set.rewrite("extern __shared__ $type... []", |declaration| {
+        // The macro has a place for a plain type and one name, and none for an attribute or a size.
+        let name = declaration.type.last;
+        let type = declaration.type.first.to(name.previous);
+        let is_plain = declaration.type.len > 1 && declaration.span().next == ";"
+            && ["(", "[", ","].all(|token| token !in type);
+        if is_plain { `HIP_DYNAMIC_SHARED(${type}, ${name})` }
+    });
+}

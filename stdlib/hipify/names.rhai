@@ -1,0 +1,40 @@
+//! Functions, types and constants: the tables in `names/`.
+
+// Each table, with the name that findings give it. The runtime header declares the `core` ones.
+const LIBRARIES = [
+    #{ table: "runtime", title: "the CUDA runtime", is_core: true },
+    #{ table: "driver",  title: "the CUDA driver",  is_core: true },
+    #{ table: "device",  title: "CUDA's device library", is_core: false },
+    #{ table: "complex", title: "cuComplex", is_core: false },
+    #{ table: "rtc",     title: "NVRTC",     is_core: false },
+    #{ table: "blas",    title: "cuBLAS",    is_core: false },
+    #{ table: "fft",     title: "cuFFT",     is_core: false },
+    #{ table: "rand",    title: "cuRAND",    is_core: false },
+    #{ table: "solver",  title: "cuSOLVER",  is_core: false },
+    #{ table: "sparse",  title: "cuSPARSE",  is_core: false },
+    #{ table: "tensor",  title: "cuTENSOR",  is_core: false },
+    #{ table: "dnn",     title: "cuDNN",     is_core: false },
+    #{ table: "cub",     title: "CUB",       is_core: false },
+    #{ table: "nccl",    title: "NCCL",      is_core: false },
+    #{ table: "nvtx",    title: "NVTX",      is_core: false },
+];
+
+fn rules(set, roc) {
+    for library in global::LIBRARIES {
+        // MIOpen is cuDNN's only counterpart.
+        let columns = if roc || library.table == "dnn" { ["roc", "hip"] } else { ["hip"] };
+        let title = library.title;
+        let table = library::read(`hipify/names/${library.table}.tsv`);
+        let marked = if library.is_core { set.marking("uses-runtime") } else { set };
+        marked.rename_all(table, columns, |name, row| unsupported(name, row, title));
+    }
+}
+
+private fn unsupported(name, row, title) {
+    let help = if row.roc != "" {
+        "`--roc` converts it, to `" + row.roc + "`"
+    } else {
+        "write this part another way, or map the name to your own with `--rules`"
+    };
+    name.warn("unsupported-name", "`" + name.text + "` of " + title + " has no HIP counterpart", help);
+}

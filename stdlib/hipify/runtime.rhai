@@ -1,0 +1,119 @@
+//! The one include of the HIP runtime. nvcc includes CUDA's unasked, and a HIP compiler does not.
+
+const HEADER = "hip/hip_runtime.h";
+const INCLUDE = "#include <hip/hip_runtime.h>";
+
+// Words that need the whole runtime header, and that keep their spelling in HIP.
+const DEVICE_WORDS = `
+    <<< __global__ __device__ __host__ __shared__ __constant__ __managed__ __forceinline__
+    __launch_bounds__ __align__ threadIdx blockIdx blockDim gridDim __syncthreads
+`;
+
+fn rules(set) {
+    set.mark(global::DEVICE_WORDS.words, "uses-device");
+    set.mark("dim3", "uses-runtime");
+}
+
+/// Adds the include if the file needs it, and removes the copies that converting has made.
+fn place_include(source) {
+    let includes = source.marked("runtime-include");
+    let is_cuda = source.path.extension in ["cu", "cuh", "hip", ""];
+    let need = first_need(source, is_cuda);
+    let is_missing = need != () && !is_served(need, includes, is_cuda);
+    if is_missing {
+        insert(source, need, global::INCLUDE);
+    } else if !is_cuda && includes.is_empty() && source.extent("uses-device") != () {
+        // Host compilers may read this file too, and they skip its device code.
+        insert(source, source.extent("uses-device"), `#ifdef __HIPCC__${'\n'}${global::INCLUDE}${'\n'}#endif`);
+    }
+    if !includes.is_empty() { remove_copies(includes, is_missing); }
+}
+
+/// The first token that needs the header. A file that only a GPU compiler reads needs it for any,
+/// and another only for one outside every `#if`.
+private fn first_need(source, is_cuda) {
+    let labels = if source.extent("host-include") == () { ["uses-device", "uses-runtime"] } else { ["uses-device"] };
+    let first = ();
+    for label in labels {
+        let need = if is_cuda { source.extent(label) } else { source.marked(label).find(|need| scope(need) == 0) };
+        if need != () && (first == () || need.offset < first.offset) { first = need.first; }
+    }
+    first
+}
+
+/// Whether one of the includes that are there already is in force at `need`.
+private fn is_served(need, includes, is_cuda) {
+    for include in includes {
+        // Other files have compiled with their includes as they are, and so has one that is HIP already.
+        if !is_cuda || include == global::HEADER { return true; }
+        if include.offset > need.offset && need.keyword == "" { continue; }
+        if scope(include) == 0 || need in include.branch.body || is_in_every_branch(include, includes) { return true; }
+    }
+    false
+}
+
+private fn is_in_every_branch(include, includes) {
+    let branches = include.branch.alternatives;
+    branches[-1].directive.keyword == "else"
+        && branches.all(|branch| includes.some(|include| include in branch.body))
+}
+
+/// A number for the branch that holds a span: 0 outside every `#if` but the include guard.
+private fn scope(span) {
+    let branch = span.branch;
+    if branch == () || branch.is_guard { 0 } else { branch.directive.offset + 1 }
+}
+
+/// Each branch keeps its first include. Those that the author wrote as HIP twice are not our doing.
+private fn remove_copies(includes, has_new_one) {
+    let firsts = if has_new_one { #{ "0": "" } } else { #{} };
+    for include in includes {
+        let key = `${scope(include)}`;
+        if key !in firsts {
+            firsts[key] = include.text;
+        } else if firsts[key] != global::HEADER || include != global::HEADER {
+            include.directive.remove();
+        }
+    }
+}
+
+/// Puts `text` after the banner, the guard and the macros that configure other headers.
+private fn insert(source, need, text) {
+    let last = ();
+    let next = source.span.first;
+    while next.kind == "directive-start" && next.offset < need.offset {
+        let directive = next.directive;
+        if !is_preamble(directive) || need in directive { break; }
+        last = directive;
+        next = directive.after;
+    }
+    if last != () {
+        last.insert_line_after(text);
+    } else if next.kind == "directive-start" {
+        next.insert_before(text + "\n");
+    } else {
+        insert_before_code(next, text);
+    }
+}
+
+private fn is_preamble(directive) {
+    switch directive.keyword {
+        "pragma" | "define" => true,
+        "if" | "ifndef" => directive.branch.is_guard,
+        // The compiler ignores whatever precedes a precompiled header.
+        "include" => directive.last.text in [`"stdafx.h"`, `"pch.h"`],
+        _ => false,
+    }
+}
+
+/// The first run of comments is the banner. Any later one belongs to the code that follows it.
+private fn insert_before_code(code, text) {
+    let banner = ();
+    for comment in code.source.comments_with("") {
+        let is_apart = banner != () && comment.line > banner.last_line + 1;
+        if comment.offset > code.offset { break; }
+        if is_apart { banner.insert_after("\n\n" + text); return; }
+        banner = comment;
+    }
+    code.insert_before(text + "\n");
+}

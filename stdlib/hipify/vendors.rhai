@@ -1,0 +1,52 @@
+//! Code that already serves both vendors, and must go on doing so.
+
+// What a HIP compiler for AMD GPUs defines.
+const HIP_MACROS = #{
+    __HIP__: true, __HIPCC__: true, __HIP_PLATFORM_AMD__: true, __HIP_PLATFORM_HCC__: true,
+    __HIP_PLATFORM_NVIDIA__: false, __HIP_PLATFORM_NVCC__: false,
+};
+
+const TESTS_HIP = source::assume(HIP_MACROS);
+// In a conditional that knows of HIP, CUDA's macros keep their meaning, and so are not set.
+const ON_AMD = source::assume(HIP_MACROS + #{ __CUDACC__: false, __NVCC__: false, __CUDA_ARCH__: false });
+
+// A project's own switches, such as `USE_ROCM`. Its build may not set them, so the branches that
+// they turn off are still converted. They are not worth findings, though.
+const PROJECT_SWITCHES = source::assume(#{ "*HIP*": true, "*ROCM*": true });
+
+/// Undoes the changes to names that the file defines itself, and to branches that only NVIDIA's
+/// compiler reads.
+fn keep_shared_code(set, source) {
+    for name in source.macros {
+        if set.rule_for(name) in ["names", "runtime-include", "compiler-macros"] { keep_own_name(name); }
+    }
+    for conditional in source.conditionals_on(global::PROJECT_SWITCHES) {
+        if "__HIP_DEVICE_COMPILE__" in conditional.directive { continue; }
+        for branch in conditional.excluded(global::PROJECT_SWITCHES) { branch.body.silence(); }
+    }
+    keep_nvidia_branches(source);
+    for place in source.marked("both-vendors").extract(0, 1) {
+        place.warn(
+            "both-vendors",
+            "this file already serves both vendors, so its CUDA side is left as it is",
+            "build it for AMD as its authors intended, and check that their HIP side is complete",
+        );
+    }
+}
+
+private fn keep_own_name(name) {
+    name.source.keep(name.text);
+    if "hip" in name.next.text.to_lower() { name.directive.first.mark("both-vendors"); }
+}
+
+private fn keep_nvidia_branches(source) {
+    let conditionals = source.conditionals_on(global::TESTS_HIP);
+    if conditionals.is_empty() { return; }
+    let pending = source.pending;
+    for conditional in conditionals {
+        // The `#` is spared, so that a finding can point at it.
+        for branch in conditional.alternatives { branch.directive.first.next.to(branch.directive).keep(); }
+        for branch in conditional.excluded(global::ON_AMD) { branch.body.keep(); }
+    }
+    if source.pending < pending { conditionals[0].directive.first.mark("both-vendors"); }
+}

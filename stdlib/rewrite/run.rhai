@@ -1,0 +1,49 @@
+//! Rewriting many files at once.
+import "rewrite/output" as output;
+
+// The extensions of C, C++ and CUDA files, with a space around each. Other files in a folder are
+// left as they are.
+const SOURCE_EXTENSIONS = " c cc cp cpp cxx c++ cppm cu hip h hh hp hpp hxx h++ cuh cuhpp inc inl ipp tcc tpp txx ";
+
+/// Whether the job is a file on the command line, or a C-family file in a folder.
+fn is_source(job) {
+    job.kind == "named" || job.kind == "file" && ` ${job.path.extension} ` in global::SOURCE_EXTENSIONS
+}
+
+/// Calls `rewrite` on each job, in parallel, and delivers the results to `to`. It returns a `Source`
+/// with its edits, or `()` to leave the file as it is. A file that fails is reported and left too.
+///
+/// Returns a map for each source, with its `path`, `is_changed`, `findings` and, if `keeps_sources`,
+/// the `source` itself.
+fn all(jobs, to, keeps_sources, rewrite) {
+    // Folders come first, so that each has its permissions before anything is put in it.
+    let files = [];
+    for job in jobs {
+        if job.kind == "folder" { attempt(|| output::pass_through(to, job)); } else { files.push(job); }
+    }
+    let results = files.par_map(|job| {
+        let result = attempt(|| one(job, to, keeps_sources, rewrite));
+        if result == () && job.kind != "named" {
+            attempt(|| output::pass_through(to, job));
+        }
+        result
+    });
+    results.filter(|result| result != ())
+}
+
+private fn one(job, to, keeps_sources, rewrite) {
+    let source = rewrite.call(job);
+    if source == () { return; }
+    let text = source.rewritten();
+    let is_changed = text != source.bytes;
+    let findings = source.findings;
+    for finding in findings { report(finding); }
+    // A write that fails is not made good by copying the original instead.
+    attempt(|| output::deliver(to, job, source, text, is_changed));
+    #{ path: source.path, is_changed: is_changed, findings: findings, source: if keeps_sources { source } }
+}
+
+/// The exit status that `--check` asks for.
+fn status(args, results) {
+    if args.check && results.some(|result| result.is_changed) { 1 } else { 0 }
+}

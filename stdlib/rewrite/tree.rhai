@@ -1,0 +1,76 @@
+//! The files that a command line means, and where each belongs in an output folder.
+
+/// One job for each of `paths` and for everything in those that are folders. A job has
+///   `path`:   where it is;
+///   `kind`:   "named" for a file on the command line, else "file", "folder", "link" or "special";
+///   `within`: its path within the deepest folder that holds all the inputs.
+fn jobs(paths, out_dir) {
+    let roots = paths.map(|path| root(path));
+    let base = common_folder(roots);
+    let skip = #{ names: [".git"], paths: if out_dir == () { [] } else { [out_dir] } };
+    let jobs = [];
+    for root in roots {
+        let top = root.real.relative_to(base);
+        if !root.is_folder {
+            jobs.push(#{ path: root.path, kind: "named", within: top });
+            continue;
+        }
+        jobs.push(#{ path: root.real, kind: "folder", within: top });
+        for entry in fs::walk(root.path, skip) {
+            jobs.push(#{ path: entry.path, kind: entry.kind, within: top.join(entry.relative) });
+        }
+    }
+    if out_dir != () { check_apart(roots, jobs, out_dir); }
+    if roots.len() > 1 { distinct(jobs) } else { jobs }
+}
+
+private fn root(text) {
+    let path = fs::path(text);
+    let is_folder = text != "-" && fs::is_folder(path);
+    // A link to a file keeps its own name in the output folder.
+    let real = if is_folder { fs::resolve(path) } else { fs::resolve(path.parent).join(path.name) };
+    #{ path: path, real: real, is_folder: is_folder }
+}
+
+private fn common_folder(roots) {
+    let base = if roots[0].is_folder { roots[0].real } else { roots[0].real.parent };
+    for root in roots {
+        while root.real.relative_to(base) == () && base != base.parent { base = base.parent; }
+    }
+    base
+}
+
+/// Inputs may overlap. A file that is named keeps that standing.
+private fn distinct(jobs) {
+    let kept = [];
+    let places = #{};
+    for job in jobs {
+        let key = job.within.to_debug();
+        if key !in places {
+            places[key] = kept.len();
+            kept.push(job);
+        } else if job.kind == "named" {
+            kept[places[key]] = job;
+        }
+    }
+    kept
+}
+
+/// An output folder keeps no backup, so nothing in it may land on an input.
+private fn check_apart(roots, jobs, out_dir) {
+    let out = fs::resolve(out_dir);
+    let at_risk = #{};
+    for root in roots {
+        let inside = fs::resolve(root.path).relative_to(out);
+        if inside != () { at_risk[inside.to_debug()] = root.path; }
+    }
+    if at_risk.is_empty() { return; }
+    for job in jobs {
+        let input = at_risk.get(job.within.to_debug());
+        if input != () {
+            throw error("output-is-input", `writing to ${out_dir} would overwrite this input`)
+                .at(input)
+                .help("choose another folder, or use `--inplace`, which keeps the originals");
+        }
+    }
+}
