@@ -14,6 +14,7 @@ pub mod table;
 mod bundle;
 mod bytes;
 mod console;
+mod declarations;
 mod elf;
 mod fs;
 mod msgpack;
@@ -22,6 +23,7 @@ mod spm;
 mod stream;
 mod rewrite;
 mod text;
+mod writer;
 mod yaml;
 
 use std::sync::Arc;
@@ -41,6 +43,7 @@ pub fn modules() -> Vec<(&'static str, Module)> {
         ("bytes", exported_module!(bytes::module)),
         ("console", exported_module!(console::module)),
         ("elf", exported_module!(elf::module)),
+        ("declarations", exported_module!(declarations::module)),
         ("fs", exported_module!(fs::module)),
         ("json", exported_module!(json::module)),
         ("msgpack", exported_module!(msgpack::module)),
@@ -52,6 +55,7 @@ pub fn modules() -> Vec<(&'static str, Module)> {
         ("table", exported_module!(table::module)),
         ("text", exported_module!(text::module)),
         ("yaml", exported_module!(yaml::module)),
+        ("writer", exported_module!(writer::module)),
     ]
 }
 

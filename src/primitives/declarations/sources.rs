@@ -17,6 +17,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// An index into [`Sources::files`].
+    pub fn file(self) -> usize {
+        self.file as usize
+    }
+
     /// The bytes within the file.
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
@@ -53,7 +58,7 @@ impl Sources {
 
     /// The file that `span` lies in.
     pub fn file(&self, span: Span) -> &File {
-        &self.0[span.file as usize]
+        &self.0[span.file()]
     }
 
     /// The text of `span`, as written.

@@ -1,5 +1,7 @@
 //! C types, and how to write them around a name.
 
+use foldhash::HashSet;
+
 use super::{Header, Span};
 
 /// A type of one [`Header`], which knows its [`Shape`].
@@ -122,6 +124,27 @@ pub struct Signature {
     pub has_prototype: bool,
 }
 
+impl Signature {
+    /// The return type, and then that of each parameter.
+    pub fn types(&self) -> impl Iterator<Item = Type> {
+        std::iter::once(self.result).chain(self.parameters.iter().map(|parameter| parameter.ty))
+    }
+
+    /// A name for each parameter. One that has none gets `prefix` and its number, from 1.
+    pub fn names(&self, prefix: &str) -> Vec<String> {
+        let taken: HashSet<_> = self.parameters.iter().filter_map(|it| it.name.as_ref()).collect();
+        let invent = |number: usize| {
+            let mut name = format!("{prefix}{number}");
+            while taken.contains(&name) {
+                name.push('_');
+            }
+            name
+        };
+        let numbered = self.parameters.iter().zip(1..);
+        numbered.map(|(it, number)| it.name.clone().unwrap_or_else(|| invent(number))).collect()
+    }
+}
+
 /// One parameter of a function.
 #[derive(Debug)]
 pub struct Parameter {
@@ -160,8 +183,21 @@ impl Header {
         }
     }
 
+    /// The type at the root of `ty`, if it keeps other code from writing or passing a `ty`: it is
+    /// undeclared, anonymous, or incomplete and not behind a pointer.
+    pub fn unusable_base(&self, ty: Type) -> Option<Type> {
+        let base = self.base(ty);
+        let is_unusable = match (self.shape(base), self.shape(self.resolve(ty))) {
+            (Shape::Undeclared(_), _) => true,
+            (&Shape::Tag(index), _) if self.tags[index].name.is_none() => true,
+            (_, &Shape::Tag(index)) => !self.tags[index].is_complete,
+            _ => false,
+        };
+        is_unusable.then_some(base)
+    }
+
     /// What is left of `ty` without its pointers, arrays and calls.
-    pub fn base(&self, mut ty: Type) -> Type {
+    fn base(&self, mut ty: Type) -> Type {
         loop {
             ty = match self.shape(ty) {
                 Shape::Pointer(inner) | Shape::Array(inner, _) => *inner,

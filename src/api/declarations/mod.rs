@@ -1,0 +1,335 @@
+//! C headers as scripts see them. Declarations are maps; headers, types and spans are handles.
+
+mod handles;
+
+use std::sync::Arc;
+
+use rhai::plugin::*;
+use rhai::{Array, Map};
+
+use self::handles::{HeaderHandle, Loaded, SpanHandle, TypeHandle};
+use super::ScriptResult;
+use super::convert::{from_path, mismatch, or_unit, to_array, to_bytes, to_path};
+use crate::io::diagnostic::{Diagnostic, Place};
+use crate::primitives::declarations::{
+    self, Class, Error, Options, Qualifiers, Search, Shape, Signature,
+};
+use crate::primitives::lexer::LineIndex;
+
+fn to_text(value: Dynamic) -> ScriptResult<String> {
+    Ok(String::from_utf8_lossy(&to_bytes(value)?).into_owned())
+}
+
+fn to_list<T>(value: Dynamic, convert: fn(Dynamic) -> ScriptResult<T>) -> ScriptResult<Vec<T>> {
+    let items: Array = value.try_cast_result().map_err(|value| mismatch("an array", &value))?;
+    items.into_iter().map(convert).collect()
+}
+
+fn to_search(place: Dynamic) -> ScriptResult<Search> {
+    let supplied = |(name, text)| Ok((String::from(name), to_text(text)?));
+    Ok(match place.try_cast_result::<Map>() {
+        Ok(map) => Search::Supplied(map.into_iter().map(supplied).collect::<ScriptResult<_>>()?),
+        Err(folder) => Search::Folder(to_path(&folder)?.to_path_buf()),
+    })
+}
+
+fn to_options(settings: Map) -> ScriptResult<Options> {
+    let mut options = Options::default();
+    for (key, value) in settings {
+        match key.as_str() {
+            "prelude" => options.prelude = to_text(value)?,
+            "search" => options.search = to_list(value, to_search)?,
+            "parts" => options.parts = to_list(value, |path| Ok(to_path(&path)?.to_path_buf()))?,
+            _ => return Err(format!("expected `prelude`, `search` or `parts`, not `{key}`").into()),
+        }
+    }
+    Ok(options)
+}
+
+fn to_diagnostic(error: Error) -> Diagnostic {
+    match error {
+        Error::Read { path, source } => Diagnostic::unreadable(&path, &source),
+        Error::Limit { problem, file } => {
+            let lines = LineIndex::new(&file.text);
+            let place = Place::text(&file.path, &file.text, &lines, problem.span.range());
+            Diagnostic::error(problem.kind.name(), problem.message).at(place)
+        }
+    }
+}
+
+/// What a C header declares, read without a compiler.
+#[export_module]
+pub mod module {
+    pub type Header = HeaderHandle;
+    pub type CType = TypeHandle;
+    pub type HeaderSpan = SpanHandle;
+
+    /// Reads a header and what it includes. Nothing is predefined, and no folder is searched, but
+    /// for these `settings`:
+    ///
+    /// - `prelude`: source text that is read first.
+    /// - `search`: where `#include` looks. Each item is a folder, or a map from names to texts.
+    /// - `parts`: included files, or folders of them, that count as the header's own.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn read(path: Dynamic, settings: Map) -> ScriptResult<Header> {
+        let header = declarations::read(&to_path(&path)?, &to_options(settings)?);
+        Ok(Arc::new(Loaded::new(header.map_err(to_diagnostic)?)))
+    }
+
+    /// The processor that rhoc runs on, such as "x86_64".
+    pub fn processor() -> ImmutableString {
+        std::env::consts::ARCH.into()
+    }
+
+    /// The header's own functions, as maps of `name`, `symbol` (the name for the linker), `type`,
+    /// `attributes` (such as "static" and "noreturn"), `has_body`, `span` and `name_span`.
+    #[rhai_fn(get = "functions", pure)]
+    pub fn functions(header: &mut Header) -> Array {
+        let own = header.functions.iter().filter(|function| header.owns(function.name_span));
+        own.map(|function| header.function(function)).collect()
+    }
+
+    /// The files that the header includes and that declare functions.
+    #[rhai_fn(get = "files_with_functions", pure)]
+    pub fn files_with_functions(header: &mut Header) -> Array {
+        let files = header.functions.iter().map(|it| header.sources.file(it.name_span));
+        let paths = files.filter(|file| !file.is_own).map(|file| &file.path);
+        paths.collect::<std::collections::BTreeSet<_>>().into_iter().map(from_path).collect()
+    }
+
+    /// The header's own typedefs, as maps of `name`, `type` and `span`.
+    #[rhai_fn(get = "typedefs", pure)]
+    pub fn typedefs(header: &mut Header) -> Array {
+        let own = header.typedefs.iter().filter(|typedef| header.owns(typedef.span));
+        own.map(|it| header.named(Some(&it.name), it.ty, it.span).into()).collect()
+    }
+
+    /// The header's own structs, unions and enums, as types.
+    #[rhai_fn(get = "tags", pure)]
+    pub fn tags(header: &mut Header) -> Array {
+        let own = header.tags.iter().filter(|tag| header.owns(tag.span));
+        to_array(own.map(|tag| header.ty(tag.ty)))
+    }
+
+    /// The header's own macros, as maps of `name`, `parameters` (`()` if it takes none),
+    /// `is_variadic`, `body` and `span`.
+    #[rhai_fn(get = "macros", pure)]
+    pub fn macros(header: &mut Header) -> Array {
+        let own = header.macros.iter().filter(|it| header.owns(it.span));
+        own.map(|it| header.definition(it)).collect()
+    }
+
+    /// Whether a macro of this name, from any file, is defined at the end of the header.
+    #[rhai_fn(global, pure)]
+    pub fn has_macro(header: &mut Header, name: &str) -> bool {
+        header.has_macro(name)
+    }
+
+    /// What could not be followed, as maps of `code`, `message` and `span`.
+    #[rhai_fn(get = "problems", pure)]
+    pub fn problems(header: &mut Header) -> Array {
+        header.problems.iter().map(|problem| header.problem(problem)).collect()
+    }
+
+    /// The outermost layer of the type: "void", "bool", "char", "signed", "unsigned", "float",
+    /// "complex", "typedef", "struct", "union", "enum", "pointer", "array", "function", "opaque"
+    /// (only a compiler can see into it) or "undeclared".
+    #[rhai_fn(get = "kind", pure)]
+    pub fn kind(ty: &mut CType) -> ImmutableString {
+        let kind = match ty.shape() {
+            Shape::Basic(basic) if basic.is_complex => "complex",
+            Shape::Basic(basic) => match basic.class {
+                Class::Void => "void",
+                Class::Bool => "bool",
+                Class::Char => "char",
+                Class::Signed => "signed",
+                Class::Unsigned => "unsigned",
+                Class::Float => "float",
+            },
+            Shape::Typedef(_) => "typedef",
+            Shape::Tag(index) => ty.header.tags[*index].kind.name(),
+            Shape::Pointer(_) => "pointer",
+            Shape::Array(..) => "array",
+            Shape::Function(_) => "function",
+            Shape::Opaque(_) => "opaque",
+            Shape::Undeclared(_) => "undeclared",
+        };
+        kind.into()
+    }
+
+    /// The name of the type, or `()` for a pointer, an array, a function or an anonymous tag.
+    #[rhai_fn(get = "name", pure)]
+    pub fn name(ty: &mut CType) -> Dynamic {
+        let name = match ty.shape() {
+            Shape::Basic(basic) => Some(basic.name),
+            Shape::Typedef(index) => Some(&*ty.header.typedefs[*index].name),
+            Shape::Tag(index) => ty.header.tags[*index].name.as_deref(),
+            Shape::Opaque(name) | Shape::Undeclared(name) => Some(&**name),
+            Shape::Pointer(_) | Shape::Array(..) | Shape::Function(_) => None,
+        };
+        or_unit(name.map(ImmutableString::from))
+    }
+
+    /// The size in bits of a type that keywords name, on 64-bit Linux. `()` for other types.
+    #[rhai_fn(get = "bits", pure)]
+    pub fn bits(ty: &mut CType) -> Dynamic {
+        let Shape::Basic(basic) = ty.shape() else { return Dynamic::UNIT };
+        (i64::from(basic.bits) << u8::from(basic.is_complex)).into()
+    }
+
+    /// Whether the outermost layer is `const`.
+    #[rhai_fn(get = "is_const", pure)]
+    pub fn is_const(ty: &mut CType) -> bool {
+        ty.ty.qualifiers.contains(Qualifiers::CONST)
+    }
+
+    /// The keywords that qualify the outermost layer.
+    #[rhai_fn(get = "qualifiers", pure)]
+    pub fn qualifiers(ty: &mut CType) -> Array {
+        ty.ty.qualifiers.keywords().map(Dynamic::from).collect()
+    }
+
+    /// The type without the qualifiers of its outermost layer.
+    #[rhai_fn(get = "unqualified", pure)]
+    pub fn unqualified(ty: &mut CType) -> CType {
+        ty.header.ty(ty.ty.unqualified())
+    }
+
+    /// The type or, if it is a typedef, the type that it stands for in the end.
+    #[rhai_fn(get = "resolved", pure)]
+    pub fn resolved(ty: &mut CType) -> CType {
+        ty.header.ty(ty.header.resolve(ty.ty))
+    }
+
+    /// The next layer: what a pointer points to, an array holds, a function returns or a typedef
+    /// names. `()` for other types.
+    #[rhai_fn(get = "target", pure)]
+    pub fn target(ty: &mut CType) -> Dynamic {
+        let target = match ty.shape() {
+            Shape::Pointer(target) | Shape::Array(target, _) => Some(*target),
+            Shape::Function(signature) => Some(signature.result),
+            Shape::Typedef(index) => Some(ty.header.typedefs[*index].ty),
+            _ => None,
+        };
+        or_unit(target.map(|target| ty.header.ty(target)))
+    }
+
+    /// The length of an array as an expression, which may be empty. `()` for other types.
+    #[rhai_fn(get = "length", pure)]
+    pub fn length(ty: &mut CType) -> Dynamic {
+        if let Shape::Array(_, length) = ty.shape() { length.into() } else { Dynamic::UNIT }
+    }
+
+    /// A function's parameters, as maps of `name` (`()` if it has none), `type` and `span`.
+    #[rhai_fn(get = "parameters", pure)]
+    pub fn parameters(ty: &mut CType) -> Array {
+        let parameters = ty.header.signature(ty.ty).into_iter().flat_map(|it| &it.parameters);
+        parameters.map(|it| ty.header.named(it.name.as_deref(), it.ty, it.span).into()).collect()
+    }
+
+    /// As `parameters`, and one that has no name is called `prefix` and its number, from 1. Each
+    /// map also has `is_unnamed`, `type_text`, and the C `declaration` of the parameter.
+    #[rhai_fn(global, pure)]
+    pub fn named_parameters(ty: &mut CType, prefix: &str) -> Array {
+        let Some(signature) = ty.header.signature(ty.ty) else { return Array::new() };
+        let named = signature.parameters.iter().zip(signature.names(prefix));
+        named.map(|(parameter, name)| ty.header.parameter(parameter, &name)).collect()
+    }
+
+    /// The types in a function's result and parameters that other code could not write or pass:
+    /// those that are undeclared or anonymous, and incomplete ones that are not behind a pointer.
+    #[rhai_fn(get = "unusable_types", pure)]
+    pub fn unusable_types(ty: &mut CType) -> Array {
+        let passed = ty.header.signature(ty.ty).into_iter().flat_map(Signature::types);
+        to_array(passed.filter_map(|it| ty.header.unusable_base(it)).map(|it| ty.header.ty(it)))
+    }
+
+    /// Whether this is a function whose parameters end in `...`.
+    #[rhai_fn(get = "is_variadic", pure)]
+    pub fn is_variadic(ty: &mut CType) -> bool {
+        ty.header.signature(ty.ty).is_some_and(|signature| signature.variadic)
+    }
+
+    /// Whether this is a function that lists its parameters. `int f()` does not.
+    #[rhai_fn(get = "has_prototype", pure)]
+    pub fn has_prototype(ty: &mut CType) -> bool {
+        ty.header.signature(ty.ty).is_some_and(|signature| signature.has_prototype)
+    }
+
+    /// Whether this is a struct, union or enum whose body was never seen.
+    #[rhai_fn(get = "is_incomplete", pure)]
+    pub fn is_incomplete(ty: &mut CType) -> bool {
+        ty.tag().is_some_and(|tag| !tag.is_complete)
+    }
+
+    /// The members of a struct or union, as maps of `name` (`()` if it has none), `type`, `bits`
+    /// (the width of a bit-field as an expression, or `()`) and `span`.
+    #[rhai_fn(get = "fields", pure)]
+    pub fn fields(ty: &mut CType) -> Array {
+        ty.tag().into_iter().flat_map(|tag| &tag.fields).map(|it| ty.header.field(it)).collect()
+    }
+
+    /// The members of an enum, as maps of `name`, `value` (`()` where only a compiler can tell)
+    /// and `span`.
+    #[rhai_fn(get = "constants", pure)]
+    pub fn constants(ty: &mut CType) -> Array {
+        let constants = ty.tag().into_iter().flat_map(|tag| &tag.constants);
+        constants.map(|constant| ty.header.constant(constant)).collect()
+    }
+
+    /// A number that tells a struct, union or enum from all others of its header, or `()`.
+    #[rhai_fn(get = "tag_id", pure)]
+    pub fn tag_id(ty: &mut CType) -> Dynamic {
+        or_unit(ty.tag_index().map(|index| index as i64))
+    }
+
+    /// Where a struct, union or enum is defined. `()` for other types.
+    #[rhai_fn(get = "span", pure)]
+    pub fn span(ty: &mut CType) -> Dynamic {
+        or_unit(ty.tag().map(|tag| ty.header.span(tag.span)))
+    }
+
+    /// The C that declares `name` to have this type, such as `void (*name)(int)`.
+    #[rhai_fn(global, pure)]
+    pub fn declare(ty: &mut CType, name: &str) -> String {
+        ty.header.declare(ty.ty, name)
+    }
+
+    /// The type as C writes it in a cast.
+    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
+    pub fn to_string(ty: &mut CType) -> String {
+        declare(ty, "")
+    }
+
+    /// The file that the span lies in.
+    #[rhai_fn(get = "path", pure)]
+    pub fn path(span: &mut HeaderSpan) -> Dynamic {
+        from_path(&span.header.sources.file(span.span).path)
+    }
+
+    /// The number, from 1, of the line on which the span starts.
+    #[rhai_fn(get = "line", pure)]
+    pub fn line(span: &mut HeaderSpan) -> i64 {
+        span.lines().line(span.span.range().start) as i64
+    }
+
+    /// The text of the span, as written.
+    #[rhai_fn(get = "text", pure)]
+    pub fn text(span: &mut HeaderSpan) -> String {
+        String::from_utf8_lossy(span.header.sources.text(span.span)).into_owned()
+    }
+
+    /// The comment after the span on its line, or else the one above it, without markers. `()` if
+    /// there is neither.
+    #[rhai_fn(get = "doc", pure)]
+    pub fn doc(span: &mut HeaderSpan) -> Dynamic {
+        or_unit(span.header.sources.doc(span.span))
+    }
+
+    /// The diagnostic placed at a span of a header.
+    #[rhai_fn(global)]
+    pub fn at(diagnostic: Diagnostic, span: HeaderSpan) -> Diagnostic {
+        let file = span.header.sources.file(span.span);
+        diagnostic.at(Place::text(&file.path, &file.text, span.lines(), span.span.range()))
+    }
+}
