@@ -1,0 +1,8 @@
+#pragma once
+typedef __builtin_va_list __gnuc_va_list, va_list;
+#define __GNUC_VA_LIST
+#define _VA_LIST_DEFINED
+#define va_start __builtin_va_start
+#define va_arg __builtin_va_arg
+#define va_copy __builtin_va_copy
+#define va_end __builtin_va_end

@@ -1,0 +1,153 @@
+//! roctracer's wrappers for the KFD library.
+//!
+//! The two files are templates in `trace/kfd/`. This module writes the parts that repeat.
+
+import "trace/emit" as emit;
+import "trace/header" as header;
+import "trace/model" as model;
+
+// Every ID takes a slot in roctracer's table of callbacks.
+const MAX_ID = 65535;
+
+// What a function that the library lacks returns: the first of these that the header has.
+const MISSING_STATUSES = ["HSAKMT_STATUS_NOT_IMPLEMENTED", "HSAKMT_STATUS_NOT_SUPPORTED", "HSAKMT_STATUS_ERROR"];
+
+/// The files for roctracer's folder `root`, as maps of `path` and `text`.
+fn files(source, root) {
+    let header_path = `${root}/inc/kfd_prof_str.h`;
+    let functions = model::functions(header::read(source), source.path, false);
+    let results = functions.add_parts();
+    let sections = [functions.sections(results) + id_sections(functions.numbered(header_path))];
+    [
+        #{ path: header_path, text: sections.fill(template("kfd_prof_str.h")) },
+        #{ path: `${root}/src/kfd/kfd_wrapper.cpp`, text: sections.fill(template("kfd_wrapper.cpp")) },
+    ]
+}
+
+private fn template(name) {
+    emit::banner("kfd-wrap") + library::read(`trace/kfd/${name}`).text
+}
+
+/// The IDs in the earlier header at `path`, and after them new ones for the rest of the functions
+/// `this`. The ID of a function that is gone stays reserved.
+private fn numbered(path) {
+    let earlier = assignments(path);
+    let ids = [];
+    let taken = #{};
+    let next = 0;
+    for index in range(0, earlier.len, 2) {
+        let name = earlier[index].sub_string("KFD_API_ID_".len);
+        if name == "NUMBER" || name == "ANY" { continue; }
+        let id = earlier[index + 1];
+        if id.len < 10 { next = max(next, parse_int(id) + 1); }
+        if name in taken || id in taken || id.len >= 10 || next > global::MAX_ID {
+            throw error("bad-id", `the ID of ${name} is given twice, or is not below ${global::MAX_ID}`).at(path)
+                .help("correct it, or delete the file to number the functions afresh");
+        }
+        taken[name] = true;
+        taken[id] = true;
+        ids.push(#{ name: name, id: id });
+    }
+    for name in this.fill("@name@ ").words {
+        if name in taken { continue; }
+        ids.push(#{ name: name, id: `${next}` });
+        next += 1;
+    }
+    #{ ids: take(ids), count: next }
+}
+
+/// The IDs that the header at `path` assigns, as a list of name, number, name, number and so on.
+private fn assignments(path) {
+    if !fs::exists(path) { return []; }
+    let found = text::regex("KFD_API_ID_[A-Za-z_][A-Za-z0-9_]*[ \t]*=[ \t]*[0-9]+").find_all(fs::read(path).text);
+    found.join(" ").replaced("=", " ").words
+}
+
+private fn id_sections(numbering) {
+    let markers = [#{ name: "NUMBER", id: numbering.count }, #{ name: "ANY", id: numbering.count + 1 }];
+    #{
+        name_cases: numbering.ids.fill(`case KFD_API_ID_@name@: return "@name@";`, "\n"),
+        id_enum: emit::id_enum("kfd_api_id_t", "KFD_API_ID_", numbering.ids + markers),
+    }
+}
+
+/// Gives each of the functions `this` the pieces of C++ that `sections` needs of it. Returns what
+/// `result_parts` says of each return type.
+private fn add_parts() {
+    let results = #{};
+    let functions = [];
+    for function in take(this) {
+        let name = function.name;
+        let result = `${function.result}`;
+        if result !in results { results[result] = result_parts(function.result.unqualified); }
+        function += results[result];
+        function.head = emit::prototype(function.result, name, function.declarations);
+        function.callback_head = emit::prototype(function.result, name + "_callback", function.declarations);
+        function.fields = function.parameters.fill("kfd_arg_t<@type_text@> @name@;", "\n");
+        function.puts = function.parameters.fill(`put_value(out, data.args.${name}.@name@)`, ` << ", ";` + "\n");
+        if function.puts != "" { function.puts += ";"; }
+        functions.push(take(function));
+    }
+    this = functions;
+    results.values()
+}
+
+/// How a result of `type` is declared, kept, returned and printed, and what stands in for it if
+/// the library lacks the function.
+private fn result_parts(type) {
+    if type.resolved.kind == "void" {
+        return #{ field: "", keep: "", give: "", put_result: `out << ") = void"`, missing: "void()" };
+    }
+    let field = `${type} retval`.replaced("*", " ptr ").words.join("_");
+    if type.kind != "typedef" { field = field.replaced(text::regex("[^A-Za-z0-9_]"), ""); }
+    // Only a status can say that the function is missing. Any other result would be a lie.
+    let missing = `(abort(), kfd_call.data.${field})`;
+    if type.name == "HSAKMT_STATUS" {
+        let known = type.constants.fill("@name@ ").words;
+        missing = global::MISSING_STATUSES.find(|name| name in known) ?? "static_cast<HSAKMT_STATUS>(1)";
+    }
+    #{
+        field: `kfd_arg_t<${type}> ${field};`,
+        keep: `const auto kfd_result = kfd_call.data.${field} = `,
+        give: "return kfd_result;",
+        put_result: `put_value(out << ") = ", data.${field})`,
+        missing: missing,
+    }
+}
+
+/// The parts of the templates that have an entry for each of the functions `this`.
+private fn sections(results) {
+    #{
+        lookup: emit::lookup(),
+        result_fields: results.fill("@field@\n"),
+        table_fields: this.fill("decltype(@name@)* @name@_fn;\n"),
+        table_lookups: this.fill(`find(table.@name@_fn, "@name@");`, "\n"),
+        argument_structs: this.fill(`
+            struct {
+              @fields@
+            } @name@;
+        `),
+        callbacks: this.fill(`
+            @callback_head@ {
+              const auto kfd_real = real_function(&HSAKMTAPI_table_t::@name@_fn, KFD_API_ID_@name@);
+              ApiCall kfd_call(KFD_API_ID_@name@);
+              kfd_call.data.args.@name@ = {@arguments@};
+              kfd_call.notify(0);
+              @keep@kfd_real ? kfd_real(@arguments@) : @missing@;
+              kfd_call.notify(1);
+              @give@
+            }
+        `, "\n"),
+        stream_cases: this.fill(`
+            case KFD_API_ID_@name@:
+              out << "@name@(";
+              @puts@
+              return @put_result@;
+        `),
+        exports: this.fill(`
+            PUBLIC_API @head@ {
+              return roctracer::kfd_support::@name@_callback(@arguments@);
+            }
+        `, "\n"),
+    }
+}

@@ -1,0 +1,123 @@
+//! Which functions of a header can be wrapped, and what a wrapper needs to know of each.
+
+// Functions that stop working once another function stands between them and their caller.
+const UNWRAPPABLE = #{
+    "returns twice": "setjmp _setjmp sigsetjmp __sigsetjmp getcontext vfork",
+    "looks at who calls it": "dlopen dlmopen dlsym dlvsym alloca",
+    "is one that a wrapper cannot do without": "__errno_location __tls_get_addr",
+};
+
+/// The functions of `header`, read from `path`, that can be wrapped. Each is a map of:
+///
+/// - `name`, `symbol`, `type`, `attributes`, `span` and `name_span`, as in `header.functions`
+/// - `result`: the return type, and `has_result`
+/// - `parameters`: as from `named_parameters`
+/// - `declarations` and `arguments`: the parameters as C, with their types and without
+/// - `through`: only for a variadic function, the one that takes its arguments as a `va_list`
+///
+/// Those left alone get a note. Variadic ones are left alone unless `forwards_variadics` is set.
+fn functions(header, path, forwards_variadics) {
+    let reasons = #{};
+    let unwrappable = global::UNWRAPPABLE;
+    for reason in unwrappable.keys() {
+        for name in unwrappable[reason].words { reasons[name] = reason; }
+    }
+    let functions = [];
+    let variadics = [];
+    let symbols = #{};
+    for function in header.functions {
+        // Neither has a symbol of its own to stand in for.
+        if "static" in function.attributes || function.symbol in symbols { continue; }
+        symbols[function.symbol] = true;
+        let reason = reasons.get(function.name) ?? function.describe();
+        if reason != () {
+            leave_alone(function, reason);
+        } else if function.type.is_variadic {
+            variadics.push(take(function));
+        } else {
+            functions.push(take(function));
+        }
+    }
+    if !variadics.is_empty {
+        functions += forwarded(variadics, if forwards_variadics { functions } else { [] });
+    }
+    if functions.is_empty { throw nothing_to_wrap(header, path); }
+    functions
+}
+
+/// Whether `type` is `va_list`.
+fn is_va_list(type) {
+    type.resolved.name == "__builtin_va_list"
+}
+
+/// Completes the function `this` for wrapping. Returns why it cannot be wrapped, if it cannot.
+private fn describe() {
+    if "returns_twice" in this.attributes { return "returns twice"; }
+    if "unavailable" in this.attributes || "error" in this.attributes { return "must not be called"; }
+    if this.symbol != this.name && !text::regex("^[A-Za-z0-9_.$]+$").matches(this.symbol) {
+        return "has a symbol that the linker cannot be asked for";
+    }
+    let type = this.type;
+    this.result = type.target;
+    this.has_result = this.result.resolved.kind != "void";
+    this.parameters = type.named_parameters("arg");
+    this.declarations = this.parameters.fill("@declaration@", ", ");
+    this.arguments = this.parameters.fill("@name@", ", ");
+    for unusable in type.unusable_types {
+        if unusable.is_incomplete { return `passes the incomplete type ${unusable}`; }
+        if unusable.kind != "undeclared" { return "uses a type that has no name"; }
+        report(warning("undeclared-type", `the type ${code(unusable.name)} is never declared`).at(this.name_span)
+            .help("name the header that declares it with --include"));
+    }
+}
+
+/// Those of `variadics` that have a twin among `functions`, as `printf` has in `vprintf`.
+private fn forwarded(variadics, functions) {
+    let twins = #{};
+    for function in functions {
+        if function.parameters.is_empty || !is_va_list(function.parameters[-1].type) { continue; }
+        let key = types_of(function.result, function.parameters.extract(0, function.parameters.len - 1));
+        for name in names_without_v(function.name) { twins[`${name} ${key}`] = function.name; }
+    }
+    let forwarded = [];
+    for function in variadics {
+        function.through = twins.get(`${function.name} ${types_of(function.result, function.parameters)}`);
+        if function.through == () {
+            leave_alone(function, "is variadic, with no twin that takes a va_list");
+        } else {
+            forwarded.push(function);
+        }
+    }
+    forwarded
+}
+
+private fn types_of(result, parameters) {
+    `${result}(${parameters.map(|parameter| parameter.type.unqualified).join(",")})`
+}
+
+/// The names that `name` could be the `va_list` twin of.
+private fn names_without_v(name) {
+    let names = [];
+    for (letter, index) in name {
+        if letter == 'v' || letter == 'V' { names.push(name.sub_string(0, index) + name.sub_string(index + 1)); }
+    }
+    for suffix in ["_v", "_va", "_valist", "_va_list"] {
+        if name.ends_with(suffix) { names.push(name.sub_string(0, name.len - suffix.len)); }
+    }
+    names
+}
+
+private fn leave_alone(function, reason) {
+    report(note("not-wrapped", `${code(function.name)} is left alone: it ${reason}`).at(function.name_span));
+}
+
+private fn nothing_to_wrap(header, path) {
+    let problem = error("no-functions", "this header declares no function that can be wrapped").at(path);
+    let others = header.files_with_functions;
+    if others.is_empty || !header.functions.is_empty { return problem; }
+    problem.help(`files that it includes do, such as ${others[-1]}: name them, or their folder, with --part`)
+}
+
+private fn code(text) {
+    "`" + text + "`"
+}
