@@ -7,6 +7,7 @@ mod race;
 
 mod hipify;
 mod spm;
+mod tracing;
 
 use race::Paths;
 
@@ -15,4 +16,5 @@ fn main() {
     println!("| Job | rhoc | Peer | Its time | Its time / rhoc's |\n|---|---|---|---|---|");
     hipify::races(&paths);
     spm::races(&paths);
+    tracing::races(&paths);
 }

@@ -1,5 +1,6 @@
 //! criterion benchmarks of the primitives, on generated input.
 
+mod declarations;
 mod lexer;
 mod spm;
 mod rewrite;
@@ -8,6 +9,7 @@ use criterion::Criterion;
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
+    declarations::bench(&mut criterion);
     lexer::bench(&mut criterion);
     spm::bench(&mut criterion);
     rewrite::bench(&mut criterion);
