@@ -9,7 +9,7 @@ import "rewrite/run" as run;
 import "rewrite/tree" as tree;
 
 fn cli() {
-    output::options(command().single_dash())
+    run::options(command().single_dash())
         .flag("roc", "Prefer the roc* libraries, such as rocBLAS, to the hip* ones")
         .flag("hip-kernel-execution-syntax", "Turn <<<...>>> launches into hipLaunchKernelGGL")
         .flag("hip-dynamic-shared", "Turn extern __shared__ arrays into HIP_DYNAMIC_SHARED")
@@ -17,7 +17,7 @@ fn cli() {
 }
 
 fn main(args) {
-    let to = output::destination(args, args.print_stats);
+    let to = output::destination(args, args.print_stats || args.explain || args.unused_rules);
     let jobs = tree::jobs(args.paths, args.out_dir);
     let set = convert::rules(#{
         roc: args.roc,
@@ -25,12 +25,16 @@ fn main(args) {
         shared_macro: args.hip_dynamic_shared,
         own_headers: includes::namesakes(jobs.map(|job| job.path)),
     });
-    let results = run::all(jobs, to, args.print_stats, |job| {
+    if !args.rules.is_empty() {
+        import "rewrite/team" as team;
+        team::add(set, args.rules, "rules");
+    }
+    let results = run::all(jobs, to, args.print_stats || args.explain, |job| {
         if run::is_source(job) { convert::source(set, source::open(job.path)) }
     });
     if args.print_stats {
         import "hipify/statistics" as statistics;
         statistics::show(results);
     }
-    run::status(args, results)
+    run::finish(args, set, results)
 }

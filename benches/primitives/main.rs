@@ -2,8 +2,8 @@
 
 mod declarations;
 mod lexer;
-mod spm;
 mod rewrite;
+mod spm;
 
 use criterion::Criterion;
 

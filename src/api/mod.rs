@@ -15,13 +15,14 @@ mod bundle;
 mod bytes;
 mod console;
 mod declarations;
+mod csv;
 mod elf;
 mod fs;
 mod msgpack;
 mod report;
+mod rewrite;
 mod spm;
 mod stream;
-mod rewrite;
 mod text;
 mod writer;
 mod yaml;
@@ -42,6 +43,7 @@ pub fn modules() -> Vec<(&'static str, Module)> {
         ("bundle", exported_module!(bundle::module)),
         ("bytes", exported_module!(bytes::module)),
         ("console", exported_module!(console::module)),
+        ("csv", exported_module!(csv::module)),
         ("elf", exported_module!(elf::module)),
         ("declarations", exported_module!(declarations::module)),
         ("fs", exported_module!(fs::module)),

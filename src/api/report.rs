@@ -4,6 +4,7 @@ use rhai::plugin::*;
 use super::convert::{or_unit, to_bytes, to_path};
 use super::{ScriptResult, session, thrown_diagnostic};
 use crate::io::diagnostic::{Place, Severity};
+use crate::io::input;
 use crate::primitives::lexer::LineIndex;
 
 /// Findings and errors. Build one, then `report` it to go on, or `throw` it to stop.
@@ -54,6 +55,17 @@ pub mod module {
         let clamp = |offset: i64| offset.clamp(0, text.len() as i64) as usize;
         let range = clamp(offset)..clamp(offset.saturating_add(length));
         Ok(diagnostic.at(Place::text(to_path(&path)?, &text, &LineIndex::new(&text), range)))
+    }
+
+    /// The diagnostic placed at a whole line of a file, which is read to show it.
+    #[rhai_fn(name = "at", global, return_raw, volatile)]
+    pub fn at_line(diagnostic: Diagnostic, path: Dynamic, line: i64) -> ScriptResult<Diagnostic> {
+        let path = to_path(&path)?;
+        let text = input::read(&path).map(|contents| input::text(&contents)).unwrap_or_default();
+        let lines = LineIndex::new(text.as_bytes());
+        let start = lines.start_of(line as usize).filter(|&start| line > 0 && start < text.len());
+        let place = |start| Place::text(&path, text.as_bytes(), &lines, start..text.len());
+        Ok(diagnostic.at(start.map_or_else(|| Place::file(&path), place)))
     }
 
     /// Shows the diagnostic on standard error, and counts it.

@@ -7,7 +7,7 @@ use rhai::{Array, Dynamic, FuncRegistration, Module, NativeCallContext};
 use super::library::Script;
 use super::loader::Loader;
 use crate::api::ScriptResult;
-use crate::api::convert::to_path;
+use crate::api::convert::{to_array, to_path};
 
 /// The `library` module.
 pub fn module(loader: &Arc<Loader>) -> Module {
@@ -26,10 +26,23 @@ pub fn module(loader: &Arc<Loader>) -> Module {
         });
 
     let own = loader.clone();
+    let load = move |context: &NativeCallContext, path: Dynamic| {
+        own.module(context.engine(), &Script::read(&to_path(&path)?)?, context.call_position())
+    };
+
+    let own = load.clone();
+    let list = move |context: NativeCallContext, path: Dynamic| -> ScriptResult<Array> {
+        let module = own(&context, path)?;
+        Ok(to_array(module.iter_script_fn_info().map(|(_, _, name, ..)| name.to_owned())))
+    };
+    FuncRegistration::new("functions")
+        .with_volatility(true)
+        .with_params_info(["path: Dynamic", "Array"])
+        .with_comments(["/// The names of the public functions of the script file at `path`."])
+        .set_into_module(&mut module, list);
+
     let run = move |context: NativeCallContext, path: Dynamic, name: &str, arguments: Array| {
-        let script = Script::read(&to_path(&path)?)?;
-        let module = own.module(context.engine(), &script, context.call_position())?;
-        super::call_in(context.engine(), &module, name, arguments)
+        super::call_in(context.engine(), &load(&context, path)?, name, arguments)
     };
     FuncRegistration::new("invoke")
         .with_volatility(true)

@@ -1,9 +1,18 @@
 //! Rewriting many files at once.
+import "rewrite/markers" as markers;
 import "rewrite/output" as output;
 
 // The extensions of C, C++ and CUDA files, with a space around each. Other files in a folder are
 // left as they are.
 const SOURCE_EXTENSIONS = " c cc cp cpp cxx c++ cppm cu hip h hh hp hpp hxx h++ cuh cuhpp inc inl ipp tcc tpp txx ";
+
+/// Adds the inputs, the outputs and a team's rules to a command line.
+fn options(command) {
+    output::options(command)
+        .option("rules", "FILE", "Apply a team's rules: Rhai, a two-column TSV or CSV, or custom_map JSON").many()
+        .flag("explain", "Say which rule made each edit")
+        .flag("unused-rules", "Report each of the team's rules that matched nothing")
+}
 
 /// Whether the job is a file on the command line, or a C-family file in a folder.
 fn is_source(job) {
@@ -34,6 +43,7 @@ fn all(jobs, to, keeps_sources, rewrite) {
 private fn one(job, to, keeps_sources, rewrite) {
     let source = rewrite.call(job);
     if source == () { return; }
+    markers::protect(source);
     let text = source.rewritten();
     let is_changed = text != source.bytes;
     let findings = source.findings;
@@ -43,7 +53,12 @@ private fn one(job, to, keeps_sources, rewrite) {
     #{ path: source.path, is_changed: is_changed, findings: findings, source: if keeps_sources { source } }
 }
 
-/// The exit status that `--check` asks for.
-fn status(args, results) {
+/// Makes the reports on the rules that the command line asks for, and returns the exit status.
+fn finish(args, set, results) {
+    if args.explain || args.unused_rules {
+        import "rewrite/review" as review;
+        if args.explain { review::explain(results); }
+        if args.unused_rules { review::report_unused(set); }
+    }
     if args.check && results.some(|result| result.is_changed) { 1 } else { 0 }
 }

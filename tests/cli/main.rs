@@ -8,6 +8,7 @@ mod hipify;
 mod declarations;
 mod host;
 mod kfd_wrap;
+mod rules;
 mod spm_decode;
 mod spm_layout;
 mod wrap;

@@ -130,9 +130,8 @@ pub mod module {
     /// The very next token of the file, whether or not a directive starts or ends before it.
     #[rhai_fn(get = "after", pure)]
     pub fn after(span: &mut Span) -> Span {
-        span.step(span.last(), |source, last| {
-            (last + 1..source.tokens().len())
-                .find(|&at| source.kind(at) != Some(Kind::DirectiveEnd))
+        span.step(Some(span.tokens.end), |source, end| {
+            (end..source.tokens().len()).find(|&at| source.kind(at) != Some(Kind::DirectiveEnd))
         })
     }
 

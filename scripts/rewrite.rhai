@@ -1,0 +1,31 @@
+//! Rewrite C and C++ by token patterns.
+//!
+//! The engine of `rhoc hipify`, with only your rules. In a pattern, $a is one argument and
+//! $rest... is any number of them.
+import "rewrite/output" as output;
+import "rewrite/run" as run;
+import "rewrite/team" as team;
+import "rewrite/tree" as tree;
+
+fn cli() {
+    run::options(command())
+        .option("pattern", "P", "A one-off pattern, such as 'f($a, $rest...)'").short("p").may_start_with_dash()
+        .option("to", "R", "What replaces each match of --pattern").may_start_with_dash()
+}
+
+fn main(args) {
+    if (args.pattern == ()) != (args.to == ()) || args.pattern == () && args.rules.is_empty() {
+        throw error("usage", "there is no whole rule to apply").help("give `--rules FILE`, or `--pattern P --to R`");
+    }
+    let to = output::destination(args, args.explain || args.unused_rules);
+    let set = rewrite::rules();
+    team::add(set, args.rules, "rules");
+    if args.pattern != () { set.named("team").written_at("--pattern", 0).rewrite(args.pattern, args.to); }
+    let results = run::all(tree::jobs(args.paths, args.out_dir), to, args.explain, |job| {
+        if !run::is_source(job) { return; }
+        let source = source::open(job.path);
+        set.apply(source);
+        source
+    });
+    run::finish(args, set, results)
+}

@@ -1,0 +1,48 @@
+use rhai::plugin::*;
+use rhai::{Array, Map};
+
+use super::ScriptResult;
+use super::convert::to_array;
+use crate::io::diagnostic::Diagnostic;
+
+/// Rows of cells, as spreadsheets save them.
+#[export_module]
+pub mod module {
+    /// Each row that is not blank and does not start with `#`, as a map of its `line` and its
+    /// `cells`. Cells are trimmed, and empty ones at the end of a row are dropped.
+    #[rhai_fn(return_raw)]
+    pub fn parse(text: &str, separator: char) -> ScriptResult<Array> {
+        let separator = u8::try_from(separator)
+            .ok()
+            .filter(u8::is_ascii)
+            .ok_or("the separator must be ASCII")?;
+        let mut builder = ::csv::ReaderBuilder::new();
+        builder.delimiter(separator).has_headers(false).flexible(true);
+        let mut reader = builder.from_reader(text.as_bytes());
+        let mut rows = Array::new();
+        let mut record = ::csv::StringRecord::new();
+        while reader
+            .read_record(&mut record)
+            .map_err(|cause| Diagnostic::error("bad-csv", cause))?
+        {
+            // A record's own position is that of the blank lines before it, so count back from its end.
+            let end = reader.position();
+            let breaks = record.as_slice().matches('\n').count()
+                + usize::from(text[..end.byte() as usize].ends_with('\n'));
+            let line = end.line() as i64 - breaks as i64;
+            let mut cells: Vec<ImmutableString> =
+                record.iter().map(|cell| cell.trim().into()).collect();
+            while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+            if cells.first().is_some_and(|cell| !cell.starts_with('#')) {
+                rows.push(
+                    Map::from([
+                        ("line".into(), line.into()),
+                        ("cells".into(), to_array(cells).into()),
+                    ])
+                    .into(),
+                );
+            }
+        }
+        Ok(rows)
+    }
+}

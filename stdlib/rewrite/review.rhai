@@ -1,0 +1,32 @@
+//! Reports on what the rules did.
+
+/// Says which rule made each edit.
+fn explain(results) {
+    for result in results {
+        for edit in result.source.edits {
+            let rule = if edit.rule == "" { "the script" } else { "the rule `" + edit.rule + "`" };
+            let place = if edit.line > 0 { `${edit.file}:${edit.line}` } else { edit.file };
+            report(note("edit", `${change(edit)}, by ${rule} at ${place}`).at(edit.span));
+        }
+    }
+}
+
+private fn change(edit) {
+    if edit.before == "" { return `${quoted(edit.after)} is added`; }
+    if edit.after == "" { return `${quoted(edit.before)} is removed`; }
+    `${quoted(edit.before)} becomes ${quoted(edit.after)}`
+}
+
+private fn quoted(code) {
+    let text = code.words.join(" ");
+    "`" + (if text.len > 60 { text.sub_string(0, 57) + "..." } else { text }) + "`"
+}
+
+/// Warns of each rule of a team's that has matched nothing.
+fn report_unused(set) {
+    for rule in set.all {
+        if rule.matched || !rule.name.starts_with("team") || rule.pattern == "" { continue; }
+        let unused = warning("unused-rule", "the rule for `" + rule.pattern + "` matched nothing");
+        report(unused.at(rule.file, rule.line).help("check its spelling, or whether a later rule hides it"));
+    }
+}
