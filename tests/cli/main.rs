@@ -9,6 +9,7 @@ mod declarations;
 mod host;
 mod kfd_wrap;
 mod rules;
+mod name_table;
 mod spm_decode;
 mod spm_layout;
 mod wrap;
