@@ -5,8 +5,10 @@ use rhai::plugin::*;
 use rhai::{Array, Map};
 
 use super::convert::{or_unit, to_array};
+use super::table::TableHandle;
 use super::{ScriptResult, malformed};
-use crate::primitives::bundle::{self, Format};
+use crate::io::table::{Cell, Table};
+use crate::primitives::bundle::{self, Entry, Format};
 
 impl From<bundle::Error> for Box<EvalAltResult> {
     fn from(error: bundle::Error) -> Self {
@@ -61,18 +63,16 @@ pub mod module {
         }))
     }
 
-    /// A map per entry: its `id`, and its `offset` and `size` in the payload. An archive member's
+    /// A row per entry: its `id`, and its `offset` and `size` in the payload. An archive member's
     /// ID is its name, and an offload binary's is `TRIPLE--ARCH`. Of a compressed bundle, only the
     /// list at its start is decompressed.
     #[rhai_fn(global, pure, return_raw)]
-    pub fn entries(container: &mut Container) -> ScriptResult<Array> {
-        Ok(to_array(container.entries()?.into_iter().map(|entry| {
-            Map::from([
-                ("id".into(), entry.id.into()),
-                ("offset".into(), (entry.offset as i64).into()),
-                ("size".into(), (entry.size as i64).into()),
-            ])
-        })))
+    pub fn entries(container: &mut Container) -> ScriptResult<TableHandle> {
+        let entries = container.entries()?;
+        let rows = entries.iter().map(|Entry { id, offset, size }| {
+            [Cell::Text(id), Cell::Int(*offset as i64), Cell::Int(*size as i64)]
+        });
+        Ok(Arc::new(Table::from_rows(["id", "offset", "size"], rows)))
     }
 
     /// The bytes that entries' offsets refer to, at least up to `end`, where decompression stops.

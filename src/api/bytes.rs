@@ -84,6 +84,13 @@ pub mod module {
         Ok(Bytes::slice(bytes, raw::range(bytes, offset as u64, size as u64, "a part")?))
     }
 
+    /// Says that these bytes will not be read again soon, so that a large file need not stay in
+    /// memory. They remain valid.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn release(bytes: &mut Bytes) {
+        raw::release(bytes);
+    }
+
     /// The bytes before the first zero.
     #[rhai_fn(global, pure)]
     pub fn until_nul(bytes: &mut Bytes) -> Bytes {

@@ -58,6 +58,21 @@ pub mod module {
         text.replace(old, new)
     }
 
+    /// The text as lines of at most `width` bytes, broken at spaces. A longer word stays whole.
+    #[rhai_fn(global)]
+    pub fn wrapped(text: &str, width: i64) -> Array {
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split(' ') {
+            match lines.last_mut() {
+                Some(line) if ((line.len() + word.len()) as i64) < width => {
+                    line.extend([" ", word])
+                }
+                _ => lines.push(word.into()),
+            }
+        }
+        to_array(lines)
+    }
+
     /// The text with its control characters escaped, safe to show on a terminal.
     #[rhai_fn(global)]
     pub fn printable(text: &str) -> String {

@@ -5,9 +5,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use bytes::Bytes;
-use memmap2::Mmap;
 
 use super::diagnostic::Diagnostic;
+use crate::primitives::bytes::map;
 use crate::primitives::lexer::BOM;
 
 /// Below this size, copying a file is quicker than mapping it.
@@ -33,7 +33,7 @@ fn read_file(path: &Path) -> io::Result<Bytes> {
     }
     // SAFETY: rhoc replaces files by renaming, so it never changes one that it has mapped. As for
     // any reader of mapped files, another process must not truncate the file meanwhile.
-    Ok(Bytes::from_owner(unsafe { Mmap::map(&file) }?))
+    unsafe { map(&file) }
 }
 
 fn read_all(mut reader: impl Read, capacity: usize) -> io::Result<Bytes> {

@@ -19,15 +19,7 @@ fn objects(path) {
 /// Calls `work(object, image)` for each code object, in parallel, and returns the results in order.
 /// Device code of another kind is named in a warning.
 fn map_objects(paths, wanted, work) {
-    let results = [];
-    let unread = #{};
-    for outcome in map_images(paths, wanted, |image| {
-        if image.kind == "code" { [work.call(object::open(image.bytes), image)] } else { unreadable(image) }
-    }) {
-        if type_of(outcome) == "array" { results += outcome; } else { unread[`${outcome}`] = outcome; }
-    }
-    for finding in unread.values() { report(finding); }
-    results
+    map_wanted(paths, wanted, work, true)
 }
 
 /// The warning that an image is not a code object.
@@ -35,7 +27,7 @@ fn unreadable(image) {
     let description = parts::KINDS.find("kind", image.kind).description;
     let finding = warning("not-a-code-object", `this file has device code that is ${description}`).at(image.file);
     if image.kind != "external" { return finding; }
-    let places = faults::within(image.place, || msgpack::parse(image.bytes)["kpack_search_paths"]?.decode());
+    let places = msgpack::parse(image.bytes)["kpack_search_paths"]?.decode();
     finding.help(`the runtime looks for it in ${json::compact(places)}`)
 }
 
@@ -44,15 +36,22 @@ fn unreadable(image) {
 ///   file, label   its file's path, and a short name for that which no other input has
 ///   part, copy    its part of the file, and its turn among that part's images for its target; from 1
 fn map_images(paths, wanted, work) {
+    map_wanted(paths, wanted, work, false)
+}
+
+private fn map_wanted(paths, wanted, work, as_objects) {
     let wanted = wanted.map(|pattern| target::from_user(pattern));
     let results = [];
-    let seen = #{};
-    for done in map_parts(paths, |part| visit(part, wanted, work)) {
+    let targets = #{};
+    let findings = #{};
+    for done in map_parts(paths, |part| visit(part, wanted, work, as_objects)) {
         results += done.results;
-        seen += done.seen;
+        targets += done.targets;
+        findings += done.findings;
     }
+    for finding in findings.values() { report(finding); }
     for pattern in wanted {
-        if !seen.keys().some(|id| target::selects(pattern, id)) {
+        if !targets.keys().some(|id| target::selects(pattern, id)) {
             report(error("no-such-target", `there is no code for ${pattern}`)
                 .help("`rhoc targets` lists the targets that a file has"));
         }
@@ -60,18 +59,32 @@ fn map_images(paths, wanted, work) {
     results
 }
 
-private fn visit(part, wanted, work) {
-    let done = #{ results: [], seen: #{} };
-    let origin = #{ file: part.file, label: part.label, part: part.number };
+/// This loop runs for every image of a library, so it makes as few calls as it can.
+private fn visit(part, wanted, work, as_objects) {
+    let results = [];
+    let targets = #{};
+    let findings = #{};
     for image in parts::images(part, wanted) {
-        let copy = (done.seen.get(image.target) ?? 0) + 1;
-        done.seen[image.target] = copy;
-        let image = image + origin;
-        image.copy = copy;
-        let result = attempt(part.file, || [faults::within(image.place, || work.call(image))]);
-        if result != () { done.results += result; }
+        image.file = part.file;
+        image.label = part.label;
+        image.part = part.number;
+        image.copy = (targets.get(image.target) ?? 0) + 1;
+        targets[image.target] = image.copy;
+        try {
+            if !as_objects {
+                results.push(work.call(image));
+            } else if image.kind == "code" {
+                results.push(work.call(object::open(image.bytes), image));
+            } else {
+                findings[`${part.file} ${image.kind}`] = unreadable(image);
+            }
+        } catch (fault) {
+            if type_of(fault) != "Diagnostic" { throw; }
+            report(faults::placed(fault, image.place).at(fault.path ?? part.file));
+        }
     }
-    done
+    if "container" in part { part.container.bytes.release(); }
+    #{ results: results, targets: targets, findings: findings }
 }
 
 /// Calls `work(part)` for each part of each file, in parallel, and returns the results in order.

@@ -66,10 +66,11 @@ private fn side(path, wanted, prefix) {
     rows.group(["target", "name"], worst + [`count as ${prefix}_copies`])
 }
 
-/// The rows for people: each change in words, and a target that came or went as one row.
+/// Some `rows` of `all`, for people: each change in words, and a target that came or went as one row.
 fn describe(rows, all) {
     let whole = all.group("target", ["distinct(change) as kinds", "first(change) as change", "count"])
-        .filter("kinds == 1 && (change == 'added' || change == 'removed')");
+        .join(rows.group("target", "count as listed"), "target")
+        .filter("kinds == 1 && listed == count && (change == 'added' || change == 'removed')");
     let described = rows.join(whole.select(["target", "count"]), "target")
         .derive("kernel", ["count", "demangled"], |count, name| if count == () { name } else { `all ${count} kernels` })
         .with_column("resources", "");

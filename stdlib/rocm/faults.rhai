@@ -5,9 +5,15 @@ fn within(place, work) {
     try {
         return work.call();
     } catch (fault) {
-        if place == "" || type_of(fault) != "Diagnostic" || fault.code !in ["malformed", "bad-yaml"] { throw; }
-        throw error("malformed", `in ${place}: ${fault.message}`);
+        if type_of(fault) != "Diagnostic" { throw; }
+        throw placed(fault, place);
     }
+}
+
+/// A diagnostic with `place` before its message, if it is about the file's contents.
+fn placed(fault, place) {
+    if place == "" || fault.code !in ["malformed", "bad-yaml"] { return fault; }
+    error("malformed", `in ${place}: ${fault.message}`)
 }
 
 /// `value`, which a file supplied, if it has the type that the format requires.

@@ -8,7 +8,7 @@
 //   agprs        "none"; "apart", in a file of their own; or "unified" with the VGPRs
 //   lds          KiB of LDS in a compute unit
 //   wgp          whether two compute units can work as one workgroup processor
-const DESIGNS = table::of(
+export const DESIGNS = table::of(
     ["design", "generation", "waves", "vgprs", "step", "block", "agprs", "lds", "wgp"], [
     ["gcn1",       6,    10, 256, 4,  4, "none",    32,  false],
     ["gcn2",       7,    10, 256, 4,  4, "none",    64,  false],

@@ -6,22 +6,23 @@ import "rocm/object" as object;
 
 const ELF_TYPES = ["no type", "relocatable", "executable", "shared object"];
 
-// Metadata keys that a line or table of their own shows.
+// The keys of a kernel's metadata that have a line of their own.
 const SHOWN = [
-    "amdhsa.kernels", "amdhsa.printf", ".name", ".args", ".vgpr_count", ".agpr_count", ".sgpr_count",
-    ".vgpr_spill_count", ".sgpr_spill_count", ".group_segment_fixed_size", ".private_segment_fixed_size",
-    ".kernarg_segment_size", ".wavefront_size", ".offset", ".size", ".value_kind", ".type_name",
+    ".name", ".args", ".vgpr_count", ".agpr_count", ".sgpr_count", ".vgpr_spill_count", ".sgpr_spill_count",
+    ".group_segment_fixed_size", ".private_segment_fixed_size", ".kernarg_segment_size", ".wavefront_size",
 ];
+// The keys of an argument that come first. Any others follow.
+const ARGUMENT_KEYS = [".offset", ".size", ".value_kind", ".type_name", ".name"];
 
 const WIDTH = 100;
 
 /// All that rhoc knows about a code object. With a `pattern`, only about the kernels of that name
 /// or, failing that, whose names contain it; and () if there are none.
 fn describe(found, image, pattern) {
-    let rows = kernels::of(found, image, ["name", "demangled", "agprs", "occupancy", "limit"]).rows();
-    let chosen = choose(rows, pattern);
+    let chosen = choose(object::kernel_table(found, [".name as name"]).demangle("demangled", "name").rows(), pattern);
     if pattern != () && chosen.is_empty { return; }
 
+    let usage = kernels::of(found, image, ["agprs", "occupancy", "limit"]);
     let all = object::kernels(found);
     let metadata = object::metadata(found);
     metadata.remove("amdhsa.kernels");
@@ -35,8 +36,9 @@ fn describe(found, image, pattern) {
         header: found.elf.header,
         comments: object::comments(found),
         metadata: metadata,
-        kernels: chosen.map(|index| all[index] + rows[index]),
+        kernels: [],
     };
+    for index in chosen { description.kernels.push(take(all[index]) + usage[index]); }
     if pattern != () { return description; }
     description + #{
         sections: found.elf.sections().filter("index > 0"),
@@ -71,7 +73,7 @@ fn to_text(it) {
         + field("target", [`${it.target.gpu}, xnack ${it.target.xnack}, sramecc ${it.target.sramecc}${generic}`])
         + field("format", [it.flavour, kind, `${it.size} bytes`])
         + field("made by", it.comments)
-        + field("metadata", other_keys(it.metadata));
+        + field("metadata", other_keys(it.metadata, ["amdhsa.printf"]));
     if "sections" in it {
         let calls = table::of(["id", "sizes", "format"], it.printf);
         lines += field("GOT", it.got)
@@ -100,21 +102,29 @@ private fn kernel_lines(kernel) {
     heading(`Kernel ${kernel.demangled}`)
         + field("name", if kernel.name != kernel.demangled { [kernel.name] } else { [] })
         + field("registers", registers)
-        + field("spills", spills.filter(|spill| !spill.starts_with("0 ")))
+        + field("spills", if spills == ["0 VGPRs", "0 SGPRs"] { [] } else { spills })
         + field("memory", memory)
         + field("occupancy", amounts([[kernel.occupancy, `waves per SIMD, ${limit}`]]))
         + field("code", amounts([[kernel.code_size, `bytes at offset 0x${kernel.code_offset?.to_hex()}`]]))
-        + field("metadata", other_keys(stored))
+        + field("metadata", other_keys(stored, global::SHOWN))
         + field("descriptor", descriptor_fields(kernel.descriptor))
         + indented(arguments(stored.get(".args") ?? []))
 }
 
+/// A row per argument, and a column for each key that any of them has.
 private fn arguments(args) {
-    table::of(["offset", "size", "kind", "type", "name", "details"], faults::checked(args, "array", ".args").map(|arg| {
-        let arg = faults::checked(arg, "map", "an argument");
-        let cells = [".offset", ".size", ".value_kind", ".type_name", ".name"].map(|key| arg.get(key));
-        cells + [other_keys(arg).join(", ")]
-    }))
+    let others = #{};
+    for arg in faults::checked(args, "array", ".args") {
+        others += if type_of(arg) == "map" { arg } else { faults::checked(arg, "map", "an argument") };
+    }
+    let keys = [];
+    for key in global::ARGUMENT_KEYS {
+        if others.remove(key) != () { keys.push(key); }
+    }
+    keys += others.keys();
+    let columns = [];
+    for key in keys { columns.push(`${key} as ${key - "."}`); }
+    table::of(keys, args).select(columns)
 }
 
 /// Most fields are zero, and most others are flags.
@@ -123,21 +133,18 @@ private fn descriptor_fields(fields) {
     let items = [];
     for name in fields.keys() {
         let value = fields[name];
-        if value == 1 && name.starts_with("enable_") && name != "enable_vgpr_workitem_id" {
-            items.push(name);
-        } else if value != 0 {
-            items.push(`${name}=${value}`);
-        }
+        if value == 0 { continue; }
+        let is_flag = value == 1 && name.starts_with("enable_") && name != "enable_vgpr_workitem_id";
+        items.push(if is_flag { name } else { `${name}=${value}` });
     }
     items
 }
 
-/// "key=value" for each key that nothing else shows, known to rhoc or not.
-private fn other_keys(stored) {
-    let shown = global::SHOWN;
+/// "key=value" for each key but those `shown` elsewhere, known to rhoc or not.
+private fn other_keys(stored, shown) {
+    for key in shown { stored.remove(key); }
     let items = [];
     for key in stored.keys() {
-        if key in shown { continue; }
         let value = stored[key];
         let name = if key.starts_with(".") { key.sub_string(1) } else { key };
         items.push(`${name}=${if type_of(value) == "string" { value } else { json::compact(value) }}`);
@@ -145,8 +152,11 @@ private fn other_keys(stored) {
     items
 }
 
+/// "count unit" for each [count, unit] whose count is known.
 private fn amounts(pairs) {
-    pairs.filter(|pair| pair[0] != ()).map(|pair| `${pair[0]} ${pair[1]}`)
+    let items = [];
+    for pair in pairs { items.push(`${pair[0] ?? continue} ${pair[1]}`); }
+    items
 }
 
 private fn in_hex(rows, names) {
@@ -162,18 +172,9 @@ private fn heading(title) {
 
 /// A label, and its items on as many lines as they need.
 private fn field(label, items) {
-    let lines = [];
-    for item in items {
-        let item = `${item}`.printable();
-        if !lines.is_empty && lines[-1].len + 2 + item.len < global::WIDTH {
-            lines[-1] += `, ${item}`;
-            continue;
-        }
-        let line = if lines.is_empty { `  ${label}` } else { lines[-1] += ","; "" };
-        line.pad(14, ' ');
-        lines.push(line + item);
-    }
-    lines
+    if items.is_empty { return []; }
+    label.pad(12, ' ');
+    [`  ${label}` + items.join(", ").printable().wrapped(global::WIDTH - 14).join("\n              ")]
 }
 
 private fn titled(title, rows) {
@@ -181,5 +182,5 @@ private fn titled(title, rows) {
 }
 
 private fn indented(rows) {
-    if rows.len == 0 { [] } else { [""] + rows.render("table").lines.map(|line| `  ${line}`) }
+    if rows.len == 0 { [] } else { ["", "  " + rows.render("table").lines.join("\n  ")] }
 }

@@ -9,7 +9,7 @@ export const COLUMNS = table::of(["name", "key", "absent", "meaning"], [
     ["target",        (),                            (), "The GPU and its settings"],
     ["name",          ".name",                       (), "The name as it is stored"],
     ["demangled",     (),                            (), "The name as it was written"],
-    ["vgprs",         ".vgpr_count",                 (), "Vector registers; with the AGPRs, on gfx90a and gfx94x"],
+    ["vgprs",         ".vgpr_count",                 (), "Vector registers; from gfx90a on, the AGPRs included"],
     ["agprs",         ".agpr_count",                 (), "Accumulation registers"],
     ["sgprs",         ".sgpr_count",                 (), "Scalar registers"],
     ["lds",           ".group_segment_fixed_size",   0,  "Bytes of static LDS for a workgroup"],
@@ -53,23 +53,28 @@ fn of(found, image, columns) {
 /// Decides once what to read from each object.
 private fn make_plan(columns) {
     let known = global::COLUMNS;
-    let plan = #{ needed: #{}, keys: [], fields: () };
+    let plan = #{ needed: #{}, keys: [], kept: [], origin: [], fields: [] };
     let pending = columns;
     while !pending.is_empty {
         let name = pending.pop();
         if name in plan.needed { continue; }
         plan.needed[name] = true;
         pending += global::NEEDS.get(name) ?? [];
+        if name in ["file", "target", "place"] { plan.origin.push(name); }
         let key = if name.starts_with(".") { name } else { (known.find("name", name) ?? unknown(name)).key };
-        if key != () { plan.keys.push(`${key} as ${name}`); }
+        if key == () { continue; }
+        plan.keys.push(`${key} as ${name}`);
+        if name != "symbol" || name in columns { plan.kept.push(name); }
     }
     // Some key must give the table its rows.
     if plan.keys.is_empty { plan.keys = [".name as name"]; }
-    if "code_size" in plan.needed || "occupancy" in plan.needed {
+    plan.locates = "code_size" in plan.needed || "occupancy" in plan.needed;
+    if plan.locates {
         import "rocm/descriptor" as descriptor;
         // These fields lie in the same place on every GPU, and in V2's header too.
         plan.layout = descriptor::layout((), 3);
         plan.fields = ["granulated_workitem_vgpr_count", "wgp_mode"];
+        plan.kept += plan.fields + ["code_size"];
     }
     plan
 }
@@ -82,16 +87,15 @@ private fn unknown(name) {
 }
 
 private fn read_object(found, image, plan) {
-    let rows = object::kernel_table(found, plan.keys).with_column("target", image.target);
-    if plan.fields != () { rows = object::locate(found, rows, plan.layout, plan.fields); }
-    if "file" in plan.needed { rows = rows.with_column("file", image.file); }
-    if "place" in plan.needed { rows = rows.with_column("place", image.place); }
+    let rows = object::kernel_table(found, plan.keys);
+    if plan.locates { rows = object::locate(found, rows, plan.layout, plan.fields).select(plan.kept); }
+    for name in plan.origin { rows = rows.with_column(name, image[name]); }
     rows
 }
 
 /// Adds what is better worked out for all objects at once.
 private fn finish(tables, plan) {
-    let rows = table::concat([table::of(plan.needed.keys() + (plan.fields ?? []), [])] + tables);
+    let rows = table::concat([table::of(plan.kept + plan.origin, [])] + tables);
     for column in global::COLUMNS.filter("absent != null").rows() {
         if column.name in plan.needed { rows = rows.compute(column.name, `${column.name} ?? ${column.absent}`); }
     }

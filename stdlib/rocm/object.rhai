@@ -108,13 +108,12 @@ fn metadata(object) {
 fn kernel_table(object, keys) {
     let tables = [];
     for document in object.documents {
-        let kernels = document["amdhsa.kernels"];
-        if kernels != () { tables.push(kernels.to_table(keys)); }
+        tables.push((document["amdhsa.kernels"] ?? continue).to_table(keys));
     }
     if tables.is_empty {
         return table::of(keys.map(|key| key.split(" as ")[0]), kernel_metadata(object)).select(keys);
     }
-    table::concat(tables)
+    if tables.len == 1 { tables[0] } else { table::concat(tables) }
 }
 
 /// The metadata of each kernel. The loader needs none, so without it the descriptors are read.

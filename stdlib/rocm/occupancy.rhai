@@ -5,18 +5,22 @@ import "rocm/gpu" as gpu;
 /// Adds `occupancy` and `limit` to a table of kernels. Both are empty for an unknown GPU.
 /// Each limit depends on a few columns only, so it is worked out for few distinct rows.
 fn add_to(kernels) {
+    let designs = #{};
+    for design in gpu::DESIGNS.rows() { designs[design.design] = design; }
+    designs.unknown = ();
     kernels
-        .derive("most_waves", ["target"], |target| gpu::named(target)?.waves)
-        .derive("by_vgprs", ["target", "vgprs", "wavefront"],
-            |target, vgprs, lanes| by_vgprs(gpu::named(target), vgprs, lanes))
-        .derive("by_blocks", ["target", "granulated_workitem_vgpr_count", "wavefront"],
-            |target, blocks, lanes| by_blocks(gpu::named(target), blocks, lanes))
-        .derive("by_sgprs", ["target", "sgprs"], |target, sgprs| by_sgprs(gpu::named(target), sgprs))
-        .derive("exact_size", ["required_size"], |size| size != ())
-        .derive("by_lds", ["target", "lds", "workgroup", "exact_size", "wavefront", "wgp_mode"],
-            |target, lds, size, exact, lanes, wgp| by_groups(gpu::named(target), lds, size, exact, lanes, wgp))
-        .derive("by_size", ["target", "workgroup", "exact_size", "wavefront", "wgp_mode"],
-            |target, size, exact, lanes, wgp| by_groups(gpu::named(target), 0, size, exact, lanes, wgp))
+        .derive("design", "target", |target| gpu::named(target)?.design ?? "unknown")
+        .derive("most_waves", "design", |design| designs[design]?.waves)
+        .derive("by_vgprs", ["design", "vgprs", "wavefront"],
+            |design, vgprs, lanes| by_vgprs(designs[design], vgprs, lanes))
+        .derive("by_blocks", ["design", "granulated_workitem_vgpr_count", "wavefront"],
+            |design, blocks, lanes| by_blocks(designs[design], blocks, lanes))
+        .derive("by_sgprs", ["design", "sgprs"], |design, sgprs| by_sgprs(designs[design], sgprs))
+        .compute("exact_size", "required_size != null")
+        .derive("by_lds", ["design", "lds", "workgroup", "exact_size", "wavefront", "wgp_mode"],
+            |design, lds, size, exact, lanes, wgp| by_groups(designs[design], lds, size, exact, lanes, wgp))
+        .derive("by_size", ["design", "workgroup", "exact_size", "wavefront", "wgp_mode"],
+            |design, size, exact, lanes, wgp| by_groups(designs[design], 0, size, exact, lanes, wgp))
         .derive("occupancy", ["by_vgprs", "by_blocks", "by_sgprs", "by_lds"],
             |vgprs, blocks, sgprs, lds| fewest([vgprs, blocks, sgprs, lds]))
         .derive("limit", ["occupancy", "most_waves", "by_vgprs", "by_sgprs", "by_lds", "by_size"],
@@ -83,7 +87,11 @@ private fn is_count(value) {
 }
 
 private fn fewest(limits) {
-    limits.reduce(|least, waves| if least == () || waves < least { waves } else { least })
+    let least = ();
+    for waves in limits {
+        if (waves ?? continue) <= (least ?? waves) { least = waves; }
+    }
+    least
 }
 
 /// Names each resource that allows no more than `waves`.

@@ -22,6 +22,8 @@ export const KINDS = table::of(["magic", "kind", "extension", "description"], [
 ]);
 
 const BUNDLE_SECTION = "__CLANG_OFFLOAD_BUNDLE__";
+// Only code objects have such IDs, and the runtime goes by the ID. So they need not be opened.
+const CODE_ID = "hipv4-amdgcn-amd-amdhsa--";
 const MAX_DEPTH = 16;
 
 /// Whether `bytes` is something that `in_file` can look into, or name.
@@ -48,7 +50,12 @@ private fn parts_in(bytes, place, id, depth) {
         throw error("malformed", `in ${place}: containers nest over ${global::MAX_DEPTH} deep`);
     }
     if bundle::is_container(bytes) { return parts_in_containers(bytes, place, depth); }
-    if !elf::is_elf(bytes) { return [#{ place: place, id: id, bytes: bytes, kind: kind_of(bytes) }]; }
+    if !elf::is_elf(bytes) {
+        let kind = kind_of(bytes);
+        // Loose bitcode is the host's too, in a build with link-time optimisation.
+        if id == () && kind == "bitcode" && bytes.find("amdgcn", 0) == () { return []; }
+        return [#{ place: place, id: id, bytes: bytes, kind: kind }];
+    }
 
     let file = faults::within(place, || elf::parse(bytes));
     if file.header.machine == object::EM_AMDGPU { return [#{ place: place, id: id, bytes: bytes, kind: "code" }]; }
@@ -64,7 +71,7 @@ private fn parts_in_containers(bytes, place, depth) {
             parts.push(#{ place: inside(place, step), container: container, depth: depth });
             continue;
         }
-        for member in container.entries() {
+        for member in container.entries().rows() {
             let contents = container.bytes.slice(member.offset, member.size);
             if is_known(contents) { parts += parts_in(contents, inside(place, member.id), (), depth + 1); }
         }
@@ -96,21 +103,19 @@ private fn parts_in_host(file, place, depth) {
     parts
 }
 
-/// The entries of a container that hold device code.
+/// The entries of a container that hold device code, as a table.
 private fn device_entries(part) {
-    faults::within(part.place, || part.container.entries()).filter(|entry| entry.size > 0 && !entry.id.starts_with("host-"))
+    faults::within(part.place, || part.container.entries()).filter("size > 0 && !id.starts_with('host-')")
 }
 
-/// The target, kind and size of each image in a part, as rows. This reads as little as it can.
+/// A row per image in a part: `id`, which ends in its target, `kind` and `size`.
+/// This reads as little as it can.
 fn summary(part) {
     if "container" in part {
-        // Only code objects go by this prefix, and their IDs are what the runtime chooses by.
         let entries = device_entries(part);
-        if entries.all(|entry| entry.id.starts_with("hipv4-amdgcn-")) {
-            return entries.map(|entry| [entry.id, "code", entry.size]);
-        }
+        if entries.filter(`!id.starts_with('${global::CODE_ID}')`).len == 0 { return entries.with_column("kind", "code"); }
     }
-    images(part, []).map(|image| [image.target, image.kind, image.bytes.len])
+    table::of(["id", "kind", "size"], images(part, []).map(|image| [image.target, image.kind, image.bytes.len]))
 }
 
 /// The images in a part that one of the patterns `wanted` selects, or all if there are no patterns.
@@ -119,21 +124,23 @@ fn images(part, wanted) {
         let image = #{ place: part.place, kind: part.kind, bytes: part.bytes, target: target_of(part) };
         return if is_wanted(image.target, wanted) { [image] } else { [] };
     }
+    let code_id = global::CODE_ID;
     let entries = device_entries(part);
     if !wanted.is_empty {
-        entries.retain(|entry| !entry.id.starts_with("hipv4-") || is_wanted(target::in_entry(entry.id), wanted));
+        entries = entries.derive("wanted", "id", |id| !id.starts_with(code_id) || is_wanted(id - code_id, wanted))
+            .filter("wanted");
     }
-    if entries.is_empty { return []; }
+    if entries.len == 0 { return []; }
 
-    let end = entries.reduce(|end, entry| max(end, entry.offset + entry.size), 0);
+    let end = entries.compute("end", "offset + size").sorted("end")[-1].end;
     let payload = faults::within(part.place, || part.container.payload(end));
     let images = [];
     let nested = 0;
-    for entry in entries {
+    for entry in entries.rows() {
         let bytes = payload.slice(entry.offset, entry.size);
-        let place = `${part.place}, ${entry.id}`;
-        if entry.id.starts_with("hipv4-amdgcn-") && elf::is_elf(bytes) {
-            images.push(#{ place: place, kind: "code", bytes: bytes, target: target::in_entry(entry.id) });
+        let place = part.place + ", " + entry.id;
+        if entry.id.starts_with(code_id) && elf::is_elf(bytes) {
+            images.push(#{ place: place, kind: "code", bytes: bytes, target: entry.id - code_id });
             continue;
         }
         let inner_parts = parts_in(bytes, place, entry.id, part.depth + 1);

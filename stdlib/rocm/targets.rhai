@@ -6,15 +6,12 @@ import "rocm/target" as target;
 
 /// A row per image: `file`, `target`, `kind`, `size`, and the number of its `bundle` if it is in one.
 private fn survey(paths) {
-    let columns = ["target", "kind", "size"];
     let tables = binary::map_parts(paths, |part| {
-        let is_bundle = part.get("container")?.format?.ends_with("bundle") ?? false;
-        table::of(columns, parts::summary(part))
-            .with_column("file", part.file)
-            .with_column("bundle", if is_bundle { part.number })
+        let is_bundle = "container" in part && part.container.format.ends_with("bundle");
+        parts::summary(part).with_column("file", part.file).with_column("bundle", if is_bundle { part.number })
     });
-    table::concat([table::of(columns + ["file", "bundle"], [])] + tables)
-        .derive("target", "target", |id| target::in_entry(id))
+    table::concat([table::of(["id", "kind", "size", "file", "bundle"], [])] + tables)
+        .derive("target", "id", |id| target::in_entry(id))
 }
 
 /// A row per file, target and kind of code, with the number of `objects` and their `size` in bytes.

@@ -81,14 +81,20 @@ impl PartialOrd for Cell<'_> {
 }
 
 impl PartialEq for Cell<'_> {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        match (*self, *other) {
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) => std::ptr::eq(a, b) || a == b,
+            _ => self.cmp(other).is_eq(),
+        }
     }
 }
 
 impl Eq for Cell<'_> {}
 
 impl Hash for Cell<'_> {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match *self {
             Self::Null => state.write_u8(0),
@@ -167,7 +173,7 @@ impl Column {
     }
 
     /// The cell in `row`. Panics if there is none.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, row: usize) -> Cell<'_> {
         match self.slots[row] {
             Slot::Null => Cell::Null,

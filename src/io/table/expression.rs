@@ -31,8 +31,24 @@ enum Node {
     /// An index into [`Expression::names`].
     Column(usize),
     Not(Box<Node>),
-    Matches(Box<Node>, Regex),
+    Matches(Box<Node>, Pattern),
     Binary(Operator, Box<[Node; 2]>),
+}
+
+#[derive(Debug)]
+enum Pattern {
+    /// Compiling a regular expression takes longer than searching a small table.
+    Literal(fn(&str, &str) -> bool, String),
+    Regex(Regex),
+}
+
+impl Pattern {
+    fn is_match(&self, text: &str) -> bool {
+        match self {
+            Self::Literal(test, literal) => test(text, literal),
+            Self::Regex(regex) => regex.is_match(text),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -244,12 +260,11 @@ impl<'a> Parser<'a> {
             return Err(format!("expected quoted text after `{operator}`"));
         };
         let pattern = match operator {
-            ".contains" => regex::escape(&text),
-            ".starts_with" => format!("^{}", regex::escape(&text)),
-            ".ends_with" => format!("{}$", regex::escape(&text)),
-            _ => text,
+            ".contains" => Pattern::Literal(|text, part| text.contains(part), text),
+            ".starts_with" => Pattern::Literal(|text, part| text.starts_with(part), text),
+            ".ends_with" => Pattern::Literal(|text, part| text.ends_with(part), text),
+            _ => Pattern::Regex(Regex::new(&text).map_err(|error| error.to_string())?),
         };
-        let pattern = Regex::new(&pattern).map_err(|error| error.to_string())?;
         let found = Node::Matches(Box::new(subject), pattern);
         Ok(if operator == "!~" { Node::Not(Box::new(found)) } else { found })
     }

@@ -27,7 +27,7 @@ impl<'a> Groups<'a> {
         let mut groups = Self {
             keys: table.columns(keys)?,
             hasher: RandomState::default(),
-            index: HashTable::new(),
+            index: HashTable::with_capacity(table.len().min(1024)),
             first_rows: Vec::new(),
             group_of_row: Vec::with_capacity(table.len()),
         };

@@ -1,6 +1,7 @@
 //! Checked reads of binary data. The handle is [`Bytes`], whose slices share one buffer or mapping.
 
 mod layout;
+mod mapping;
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -8,6 +9,7 @@ use std::ops::Range;
 
 pub use bytes::Bytes;
 pub use layout::{Field, Layout, LayoutError};
+pub use mapping::{map, release};
 
 /// Something that would end after the data does.
 #[derive(Debug, thiserror::Error)]
