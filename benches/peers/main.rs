@@ -5,6 +5,7 @@
 
 mod race;
 
+mod binaries;
 mod hipify;
 mod spm;
 mod tracing;
@@ -15,6 +16,7 @@ fn main() {
     let paths = Paths::from_arguments();
     println!("| Job | rhoc | Peer | Its time | Its time / rhoc's |\n|---|---|---|---|---|");
     hipify::races(&paths);
+    binaries::races(&paths);
     spm::races(&paths);
     tracing::races(&paths);
 }

@@ -1,6 +1,7 @@
 //! criterion benchmarks of the primitives, on generated input.
 
 mod declarations;
+mod binaries;
 mod lexer;
 mod rewrite;
 mod spm;
@@ -11,6 +12,7 @@ fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     declarations::bench(&mut criterion);
     lexer::bench(&mut criterion);
+    binaries::bench(&mut criterion);
     spm::bench(&mut criterion);
     rewrite::bench(&mut criterion);
     criterion.final_summary();
