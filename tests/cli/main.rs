@@ -4,8 +4,8 @@ mod support;
 
 mod binaries;
 mod data;
-mod hipify;
 mod declarations;
+mod hipify;
 mod host;
 mod kfd_wrap;
 mod rules;

@@ -95,6 +95,12 @@ impl Expander {
                 after_defined = in_condition
                     && (token.symbol == Symbol::DEFINED || after_defined && token.is(b'('));
                 out.push(token);
+                if !in_condition && input.results.is_empty() {
+                    // Most text names no macro, and is copied in runs.
+                    let plain =
+                        input.text.iter().take_while(|it| self.definition(it.symbol).is_none());
+                    out.extend(input.text.split_off(..plain.count()).unwrap_or_default());
+                }
                 continue;
             };
             let Some(mut call) = self.call(&definition, token, &mut input)? else {

@@ -133,6 +133,13 @@ fn an_unreadable_declaration_is_reported_and_the_rest_is_read() {
 }
 
 #[test]
+fn a_broken_declaration_is_read_only_once() {
+    for unit in ["int x = (){} ", "int __attribute__(((){} "] {
+        assert_eq!(header(&unit.repeat(100)).problems.len(), 1);
+    }
+}
+
+#[test]
 fn text_that_is_cut_short_is_reported() {
     for (text, message) in [
         ("/* int f(void);", "this comment never closes"),

@@ -178,7 +178,9 @@ impl<'a> Parser<'a> {
                 is_body = index > 0 && rest[index - 1].is(b')');
             }
             braces += brace_nesting(token);
-            braces < 0 || braces == 0 && (token.is(b';') || token.is(b'}') && is_body)
+            // What was read once is never read again, which keeps the time linear.
+            let is_end = braces < 0 || braces == 0 && (token.is(b';') || token.is(b'}') && is_body);
+            is_end && start + index >= self.at
         };
         let skipped = rest.iter().enumerate().position(is_last).map_or(rest, |last| &rest[..=last]);
         (self.at, self.depth) = (start + skipped.len(), 0);
@@ -273,15 +275,17 @@ impl<'a> Parser<'a> {
             return Err(self.expected("`(`"));
         }
         let rest = &self.tokens[self.at..];
-        // Giving up where `recover` would stop keeps a run of unclosed brackets linear.
         let (mut brackets, mut braces) = (0, 0);
         let stop = rest.iter().position(|token| {
             brackets += nesting(token);
             braces += brace_nesting(token);
             brackets == 0 || braces <= 0 && (token.is(b';') || token.is(b'}') && rest[0].is(b'{'))
         });
-        let close = stop.filter(|_| brackets == 0);
-        let close = close.ok_or_else(|| self.problem("this bracket never closes".into()))?;
+        let Some(close) = stop.filter(|_| brackets == 0) else {
+            let problem = self.problem("this bracket never closes".into());
+            self.at += stop.unwrap_or(rest.len());
+            return Err(problem);
+        };
         self.at += close + 1;
         Ok(&rest[1..close])
     }

@@ -15,7 +15,7 @@ use super::{Error, Header, MAX_DEPTH, Macro, Options, Problem, ProblemKind, Span
 use crate::primitives::lexer::{self, Kind, Lexer};
 
 /// How many bytes may be scanned in all. A file counts each time it is included.
-const MAX_SCANNED: usize = 1 << 28;
+const MAX_SCANNED: usize = 64 << 20;
 
 /// The least that a file counts for, which bounds the number of includes too.
 const MIN_FILE_COST: usize = 1 << 10;
@@ -115,7 +115,7 @@ impl Preprocessor<'_> {
         let text = self.includes.sources.0[found.file as usize].text.clone();
         self.scanned += text.len().max(MIN_FILE_COST);
         if self.scanned > MAX_SCANNED {
-            let message = "the header and its includes add up to more than 256 MiB";
+            let message = "the header and its includes add up to more than 64 MiB";
             return Err(limit(message.to_owned()));
         }
         if self.depth == MAX_DEPTH {
