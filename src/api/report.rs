@@ -36,6 +36,13 @@ pub mod module {
         diagnostic.with_help(remedy)
     }
 
+    /// The diagnostic with a line that people see instead of the usual layout, for a command that
+    /// keeps another tool's wording. The other message formats are not affected.
+    #[rhai_fn(global)]
+    pub fn worded(diagnostic: Diagnostic, line: &str) -> Diagnostic {
+        diagnostic.with_wording(line)
+    }
+
     /// The diagnostic placed at a file.
     #[rhai_fn(global, return_raw)]
     pub fn at(diagnostic: Diagnostic, path: Dynamic) -> ScriptResult<Diagnostic> {

@@ -35,7 +35,7 @@ impl ScriptHandler<'_> {
                 };
                 callback.call(self.context, [Dynamic::from(found)])
             }
-            Event::Header => callback.call(self.context, [span()]),
+            Event::Text => callback.call(self.context, [span()]),
             Event::QuotedName(renamed) => callback.call(self.context, [span(), text(renamed)]),
             Event::Row(table, row) => {
                 let cells = table.cells(row).chain(std::iter::repeat(&[][..])).map(text);

@@ -51,8 +51,13 @@ pub mod module {
     /// Every match of a pattern that starts within a span.
     #[rhai_fn(global, pure, return_raw)]
     pub fn find(span: &mut Span, pattern: &str) -> ScriptResult<Array> {
-        let (document, pattern) =
-            (&span.document, Arc::new(Pattern::new(pattern).map_err(|e| e.to_string())?));
+        let (document, pattern) = (
+            &span.document,
+            Arc::new(
+                Pattern::with_syntax(pattern, span.document.source.syntax())
+                    .map_err(|e| e.to_string())?,
+            ),
+        );
         let all = pattern
             .find_all(&document.source, span.tokens.clone())
             .map_err(|e| document.explain(&e))?;

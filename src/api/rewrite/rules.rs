@@ -10,6 +10,7 @@ use crate::api::callback::Callback;
 use crate::api::convert::{mismatch, or_unit, to_array, to_bytes, to_strings};
 use crate::api::source::{Document, Span, origin};
 use crate::io::diagnostic::Diagnostic;
+use crate::primitives::lexer::Syntax;
 use crate::primitives::rewrite::{
     self, Action, NameTable, Origin, Pattern, Rule, Template, Trigger,
 };
@@ -18,6 +19,7 @@ use crate::primitives::rewrite::{
 #[derive(Clone, Default)]
 pub struct RulesHandle {
     rules: Arc<RwLock<rewrite::Rules<Callback>>>,
+    syntax: Syntax,
     name: ImmutableString,
     mark: Option<ImmutableString>,
     paths: Vec<Arc<GlobSet>>,
@@ -58,7 +60,7 @@ impl RulesHandle {
         action: impl Fn(&Pattern) -> ScriptResult<Action<Callback>>,
     ) -> ScriptResult<()> {
         to_strings(patterns)?.iter().try_for_each(|pattern| {
-            let pattern = Pattern::new(pattern).map_err(bad_rule)?;
+            let pattern = Pattern::with_syntax(pattern, self.syntax).map_err(bad_rule)?;
             let action = action(&pattern)?;
             self.add(context, Trigger::Pattern(Arc::new(pattern)), action)
         })
@@ -92,6 +94,13 @@ pub mod module {
     #[rhai_fn(volatile)]
     pub fn rules() -> Rules {
         Rules::default()
+    }
+
+    /// An empty rule set for CMake files. In its patterns, `$a` is one argument, and the names of
+    /// commands match in any letter case.
+    #[rhai_fn(volatile)]
+    pub fn cmake_rules() -> Rules {
+        Rules { syntax: Syntax::Cmake, ..Rules::default() }
     }
 
     /// Replaces each token spelt `old` by `new`.
@@ -151,6 +160,21 @@ pub mod module {
             Trigger::Header(old.into()),
             action(&to, |text| Ok(Template::literal(text)))?,
         )
+    }
+
+    /// Changes each CMake word that fits a wildcard with one `*`, unless another rule starts with
+    /// that word. `to` is the new word, or a closure that gets its span and may return that.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn words_like(
+        context: NativeCallContext,
+        set: &mut Rules,
+        wildcard: &str,
+        to: Dynamic,
+    ) -> ScriptResult<()> {
+        let (start, end) = (wildcard.split_once('*').filter(|(_, end)| !end.contains('*')))
+            .ok_or_else(|| bad_rule(format!("the wildcard `{wildcard}` needs exactly one `*`")))?;
+        let trigger = Trigger::Wildcard(start.into(), end.into());
+        set.add(&context, trigger, action(&to, |text| Ok(Template::literal(text)))?)
     }
 
     /// Renames each name in the first column of a tab-separated table with a header row. The new

@@ -4,10 +4,13 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
-use rhai::{ImmutableString, NativeCallContext};
+use rhai::{Dynamic, ImmutableString, NativeCallContext};
 
-use crate::api::convert::PathHandle;
+use crate::api::ScriptResult;
+use crate::api::convert::{PathHandle, to_path};
 use crate::io::diagnostic::{Diagnostic, Place, Severity};
+use crate::io::input;
+use crate::primitives::lexer::Syntax;
 use crate::primitives::rewrite::{self, Cause, Draft, Finding, Origin, Replacement};
 use crate::primitives::source::{Source, Tokens};
 
@@ -29,7 +32,14 @@ pub struct State {
 }
 
 impl Document {
-    pub fn new(path: PathHandle, text: Bytes) -> Result<Arc<Self>, Diagnostic> {
+    pub fn open(path: &Dynamic, syntax: Syntax) -> ScriptResult<Arc<Self>> {
+        let path = to_path(path)?;
+        let text = input::read(&path)?;
+        let path = if *path == *"-" { std::path::Path::new("<stdin>").into() } else { path };
+        Ok(Self::new(path, text, syntax)?)
+    }
+
+    pub fn new(path: PathHandle, text: Bytes, syntax: Syntax) -> Result<Arc<Self>, Diagnostic> {
         let refuse =
             |code, message: String| Diagnostic::error(code, message).at(Place::file(&path));
         // Lexed as bytes, such a file would match no rule and seem to need no change.
@@ -38,7 +48,8 @@ impl Document {
                 refuse("encoding", "this file is UTF-16".into()).with_help("save it as UTF-8")
             );
         }
-        let source = Source::new(text).map_err(|error| refuse("too-large", error.to_string()))?;
+        let source = Source::with_syntax(text, syntax)
+            .map_err(|error| refuse("too-large", error.to_string()))?;
         Ok(Arc::new(Self { path, source, state: Mutex::default() }))
     }
 
@@ -61,15 +72,18 @@ impl Document {
         Replacement::quoting(text, &self.source, std::mem::take(&mut self.state().quoted))
     }
 
+    /// A finding at one place.
+    pub fn diagnostic(&self, finding: &Finding, offsets: Range<usize>) -> Diagnostic {
+        let severity = if finding.is_note { Severity::Note } else { Severity::Warning };
+        let diagnostic =
+            Diagnostic::new(severity, &finding.code, &finding.message).at(self.place(offsets));
+        if finding.help.is_empty() { diagnostic } else { diagnostic.with_help(&finding.help) }
+    }
+
     /// The findings, with the repeats of each gathered.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let convert = |(finding, places): (&Finding, Vec<Range<usize>>)| {
-            let severity = if finding.is_note { Severity::Note } else { Severity::Warning };
-            let mut diagnostic = Diagnostic::new(severity, &finding.code, &finding.message);
-            if !finding.help.is_empty() {
-                diagnostic = diagnostic.with_help(&finding.help);
-            }
-            diagnostic = diagnostic.at(self.place(places[0].clone()));
+            let mut diagnostic = self.diagnostic(finding, places[0].clone());
             places[1..].iter().for_each(|at| diagnostic.add_repeat(self.place(at.clone())));
             diagnostic
         };

@@ -8,8 +8,7 @@ use rhai::{Array, Map};
 use super::{Document, Span};
 use crate::api::ScriptResult;
 use crate::api::convert::{PathHandle, or_unit, to_array, to_bytes, to_path};
-use crate::io::input;
-use crate::primitives::lexer::Kind;
+use crate::primitives::lexer::{Kind, Syntax};
 
 /// C, C++ and CUDA source as tokens. A `Source` also gathers the edits and findings that are made
 /// on its spans, while its own text and tokens never change.
@@ -20,18 +19,13 @@ pub mod module {
     /// Reads and lexes a file.
     #[rhai_fn(return_raw, volatile)]
     pub fn open(path: Dynamic) -> ScriptResult<Source> {
-        let path = to_path(&path)?;
-        let text = input::read(&path)?;
-        Ok(Document::new(
-            if *path == *"-" { std::path::Path::new("<stdin>").into() } else { path },
-            text,
-        )?)
+        Document::open(&path, Syntax::C)
     }
 
     /// Lexes a string or bytes, as if they were the file at `path`.
     #[rhai_fn(return_raw, volatile)]
     pub fn parse(path: Dynamic, text: Dynamic) -> ScriptResult<Source> {
-        Ok(Document::new(to_path(&path)?, to_bytes(text)?)?)
+        Ok(Document::new(to_path(&path)?, to_bytes(text)?, Syntax::C)?)
     }
 
     /// The file's path.
@@ -155,6 +149,23 @@ pub mod module {
     #[rhai_fn(get = "findings", pure, volatile)]
     pub fn findings(source: &mut Source) -> Array {
         to_array(source.diagnostics())
+    }
+
+    /// Each place that has a warning, in order, as a map with its `span` and its `finding`.
+    #[rhai_fn(get = "warnings", pure, volatile)]
+    pub fn warnings(source: &mut Source) -> Array {
+        let state = source.state();
+        let groups = state.draft.findings(&source.source).into_iter().filter(|(f, _)| !f.is_note);
+        let mut places: Vec<_> = groups
+            .flat_map(|(finding, places)| places.into_iter().map(move |at| (finding, at)))
+            .collect();
+        places.sort_by_key(|(_, at)| at.start);
+        to_array(places.into_iter().map(|(finding, at)| {
+            Map::from([
+                ("finding".into(), Dynamic::from(source.diagnostic(finding, at.clone()))),
+                ("span".into(), Dynamic::from(Span::of_offsets(source, at))),
+            ])
+        }))
     }
 
     /// The file's path and size.

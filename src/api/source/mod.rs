@@ -1,6 +1,7 @@
 //! Source files, their spans and their branches.
 
 mod branch;
+mod cmake;
 mod document;
 mod file;
 mod span;
@@ -13,5 +14,6 @@ pub use document::{Document, Span, origin};
 pub fn module() -> Module {
     let mut module = exported_module!(file::module);
     module.combine(exported_module!(span::module)).combine(exported_module!(branch::module));
+    module.combine(exported_module!(cmake::module));
     module
 }

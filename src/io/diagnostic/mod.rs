@@ -148,6 +148,8 @@ pub struct Details {
     pub related: Vec<(String, Place)>,
     /// Further places with the very same problem.
     pub repeats: Vec<Place>,
+    /// The line that people see instead, where a command keeps another tool's wording.
+    pub wording: Option<String>,
 }
 
 /// A finding or an error. It is one pointer wide, so it suits the error side of a `Result`.
@@ -165,6 +167,7 @@ impl Diagnostic {
             help: None,
             related: Vec::new(),
             repeats: Vec::new(),
+            wording: None,
         }))
     }
 
@@ -200,6 +203,12 @@ impl Diagnostic {
         self
     }
 
+    /// Sets the line that people see instead of the usual layout.
+    pub fn with_wording(mut self, line: impl Into<String>) -> Self {
+        self.0.wording = Some(line.into());
+        self
+    }
+
     /// Adds another place that matters, and why.
     pub fn with_related(mut self, reason: impl Into<String>, place: Place) -> Self {
         self.0.related.push((reason.into(), place));
@@ -219,6 +228,9 @@ impl Diagnostic {
     /// The text to print, ending in a line feed. In SARIF, [`sarif`] prints all at once instead.
     pub fn render(&self, format: MessageFormat, colour: bool) -> String {
         match format {
+            MessageFormat::Human if let Some(line) = &self.wording => {
+                format!("{}\n", printable(line))
+            }
             MessageFormat::Human => text::human(self, colour),
             MessageFormat::Short => text::short(self),
             MessageFormat::Json | MessageFormat::Sarif => machine::json(self),

@@ -264,7 +264,7 @@ impl<'a> Lexer<'a> {
             kind: Kind::DirectiveEnd,
             first: 0,
             in_directive: true,
-            spliced: false,
+            respelled: false,
         }
     }
 }
@@ -299,7 +299,8 @@ impl Iterator for Lexer<'_> {
             kind,
             first,
             in_directive: self.in_directive,
-            spliced: self.spliced && matches!(kind, Kind::Identifier | Kind::Number | Kind::Punct),
+            respelled: self.spliced
+                && matches!(kind, Kind::Identifier | Kind::Number | Kind::Punct),
         };
         if kind != Kind::Comment {
             self.line_is_empty = false;

@@ -4,6 +4,7 @@
 //! or the byte-order mark, so the tokens and their gaps always add up to the input.
 
 mod c;
+mod cmake;
 mod lines;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use c::Lexer;
+pub use cmake::CmakeLexer;
 pub use lines::{LineIndex, line_end, line_start};
 
 /// The UTF-8 byte-order mark.
@@ -25,6 +27,16 @@ pub const MAX_TEXT_LEN: usize = 1 << 30;
 #[error("this source has {0} bytes, and the limit is 1 GiB")]
 pub struct TooLarge(pub usize);
 
+/// A language that can be lexed.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub enum Syntax {
+    /// C, C++ and their dialects.
+    #[default]
+    C,
+    /// The CMake language.
+    Cmake,
+}
+
 /// What a token is.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Kind {
@@ -32,7 +44,7 @@ pub enum Kind {
     Identifier,
     /// A preprocessing number, with its separators and suffix.
     Number,
-    /// A string literal, raw or not, with its prefix and quotes.
+    /// A string literal, raw or not, with its prefix and quotes, or CMake's bracket argument.
     String,
     /// A character literal, with its prefix and quotes.
     Char,
@@ -46,6 +58,14 @@ pub enum Kind {
     DirectiveStart,
     /// An empty token where a directive's line ends.
     DirectiveEnd,
+    /// The name of a CMake command.
+    Command,
+    /// Plain text in a CMake argument. `=` is a word by itself.
+    Word,
+    /// The start of CMake's quotes, variable reference or generator expression.
+    Open,
+    /// The end of one of those. It is empty if the text leaves it out.
+    Close,
     /// A stray byte, or a quote that never closes and the rest of its line.
     Other,
 }
@@ -63,6 +83,10 @@ impl Kind {
             Self::Comment => "comment",
             Self::DirectiveStart => "directive-start",
             Self::DirectiveEnd => "directive-end",
+            Self::Command => "command",
+            Self::Word => "word",
+            Self::Open => "open",
+            Self::Close => "close",
             Self::Other => "other",
         }
     }
@@ -81,8 +105,9 @@ pub struct Token {
     pub first: u8,
     /// Whether the token is part of a directive, its start and end included.
     pub in_directive: bool,
-    /// Whether a line splice interrupts this name, number or operator.
-    pub spliced: bool,
+    /// Whether its spelling differs from its text: a line splice interrupts it, or it is a command
+    /// name with capitals.
+    pub respelled: bool,
 }
 
 impl Token {
@@ -96,12 +121,16 @@ impl Token {
         &text[self.range()]
     }
 
-    /// The token's bytes as the compiler reads them, without line splices.
+    /// The token's bytes as the compiler reads them, without line splices. A command's name is
+    /// in lower case.
     #[inline]
     pub fn spelling(self, text: &[u8]) -> Cow<'_, [u8]> {
         let written = self.text(text);
-        if !self.spliced {
+        if !self.respelled {
             return Cow::Borrowed(written);
+        }
+        if self.kind == Kind::Command {
+            return written.to_ascii_lowercase().into();
         }
         let is_splice = |byte: &u8| *byte == b'\\' || byte.is_ascii_whitespace();
         written.iter().copied().filter(|b| !is_splice(b)).collect()

@@ -2,7 +2,7 @@
 
 use super::Error;
 use super::pattern::{Element, Pattern};
-use crate::primitives::lexer::Kind;
+use crate::primitives::lexer::{Kind, Syntax};
 use crate::primitives::source::{Source, Tokens};
 
 /// Steps that matching may take for each token of a file. Real patterns need a handful, but one
@@ -66,9 +66,7 @@ impl<'a> Matcher<'a> {
             self.steps_left = self.steps_left.checked_sub(1)?;
             match elements {
                 [] => return Some(at),
-                [Element::Literal(literal), after @ ..]
-                    if *self.source.spelling(at) == **literal =>
-                {
+                [Element::Literal(literal), after @ ..] if self.source.is_spelt(at, literal) => {
                     (elements, at) = (after, at + 1);
                 }
                 // `f($a, $rest...)` matches `f(x)` too, and so does `f($rest..., $a)`.
@@ -76,6 +74,9 @@ impl<'a> Matcher<'a> {
                     return self.with_capture(*hole, at..at, after);
                 }
                 [Element::Literal(_), ..] => return None,
+                [Element::One(hole), after @ ..] if self.source.syntax() == Syntax::Cmake => {
+                    return self.with_capture(*hole, at..self.source.item_end(at)?, after);
+                }
                 [Element::One(hole)] => {
                     return self.with_capture(*hole, at..self.source.operand_end(at)?, &[]);
                 }
@@ -155,7 +156,7 @@ impl Pattern {
     pub fn find_all(&self, source: &Source, tokens: Tokens) -> Result<Vec<Match>, Error> {
         let mut matcher = Matcher::new(source);
         let is_anchor = |&at: &usize| {
-            source.kind(at) != Some(Kind::HeaderName) && *source.spelling(at) == *self.anchor()
+            source.kind(at) != Some(Kind::HeaderName) && source.is_spelt(at, self.anchor())
         };
         tokens.filter(is_anchor).filter_map(|at| matcher.at(self, at).transpose()).collect()
     }

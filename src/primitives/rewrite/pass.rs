@@ -19,8 +19,8 @@ pub enum Event<'a> {
     Match(&'a Arc<Pattern>, Match),
     /// A name or a header is the key of the row at this offset of a table.
     Row(&'a NameTable, usize),
-    /// A header has the rule's path.
-    Header,
+    /// A header has the rule's path, or a word fits its wildcard.
+    Text,
     /// A word in a string is a name with this new spelling, which is empty if it has none.
     QuotedName(&'a [u8]),
 }
@@ -79,12 +79,13 @@ impl<C> Rules<C> {
     ) -> Result<(), H::Error> {
         let mut pass = Pass { rules: self, source, path, matcher: Matcher::new(source), handler };
         for (at, token) in source.tokens().iter().enumerate() {
-            if self.index.may_have(token.first, token.range().len()) || token.spliced {
+            if self.index.may_have(token.first, token.range().len()) || token.respelled {
                 pass.token(at)?;
             }
             match token.kind {
                 Kind::HeaderName => pass.header(at)?,
                 Kind::String if !self.in_strings.is_empty() => pass.string(token.range())?,
+                Kind::Word => pass.word(token.range())?,
                 _ => {}
             }
         }
@@ -147,13 +148,30 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
         entries.dedup_by_key(|(entry, _)| entry.rule);
         for (entry, length) in entries {
             let (offsets, event) = match self.trigger(entry) {
-                Some(Trigger::Header(_)) => (offsets.start..offsets.start + length, Event::Header),
+                Some(Trigger::Header(_)) => (offsets.start..offsets.start + length, Event::Text),
                 Some(Trigger::Headers(table)) => {
                     (offsets.clone(), Event::Row(table, entry.start as usize))
                 }
                 _ => continue,
             };
             if self.fire(entry.rule as usize, event, offsets, token.clone())? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn word(&mut self, offsets: Range<usize>) -> Result<(), H::Error> {
+        let (rules, word) = (self.rules, &self.source.text()[offsets.clone()]);
+        for &rule in rules.wildcards.iter().rev() {
+            if let Trigger::Wildcard(start, end) = &rules.slots[rule].rule.trigger
+                && word
+                    .strip_prefix(start.as_bytes())
+                    .is_some_and(|rest| rest.ends_with(end.as_bytes()))
+                && self.applies(&rules.slots[rule])
+                && !rules.index.get(word).any(|entry| self.trigger(entry).is_some())
+                && self.fire(rule, Event::Text, offsets.clone(), offsets.clone())?
+            {
                 break;
             }
         }

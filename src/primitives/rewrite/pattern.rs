@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::Error;
-use crate::primitives::lexer::Kind;
+use crate::primitives::lexer::{Kind, Syntax};
 use crate::primitives::source::Source;
 
 /// One step of a pattern.
@@ -20,6 +20,7 @@ pub(super) enum Element {
 #[derive(Clone, Debug)]
 pub struct Pattern {
     text: String,
+    syntax: Syntax,
     /// A hole before the first literal, which matches one operand.
     pub(super) leading: Option<usize>,
     /// The rest, which starts with a literal.
@@ -28,20 +29,42 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// Parses a pattern.
+    /// Parses a pattern for C-family source.
     pub fn new(text: &str) -> Result<Self, Error> {
+        Self::with_syntax(text, Syntax::C)
+    }
+
+    /// Parses a pattern in any language. In CMake, `$name` is one item, and needs no token after it.
+    pub fn with_syntax(text: &str, syntax: Syntax) -> Result<Self, Error> {
         let refuse = |reason: &str| Error::Rule(format!("the pattern `{text}` {reason}"));
-        let source = Source::new(Bytes::copy_from_slice(text.as_bytes()))
+        let source = Source::with_syntax(Bytes::copy_from_slice(text.as_bytes()), syntax)
             .map_err(|_| refuse("is too long"))?;
-        let mut pattern =
-            Self { text: text.into(), leading: None, elements: Vec::new(), names: Vec::new() };
+        let mut pattern = Self {
+            text: text.into(),
+            syntax,
+            leading: None,
+            elements: Vec::new(),
+            names: Vec::new(),
+        };
         for (at, token) in source.tokens().iter().enumerate() {
             let spelling = source.spelling(at);
-            let is_bracket = token.kind == Kind::Punct && b"()[]{}".contains(&token.first);
+            let is_bracket = token.kind == Kind::Punct && b"()[]{}".contains(&token.first)
+                || token.kind == Kind::Open;
             match (pattern.elements.last_mut(), &*spelling) {
                 _ if token.kind == Kind::DirectiveEnd => {}
-                _ if is_bracket && source.partner(at).is_none() => {
+                _ if is_bracket && source.partner(at).is_none() || spelling.is_empty() => {
                     return Err(refuse("has an unpaired bracket"));
+                }
+                (_, [b'$', name @ ..]) if token.kind == Kind::Word && !name.is_empty() => {
+                    let (name, element): (_, fn(_) -> _) = match name.strip_suffix(b"...") {
+                        Some(name) => (name, Element::Many),
+                        None => (name, Element::One),
+                    };
+                    let hole = pattern.hole_or_new(&String::from_utf8_lossy(name));
+                    pattern.elements.push(element(hole));
+                }
+                _ if syntax == Syntax::Cmake => {
+                    pattern.elements.push(Element::Literal(spelling.into()))
                 }
                 (Some(last @ &mut Element::One(hole)), b"...") if source.is_joined(at) => {
                     *last = Element::Many(hole)
@@ -58,6 +81,9 @@ impl Pattern {
         }
         match pattern.elements[..] {
             [Element::Literal(_), ..] => {}
+            [_, _, ..] if syntax == Syntax::Cmake => {
+                return Err(refuse("cannot start with a hole"));
+            }
             [Element::One(hole), _, ..] => {
                 pattern.leading = Some(hole);
                 pattern.elements.remove(0);
@@ -100,6 +126,14 @@ impl Pattern {
             Some(Element::Literal(spelling)) => spelling,
             _ => &[],
         }
+    }
+
+    /// The first literal as a CMake command would be spelt, if that differs and it could be one.
+    pub(super) fn command_anchor(&self) -> Option<Vec<u8>> {
+        let could_be_command = self.syntax == Syntax::Cmake && self.is_one_token();
+        could_be_command
+            .then(|| self.anchor().to_ascii_lowercase())
+            .filter(|lower| lower != self.anchor())
     }
 
     /// Whether the pattern is one token and nothing else.

@@ -24,6 +24,8 @@ pub enum Trigger {
     Headers(NameTable),
     /// A word in a string literal that another rule renames, or that a table lists.
     QuotedName,
+    /// A CMake word that starts and ends with these, and that no other rule starts with.
+    Wildcard(String, String),
 }
 
 /// What a rule does. `C` is a callback, which the caller of a pass knows how to run.
@@ -75,13 +77,15 @@ pub struct Rules<C> {
     pub(super) index: Index,
     /// The rules whose trigger is [`Trigger::QuotedName`].
     pub(super) in_strings: Vec<usize>,
+    /// The rules whose trigger is [`Trigger::Wildcard`].
+    pub(super) wildcards: Vec<usize>,
     disabled: HashSet<String>,
 }
 
 impl<C> Default for Rules<C> {
     fn default() -> Self {
-        let (slots, index, in_strings, disabled) = Default::default();
-        Self { slots, index, in_strings, disabled }
+        let (slots, index, in_strings, wildcards, disabled) = Default::default();
+        Self { slots, index, in_strings, wildcards, disabled }
     }
 }
 
@@ -91,11 +95,21 @@ impl<C> Rules<C> {
         let mut add_one =
             |key: &[u8]| self.index.add(Bytes::copy_from_slice(key), std::iter::once(0..key.len()));
         match &rule.trigger {
-            Trigger::Pattern(pattern) => add_one(pattern.anchor()),
+            Trigger::Pattern(pattern) => match pattern.command_anchor() {
+                Some(command) => {
+                    let (length, both) = (command.len(), [pattern.anchor(), &command].concat());
+                    self.index.add(both.into(), [0..length, length..2 * length].into_iter());
+                }
+                None => add_one(pattern.anchor()),
+            },
             Trigger::Header(path) => add_one(path.as_bytes()),
             Trigger::QuotedName => {
                 add_one(&[]);
                 self.in_strings.push(self.slots.len());
+            }
+            Trigger::Wildcard(..) => {
+                add_one(&[]);
+                self.wildcards.push(self.slots.len());
             }
             Trigger::Names(table, _) | Trigger::Headers(table) => {
                 self.index.add(table.text().clone(), table.keys())

@@ -20,7 +20,7 @@ impl Brackets {
         let mut top = NONE;
         for (at, token) in (0..).zip(tokens) {
             let opener = match (token.kind, token.first) {
-                (Kind::Punct, b'(' | b'[' | b'{') | (Kind::DirectiveStart, _) => {
+                (Kind::Punct, b'(' | b'[' | b'{') | (Kind::DirectiveStart | Kind::Open, _) => {
                     parent.push(std::mem::replace(&mut top, at));
                     continue;
                 }
@@ -28,6 +28,8 @@ impl Brackets {
                 (Kind::Punct, b']') => b'[',
                 (Kind::Punct, b'}') => b'{',
                 (Kind::DirectiveEnd, _) => b'#',
+                // The lexer has paired these already.
+                (Kind::Close, _) => tokens[top as usize].first,
                 _ => {
                     parent.push(top);
                     continue;
@@ -64,6 +66,6 @@ impl Source {
     pub fn enclosing(&self, at: usize) -> Option<Tokens> {
         let open = *self.brackets().parent.get(at).filter(|&&open| open != NONE)? as usize;
         let close = self.partner(open).unwrap_or(self.tokens.len() - 1);
-        (self.tokens[open].kind == Kind::Punct).then_some(open..close + 1)
+        (self.tokens[open].kind != Kind::DirectiveStart).then_some(open..close + 1)
     }
 }

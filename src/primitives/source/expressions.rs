@@ -1,6 +1,6 @@
 //! Operands, arguments and template argument lists, told apart without a parser.
 
-use super::{Kind, Source, Tokens};
+use super::{Kind, Source, Syntax, Tokens};
 
 /// How far to look for the other end of a template argument list, in tokens and bracketed groups.
 const MAX_TEMPLATE_LENGTH: usize = 512;
@@ -42,10 +42,10 @@ impl Source {
     pub fn unit_end(&self, at: usize) -> Option<usize> {
         let token = self.tokens.get(at)?;
         match (token.kind, token.first) {
-            (Kind::Punct, b'(' | b'[' | b'{') | (Kind::DirectiveStart, _) => {
+            (Kind::Punct, b'(' | b'[' | b'{') | (Kind::DirectiveStart | Kind::Open, _) => {
                 Some(self.partner(at)? + 1)
             }
-            (Kind::Punct, b')' | b']' | b'}') | (Kind::DirectiveEnd, _) => None,
+            (Kind::Punct, b')' | b']' | b'}') | (Kind::DirectiveEnd | Kind::Close, _) => None,
             _ => Some(at + 1),
         }
     }
@@ -97,8 +97,11 @@ impl Source {
         }
     }
 
-    /// Splits `tokens` at the commas outside brackets and template arguments.
+    /// Splits `tokens` at the commas outside brackets and template arguments, or into CMake's items.
     pub fn arguments(&self, tokens: Tokens) -> Vec<Tokens> {
+        if self.syntax == Syntax::Cmake {
+            return self.items(tokens);
+        }
         let mut arguments = Vec::new();
         let (mut start, mut at) = (tokens.start, tokens.start);
         while at < tokens.end {

@@ -3,6 +3,7 @@
 
 mod brackets;
 mod branches;
+mod cmake;
 mod condition;
 mod expressions;
 #[cfg(test)]
@@ -14,7 +15,7 @@ use std::sync::OnceLock;
 
 use bytes::Bytes;
 
-use super::lexer::{BOM, Kind, Lexer, LineIndex, Token, TooLarge};
+use super::lexer::{BOM, CmakeLexer, Kind, Lexer, LineIndex, Syntax, Token, TooLarge};
 use brackets::Brackets;
 pub use branches::Branch;
 use branches::Branches;
@@ -26,6 +27,7 @@ pub type Tokens = Range<usize>;
 /// Source text and its tokens. What few files need is worked out on first use.
 #[derive(Debug)]
 pub struct Source {
+    syntax: Syntax,
     text: Bytes,
     tokens: Vec<Token>,
     comments: Vec<Token>,
@@ -34,12 +36,24 @@ pub struct Source {
     lines: OnceLock<LineIndex>,
     brackets: OnceLock<Brackets>,
     branches: OnceLock<Branches>,
+    commands: OnceLock<Vec<cmake::Command>>,
 }
 
 impl Source {
     /// Lexes C, C++ or CUDA.
     pub fn new(text: Bytes) -> Result<Self, TooLarge> {
-        let lexer = Lexer::new(&text)?;
+        Self::with_syntax(text, Syntax::C)
+    }
+
+    /// Lexes any language that there is a lexer for.
+    pub fn with_syntax(text: Bytes, syntax: Syntax) -> Result<Self, TooLarge> {
+        Ok(match syntax {
+            Syntax::C => Self::gather(syntax, text.clone(), Lexer::new(&text)?),
+            Syntax::Cmake => Self::gather(syntax, text.clone(), CmakeLexer::new(&text)?),
+        })
+    }
+
+    fn gather(syntax: Syntax, text: Bytes, lexer: impl Iterator<Item = Token>) -> Self {
         let mut tokens = Vec::with_capacity(text.len() / 3);
         let (mut comments, mut directives) = (Vec::new(), Vec::new());
         let mut directive_start = 0;
@@ -55,8 +69,13 @@ impl Source {
             }
             tokens.push(token);
         }
-        let (lines, brackets, branches) = Default::default();
-        Ok(Self { text, tokens, comments, directives, lines, brackets, branches })
+        let (lines, brackets, branches, commands) = Default::default();
+        Self { syntax, text, tokens, comments, directives, lines, brackets, branches, commands }
+    }
+
+    /// The language of the text.
+    pub fn syntax(&self) -> Syntax {
+        self.syntax
     }
 
     /// The text, exactly as it was given.
@@ -108,6 +127,14 @@ impl Source {
     #[inline]
     pub fn spelling(&self, at: usize) -> Cow<'_, [u8]> {
         self.tokens.get(at).map_or(Cow::Borrowed(&[]), |token| token.spelling(&self.text))
+    }
+
+    /// Whether the token at `at` is spelt `word`, in any letter case if it names a command.
+    #[inline]
+    pub fn is_spelt(&self, at: usize, word: &[u8]) -> bool {
+        let spelling = self.spelling(at);
+        *spelling == *word
+            || self.kind(at) == Some(Kind::Command) && spelling.eq_ignore_ascii_case(word)
     }
 
     /// The kind of a token, if there is one at `at`.

@@ -1,0 +1,130 @@
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use rhai::Array;
+use rhai::plugin::*;
+
+use super::{Document, Span};
+use crate::api::ScriptResult;
+use crate::api::convert::to_array;
+use crate::io::diagnostic::Diagnostic;
+use crate::primitives::lexer::{Kind, Syntax};
+use crate::primitives::source::Tokens;
+
+fn command_of(span: &Span) -> Option<Tokens> {
+    span.document.source.command_at(span.first()?)
+}
+
+/// Inserts whole lines beside the command that `span` is part of, indented as that is.
+fn insert_lines(context: &NativeCallContext, span: &Span, lines: &str, is_after: bool) {
+    let source = &span.document.source;
+    let around = source.command_lines(command_of(span).unwrap_or(span.tokens.clone()));
+    let text = &source.text()[around.clone()];
+    let indent = text[..text.len() - text.trim_ascii_start().len()].to_str_lossy();
+    let mut added = String::from(if is_after && !text.ends_with(b"\n") { "\n" } else { "" });
+    for line in lines.lines() {
+        added.extend([if line.is_empty() { "" } else { &indent }, line, "\n"]);
+    }
+    let at = if is_after { around.end } else { around.start };
+    span.edit(context, at..at, &added);
+}
+
+#[export_module]
+pub mod module {
+    /// Reads and lexes a CMake file. Its tokens are command names, words, separators, and the two
+    /// ends of each pair of quotes, variable reference and generator expression.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn open_cmake(path: Dynamic) -> ScriptResult<Arc<Document>> {
+        let document = Document::open(&path, Syntax::Cmake)?;
+        let Some(at) = document.source.unpaired() else { return Ok(document) };
+        let token = document.source.tokens()[at];
+        let message = match token.first {
+            b')' => "this parenthesis closes nothing",
+            b'(' => "this parenthesis is never closed",
+            b'"' => "this quote is never closed",
+            _ => "this bracket is never closed",
+        };
+        let place = document.place(token.range().start..token.range().start + 1);
+        Err(Diagnostic::error("cmake-syntax", message).at(place).into())
+    }
+
+    /// The CMake command that the span is part of, from its name through its `)`.
+    #[rhai_fn(get = "command", pure)]
+    pub fn command(span: &mut Span) -> Span {
+        span.to_tokens(command_of(span))
+    }
+
+    /// The name of that command, in lower case.
+    #[rhai_fn(get = "command_name", pure)]
+    pub fn command_name(span: &mut Span) -> ImmutableString {
+        let name = command_of(span).map(|tokens| span.document.source.spelling(tokens.start));
+        name.unwrap_or_default().to_str_lossy().as_ref().into()
+    }
+
+    /// The arguments of that command, as spans.
+    #[rhai_fn(get = "command_arguments", pure)]
+    pub fn command_arguments(span: &mut Span) -> Array {
+        let inside = command_of(span).map_or(0..0, |tokens| tokens.start + 1..tokens.end);
+        to_array(span.document.source.items(inside).into_iter().map(|at| span.to_tokens(Some(at))))
+    }
+
+    /// The body of the innermost CMake branch, loop or function around the span, or the whole file.
+    #[rhai_fn(get = "block", pure)]
+    pub fn block(span: &mut Span) -> Span {
+        span.to_tokens(span.first().map(|at| span.document.source.block_at(at)))
+    }
+
+    /// The item of a CMake list that the span is part of: all that no space or separator parts it
+    /// from, such as `-DN=${n}`. An item that fills a pair of quotes includes them.
+    #[rhai_fn(get = "item", pure)]
+    pub fn item(span: &mut Span) -> Span {
+        span.to_tokens(Some(span.document.source.item_around(span.tokens.clone())))
+    }
+
+    /// The item after the span, in the same list.
+    #[rhai_fn(get = "next_item", pure)]
+    pub fn next_item(span: &mut Span) -> Span {
+        let source = &span.document.source;
+        let start = span.tokens.end + usize::from(source.is_punct(span.tokens.end, b';'));
+        span.to_tokens(source.item_end(start).map(|end| start..end))
+    }
+
+    /// The span without the CMake quotes at its ends, if it has them.
+    #[rhai_fn(get = "unquoted", pure)]
+    pub fn unquoted(span: &mut Span) -> Span {
+        let (source, Tokens { start, end }) = (&span.document.source, span.tokens.clone());
+        let is_quoted = span.bytes().starts_with(b"\"") && source.partner(start) == Some(end - 1);
+        let trim = usize::from(is_quoted);
+        span.to_tokens(Some(start + trim..end - trim))
+    }
+
+    /// Whether the span lies within the quotes of a CMake argument.
+    #[rhai_fn(get = "is_in_quotes", pure)]
+    pub fn is_in_quotes(span: &mut Span) -> bool {
+        let source = &span.document.source;
+        let outer = |at: usize| Some(source.enclosing(at)?.start);
+        std::iter::successors(outer(span.tokens.start), |&at| outer(at))
+            .take_while(|&at| source.kind(at) == Some(Kind::Open))
+            .any(|at| source.tokens()[at].first == b'"')
+    }
+
+    /// Removes items from a CMake list with one separator, and their line if nothing else is on it.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn remove_items(context: NativeCallContext, span: &mut Span) {
+        let (source, cause) = (&span.document.source, span.cause(&context));
+        let offsets = source.with_separator(span.tokens.clone());
+        span.document.state().draft.remove(source, offsets, cause);
+    }
+
+    /// Puts lines before the CMake command that the span is part of, indented as that is.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn insert_above(context: NativeCallContext, span: &mut Span, lines: &str) {
+        insert_lines(&context, span, lines, false);
+    }
+
+    /// As `insert_above`, after the command.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn insert_below(context: NativeCallContext, span: &mut Span, lines: &str) {
+        insert_lines(&context, span, lines, true);
+    }
+}

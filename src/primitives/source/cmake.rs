@@ -1,0 +1,143 @@
+//! The structure of a CMake file: commands, their arguments, and the blocks around them.
+
+use std::ops::Range;
+
+use super::{Kind, Source, Tokens};
+use crate::primitives::lexer::{line_end, line_start};
+
+/// A command, from its name through its `)`.
+#[derive(Debug)]
+pub(super) struct Command {
+    tokens: Tokens,
+    /// The command that opens the innermost block around this one, such as an `if` or an `else`.
+    opener: Option<usize>,
+    /// For a command that opens a block, the token at which that ends.
+    block_end: usize,
+}
+
+impl Source {
+    fn command_table(&self) -> &[Command] {
+        self.commands.get_or_init(|| {
+            let mut all: Vec<Command> = Vec::new();
+            let (mut opener, block_end) = (None, self.tokens.len());
+            for at in (0..block_end).filter(|&at| self.tokens[at].kind == Kind::Command) {
+                let (closes, opens) = match &*self.spelling(at) {
+                    b"if" | b"foreach" | b"while" | b"function" | b"macro" | b"block" => {
+                        (false, true)
+                    }
+                    b"elseif" | b"else" => (true, true),
+                    b"endif" | b"endforeach" | b"endwhile" | b"endfunction" | b"endmacro"
+                    | b"endblock" => (true, false),
+                    _ => (false, false),
+                };
+                if let Some(index) = opener.filter(|_| closes) {
+                    let closed: &mut Command = &mut all[index];
+                    (closed.block_end, opener) = (at, closed.opener);
+                }
+                let end = self.unit_end(at + 1).unwrap_or(block_end);
+                all.push(Command { tokens: at..end, opener, block_end });
+                if opens {
+                    opener = Some(all.len() - 1);
+                }
+            }
+            all
+        })
+    }
+
+    fn find_command(&self, at: usize) -> Option<&Command> {
+        let all = self.command_table();
+        let command = all.get(all.partition_point(|command| command.tokens.end <= at))?;
+        command.tokens.contains(&at).then_some(command)
+    }
+
+    /// The command that the token at `at` is part of.
+    pub fn command_at(&self, at: usize) -> Option<Tokens> {
+        Some(self.find_command(at)?.tokens.clone())
+    }
+
+    /// The body of the innermost branch, loop or function around `at`, or else the whole file.
+    pub fn block_at(&self, at: usize) -> Tokens {
+        let opener = self.find_command(at).and_then(|command| command.opener);
+        let opener = opener.map(|index| &self.command_table()[index]);
+        opener.map_or(0..self.tokens.len(), |opener| opener.tokens.end..opener.block_end)
+    }
+
+    /// The first parenthesis, quote or bracket that has no partner.
+    pub fn unpaired(&self) -> Option<usize> {
+        let is_unpaired = |&at: &usize| match (self.tokens[at].kind, self.tokens[at].first) {
+            (Kind::Open, b'"') | (Kind::Punct, b'(' | b')') => self.partner(at).is_none(),
+            (kind, _) => kind == Kind::Other,
+        };
+        let mut unpaired = (0..self.tokens.len()).filter(is_unpaired);
+        let first = unpaired.next()?;
+        // An open quote or bracket also leaves its command open, and is the better explanation.
+        unpaired.find(|&at| self.tokens[at].kind != Kind::Punct).or(Some(first))
+    }
+
+    /// The end of the item that starts at `start`: all up to the next space or separator that is
+    /// outside its own quotes, references and expressions.
+    pub fn item_end(&self, start: usize) -> Option<usize> {
+        let step = |at: usize| self.unit_end(at).filter(|_| self.tokens[at].kind != Kind::Punct);
+        let mut end = step(start)?;
+        while let Some(longer) = step(end).filter(|_| self.is_joined(end)) {
+            end = longer;
+        }
+        Some(end)
+    }
+
+    /// The item that `tokens` are part of. One that fills a pair of quotes includes them.
+    pub fn item_around(&self, tokens: Tokens) -> Tokens {
+        let Range { mut start, mut end } = tokens;
+        while self.is_joined(start) {
+            start = match self.tokens[start - 1].kind {
+                Kind::Word => start - 1,
+                Kind::Close if let Some(open) = self.partner(start - 1) => open,
+                _ => break,
+            };
+        }
+        if self.is_joined(end) {
+            end = self.item_end(end).unwrap_or(end);
+        }
+        let is_quoted = self.is_joined(start)
+            && self.is_joined(end)
+            && self.tokens[start - 1].first == b'"'
+            && self.partner(start - 1) == Some(end);
+        if is_quoted { self.item_around(start - 1..end + 1) } else { start..end }
+    }
+
+    /// The items of `tokens`. At the top of a command, these are its arguments as it receives them.
+    pub fn items(&self, tokens: Tokens) -> Vec<Tokens> {
+        let (mut items, mut at) = (Vec::new(), tokens.start);
+        while at < tokens.end {
+            let end = self.item_end(at).map(|end| end.min(tokens.end));
+            items.extend(end.map(|end| at..end));
+            at = end.unwrap_or(at + 1);
+        }
+        items
+    }
+
+    /// The offsets to remove to take `tokens` out of a list: theirs, and one separator's.
+    pub fn with_separator(&self, tokens: Tokens) -> Range<usize> {
+        let Range { start, end } = self.offsets(tokens);
+        let is_separator = |byte: &&u8| matches!(byte, b' ' | b'\t' | b';');
+        let before = self.text[..start].iter().rev().take_while(is_separator).count();
+        if before > 0 && self.text[..start - before].last() != Some(&b'\n') {
+            return start - before..end;
+        }
+        start..end + self.text[end..].iter().take_while(is_separator).count()
+    }
+
+    /// The whole lines of a command, with any comment that starts on its last one.
+    pub fn command_lines(&self, command: Tokens) -> Range<usize> {
+        let Range { start, end } = self.offsets(command);
+        let later = &self.comments[self.comments.partition_point(|c| c.range().start < end)..];
+        let mut end = line_end(&self.text, end);
+        for comment in later.iter().map(|comment| comment.range()) {
+            if comment.start >= end {
+                break;
+            }
+            end = line_end(&self.text, comment.end);
+        }
+        line_start(&self.text, start)..end
+    }
+}
