@@ -35,12 +35,14 @@ fn read(capture, decoder, visit) {
     let suspicion = "check that the chip, the counters and the shader engines are those of the capture";
     if decoder.pending > 0 {
         let size = `${decoder.pending} of its ${capture.sample_size} bytes`;
-        capture.warn("partial-sample", `the last sample has only ${size}, and is left out`, `if the file is whole, ${suspicion}`);
+        capture.warn("partial-sample", `the last sample has only ${size}, and is left out`,
+            `if the file is whole, ${suspicion}`);
     } else if decoder.count == 0 {
         capture.warn("no-samples", "there is no sample in this", "check that the capture ran");
     }
     if decoder.first_reversal != () {
-        capture.warn("time-reversal", `sample ${decoder.first_reversal + 1} is older than the one before it`, suspicion);
+        let number = decoder.first_reversal + 1;
+        capture.warn("time-reversal", `sample ${number} is older than the one before it`, suspicion);
     }
     decoder.count
 }
@@ -74,11 +76,12 @@ private fn read_buffers(visit) {
         let header = header(this.stream);
         if header?.version != version { break; }
         if index == 1 && this.needs_xcd {
-            throw error("several-xcds", "this holds several buffers, and each XCD of the chip fills its own").at(this.path)
+            throw error("several-xcds", "this holds several buffers, and each XCD of the chip fills its own")
+                .at(this.path)
                 .help("choose an XCD: `--xcd 0/8` is the first of eight, and `--xcd 0/1` takes every buffer");
         }
         if this.buffer_size != () && global::HEADER_SIZE + header.size > this.buffer_size {
-            throw error("bad-header", `the ${header.size} bytes after the header at byte ${start} overrun the buffer size`)
+            throw error("bad-header", `the ${header.size} bytes of the buffer at byte ${start} overrun its size`)
                 .at(this.path);
         }
         this.stream.skip(global::HEADER_SIZE);

@@ -3,23 +3,23 @@
 // Words of an expression that are not counters, besides those in lower case.
 const KEYWORDS = ["NONE", "LOW_RES", "HIGH_RES"];
 
-/// What the catalogue says of each name on a chip, as a map from the name to an entry. A counter's
-/// entry has its `block` and `event`, and a derived metric's the counters that it `needs`. That of
-/// any other name has the error, `unknown`, and the `checked_blocks` that the catalogue covers.
-fn look_up(path, chip, names) {
-    let catalog = #{ path: path, contents: fs::read(path), chip: chip, seen: #{}, whole: (), identifier: () };
+/// What the catalogue says of some words on a chip. `entries` maps a word's text to the `block` and
+/// `event` of a counter, or to the counters that a derived metric `needs`. If a word has no entry,
+/// `coverage` has the `names` and `blocks` that the catalogue at `path` does know.
+fn look_up(path, chip, words) {
+    let catalog = #{ path: path, contents: fs::read(path), chip: chip, seen: #{}, is_whole: false, identifier: () };
     let entries = #{};
-    for name in names {
-        if name !in entries { entries[name] = catalog.entry(name); }
+    for word in words {
+        if word.name == () || word.event != () { continue; }
+        let found = catalog.definition(word.name);
+        if found == () { continue; }
+        found.needs = if found.expression != () { catalog.needs(found) };
+        entries[word.text] = found;
     }
-    entries
-}
-
-private fn entry(name) {
-    let entry = #{ block: (), event: (), needs: (), unknown: () };
-    let found = this.definition(name);
-    if found == () { return entry + this.unknown(name); }
-    entry + if found.expression == () { found } else { #{ needs: this.needs(found) } }
+    let coverage = if catalog.is_whole {
+        #{ path: path, chip: chip, names: catalog.whole.keys(), blocks: catalog.blocks }
+    };
+    #{ entries: entries, coverage: coverage }
 }
 
 /// The counters that a metric is computed from, directly or not, in order of first use.
@@ -52,7 +52,7 @@ private fn is_name(word) {
 
 /// A name's definition on this chip, or `()`. Letter case matters only where it must.
 private fn definition(name) {
-    if this.whole == () {
+    if !this.is_whole {
         let found = this.seen.get(name) ?? this.excerpt(name) ?? this.excerpt(name.to_upper());
         if found != () {
             this.seen[name] = found;
@@ -60,9 +60,7 @@ private fn definition(name) {
         }
         this.read_whole();
     }
-    if name in this.whole { return this.whole[name]; }
-    let alike = this.lower_case.get(name.to_lower());
-    if alike != () { this.whole[alike] }
+    this.whole.get(name) ?? this.whole.get(this.lower_case.get(name.to_lower()) ?? name)
 }
 
 /// Parsing the whole file takes several times as long as all else that a command does. So look for
@@ -104,12 +102,13 @@ private fn read_whole() {
         throw this.damaged("it is not in the form of ROCm's counter_defs.yaml");
     }
     if this.whole.is_empty() { throw this.damaged(`it defines no counter for ${this.chip}`); }
+    this.is_whole = true;
     this.lower_case = #{};
     this.blocks = [];
     for found in this.whole.values() {
         let key = found.name.to_lower();
-        this.lower_case[key] = if key !in this.lower_case { found.name };
-        if found.block !in this.blocks { this.blocks.push(found.block); }
+        this.lower_case[key] = if !this.lower_case.contains(key) { found.name };
+        if !this.blocks.contains(found.block) { this.blocks.push(found.block); }
     }
 }
 
@@ -142,14 +141,6 @@ private fn tidy(name, found) {
     let expression = found.get("expression");
     let block = if expression == () { `${found.block}` };
     #{ name: name, block: block, event: found.get("event"), expression: expression }
-}
-
-private fn unknown(name) {
-    let nearest = text::nearest(name, this.whole.keys());
-    let guess = if nearest != () { "did you mean `" + nearest + "`? " } else { "" };
-    let problem = error("unknown-counter", "the catalogue has no `" + name + "` for " + this.chip)
-        .help(`${guess}for an event that ${this.path} lacks, write NAME:EVENT with its number`);
-    #{ unknown: problem, checked_blocks: this.blocks }
 }
 
 private fn damaged(cause) {

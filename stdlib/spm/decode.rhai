@@ -1,6 +1,7 @@
 //! Samples as rows, totals or a trace. Nothing here keeps more than one piece of the file.
 import "spm/capture" as capture;
 import "spm/layout" as layout;
+import "spm/sample" as sample;
 
 /// Prints the file `args.samples`, whose samples are like `sample`, as `args` asks.
 fn show(sample, args) {
@@ -33,7 +34,7 @@ fn show(sample, args) {
 fn columns(sample, per_engine) {
     let columns = [];
     let uses = #{};
-    for field in layout::listed(sample) {
+    for field in sample::listed(sample) {
         let count = (uses.get(field.label) ?? 0) + 1;
         uses[field.label] = count;
         let title = if count == 1 { field.label } else { `${field.label}#${count}` };
@@ -83,7 +84,8 @@ private fn aligned(columns) {
 
 private fn separated(columns, separator) {
     let header = (["timestamp"] + columns.map(|| this.title)).join(separator);
-    #{ first: header + "\n", time: #{ before: "" }, columns: columns.map(|column| #{ before: separator }), end: "\n", last: "" }
+    let blanks = columns.map(|column| #{ before: separator });
+    #{ first: header + "\n", time: #{ before: "" }, columns: blanks, end: "\n", last: "" }
 }
 
 private fn objects(columns) {

@@ -9,9 +9,11 @@ fn words(source) {
         throw error("not-text", "this is not a counter list: it holds zero bytes").at(source.path)
             .help("if it is UTF-16 text, save it as UTF-8");
     }
+    let text = spaced(source.text);
+    if "#" !in text && ":" !in text { return text.words; }
     let words = [];
     let groups = 0;
-    for line in spaced(source.text).split("\n") {
+    for line in text.split("\n") {
         words += listed(line).words;
         if ":" in line && key(line) == "pmc" { groups += 1; }
     }
@@ -22,22 +24,8 @@ fn words(source) {
     words
 }
 
-/// The diagnostic, placed at the first use of `word` in a source that is a file.
-fn locate(diagnostic, source, word) {
-    if source.path == () { return diagnostic; }
-    let offset = 0;
-    for line in spaced(source.text).split("\n") {
-        let column = ` ${listed(line)} `.index_of(` ${word} `);
-        if column >= 0 {
-            return diagnostic.at(source.path, source.text, offset + line.sub_string(0, column).bytes, word.bytes);
-        }
-        offset += line.bytes + 1;
-    }
-    diagnostic.at(source.path)
-}
-
 /// The text with a space for each separator, so that no word moves.
-private fn spaced(text) {
+fn spaced(text) {
     for separator in [",", ";", "\"", "'", "\t"] { text.replace(separator, " "); }
     text.replace("\r", "\n");
     text.replace("//", "##");
@@ -45,7 +33,7 @@ private fn spaced(text) {
 }
 
 /// The part of a line that lists counters, at its place in the line.
-private fn listed(line) {
+fn listed(line) {
     if "#" in line { line = line.split("#")[0]; }
     if ":" !in line { return line; }
     let key = key(line);

@@ -1,24 +1,21 @@
 //! Splitting a list into passes that the chip can collect.
-import "spm/counters" as counters;
 import "spm/layout" as layout;
+import "spm/mistakes" as mistakes;
 
 /// A sample for each pass. Each counter goes into the first pass that has room for it, so there
 /// are only as many as the busiest block instance needs, unless the lines of a sample run out.
 fn split(chip, counters) {
-    layout::report_repeats(counters, "it is collected once");
+    let repeats = layout::repeats(counters);
+    mistakes::report_repeats(repeats, "it is collected once");
     let blocks = #{};
     for block in chip.blocks { blocks[block.name] = block; }
     let sizes = #{ engines: chip.engines, segment_lines: chip.segment_lines, sample_lines: chip.sample_lines };
 
     let passes = [];
-    let seen = #{};
     // For each block instance, the pass that it is filling and how many counters it has there.
     let cursors = #{};
-    for counter in counters {
-        let identity = counters::identity(counter);
-        if identity in seen { continue; }
-        seen[identity] = true;
-
+    for (counter, index) in counters {
+        if `${index}` in repeats { continue; }
         let block = blocks[counter.block];
         let instance = `${block.name}[${counter.instance}]`;
         let at = cursors.get(instance) ?? #{ pass: 0, used: 0 };

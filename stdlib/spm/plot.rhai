@@ -13,10 +13,13 @@ fn show(capture, decoder, columns, chip, clock_mhz) {
     let trend = spm::trend(global::MAX_POINTS);
     let count = capture::read(capture, decoder, |samples| trend.add(samples));
     let span = trend.samples_per_span;
-    let summary = if span > 1 { `Each point is the mean of ${span} samples, in a band from their least to their greatest` };
+    let summary = if span > 1 {
+        `Each point is the mean of ${span} samples, in a band from their least to their greatest`
+    };
+    let title = `${chip}: ${count} samples, timed at ${clock_mhz} MHz`;
     let page = #{ trend: trend, axis: time_axis(trend.starts, clock_mhz), y: if span > 1 { 50 } else { 34 } };
     page.elements = [
-        drawing::label(16, 28, `${chip}: ${count} samples, timed at ${clock_mhz} MHz`, `font-size="18" font-weight="bold"`),
+        drawing::label(16, 28, title, `font-size="18" font-weight="bold"`),
         drawing::label(16, 46, summary, `fill="#555"`),
     ];
 
@@ -68,12 +71,14 @@ private fn draw_panel(name, lines) {
 
 /// The panel's name and, while the colours tell them apart, its lines'.
 private fn draw_key(name, lines) {
-    let text = `<tspan font-size="13" font-weight="bold">${if lines.len() == 1 { lines[0].title } else { name }}</tspan>`;
+    let heading = if lines.len() == 1 { lines[0].title } else { name };
+    let text = `<tspan font-size="13" font-weight="bold">${heading}</tspan>`;
     if lines.len() > global::STROKES.len() {
         text += `<tspan dx="12" fill="#555">${lines.len()} lines</tspan>`;
     } else if lines.len() > 1 {
         for (line, index) in lines {
-            text += `<tspan dx="12" fill="${global::STROKES[index]}">■ ${line.title.sub_string(name.len).replaced(".", " ")}</tspan>`;
+            let which = line.title.sub_string(name.len).replaced(".", " ");
+            text += `<tspan dx="12" fill="${global::STROKES[index]}">■ ${which}</tspan>`;
         }
     }
     this.elements.push(drawing::label(global::LEFT, this.y - 9, text, ""));
@@ -84,7 +89,8 @@ private fn draw_grid(ceiling) {
     for share in [0.0, 0.5, 1.0] {
         let y = bottom - share * global::HEIGHT;
         this.elements.push(`<path d="M${global::LEFT} ${y}h${global::WIDTH}" stroke="#ddd"/>`);
-        this.elements.push(drawing::label(global::LEFT - 6, y + 4, short(share * ceiling), `text-anchor="end" fill="#555"`));
+        let value = short(share * ceiling);
+        this.elements.push(drawing::label(global::LEFT - 6, y + 4, value, `text-anchor="end" fill="#555"`));
     }
     for mark in this.axis.marks {
         this.elements.push(`<path d="M${mark.x} ${this.y}V${bottom + 3}" stroke="#eee"/>`);
@@ -103,7 +109,8 @@ private fn draw_series(title, values, ceiling, stroke, opacity) {
     // With its first point twice and round ends, a line of one sample still shows.
     let points = this.points(values.mean, ceiling);
     let style = `fill="none" stroke="${stroke}" stroke-width="1.3" stroke-linecap="round" stroke-linejoin="round"`;
-    this.elements.push(`<polyline points="${points[0]} ${points.join(" ")}" ${style}><title>${title}</title></polyline>`);
+    let path = `${points[0]} ${points.join(" ")}`;
+    this.elements.push(`<polyline points="${path}" ${style}><title>${title}</title></polyline>`);
 }
 
 private fn points(values, ceiling) {

@@ -18,7 +18,7 @@ fn arguments(command) {
 fn read(args) {
     let chip = chip(args.chip, args.shader_engines);
     let sources = args.file.map(|path| #{ path: path, text: fs::read_text(path) });
-    sources.push(#{ path: (), text: args.counters.join("\n") });
+    if !args.counters.is_empty() { sources.push(#{ path: (), text: args.counters.join("\n") }); }
     let catalog = if !args.no_catalog { args.catalog ?? installed_catalog() };
     #{ counters: counters::read(chip, sources, catalog), chip: chip }
 }
@@ -28,10 +28,8 @@ fn chip(target, engines) {
     let known = chips::chips();
     let name = target.split(":")[0].to_lower();
     if name !in known {
-        let nearest = text::nearest(name, known.keys());
-        let guess = if nearest != () { "did you mean `" + nearest + "`? " } else { "" };
-        throw error("unknown-chip", "there is no SPM layout for `" + target + "`")
-            .help(`${guess}the chips are ${known.keys().join(", ")}`);
+        import "spm/mistakes" as mistakes;
+        throw mistakes::unknown_chip(target, known.keys());
     }
     let chip = chips::defaults() + known[name].call() + #{ name: name };
     chip.engines = engines ?? chip.engines;

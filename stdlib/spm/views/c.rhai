@@ -1,5 +1,6 @@
 //! A layout as structs for C11 and C++11, which check their own offsets.
 import "spm/layout" as layout;
+import "spm/sample" as sample;
 
 fn show(samples, format) {
     let chip = samples[0].chip;
@@ -11,8 +12,8 @@ fn show(samples, format) {
 
 private fn declare_sample(sample) {
     let prefix = if sample.pass == () { "spm" } else { `spm_pass${sample.pass}` };
-    let global_lines = layout::lines(sample, "global");
-    let engine_lines = layout::lines(sample, "engine");
+    let global_lines = sample::lines(sample, "global");
+    let engine_lines = sample::lines(sample, "engine");
     let members = members(global_lines);
     if !engine_lines.is_empty() {
         declare(`${prefix}_engine`, members(engine_lines), engine_lines.len() * layout::LINE_BYTES);

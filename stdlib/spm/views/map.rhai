@@ -1,6 +1,7 @@
 //! A layout drawn in the terminal: a numbered cell for each slot, and a key by block.
 import "spm/drawing" as drawing;
 import "spm/layout" as layout;
+import "spm/sample" as sample;
 
 const SCREEN = 80;
 
@@ -9,7 +10,7 @@ fn show(samples, format) {
         if index > 0 { print(""); }
         print(drawing::title(sample));
         for segment in ["global", "engine"] {
-            let lines = layout::lines(sample, segment);
+            let lines = sample::lines(sample, segment);
             if lines.is_empty() { continue; }
             let map = #{ fills: drawing::fills(sample.chip), cell: max(4, `${sample.fields.len()}`.len + 2) };
             print("\n" + drawing::caption(sample, segment));
@@ -28,8 +29,8 @@ private fn grid(lines) {
         let row = drawing::right_aligned(index * layout::LINE_BYTES, 6) + [" even ", " odd  "][index % 2];
         for run in line.runs {
             let mark = if run.request == layout::TIMESTAMP { "timestamp" } else { run.request };
-            let cell = drawing::right_aligned(mark, run.slots * this.cell - 1) + if run.half == "high" { "^" } else { " " };
-            row += this.painted(cell, run.field.block);
+            let cell = drawing::right_aligned(mark, run.slots * this.cell - 1);
+            row += this.painted(cell + if run.half == "high" { "^" } else { " " }, run.field.block);
         }
         for slot in 0..line.free { row += drawing::right_aligned(".", this.cell - 1) + " "; }
         print(if row.ends_with(" ") { row.sub_string(0, row.len - 1) } else { row });

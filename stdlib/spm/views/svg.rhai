@@ -1,6 +1,7 @@
 //! A layout as a picture: a box for each slot, coloured by block.
 import "spm/drawing" as drawing;
 import "spm/layout" as layout;
+import "spm/sample" as sample;
 
 const LEFT = 90;
 const CELL_WIDTH = 90;
@@ -14,7 +15,7 @@ fn show(samples, format) {
     for sample in samples {
         page.heading(drawing::title(sample), 18);
         for segment in ["global", "engine"] {
-            let lines = layout::lines(sample, segment);
+            let lines = sample::lines(sample, segment);
             if lines.is_empty() { continue; }
             page.heading(drawing::caption(sample, segment), 13);
             page.ruler();
@@ -50,7 +51,8 @@ private fn draw_line(line, index) {
         let name = if run.request == layout::TIMESTAMP { "timestamp" } else { run.field.label };
         let half = if run.half != () { [`${run.half} half`] } else { [] };
         let fill = this.fills[run.field.block ?? ""].svg;
-        this.elements.push(`<g><title>${([name] + half).join(", ")}: byte ${start + 2 * run.slot} of the segment</title>`);
+        let tip = `${([name] + half).join(", ")}: byte ${start + 2 * run.slot} of the segment`;
+        this.elements.push(`<g><title>${tip}</title>`);
         this.draw_box(run.slot, run.slots, fill, wrapped(name, global::CELL_ROWS - half.len()) + half);
         this.elements.push("</g>");
     }
@@ -63,8 +65,9 @@ private fn draw_box(slot, slots, fill, rows) {
     let place = `x="${x(slot)}" y="${this.y}" width="${width}" height="${global::CELL_HEIGHT}"`;
     this.elements.push(`<rect ${place} fill="${fill}" stroke="white" stroke-width="2"/>`);
     let top = this.y + (global::CELL_HEIGHT - 11 * rows.len()) / 2 + 9;
+    let middle = x(slot) + width / 2;
     for (text, row) in rows {
-        this.elements.push(drawing::label(x(slot) + width / 2, top + 11 * row, text, `font-size="10" text-anchor="middle"`));
+        this.elements.push(drawing::label(middle, top + 11 * row, text, `font-size="10" text-anchor="middle"`));
     }
 }
 

@@ -1,5 +1,5 @@
 //! A layout as a row for each counter and engine.
-import "spm/layout" as layout;
+import "spm/sample" as sample;
 
 const COLUMNS = [
     "counter", "block", "instance", "event", "segment", "engine", "bits",
@@ -7,25 +7,21 @@ const COLUMNS = [
 ];
 
 fn show(samples, format) {
-    let rows = [];
-    for sample in samples { rows += rows(sample); }
     let pass = if samples[0].pass != () { ["pass"] } else { [] };
-    table::of(pass + global::COLUMNS, rows).show(format);
+    table::concat(samples.map(|sample| rows(sample))).select(pass + global::COLUMNS).show(format);
 }
 
 private fn rows(sample) {
     let rows = [];
-    let common = #{ pass: sample.pass, sample_size: sample.layout.sample_size };
-    for field in layout::listed(sample) {
+    for field in sample::listed(sample) {
         let is_global = field.segment == "global";
         for engine in 0..if is_global { 1 } else { sample.chip.engines } {
-            let positions = sample.layout.positions(field.request, engine);
-            rows.push(common + field + positions[0] + #{
-                counter: field.label,
-                engine: if !is_global { engine },
-                high_offset: positions.get(1)?.offset,
-            });
+            let at = sample.layout.positions(field.request, engine);
+            rows.push([
+                field.label, field.block, field.instance, field.event, field.segment, if !is_global { engine },
+                field.bits, at[0].line, at[0].slot, at[0].offset, at.get(1)?.offset, sample.layout.sample_size,
+            ]);
         }
     }
-    rows
+    table::of(global::COLUMNS, rows).with_column("pass", sample.pass)
 }

@@ -4,9 +4,10 @@ import "spm/layout" as layout;
 fn show(samples, format) {
     for sample in samples {
         if sample.pass != () {
+            import "spm/sample" as sample;
             if sample.pass > 1 { print(""); }
             print(`# pass ${sample.pass} of ${sample.passes}`);
-            print("pmc: " + layout::listed(sample).map(|field| field.label + field.get("suffix")).join(" "));
+            print("pmc: " + sample::listed(sample).map(|field| field.label + field.get("suffix")).join(" "));
         }
         for row in sample.rows("global") { print(`1: ${row}`); }
         // The engine segment repeats as a whole, so only its first row has the count.

@@ -1,0 +1,91 @@
+//! What can be wrong with a list of counters, and what to say about it.
+import "spm/list" as list;
+
+const MAX_ERRORS = 20;
+const MAX_REPEATS_SHOWN = 8;
+
+/// Reports the problem with a word, once, and returns the words that have failed so far.
+fn note_failure(failures, problem, word, sources) {
+    if type_of(problem) != "Diagnostic" { throw problem; }
+    if word in failures { return failures; }
+    report(located(problem, word, sources));
+    if failures.len() + 1 == global::MAX_ERRORS { exit(2); }
+    failures + [word]
+}
+
+/// The diagnostic, placed at the first use of `word` in a file.
+private fn located(diagnostic, word, sources) {
+    for source in sources.filter(|| this.path != ()) {
+        let offset = 0;
+        for line in list::spaced(source.text).split("\n") {
+            let column = if word in line { ` ${list::listed(line)} `.index_of(` ${word} `) } else { -1 };
+            if column >= 0 {
+                return diagnostic.at(source.path, source.text, offset + line.sub_string(0, column).bytes, word.bytes);
+            }
+            offset += line.bytes + 1;
+        }
+    }
+    diagnostic
+}
+
+fn unknown_chip(name, names) {
+    error("unknown-chip", "there is no SPM layout for `" + name + "`")
+        .help(`${guess(text::nearest(name, names))}the chips are ${names.join(", ")}`)
+}
+
+/// `block` is the one that the catalogue gives the word, or `()`.
+fn unknown_block(word, block, chip, has_catalog) {
+    let parts = word.name.to_upper().split("_", 2);
+    let names = chip.blocks.map(|| this.name);
+    let nearest = if block == () && parts.len() == 2 { text::nearest(parts[0], names) };
+    let message = if parts.len() == 2 || block != () {
+        chip.name + " streams no block `" + (block ?? parts[0]) + "`"
+    } else {
+        "`" + word.name + "` is not of the form BLOCK_EVENT"
+    };
+    let corrected = if nearest != () { `${nearest}_${parts[1]}` };
+    let metrics = if !has_catalog && nearest == () { "; a derived metric needs `--catalog FILE`" };
+    error("unknown-block", message).help(`${guess(corrected)}the blocks are ${names.join(", ")}${metrics}`)
+}
+
+/// Refuses a name that the catalogue lacks, unless it is of a `block` that the catalogue leaves out.
+fn check_unlisted(word, block, coverage) {
+    if block != () && block !in coverage.blocks { return; }
+    let remedy = `for an event that ${coverage.path} lacks, write NAME:EVENT with its number`;
+    throw error("unknown-counter", "the catalogue has no `" + word.name + "` for " + coverage.chip)
+        .help(guess(text::nearest(word.name, coverage.names)) + remedy);
+}
+
+/// ROCm names its metrics over all instances so. To take one for a counter would give a wrong layout.
+fn check_not_derived(name) {
+    let parts = name.split_rev("_", 2);
+    if parts[0] in ["sum", "avr", "min", "max"] {
+        throw error("needs-catalog", "`" + name + "` is a derived metric, which only a catalogue explains")
+            .help("set ROCM_PATH or give `--catalog FILE`, or name every instance, as in `" + parts[1] + "[*]`");
+    }
+}
+
+fn report_repeats(repeats, consequence) {
+    let labels = repeats.values();
+    labels.sort();
+    labels.dedup();
+    if labels.is_empty() { return; }
+    let shown = global::MAX_REPEATS_SHOWN;
+    let more = if labels.len() > shown { ` and ${labels.len() - shown} more` };
+    report(warning("duplicate", `listed more than once: ${labels.extract(0, shown).join(", ")}${more}`)
+        .help(consequence));
+}
+
+/// Reports the `crowded` blocks, and the `excess` of lines unless it is `()`.
+fn report_capacity(crowded, excess, remedy) {
+    for block in crowded {
+        let which = if block.instances > 1 { `one ${block.name} instance` } else { block.name };
+        report(warning("over-capacity", `${which} can stream ${block.limit} counters at once, not ${block.needed}`)
+            .help(remedy));
+    }
+    if excess != () { report(warning("over-capacity", excess).help(remedy)); }
+}
+
+private fn guess(name) {
+    if name == () { "" } else { "did you mean `" + name + "`? " }
+}

@@ -1,0 +1,32 @@
+//! A placed sample, in the shapes that its views need.
+import "spm/layout" as layout;
+
+/// A sample's counters in the order asked for, each with the number of its `request`.
+fn listed(sample) {
+    let listed = [];
+    listed.pad(sample.fields.len() - 1, ());
+    for (field, request) in sample.fields {
+        if request != layout::TIMESTAMP { listed[field.order] = field + #{ request: request }; }
+    }
+    listed
+}
+
+/// Each line of a segment as its `runs` and its number of `free` slots. A run is the neighbouring
+/// `slots`, from `slot` on, that hold one `field`, or its "low" or "high" `half`.
+fn lines(sample, segment) {
+    let lines = [];
+    for (requests, index) in sample.layout.lines(segment) {
+        let runs = [];
+        for (request, slot) in requests {
+            if slot > 0 && request == requests[slot - 1] {
+                runs[-1].slots += 1;
+                continue;
+            }
+            let field = sample.fields[request];
+            let half = if field.lane == "both" { ["low", "high"][index % 2] };
+            runs.push(#{ request: request, field: field, half: half, slot: slot, slots: 1 });
+        }
+        lines.push(#{ runs: runs, free: layout::LINE_SLOTS - requests.len() });
+    }
+    lines
+}
