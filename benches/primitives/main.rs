@@ -1,7 +1,7 @@
 //! criterion benchmarks of the primitives, on generated input.
 
-mod declarations;
 mod binaries;
+mod declarations;
 mod lexer;
 mod rewrite;
 mod spm;

@@ -134,7 +134,7 @@ private fn parts_of(input) {
     if !parts::is_known(bytes) {
         if !input.named { return []; }
         let start = if bytes.len == 0 { "an empty file" } else { `the bytes ${bytes.slice(0, min(bytes.len, 8)).hex}` };
-        throw error("unknown-format", `at offset 0x0: expected an ELF file, an archive or an offload bundle, found ${start}`);
+        throw error("unknown-format", `at offset 0x0: expected an ELF file, an archive or a bundle, found ${start}`);
     }
     let found = parts::in_file(bytes);
     if found.is_empty && input.named {

@@ -34,27 +34,31 @@ fn compare(before, after, wanted) {
     let different = [];
     let columns = [];
     for resource in global::RESOURCES {
-        let growth = `(new_${resource.name} - old_${resource.name}) * ${resource.worse}`;
-        worse.push(`${growth} > 0`);
-        better.push(`${growth} < 0`);
-        different.push(`(new_${resource.name} ?? old_${resource.name}) != (old_${resource.name} ?? new_${resource.name})`);
-        columns += [`old_${resource.name}`, `new_${resource.name}`];
+        let was = `old_${resource.name}`;
+        let now = `new_${resource.name}`;
+        worse.push(`(${now} - ${was}) * ${resource.worse} > 0`);
+        better.push(`(${now} - ${was}) * ${resource.worse} < 0`);
+        different.push(`${now} < ${was} || ${now} > ${was}`);
+        columns += [was, now];
     }
     let changes = global::CHANGES;
     rows.compute("worse", worse.join(" || "))
         .compute("better", better.join(" || "))
         .compute("different", different.join(" || "))
-        .derive("change", ["old_copies", "new_copies", "worse", "better", "different"], |was, now, worse, better, different| {
-            if was == () { "added" } else if now == () { "removed" }
-            else if worse { "regressed" } else if better { "improved" }
-            else if different { "changed" } else { "same" }
-        })
-        .derive("rank", "change", |change| changes.index_of(change))
+        .derive("change", ["old_copies", "new_copies", "worse", "better", "different"],
+            |was, now, worse, better, different| classify(was, now, worse, better, different))
+        .derive("rank", "change", |kind| changes.index_of(kind))
         .compute("more_spills", "(new_vgpr_spills - old_vgpr_spills) ?? 0")
         .compute("fewer_waves", "(old_occupancy - new_occupancy) ?? 0")
         .sorted(["rank", "-more_spills", "-fewer_waves"])
         .demangle("demangled", "name")
         .select(["change", "target", "name", "demangled"] + columns + ["old_code_size", "new_code_size"])
+}
+
+private fn classify(old_copies, new_copies, worse, better, different) {
+    if old_copies == () { return "added"; }
+    if new_copies == () { return "removed"; }
+    if worse { "regressed" } else if better { "improved" } else if different { "changed" } else { "same" }
 }
 
 /// One build's kernels. A kernel that several objects hold counts once, at its worst.

@@ -78,15 +78,15 @@ export const GPUS = table::of(["name", "number", "design", "xnack", "sramecc", "
     ["gfx1153",         0x58, "rdna3",      false, false, "gfx11-generic"],
     ["gfx1200",         0x48, "rdna4",      false, false, "gfx12-generic"],
     ["gfx1201",         0x4e, "rdna4",      false, false, "gfx12-generic"],
-    ["gfx1250",         0x49, "gfx12.5",    false, false, "gfx12-5-generic"],
-    ["gfx1251",         0x5a, "gfx12.5",    false, false, "gfx12-5-generic"],
+    ["gfx1250",         0x49, "gfx12.5",    true,  true,  "gfx12-5-generic"],
+    ["gfx1251",         0x5a, "gfx12.5",    true,  true,  "gfx12-5-generic"],
     ["gfx9-generic",    0x51, "gcn5",       true,  false, ()],
     ["gfx9-4-generic",  0x5f, "cdna3",      true,  true,  ()],
     ["gfx10-1-generic", 0x52, "rdna1",      true,  false, ()],
     ["gfx10-3-generic", 0x53, "rdna2",      false, false, ()],
     ["gfx11-generic",   0x54, "rdna3",      false, false, ()],
     ["gfx12-generic",   0x59, "rdna4",      false, false, ()],
-    ["gfx12-5-generic", 0x5b, "gfx12.5",    false, false, ()],
+    ["gfx12-5-generic", 0x5b, "gfx12.5",    true,  true,  ()],
 ]).join(DESIGNS, ["design"]);
 
 /// The GPU of a name or a target ID, such as "gfx90a:xnack-"; () if it is not in the table.

@@ -43,7 +43,8 @@ fn describe(found, image, pattern) {
     description + #{
         sections: found.elf.sections().filter("index > 0"),
         segments: found.elf.segments(),
-        notes: table::of(["owner", "type", "size"], found.elf.notes().map(|note| [note.owner, note.type, note.data.len])),
+        notes: table::of(["owner", "type", "size"],
+            found.elf.notes().map(|note| [note.owner, note.type, note.data.len])),
         regions: object::regions(found),
         relocations: object::relocations(found),
         got: object::got_symbols(found),
@@ -75,9 +76,10 @@ fn to_text(it) {
         + field("made by", it.comments)
         + field("metadata", other_keys(it.metadata, ["amdhsa.printf"]));
     if "sections" in it {
+        let sections = in_hex(it.sections, ["address", "offset"]).select(["address", "offset", "size", "name"]);
         let calls = table::of(["id", "sizes", "format"], it.printf);
         lines += field("GOT", it.got)
-            + titled("Sections", in_hex(it.sections, ["address", "offset"]).select(["address", "offset", "size", "name"]))
+            + titled("Sections", sections)
             + titled("Regions", in_hex(it.regions, ["address", "offset"]).demangle("name", "name"))
             + titled("Relocations", in_hex(it.relocations, ["offset"]))
             + titled("Printf calls", calls);

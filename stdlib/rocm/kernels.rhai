@@ -82,8 +82,9 @@ private fn make_plan(columns) {
 private fn unknown(name) {
     let names = global::COLUMNS.column("name");
     let near = text::nearest(name, names);
-    throw error("bad-query", `there is no column ``${name}```)
-        .help(if near != () { `did you mean ``${near}``?` } else { `the columns are ${names.join(", ")}; put text in quotes` });
+    let advice = if near != () { `did you mean ``${near}``?` }
+        else { `text needs quotes; the columns are ${names.join(", ")}` };
+    throw error("bad-query", `there is no column ``${name}```).help(advice);
 }
 
 private fn read_object(found, image, plan) {
@@ -102,7 +103,8 @@ private fn finish(tables, plan) {
     if "agprs" in plan.needed {
         import "rocm/gpu" as gpu;
         // Older compilers do not state the count even where there are AGPRs.
-        rows = rows.derive("agprs", ["target", "agprs"], |target, count| count ?? if gpu::named(target)?.agprs == "none" { 0 });
+        rows = rows.derive("agprs", ["target", "agprs"],
+            |target, count| count ?? if gpu::named(target)?.agprs == "none" { 0 });
     }
     if "demangled" in plan.needed { rows = rows.demangle("demangled", "name"); }
     if "occupancy" in plan.needed {

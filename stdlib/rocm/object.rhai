@@ -69,7 +69,8 @@ fn target(object) {
             known = gpu::named(found.gpu);
         }
         for feature in target::FEATURES {
-            found[feature] = if stated[feature] { "on" } else if known?[feature] == true { "off" } else { "unsupported" };
+            let unset = if known?[feature] == true { "off" } else { "unsupported" };
+            found[feature] = if stated[feature] { "on" } else { unset };
         }
     }
     found.generic_version = if object.version >= 6 { flags >> 24 } else { 0 };
@@ -128,8 +129,10 @@ fn kernel_metadata(object) {
         #{
             ".name": if object.version == 2 { entry.name } else { entry.name.sub_string(0, entry.name.len - 3) },
             ".symbol": entry.name,
-            ".group_segment_fixed_size": fields.get("group_segment_fixed_size") ?? fields.workgroup_group_segment_byte_size,
-            ".private_segment_fixed_size": fields.get("private_segment_fixed_size") ?? fields.workitem_private_segment_byte_size,
+            ".group_segment_fixed_size":
+                fields.get("group_segment_fixed_size") ?? fields.workgroup_group_segment_byte_size,
+            ".private_segment_fixed_size":
+                fields.get("private_segment_fixed_size") ?? fields.workitem_private_segment_byte_size,
             ".kernarg_segment_size": fields.get("kernarg_size") ?? fields.kernarg_segment_byte_size,
             ".wavefront_size": if fields.enable_wavefront_size32 == 1 { 32 } else { 64 },
             ".vgpr_count": fields.get("workitem_vgpr_count"),
@@ -160,6 +163,10 @@ fn locate(object, kernels, layout, fields) {
     kernels = kernels.join(symbols.select(["name as symbol", "offset as descriptor_offset", "value"]), "symbol");
     kernels = layout.read_each(object.elf.bytes, kernels, "descriptor_offset", fields + [entry]);
     let functions = symbols.having("type", elf::STT_FUNC);
+    if functions.find("size", 0) != () {
+        // Hand-written assembly often states no size.
+        functions = functions.derive("size", "size", |size| if size != 0 { size });
+    }
     if object.elf.header.type == elf::ET_REL {
         // The linker has yet to fill in the entry offset.
         return kernels.join(functions.select(["name", "offset as code_offset", "size as code_size"]), "name");
@@ -174,7 +181,8 @@ fn locate(object, kernels, layout, fields) {
 fn kernels(object) {
     let metadata = kernel_metadata(object);
     let layout = descriptor_layout(object);
-    let found = locate(object, table::of([".name", ".symbol"], metadata).select([".name as name", ".symbol as symbol"]), layout, [])
+    let names = table::of([".name", ".symbol"], metadata).select([".name as name", ".symbol as symbol"]);
+    let found = locate(object, names, layout, [])
         .demangle("demangled", "name")
         .select(["name", "demangled", "descriptor_offset", "code_offset", "code_size"])
         .rows();
@@ -196,7 +204,8 @@ fn kernel(object, name) {
 fn regions(object) {
     let symbols = object.elf.symbols().filter("section != 0")
         .having("type", [elf::STT_OBJECT, elf::STT_FUNC, global::STT_AMDGPU_HSA_KERNEL]);
-    let descriptors = symbols.having("type", elf::STT_OBJECT).select("name as descriptor").with_column("launched", true);
+    let descriptors = symbols.having("type", elf::STT_OBJECT).select("name as descriptor")
+        .with_column("launched", true);
     symbols.derive("descriptor", "name", |name| `${name}.kd`)
         .join(descriptors, "descriptor")
         .compute("is_descriptor", "name.ends_with('.kd')")

@@ -84,7 +84,8 @@ private fn parts_in_host(file, place, depth) {
     let reference = sections.find("name", ".rocm_kpack_ref");
     if reference != () {
         // What is left of `.hip_fatbin` in such a file has been zeroed or cut out.
-        return [#{ place: inside(place, reference.name), id: (), bytes: file.section(reference.index), kind: "external" }];
+        let bytes = file.section(reference.index);
+        return [#{ place: inside(place, reference.name), id: (), bytes: bytes, kind: "external" }];
     }
     let parts = [];
     let used = 0;
@@ -113,7 +114,8 @@ private fn device_entries(part) {
 fn summary(part) {
     if "container" in part {
         let entries = device_entries(part);
-        if entries.filter(`!id.starts_with('${global::CODE_ID}')`).len == 0 { return entries.with_column("kind", "code"); }
+        let uncertain = entries.filter(`!id.starts_with('${global::CODE_ID}')`);
+        if uncertain.len == 0 { return entries.with_column("kind", "code"); }
     }
     table::of(["id", "kind", "size"], images(part, []).map(|image| [image.target, image.kind, image.bytes.len]))
 }

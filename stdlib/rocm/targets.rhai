@@ -22,6 +22,10 @@ fn list(paths) {
 /// A row per file: whether the GPU `device` would find code in it (`loads`), and the `reason`.
 fn answer(paths, device) {
     let device = target::from_user(device);
+    if !device.starts_with("gfx") || "*" in device {
+        throw error("bad-target", `"${device}" is not the target ID of a GPU`)
+            .help("give the name that `rocminfo` prints, such as gfx90a:sramecc+:xnack-");
+    }
     let images = survey(paths).derive("obstacle", "target", |id| target::obstacle(device, id));
     let files = images.group("file", []).column("file");
     let rows = files.map(|file| [file, device] + verdict(images.having("file", file), device));
@@ -40,7 +44,9 @@ private fn verdict(images, device) {
     // The runtime picks from each bundle on its own, so one without this GPU fails at its first launch.
     let served = usable.group("bundle", []).len;
     let bundles = images.group("bundle", []).len;
-    if served < bundles { return ["partly", `${bundles - served} of its ${bundles} bundles have no code for ${device}`]; }
+    if served < bundles {
+        return ["partly", `${bundles - served} of its ${bundles} bundles have no code for ${device}`];
+    }
 
     let reason = `it has code for ${targets(usable)}`;
     let open = target::parse(device);

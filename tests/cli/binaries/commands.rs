@@ -30,6 +30,12 @@ fn a_gpu_is_told_whether_it_finds_code_and_why_not() {
         let run = Sandbox::new().rhoc(&["targets", &fixture(file), "--gpu", gpu]).exits(status);
         assert!(run.stdout.contains(reason), "{}", run.stdout);
     }
+    for mistake in ["MI250", "gfx90a:xnack"] {
+        Sandbox::new()
+            .rhoc(&["targets", &fixture("got.hsaco"), "--gpu", mistake])
+            .exits(2)
+            .says("bad-target");
+    }
 }
 
 #[test]
