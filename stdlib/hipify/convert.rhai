@@ -1,8 +1,13 @@
 //! CUDA source to HIP: which rules there are, and what happens to a file once they have run.
+import "hipify/calls" as calls;
+import "hipify/hazards" as hazards;
 import "hipify/includes" as includes;
+import "hipify/lanes" as lanes;
 import "hipify/launches" as launches;
+import "hipify/macros" as macros;
 import "hipify/names" as names;
 import "hipify/runtime" as runtime;
+import "hipify/scopes" as scopes;
 import "hipify/strings" as strings;
 import "hipify/vendors" as vendors;
 
@@ -29,6 +34,11 @@ fn rules(choices) {
     includes::rules(set.named("includes"), options.roc, options.own_headers);
     runtime::rules(set.named("runtime-include"));
     launches::rules(set.named("launches"), options.launch_macro);
+    macros::rules(set.named("compiler-macros"));
+    scopes::rules(set.named("scopes"));
+    calls::rules(set.named("calls"));
+    lanes::rules(set.named("lanes"));
+    hazards::rules(set);
     if options.shared_macro { launches::shared_memory_rules(set.named("shared-memory")); }
     set
 }
@@ -38,6 +48,8 @@ fn source(set, source) {
     set.apply(source);
     vendors::keep_shared_code(set, source);
     strings::flag_loaded_names(source);
+    lanes::flag_arithmetic(source);
+    hazards::flag_merged_types(source);
     if set.is_enabled("runtime-include") { runtime::place_include(source); }
     source
 }

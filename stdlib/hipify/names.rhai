@@ -19,15 +19,23 @@ const LIBRARIES = [
     #{ table: "nvtx",    title: "NVTX",      is_core: false },
 ];
 
+// Types that people also name variables after.
+const ALSO_VARIABLES = "cudaError cudaDataType cublasStatus cufftResult curandStatus";
+
 fn rules(set, roc) {
     for library in global::LIBRARIES {
         // MIOpen is cuDNN's only counterpart.
         let columns = if roc || library.table == "dnn" { ["roc", "hip"] } else { ["hip"] };
         let title = library.title;
-        let table = library::read(`hipify/names/${library.table}.tsv`);
+        let file = `hipify/names/${library.table}.tsv`;
         let marked = if library.is_core { set.marking("uses-runtime") } else { set };
-        marked.rename_all(table, columns, |name, row| unsupported(name, row, title));
+        marked.written_at(file, 0).rename_all(library::read(file), columns, |name, row| unsupported(name, row, title));
     }
+    // `cudaError_t cudaError;` must not become `hipError_t hipError_t;`.
+    set.rewrite(global::ALSO_VARIABLES.words, |m| {
+        let name = m.span();
+        if name.previous.text.ends_with("_t") { name.source.keep(name.text); }
+    });
 }
 
 private fn unsupported(name, row, title) {

@@ -9,7 +9,14 @@ const DEVICE_WORDS = `
     __launch_bounds__ __align__ threadIdx blockIdx blockDim gridDim __syncthreads
 `;
 
+// The C headers that nvcc includes unasked and HIP's does not, with the words that need each.
+const IMPLICIT = #{
+    assert: "assert",
+    string: "memcmp memcpy memmove memset strcat strchr strcmp strcpy strlen strncmp strncpy strrchr strstr strtok",
+};
+
 fn rules(set) {
+    for header in global::IMPLICIT.keys() { set.mark(global::IMPLICIT[header].words, "needs-" + header); }
     set.mark(global::DEVICE_WORDS.words, "uses-device");
     set.mark("dim3", "uses-runtime");
 }
@@ -26,7 +33,18 @@ fn place_include(source) {
         // Host compilers may read this file too, and they skip its device code.
         insert(source, source.extent("uses-device"), `#ifdef __HIPCC__${'\n'}${global::INCLUDE}${'\n'}#endif`);
     }
+    if is_cuda && !includes.some(|include| include == global::HEADER) { add_implicit(source); }
     if !includes.is_empty() { remove_copies(includes, is_missing); }
+}
+
+/// Adds the C headers that the file has had from nvcc.
+private fn add_implicit(source) {
+    for header in ["assert", "string"] {
+        let need = source.extent("needs-" + header);
+        if need == () { continue; }
+        let names = [header + ".h", "c" + header];
+        if !source.includes.some(|path| path.text in names) { insert(source, need.first, `#include <${header}.h>`); }
+    }
 }
 
 /// The first token that needs the header. A file that only a GPU compiler reads needs it for any,

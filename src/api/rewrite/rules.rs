@@ -294,7 +294,18 @@ pub mod module {
     /// The name of the rule that comes first among those that start with a token, or `()`.
     #[rhai_fn(global, pure, volatile)]
     pub fn rule_for(set: &mut Rules, token: Span) -> Dynamic {
-        or_unit(set.read().starting_with(token.bytes()).map(|rule| rule.origin.name.clone()))
+        or_unit(set.read().first_for(token.bytes()).map(|rule| rule.origin.name.clone()))
+    }
+
+    /// The names that the rules know and that start with `prefix`.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn names_starting(set: &mut Rules, prefix: &str) -> Array {
+        let rules = set.read();
+        to_array(
+            rules
+                .keys_starting(prefix.as_bytes())
+                .map(|key| String::from_utf8_lossy(key).into_owned()),
+        )
     }
 
     /// Every rule, with its `name`, its `pattern`, the `file` and `line` that hold it, and whether

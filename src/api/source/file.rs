@@ -131,7 +131,11 @@ pub mod module {
         let rendered =
             state.draft.render(&source.source).map_err(|error| source.explain(&error))?;
         let text = |bytes: &[u8]| Dynamic::from(String::from_utf8_lossy(bytes).into_owned());
-        Ok(to_array(rendered.edits.into_iter().map(|(edit, result)| {
+        let edits = rendered.edits.into_iter();
+        let changing = edits.filter(|(edit, result)| {
+            source.source.text()[edit.offsets.clone()] != rendered.text[result.clone()]
+        });
+        Ok(to_array(changing.map(|(edit, result)| {
             let (span, origin) =
                 (Span::of_offsets(source, edit.offsets.clone()), &edit.cause.origin);
             Map::from([

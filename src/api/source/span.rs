@@ -4,9 +4,9 @@ use rhai::Array;
 use rhai::plugin::*;
 
 use super::Document;
-use crate::api::convert::to_array;
+use crate::api::convert::{or_unit, to_array};
 use crate::io::diagnostic::Diagnostic;
-use crate::primitives::lexer::{Kind, line_end, line_start};
+use crate::primitives::lexer::{IntegerLiteral, Kind, line_end, line_start};
 use crate::primitives::rewrite::Finding;
 use crate::primitives::source::Source;
 
@@ -52,6 +52,12 @@ pub mod module {
     #[rhai_fn(get = "kind", pure)]
     pub fn kind(span: &mut Span) -> ImmutableString {
         span.first().and_then(|at| span.document.source.kind(at)).map_or("", Kind::name).into()
+    }
+
+    /// The value of a span that is one integer literal, or `()`.
+    #[rhai_fn(get = "integer", pure)]
+    pub fn integer(span: &mut Span) -> Dynamic {
+        or_unit(IntegerLiteral::parse(span.bytes()).map(|literal| literal.value as i64))
     }
 
     /// The number of tokens.
@@ -259,6 +265,14 @@ pub mod module {
     pub fn remove(context: NativeCallContext, span: &mut Span) {
         let cause = span.cause(&context);
         span.document.state().draft.remove(&span.document.source, span.offsets.clone(), cause);
+    }
+
+    /// Removes the span and the spaces after it.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn remove_word(context: NativeCallContext, span: &mut Span) {
+        let after = &span.document.source.text()[span.offsets.end..];
+        let spaces = after.iter().take_while(|&&byte| byte == b' ').count();
+        span.edit(&context, span.offsets.start..span.offsets.end + spaces, "");
     }
 
     /// Undoes every edit, finding and mark that a token of the span causes, now or later.

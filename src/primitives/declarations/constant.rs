@@ -2,7 +2,7 @@
 
 use super::MAX_DEPTH;
 use super::token::{Spellings, Symbol, Token, closing};
-use crate::primitives::lexer::Kind;
+use crate::primitives::lexer::{IntegerLiteral, Kind};
 
 /// The width and signedness of an integer type.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -169,21 +169,14 @@ impl<S: Scope> Reader<'_, S> {
     }
 
     fn number(spelling: &[u8]) -> Option<Value> {
-        let text = str::from_utf8(spelling).ok()?.to_ascii_lowercase().replace('\'', "");
-        let (digits, suffix) = text.split_at(text.trim_end_matches(['u', 'l']).len());
-        let (radix, digits) = match digits.as_bytes() {
-            [b'0', b'x', ..] => (16, &digits[2..]),
-            [b'0', b'b', ..] => (2, &digits[2..]),
-            [b'0', ..] => (8, digits),
-            _ => (10, digits),
-        };
-        let number = u64::from_str_radix(digits, radix).ok()?.into();
-        let allowed = |width: &Width| match suffix.contains('u') {
+        let IntegerLiteral { value, radix, is_unsigned, is_long } =
+            IntegerLiteral::parse(spelling)?;
+        let allowed = |width: &Width| match is_unsigned {
             true => width.unsigned,
             false => !width.unsigned || radix != 10 || width.bits == 64,
         };
-        let bits = if suffix.contains('l') { 64 } else { S::INT_BITS };
-        Width::first_to_hold(Width::at_least(bits).filter(allowed), number)
+        let bits = if is_long { 64 } else { S::INT_BITS };
+        Width::first_to_hold(Width::at_least(bits).filter(allowed), value.into())
     }
 }
 

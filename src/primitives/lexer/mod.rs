@@ -5,6 +5,7 @@
 
 mod c;
 mod cmake;
+mod integer;
 mod lines;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use std::ops::Range;
 
 pub use c::Lexer;
 pub use cmake::CmakeLexer;
+pub use integer::IntegerLiteral;
 pub use lines::{LineIndex, line_end, line_start};
 
 /// The UTF-8 byte-order mark.

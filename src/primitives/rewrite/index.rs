@@ -66,6 +66,14 @@ impl Index {
         self.lengths[usize::from(first)] & length_bit(length) != 0
     }
 
+    /// Each key once, in the order that they were added.
+    pub fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.previous == 0)
+            .map(|&entry| key_of(&self.texts, entry))
+    }
+
     /// The entries for `key`, the latest first.
     pub fn get(&self, key: &[u8]) -> impl Iterator<Item = Entry> + use<'_> {
         let is_key = |&(_, at): &(u32, u32)| key_of(&self.texts, self.entries[at as usize]) == key;

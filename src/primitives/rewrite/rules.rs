@@ -139,9 +139,14 @@ impl<C> Rules<C> {
     }
 
     /// The rule that comes first among those that start with `token`.
-    pub fn starting_with(&self, token: &[u8]) -> Option<&Rule<C>> {
+    pub fn first_for(&self, token: &[u8]) -> Option<&Rule<C>> {
         let mut slots = self.index.get(token).map(|entry| &self.slots[entry.rule as usize]);
         slots.find(|slot| slot.is_enabled).map(|slot| &slot.rule)
+    }
+
+    /// The first tokens of rules, and the keys of tables, that start with `prefix`.
+    pub fn keys_starting(&self, prefix: &[u8]) -> impl Iterator<Item = &[u8]> {
+        self.index.keys().filter(move |key| key.starts_with(prefix))
     }
 
     /// What the rules that apply to every file say of the lone token `name`: its new spelling, an

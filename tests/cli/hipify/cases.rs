@@ -6,15 +6,15 @@ use super::{RUNTIME, convert, findings};
 use crate::support::{Sandbox, project};
 
 const AS_MACRO: &[&str] = &["--hip-kernel-execution-syntax"];
-const TO_RUNTIME: (&str, &str) = ("<cuda_runtime.h>", "<hip/hip_runtime.h>");
+pub const TO_RUNTIME: (&str, &str) = ("<cuda_runtime.h>", "<hip/hip_runtime.h>");
 
-fn input(name: &str) -> Vec<u8> {
+pub fn input(name: &str) -> Vec<u8> {
     fs::read(project(&format!("tests/cases/hipify/{name}.cu"))).unwrap()
 }
 
 /// Checks that converting a case makes exactly these replacements and findings.
 #[track_caller]
-fn check(name: &str, options: &[&str], changes: &[(&str, &str)], expected: &[(usize, &str)]) {
+pub fn check(name: &str, options: &[&str], changes: &[(&str, &str)], expected: &[(usize, &str)]) {
     let text = String::from_utf8(input(name)).unwrap();
     let run = convert("case.cu", &text, options);
     let change = |text: String, (old, new): &(&str, &str)| {
@@ -164,6 +164,10 @@ fn converted_cases_compile() {
         "07_launch_forms",
         "08_launch_in_macro",
         "09_spaced_chevrons",
+        "10_arg_casts",
+        "11_overloads",
+        "15_guard_macros",
+        "18_token_paste",
         "22_extern_shared",
     ];
     for name in compiling {

@@ -3,6 +3,7 @@
 mod cases;
 mod files;
 mod includes;
+mod porting;
 
 use crate::support::{Run, Sandbox};
 

@@ -1,0 +1,106 @@
+//! Calls whose arguments or overloads differ in HIP.
+
+// The position of the argument that is a device variable.
+const SYMBOL_AT = #{
+    cudaMemcpyToSymbol: 0, cudaMemcpyToSymbolAsync: 0,
+    cudaMemcpyFromSymbol: 1, cudaMemcpyFromSymbolAsync: 1,
+    cudaGetSymbolAddress: 1, cudaGetSymbolSize: 1, cudaGetTextureReference: 1,
+    cudaGraphMemcpyNodeSetParamsToSymbol: 1, cudaGraphMemcpyNodeSetParamsFromSymbol: 2,
+    cudaGraphExecMemcpyNodeSetParamsToSymbol: 2, cudaGraphExecMemcpyNodeSetParamsFromSymbol: 3,
+    cudaGraphAddMemcpyNodeToSymbol: 4, cudaGraphAddMemcpyNodeFromSymbol: 5,
+};
+
+// The position of the argument that is a kernel. CUDA has templates for these, and HIP does not.
+const KERNEL_AT = #{
+    cudaFuncSetAttribute: 0, cudaFuncSetCacheConfig: 0, cudaFuncSetSharedMemConfig: 0,
+    cudaLaunchKernel: 0, cudaLaunchCooperativeKernel: 0, cudaFuncGetAttributes: 1,
+};
+
+// Overloads that have a name of their own in HIP, and their number of arguments.
+const OVERLOADS = #{
+    cudaEventCreate: [2, "hipEventCreateWithFlags"],
+    cudaGraphInstantiate: [3, "hipGraphInstantiateWithFlags"],
+    cuGraphInstantiate: [3, "hipGraphInstantiateWithFlags"],
+};
+
+// Arguments that CUDA lets a call leave out, and that not every HIP does. `count` is how many
+// are given then.
+const DEFAULTS = #{
+    cudaStreamWaitEvent: #{ count: 2, rest: ", 0" },
+    cudaGraphInstantiate: #{ count: 2, rest: ", nullptr, nullptr, 0" },
+};
+
+// The position of a callback that HIP's function does not take.
+const CALLBACK_AT = #{ cuOccupancyMaxPotentialBlockSize: 3, cuOccupancyMaxPotentialBlockSizeWithFlags: 3 };
+
+// The type that each of CUDA's typed `min` and `max` functions converts its arguments to.
+const EXTREMES = #{
+    umin: "unsigned int", umax: "unsigned int",
+    llmin: "long long", llmax: "long long",
+    ullmin: "unsigned long long", ullmax: "unsigned long long",
+};
+
+fn rules(set) {
+    on_calls(set, global::SYMBOL_AT, |name, args| wrap_symbol(args.get(global::SYMBOL_AT[name.text])));
+    on_calls(set, global::KERNEL_AT, |name, args| cast_kernel(args.get(global::KERNEL_AT[name.text])));
+    on_calls(set, global::OVERLOADS, |name, args| {
+        let overload = global::OVERLOADS[name.text];
+        if args.len() == overload[0] { name.replace(overload[1]); }
+    });
+    on_calls(set, global::DEFAULTS, |name, args| {
+        let omitted = global::DEFAULTS[name.text];
+        if args.len() == omitted.count { args[-1].insert_after(omitted.rest); }
+    });
+    on_calls(set, global::CALLBACK_AT, |name, args| drop_callback(args.get(global::CALLBACK_AT[name.text])));
+    on_calls(set, global::EXTREMES, |name, args| typed_extreme(name, args));
+}
+
+/// Calls `change` with the name and the arguments of each call of a function in `table`.
+private fn on_calls(set, table, change) {
+    set.rewrite(table.keys().map(|name| name + "($args...)"), |m| {
+        let name = m.head();
+        if is_declaration(name) {
+            if name.text in global::EXTREMES { name.source.keep(name.text); }
+        } else if name.previous.text !in [".", "->"] && "__VA_ARGS__" !in m.args {
+            change.call(name, m.args.arguments);
+        }
+    });
+}
+
+/// A name after a type, or after `#define`, is being declared.
+private fn is_declaration(name) {
+    let before = name.previous;
+    before.kind == "identifier" && before.text !in ["return", "else", "do"] && before.previous != "define"
+}
+
+private fn wrap_symbol(symbol) {
+    if symbol == () || symbol.first == "HIP_SYMBOL" { return; }
+    if symbol.kind == "string" {
+        symbol.warn("symbol-by-name", "HIP cannot find a device variable by a string", "pass the variable itself");
+    } else if symbol.has_bare_comma {
+        symbol.replace(`HIP_SYMBOL((${symbol}))`);
+    } else {
+        symbol.replace(`HIP_SYMBOL(${symbol})`);
+    }
+}
+
+private fn cast_kernel(kernel) {
+    let is_cast = kernel != () && "void" in kernel && kernel.first.text in ["(", "reinterpret_cast"];
+    if kernel != () && !is_cast { kernel.replace(`reinterpret_cast<const void*>(${kernel})`); }
+}
+
+private fn drop_callback(callback) {
+    if callback == () { return; }
+    if callback.text in ["0", "NULL", "nullptr"] {
+        callback.previous.to(callback).replace("");
+    } else {
+        callback.warn("unsupported-argument", "HIP's function takes no callback here", "pass a fixed size of shared memory, and drop this argument");
+    }
+}
+
+private fn typed_extreme(name, args) {
+    if args.len() != 2 || name.source.path.extension !in ["cu", "cuh"] { return; }
+    let type = global::EXTREMES[name.text];
+    name.replace(name.text.sub_string(-3));
+    for value in args { value.replace(`static_cast<${type}>(${value})`); }
+}

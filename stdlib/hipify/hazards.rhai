@@ -1,0 +1,76 @@
+//! Code that only NVIDIA's compiler or GPUs accept, and that no rule can convert.
+
+// Text that marks assembly as PTX rather than the host's or AMD's.
+const PTX_SIGNS = `
+    .u32 .s32 .b32 .f32 .u64 .s64 .b64 .f64 .u16 .b16 .f16 .bf16 .b8 .u8 .pred .sync .global .shared
+    .async .cta membar. fence. trap; exit; brkpt; griddepcontrol. prefetch.
+`;
+
+// Driver types, each with the runtime type that becomes the same HIP type.
+const MERGED_TYPES = #{
+    CUresult: ["cudaError_t", "cudaError"],
+    CUarray: ["cudaArray_t"],
+    CUdevice_attribute: ["cudaDeviceAttr"],
+    CUfunc_cache: ["cudaFuncCache"],
+    CUlimit: ["cudaLimit"],
+    CUstreamCaptureMode: ["cudaStreamCaptureMode"],
+    CUstreamCaptureStatus: ["cudaStreamCaptureStatus"],
+};
+
+fn rules(set) {
+    set.named("ptx").rewrite(["asm", "__asm", "__asm__"], |m| check_assembly(m.span()));
+    set.named("merged-types").mark(global::MERGED_TYPES.keys(), "driver-type");
+}
+
+private fn check_assembly(keyword) {
+    let open = if keyword.next == "(" { keyword.next } else { keyword.next.next };
+    let code = open.inside.text;
+    for sign in global::PTX_SIGNS.words {
+        if sign in code {
+            return keyword.warn(
+                "inline-ptx",
+                "this is PTX assembly, which AMD GPUs cannot run",
+                "write it in C++, or with a HIP intrinsic or a `__builtin_amdgcn_*` function",
+            );
+        }
+    }
+}
+
+/// Flags overloads and specialisations that differ only in types that HIP has merged.
+fn flag_merged_types(source) {
+    let twins = #{};
+    for type in source.marked("driver-type") {
+        let owner = owner(type);
+        if owner == () { continue; }
+        if type.text !in twins { twins[type.text] = owners(source, global::MERGED_TYPES[type.text]); }
+        let twin = twins[type.text].get(owner);
+        if twin != () {
+            type.warn(
+                "merged-types",
+                "`" + type.text + "` and `" + twin + "` are one type in HIP, so this is defined twice",
+                "keep one of the two definitions, or give them different names",
+            );
+        }
+    }
+}
+
+/// For each function or template that starts with one of `types`, that type.
+private fn owners(source, types) {
+    let owners = #{};
+    for type in types {
+        for m in source.find(type) {
+            let owner = owner(m.span());
+            if owner != () { owners[owner] = type; }
+        }
+    }
+    owners
+}
+
+/// The name of the function or template whose first parameter has this type, or `()`.
+private fn owner(type) {
+    let open = if type.previous == "const" { type.previous.previous } else { type.previous };
+    let name = open.previous;
+    let returns = name.previous;
+    let is_declared = returns.kind == "identifier" && returns != "return" || returns.text in ["*", "&", ">"];
+    if open.text in ["(", "<"] && name.kind == "identifier" && is_declared { name.text }
+}

@@ -1,0 +1,200 @@
+//! What it takes for converted code to compile, and the findings where it would be wrong.
+
+use super::cases::{TO_RUNTIME, check};
+use super::{RUNTIME, convert, findings};
+
+/// Checks the conversion of each line of code, in a file that has the runtime include.
+#[track_caller]
+fn check_lines(options: &[&str], pairs: &[(&str, &str)]) {
+    for (cuda, hip) in pairs {
+        assert_eq!(
+            convert("a.cu", format!("{RUNTIME}{cuda}\n"), options).stdout,
+            format!("{RUNTIME}{hip}\n")
+        );
+    }
+}
+
+/// The codes of the findings on `text`.
+fn codes(text: &str) -> String {
+    findings(&convert("a.cu", text, &[]))
+        .iter()
+        .map(|(_, code)| *code)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[test]
+fn library_headers_get_todays_paths() {
+    let changes = [
+        ("cuda_bf16.h", "hip/hip_bf16.h"),
+        ("cublas_v2.h", "hipblas/hipblas.h"),
+        ("cublasLt.h", "hipblaslt/hipblaslt.h"),
+        ("cusparse.h", "hipsparse/hipsparse.h"),
+        ("cusolverDn.h", "hipsolver/hipsolver.h"),
+        ("cub/block/block_reduce.cuh", "hipcub/block/block_reduce.hpp"),
+        ("nccl.h", "rccl/rccl.h"),
+        ("nvtx3/nvToolsExt.h", "roctracer/roctx.h"),
+        ("nv_bfloat16 a; __nv_bfloat16", "__hip_bfloat16 a; __hip_bfloat16"),
+        ("nvtxRange", "roctxRange"),
+    ];
+    check("04_header_paths", &[], &changes, &[(7, "unsupported-header")]);
+    check("25_rule_order", &[], &[("curand.h", "hiprand/hiprand.h"), ("CUDART_CB ", "")], &[]);
+}
+
+#[test]
+fn roc_chooses_the_roc_libraries_and_cudnn_always_goes_to_miopen() {
+    let cuda = "#include <cublas_v2.h>\ncublasSgemm cudnnCreate cudaFree";
+    check_lines(
+        &["--roc"],
+        &[(cuda, "#include <rocblas/rocblas.h>\nrocblas_sgemm miopenCreate hipFree")],
+    );
+    check_lines(&[], &[(cuda, "#include <hipblas/hipblas.h>\nhipblasSgemm miopenCreate hipFree")]);
+}
+
+#[test]
+fn whole_arguments_are_wrapped() {
+    let changes = [
+        TO_RUNTIME,
+        (
+            "cudaFuncSetAttribute(tile<float, 8>",
+            "hipFuncSetAttribute(reinterpret_cast<const void*>(tile<float, 8>)",
+        ),
+        ("cudaMemcpyToSymbol(lut<float, 4>", "hipMemcpyToSymbol(HIP_SYMBOL((lut<float, 4>))"),
+        ("cudaFunc", "hipFunc"),
+    ];
+    check("10_arg_casts", &[], &changes, &[]);
+    check_lines(
+        &[],
+        &[
+            (
+                "cudaMemcpyFromSymbol(&h, table[0], 4);",
+                "hipMemcpyFromSymbol(&h, HIP_SYMBOL(table[0]), 4);",
+            ),
+            ("int cudaMemcpyToSymbol(void *symbol);", "int hipMemcpyToSymbol(void *symbol);"),
+            (
+                "cuOccupancyMaxPotentialBlockSize(a, b, f, NULL, 0, 0);",
+                "hipModuleOccupancyMaxPotentialBlockSize(a, b, f, 0, 0);",
+            ),
+            (
+                "x = umin(a, 1);",
+                "x = min(static_cast<unsigned int>(a), static_cast<unsigned int>(1));",
+            ),
+            ("int umin(int, int); x = umin(a, 1);", "int umin(int, int); x = umin(a, 1);"),
+        ],
+    );
+}
+
+#[test]
+fn overloads_are_chosen_by_argument_count() {
+    let changes = [
+        ("cudaEventCreate", "hipEventCreateWithFlags"),
+        ("cudaGraphInstantiate", "hipGraphInstantiateWithFlags"),
+        TO_RUNTIME,
+        ("cuda", "hip"),
+    ];
+    check("11_overloads", &[], &changes, &[]);
+    check_lines(&[], &[("cudaEventCreate(&e[f(1, 2)]);", "hipEventCreate(&e[f(1, 2)]);")]);
+}
+
+#[test]
+fn code_for_32_lanes_gets_findings_and_no_rewrite() {
+    let expected = [
+        (5, "warp-mask"),
+        (6, "warp-ballot"),
+        (6, "warp-mask"),
+        (7, "warp-lane"),
+        (7, "warp-lane"),
+    ];
+    check("12_warp_mask", &[], &[TO_RUNTIME], &expected);
+    assert_eq!(codes("#define WARP_SIZE 32\nint lane = tid % 32;"), "warp-size warp-lane");
+    let sound = "int row = threadIdx.x / 32, word = bit >> 5;\n// __shfl_sync(0xffffffff, v, 0)";
+    assert_eq!(codes(sound), "");
+    assert_eq!(codes("unsigned long long all = __ballot_sync(~0ull, 1);"), "");
+}
+
+#[test]
+fn ptx_gets_a_finding_and_other_assembly_does_not() {
+    check("13_inline_ptx", &[], &[TO_RUNTIME], &[(2, "inline-ptx")]);
+    assert_eq!(
+        codes(r#"asm volatile("pause"); asm("v_add_f32 %0, %1, %1" : "=v"(a) : "v"(b));"#),
+        ""
+    );
+}
+
+#[test]
+fn numeric_tests_of_the_architecture_and_version_get_findings() {
+    let changes = [
+        TO_RUNTIME,
+        ("ifdef __CUDA_ARCH__", "ifdef __HIP_DEVICE_COMPILE__"),
+        ("__NVCC__", "__HIPCC__"),
+    ];
+    check("14_arch_guards", &[], &changes, &[(10, "cuda-arch"), (14, "cuda-version")]);
+    let polyfill = "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600\n#endif";
+    check_lines(
+        &[],
+        &[
+            (polyfill, polyfill),
+            ("#if (__CUDA_ARCH__ > 0)\n#endif", "#if (__HIP_DEVICE_COMPILE__ > 0)\n#endif"),
+            ("#if CUDART_VERSION >= 5000\n#endif", "#if HIP_VERSION >= 5000\n#endif"),
+        ],
+    );
+}
+
+#[test]
+fn header_guards_that_code_tests_are_mapped() {
+    let changes =
+        [TO_RUNTIME, ("__DRIVER_TYPES_H__", "HIP_INCLUDE_HIP_DRIVER_TYPES_H"), ("cuda", "hip")];
+    check("15_guard_macros", &[], &changes, &[]);
+}
+
+#[test]
+fn overloads_that_become_one_get_a_finding() {
+    let changes =
+        [("#include <cuda.h>\n", ""), TO_RUNTIME, ("cuda", "hip"), ("CUresult", "hipError_t")];
+    check("16_many_to_one", &[], &changes, &[(4, "merged-types")]);
+    assert_eq!(codes("void a(cudaError_t); void b(CUresult);"), "");
+}
+
+#[test]
+fn namespaces_convert_as_whole_tokens() {
+    check("17_cub_namespace", &[], &[("= cub", "= hipcub"), ("thrust::cuda", "thrust::hip")], &[]);
+    check_lines(&[], &[("float cub = x * x * x;", "float cub = x * x * x;")]);
+}
+
+#[test]
+fn the_start_of_a_pasted_name_converts() {
+    check("18_token_paste", &[], &[TO_RUNTIME, ("cuda##", "hip##")], &[]);
+    let own = "#define A(x) cur##x CUDA_##x cuda_##x\n#define B(cuda) cuda##Free";
+    check_lines(
+        &[],
+        &[("#define S(x) CUBLAS_STATUS_##x", "#define S(x) HIPBLAS_STATUS_##x"), (own, own)],
+    );
+}
+
+#[test]
+fn a_variable_named_after_its_type_keeps_its_name() {
+    check_lines(
+        &[],
+        &[(
+            "cudaError_t cudaError = f(); g(cudaError);",
+            "hipError_t cudaError = f(); g(cudaError);",
+        )],
+    );
+}
+
+#[test]
+fn a_conditional_that_knows_of_hip_keeps_its_nvidia_side() {
+    let dual = "#if defined(__CUDACC__)\nasm(\"trap;\"); cudaFree(p);\n#elif defined(__HIPCC__)\nabort();\n#endif";
+    check_lines(&[], &[(dual, dual)]);
+    assert_eq!(codes(dual), "both-vendors");
+    assert_eq!(codes("#ifndef USE_ROCM\nasm(\"trap;\");\n#endif"), "");
+}
+
+#[test]
+fn the_c_headers_that_nvcc_supplied_are_included() {
+    let run = convert("a.cu", "#include <cstring>\nvoid f() { assert(strlen(s)); }\n", &[]);
+    assert_eq!(
+        run.stdout,
+        "#include <assert.h>\n#include <cstring>\nvoid f() { assert(strlen(s)); }\n"
+    );
+}
