@@ -8,7 +8,7 @@ import "rewrite/team" as team;
 import "rewrite/tree" as tree;
 
 fn cli() {
-    run::options(command())
+    run::options(run::inputs())
         .option("pattern", "P", "A one-off pattern, such as 'f($a, $rest...)'").short("p").may_start_with_dash()
         .option("to", "R", "What replaces each match of --pattern").may_start_with_dash()
 }
@@ -21,7 +21,8 @@ fn main(args) {
     let set = rewrite::rules();
     team::add(set, args.rules, "rules");
     if args.pattern != () { set.named("team").written_at("--pattern", 0).rewrite(args.pattern, args.to); }
-    let results = run::all(tree::jobs(args.paths, args.out_dir), to, args.explain, |job| {
+    let how = #{ keeps_sources: args.explain, is_quiet: args.quiet_warnings };
+    let results = run::all(tree::jobs(args.paths, args.out_dir), to, how, |job| {
         if !run::is_source(job) { return; }
         let source = source::open(job.path);
         set.apply(source);

@@ -25,7 +25,7 @@ pub mod module {
         session(&context).console.has_colour()
     }
 
-    /// Whether standard error is for people. It is not under `--message-format json` or `sarif`.
+    /// Whether standard error is for people. It is not under any other `--message-format`.
     #[rhai_fn(volatile)]
     pub fn is_for_people(context: NativeCallContext) -> bool {
         session(&context).console.is_for_people()

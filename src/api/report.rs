@@ -1,7 +1,7 @@
-use rhai::FnPtr;
 use rhai::plugin::*;
+use rhai::{Array, FnPtr, Map};
 
-use super::convert::{or_unit, to_bytes, to_path};
+use super::convert::{or_unit, to_array, to_bytes, to_path};
 use super::{ScriptResult, session, thrown_diagnostic};
 use crate::io::diagnostic::{Place, Severity};
 use crate::io::input;
@@ -146,6 +146,21 @@ pub mod module {
     pub fn line(diagnostic: &mut Diagnostic) -> Dynamic {
         let excerpt = diagnostic.place.as_ref().and_then(|place| place.excerpt.as_ref());
         or_unit(excerpt.map(|excerpt| excerpt.line as i64))
+    }
+
+    /// Every place with this same problem, each as a map of its `path`, `line`, `column` and the
+    /// `text` of that line. All but the path are `()` for a whole file.
+    #[rhai_fn(get = "places", pure)]
+    pub fn places(diagnostic: &mut Diagnostic) -> Array {
+        to_array(diagnostic.places().map(|place| {
+            let excerpt = place.excerpt.as_ref();
+            Map::from([
+                ("path".into(), place.path.clone().into()),
+                ("line".into(), or_unit(excerpt.map(|excerpt| excerpt.line as i64))),
+                ("column".into(), or_unit(excerpt.map(|excerpt| excerpt.column as i64))),
+                ("text".into(), or_unit(excerpt.map(|excerpt| excerpt.text.clone()))),
+            ])
+        }))
     }
 
     /// How many places have this same problem.

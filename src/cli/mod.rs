@@ -17,7 +17,12 @@ use crate::primitives::suggest;
 const INTERRUPTED: i32 = 130;
 
 /// Runs `rhoc` with a whole command line, the program's name included.
-pub fn run(words: Vec<OsString>) -> Status {
+/// Under the name of a bundled command, as through a link, it is that command.
+pub fn run(mut words: Vec<OsString>) -> Status {
+    let program = words.first().and_then(|word| Path::new(word).file_stem()?.to_str());
+    if let Some(name) = program.filter(|name| Library::default().scripts(name).next().is_some()) {
+        words.insert(1, name.into());
+    }
     let matches = parser().try_get_matches_from(words).unwrap_or_else(|usage| usage.exit());
     let folders: Vec<PathBuf> = matches.get_many("lib").into_iter().flatten().cloned().collect();
     let missing =

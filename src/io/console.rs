@@ -125,7 +125,7 @@ impl Console {
 
     /// Whether standard error is for people, rather than for a program that parses it.
     pub fn is_for_people(&self) -> bool {
-        matches!(self.state().reporting.format, MessageFormat::Human | MessageFormat::Short)
+        self.state().reporting.format == MessageFormat::Human
     }
 
     /// Whether the user has silenced `diagnostic`.

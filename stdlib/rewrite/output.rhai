@@ -2,10 +2,9 @@
 
 export const BACKUP = ".prehip";
 
-/// Adds the inputs and the output options to a command line.
+/// Adds the output options to a command line that has its `paths`.
 fn options(command) {
     command
-        .positional("paths", "PATH", "Files, folders, or - for standard input").many()
         .option("output", "FILE", "Write the one input's result here").short("o").writes()
         .option("out-dir", "DIR", "Make DIR a rewritten copy of the inputs").alias("o-dir").writes()
             .conflicts_with("output")
@@ -41,12 +40,13 @@ fn destination(args, is_report) {
         .help("choose `--out-dir DIR`, `--inplace`, `--diff` or `--check`");
 }
 
-/// Delivers one file's new `text`.
+/// Delivers one file's new `text`. In the mode "beside", `to.place` gives each job's path.
 fn deliver(to, job, source, text, is_changed) {
     switch to.mode {
         "folder" => fs::write(to.target.join(job.within), text, job.path),
         "stdout" => console::write(text),
         "file" => fs::write(to.target, text, job.path),
+        "beside" => fs::write(call(to.place, job), text, job.path),
         "inplace" if is_changed => replace(job.path, source.bytes, text, to.keeps_backup),
         "diff" if is_changed => console::write(fs::diff(patch_name(job, to.current), source.bytes, text)),
         "list" if is_changed => print(source.path.to_string().printable()),

@@ -5,10 +5,18 @@ fn explain(results) {
     for result in results {
         for edit in result.source.edits {
             let rule = if edit.rule == "" { "the script" } else { "the rule `" + edit.rule + "`" };
-            let place = if edit.line > 0 { `${edit.file}:${edit.line}` } else { edit.file };
+            let line = if edit.line == 0 && edit.file.ends_with(".tsv") { row_of(edit) } else { edit.line };
+            let place = if line > 0 { `${edit.file}:${line}` } else { edit.file };
             report(note("edit", `${change(edit)}, by ${rule} at ${place}`).at(edit.span));
         }
     }
+}
+
+/// A whole table is one rule, so the edit does not know which row made it.
+private fn row_of(edit) {
+    let table = library::read(edit.file);
+    let offset = table.find("\n" + edit.before + "\t", 0);
+    if offset == () { 0 } else { note("row", "").at(edit.file, table, offset + 1, 0).line }
 }
 
 private fn change(edit) {

@@ -6,10 +6,16 @@ import "rewrite/output" as output;
 // left as they are.
 const SOURCE_EXTENSIONS = " c cc cp cpp cxx c++ cppm cu hip h hh hp hpp hxx h++ cuh cuhpp inc inl ipp tcc tpp txx ";
 
-/// Adds the inputs, the outputs and a team's rules to a command line.
+/// A command line that takes files and folders.
+fn inputs() {
+    command().positional("paths", "PATH", "Files, folders, or - for standard input").many()
+}
+
+/// Adds the outputs and a team's rules to a command line that has its inputs.
 fn options(command) {
     output::options(command)
         .option("rules", "FILE", "Apply a team's rules: Rhai, a two-column TSV or CSV, or custom_map JSON").many()
+        .flag("quiet-warnings", "Print no findings")
         .flag("explain", "Say which rule made each edit")
         .flag("unused-rules", "Report each of the team's rules that matched nothing")
 }
@@ -22,16 +28,16 @@ fn is_source(job) {
 /// Calls `rewrite` on each job, in parallel, and delivers the results to `to`. It returns a `Source`
 /// with its edits, or `()` to leave the file as it is. A file that fails is reported and left too.
 ///
-/// Returns a map for each source, with its `path`, `is_changed`, `findings` and, if `keeps_sources`,
-/// the `source` itself.
-fn all(jobs, to, keeps_sources, rewrite) {
+/// Returns a map for each source, with its `path`, `is_changed` and `findings`. `how` says whether
+/// it also `keeps_sources`, as `source`, and whether the run `is_quiet`.
+fn all(jobs, to, how, rewrite) {
     // Folders come first, so that each has its permissions before anything is put in it.
     let files = [];
     for job in jobs {
         if job.kind == "folder" { attempt(|| output::pass_through(to, job)); } else { files.push(job); }
     }
     let results = files.par_map(|job| {
-        let result = attempt(|| one(job, to, keeps_sources, rewrite));
+        let result = attempt(|| one(job, to, how, rewrite));
         if result == () && job.kind != "named" {
             attempt(|| output::pass_through(to, job));
         }
@@ -40,17 +46,17 @@ fn all(jobs, to, keeps_sources, rewrite) {
     results.filter(|result| result != ())
 }
 
-private fn one(job, to, keeps_sources, rewrite) {
+private fn one(job, to, how, rewrite) {
     let source = rewrite.call(job);
     if source == () { return; }
     markers::protect(source);
     let text = source.rewritten();
     let is_changed = text != source.bytes;
     let findings = source.findings;
-    for finding in findings { report(finding); }
+    if !how.is_quiet { for finding in findings { report(finding); } }
     // A write that fails is not made good by copying the original instead.
     attempt(|| output::deliver(to, job, source, text, is_changed));
-    #{ path: source.path, is_changed: is_changed, findings: findings, source: if keeps_sources { source } }
+    #{ path: source.path, is_changed: is_changed, findings: findings, source: if how.keeps_sources { source } }
 }
 
 /// Makes the reports on the rules that the command line asks for, and returns the exit status.

@@ -24,6 +24,17 @@ fn jobs(paths, out_dir) {
     if roots.len() > 1 { distinct(jobs) } else { jobs }
 }
 
+/// The jobs, with the kind "excluded" for each file that is one of `paths` or lies in one.
+fn without(jobs, paths) {
+    if paths.is_empty() { return jobs; }
+    let excluded = paths.map(|path| fs::resolve(path));
+    jobs.map(|job| {
+        let real = fs::resolve(job.path);
+        if job.kind in ["named", "file"] && excluded.some(|path| real.relative_to(path) != ()) { job.kind = "excluded"; }
+        job
+    })
+}
+
 private fn root(text) {
     let path = fs::path(text);
     let is_folder = text != "-" && fs::is_folder(path);

@@ -1,5 +1,7 @@
 //! The builder that `fn cli()` uses. It refuses whatever clap would panic on.
 
+use std::sync::Arc;
+
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, value_parser};
 use rhai::Array;
@@ -45,9 +47,23 @@ impl super::Command {
             Needs::Name if last.arg.is_positional() => {
                 return Err("this applies to options and flags only".into());
             }
-            _ => change(last),
+            _ => change(Arc::make_mut(last)),
         }
         Ok(self)
+    }
+
+    fn grant(self, inputs: &str, templates: Vec<String>) -> ScriptResult<Self> {
+        if !self.has(inputs) {
+            return Err(format!("no argument called `{inputs}` is declared").into());
+        }
+        let is_plain = |name: &String| {
+            !name.is_empty() && !name.starts_with('.') && !name.contains(std::path::is_separator)
+        };
+        if !templates.iter().all(is_plain) {
+            return Err("a derived file cannot be hidden, nor in another folder".into());
+        }
+        let grant = Grant::Derived { inputs: inputs.into(), templates };
+        self.change(Needs::Nothing, |argument| argument.grant = grant)
     }
 
     fn refine(self, needs: Needs, refine: impl FnOnce(Arg) -> Arg) -> ScriptResult<Self> {
@@ -81,8 +97,8 @@ pub mod module {
         placeholder: &str,
         help: &str,
     ) -> ScriptResult<Command> {
-        let is_open = |Argument { arg, .. }: &Argument| {
-            arg.is_positional() && matches!(arg.get_action(), ArgAction::Append)
+        let is_open = |argument: &Arc<Argument>| {
+            argument.arg.is_positional() && matches!(argument.arg.get_action(), ArgAction::Append)
         };
         if command.arguments.iter().any(is_open) {
             return Err("no positional argument can follow one that takes many words".into());
@@ -119,6 +135,19 @@ pub mod module {
     pub fn single_dash(mut command: Command) -> Command {
         command.single_dash = true;
         command
+    }
+
+    /// Ignores `--` and all after it, where a replaced tool took a compiler's options.
+    #[rhai_fn(global)]
+    pub fn ignores_after_dashes(mut command: Command) -> Command {
+        command.ignores_after_dashes = true;
+        command
+    }
+
+    /// Makes the last flag one that is given alone, as `--version` is. Nothing is required with it.
+    #[rhai_fn(global, return_raw)]
+    pub fn alone(command: Command) -> ScriptResult<Command> {
+        command.refine(Needs::Name, |arg| arg.exclusive(true))
     }
 
     /// Gives the last option a one-letter form.
@@ -214,11 +243,20 @@ pub mod module {
     /// of them with `backup_suffix` added.
     #[rhai_fn(global, return_raw)]
     pub fn rewrites(command: Command, inputs: &str, backup_suffix: &str) -> ScriptResult<Command> {
-        command.check_declared(inputs)?;
-        if backup_suffix.contains(std::path::is_separator) {
-            return Err("a backup's suffix cannot lead to another folder".into());
-        }
-        let grant = Grant::Inputs { argument: inputs.into(), suffix: backup_suffix.into() };
-        command.change(Needs::Name, |argument| argument.grant = grant)
+        command
+            .change(Needs::Name, |_| {})?
+            .grant(inputs, vec!["{path}".into(), format!("{{path}}{backup_suffix}")])
+    }
+
+    /// Makes the last argument allow writes to files that are named after the paths in `inputs`.
+    /// In each of `names`, `{path}` stands for such a path and `{name}` for its last part.
+    #[rhai_fn(global, return_raw)]
+    pub fn also_writes(command: Command, inputs: &str, names: Dynamic) -> ScriptResult<Command> {
+        let names = to_strings(names)?;
+        // Without an option that asks for it, only a new file beside an input is to be expected.
+        let is_beside =
+            |name: &String| name.strip_prefix("{path}").is_some_and(|suffix| !suffix.is_empty());
+        let needs = if names.iter().all(is_beside) { Needs::Nothing } else { Needs::Name };
+        command.change(needs, |_| {})?.grant(inputs, names)
     }
 }

@@ -4,6 +4,7 @@ pub mod bindings;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::builder::EnumValueParser;
 use clap::parser::ValueSource;
@@ -24,8 +25,9 @@ enum Grant {
     Nothing,
     /// The paths that are its values.
     Values,
-    /// The paths in another argument, and each with a suffix.
-    Inputs { argument: String, suffix: String },
+    /// Names made from the paths in an argument: in each template, `{path}` stands for a path and
+    /// `{name}` for its last part.
+    Derived { inputs: String, templates: Vec<String> },
 }
 
 #[derive(Clone, Debug)]
@@ -39,8 +41,10 @@ struct Argument {
 /// The arguments that a script accepts.
 #[derive(Clone, Debug, Default)]
 pub struct Command {
-    arguments: Vec<Argument>,
+    /// Scripts pass a command by value at each step of building it, so copies must be cheap.
+    arguments: Vec<Arc<Argument>>,
     single_dash: bool,
+    ignores_after_dashes: bool,
 }
 
 /// A parsed command line.
@@ -64,7 +68,12 @@ impl Command {
 
     fn with(mut self, arg: Arg) -> Self {
         let grant = Grant::Nothing;
-        self.arguments.push(Argument { arg, is_integer: false, grant, conflicts: Vec::new() });
+        self.arguments.push(Arc::new(Argument {
+            arg,
+            is_integer: false,
+            grant,
+            conflicts: Vec::new(),
+        }));
         self
     }
 
@@ -108,6 +117,9 @@ impl Command {
         description: &str,
         mut words: Vec<OsString>,
     ) -> Result<Invocation, clap::Error> {
+        // A `--` before any other word still only ends the options.
+        let dashes = words.iter().position(|word| word == "--").filter(|&at| at > 0);
+        words.truncate(dashes.filter(|_| self.ignores_after_dashes).unwrap_or(words.len()));
         if self.single_dash {
             let options = words.iter_mut().take_while(|word| *word != "--");
             options.filter(|word| self.is_long_with_one_dash(word)).for_each(|word| {
@@ -115,7 +127,7 @@ impl Command {
             });
         }
         let matches = self.to_clap(name, description).try_get_matches_from(words)?;
-        let entry = |argument: &Argument| {
+        let entry = |argument: &Arc<Argument>| {
             (argument.arg.get_id().as_str().replace('-', "_").into(), argument.value(&matches))
         };
         let extra = matches.get_many::<PathBuf>("allow-write").into_iter().flatten().cloned();
@@ -167,19 +179,28 @@ impl Argument {
     fn writable(&self, matches: &ArgMatches) -> Vec<PathBuf> {
         let name = self.arg.get_id().as_str();
         // A default comes from the script, which must not grant itself anything.
-        let typed = |name| {
-            let is_typed = matches.value_source(name) == Some(ValueSource::CommandLine);
-            strings(matches, name).filter(move |_| is_typed)
-        };
+        let is_typed = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
+        let typed = |name| is_typed(name).then(|| strings(matches, name)).into_iter().flatten();
         match &self.grant {
             Grant::Values => typed(name).map(PathBuf::from).collect(),
-            Grant::Inputs { argument, suffix } if self.value(matches).as_bool() == Ok(true) => {
-                let with_backup = |path: &String| {
-                    let backup =
-                        (!Path::new(path).is_dir()).then(|| format!("{path}{suffix}").into());
-                    [Some(PathBuf::from(path)), backup]
+            Grant::Derived { inputs, templates } if is_typed(name) => {
+                let fill = |path: &str, template: &str| {
+                    let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
+                    PathBuf::from(template.replace("{name}", &name).replace("{path}", path))
                 };
-                typed(argument).flat_map(with_backup).flatten().collect()
+                let mut paths = Vec::new();
+                for path in typed(inputs) {
+                    // A suffix on a folder such as `dir/.` could spell its parent.
+                    let applies = |template: &&String| {
+                        *template == "{path}"
+                            || !Path::new(path).is_dir()
+                            || !template.contains('{')
+                    };
+                    paths.extend(
+                        templates.iter().filter(applies).map(|template| fill(path, template)),
+                    );
+                }
+                paths
             }
             _ => Vec::new(),
         }

@@ -1,9 +1,11 @@
 //! `rhoc hipify` on C++ and CUDA sources.
 
 mod cases;
+mod drop_in;
 mod files;
 mod includes;
 mod porting;
+mod reports;
 
 use crate::support::{Run, Sandbox};
 

@@ -1,0 +1,95 @@
+//! The command line of `hipify`, and one run of it.
+import "hipify/convert" as convert;
+import "hipify/includes" as includes;
+import "rewrite/output" as output;
+import "rewrite/run" as run;
+import "rewrite/tree" as tree;
+
+// Options of hipify-perl and hipify-clang that ask for what rhoc does anyway, or that served clang.
+const IDLE_FLAGS = `
+    amap cuda-kernel-execution-syntax default-preprocessor experimental miopen save-temps
+    no-undocumented-features no-warnings-on-undocumented-features
+    skip-excluded-preprocessor-conditional-blocks
+`;
+const IDLE_OPTIONS = "clang-resource-directory cuda-gpu-arch cuda-path extra-arg extra-arg-before temp-dir";
+
+/// Adds every option to a command line that has its inputs.
+fn options(command) {
+    let command = run::options(command.single_dash().ignores_after_dashes())
+        .flag("roc", "Prefer the roc* libraries, such as rocBLAS, to the hip* ones")
+        .flag("hip-kernel-execution-syntax", "Turn <<<...>>> launches into hipLaunchKernelGGL")
+        .flag("hip-dynamic-shared", "Turn extern __shared__ arrays into HIP_DYNAMIC_SHARED")
+        .option("exclude", "PATH", "Leave this file or folder as it is").list()
+            .alias("exclude-dirs").alias("exclude-files")
+        .option("whitelist", "NAME", "Give no finding on this unsupported name").list()
+        .option("report", "FILE", "Write a web page with the findings and each file's changes").writes()
+        .flag("print-stats", "Count what was converted, by file and name")
+        .flag("examine", "The same as --print-stats --no-output")
+        .option("o-stats", "FILE", "Write the counts as CSV").writes()
+        .flag("print-stats-csv", "Write them to FILE.csv or, for several files, to sum_stat.csv")
+            .also_writes("paths", ["{name}.csv", "sum_stat.csv"])
+        .flag("version", "").alias("versions").alone().hidden()
+        .flag("idle-flag", "").short("v").hidden();
+    for name in global::IDLE_FLAGS.words { command = command.alias(name); }
+    command = command.option("idle-option", "VALUE", "").many().may_start_with_dash().hidden();
+    for name in global::IDLE_OPTIONS.words { command = command.alias(name); }
+    for letter in ["I", "D", "p"] { command = command.option("idle-" + letter, "VALUE", "").short(letter).many().hidden(); }
+    command
+}
+
+/// Where the results go.
+fn destination(args) {
+    args.no_output |= args.examine;
+    output::destination(args, needs_sources(args) || args.unused_rules)
+}
+
+/// Converts the inputs, and returns the exit status. `dialect` is "perl" or "clang": whose words
+/// the statistics use.
+fn run(args, to, dialect) {
+    if args.version { return console::message("rhoc's hipify, for HIP version 7.1"); }
+    let jobs = tree::without(tree::jobs(args.paths, args.out_dir), args.exclude);
+    let set = rules(args, jobs);
+    let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
+    let results = run::all(jobs, to, how, |job| {
+        if run::is_source(job) { convert::source(set, source::open(job.path)) }
+    });
+    let status = run::finish(args, set, results);
+    if how.keeps_sources { write_reports(args, results, dialect); }
+    if jobs.len() > 1 && jobs[0].kind == "folder" && !how.is_quiet && console::is_for_people() {
+        import "hipify/summary" as summary;
+        summary::show(results, to.mode in ["folder", "inplace"]);
+    }
+    status
+}
+
+private fn rules(args, jobs) {
+    let set = convert::rules(#{
+        roc: args.roc,
+        launch_macro: args.hip_kernel_execution_syntax,
+        shared_macro: args.hip_dynamic_shared,
+        own_headers: includes::namesakes(jobs.map(|job| job.path)),
+    });
+    for name in args.whitelist { if set.renamed(name) == "" { set.keep(name); } }
+    if !args.rules.is_empty() {
+        import "rewrite/team" as team;
+        team::add(set, args.rules, "rules");
+    }
+    set
+}
+
+private fn needs_sources(args) {
+    args.print_stats || args.examine || args.explain || args.print_stats_csv || args.o_stats != () || args.report != ()
+}
+
+private fn write_reports(args, results, dialect) {
+    import "hipify/statistics" as statistics;
+    if args.print_stats || args.examine { statistics::show(results, dialect); }
+    if args.print_stats_csv || args.o_stats != () {
+        let name = if results.len() == 1 { results[0].path.name + ".csv" } else { "sum_stat.csv" };
+        fs::write(args.o_stats ?? fs::path(args.out_dir ?? "").join(name), statistics::csv(results));
+    }
+    if args.report != () {
+        import "hipify/report" as page;
+        fs::write(args.report, page::html(results));
+    }
+}
