@@ -4,7 +4,7 @@
 const UNWRAPPABLE = #{
     "returns twice": "setjmp _setjmp sigsetjmp __sigsetjmp getcontext vfork",
     "looks at who calls it": "dlopen dlmopen dlsym dlvsym alloca",
-    "is one that a wrapper cannot do without": "__errno_location __tls_get_addr",
+    "is one that a wrapper cannot do without": "__errno_location __tls_get_addr pthread_atfork",
 };
 
 /// The functions of `header`, read from `path`, that can be wrapped. Each is a map of:
@@ -26,7 +26,7 @@ fn functions(header, path, forwards_variadics) {
     let variadics = [];
     let symbols = #{};
     for function in header.functions {
-        // Neither has a symbol of its own to stand in for.
+        // A static function has no symbol, and two names for one symbol need one wrapper.
         if "static" in function.attributes || function.symbol in symbols { continue; }
         symbols[function.symbol] = true;
         let reason = reasons.get(function.name) ?? function.describe();

@@ -204,3 +204,16 @@ fn tracers_of_real_libraries_compile_without_warnings() {
         make(&sandbox, name);
     }
 }
+
+#[test]
+#[ignore = "needs make"]
+fn a_tracer_can_trace_the_functions_that_it_uses_itself() {
+    let sandbox = traced_library();
+    for (header, call) in
+        [("pthread", "pthread_create("), ("string", "strcmp("), ("unistd", "fork(")]
+    {
+        sandbox.rhoc(&["wrap", &format!("/usr/include/{header}.h"), "-o", "tracer"]).exits(0);
+        make(&sandbox, "tracer");
+        preloaded(&sandbox, "client", "crowd", &[]).exits(0).says(call);
+    }
+}
