@@ -9,6 +9,13 @@ pub mod cli;
 pub mod host;
 pub mod io;
 pub mod primitives;
+mod repl;
 
-pub use host::{Host, Library, Status};
+pub use host::{Host, Library, Script, Status};
+pub use io::console::Console;
 pub use io::diagnostic::Diagnostic;
+pub use rhai;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;

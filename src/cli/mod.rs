@@ -1,6 +1,8 @@
 //! The command line of the `rhoc` binary.
 
-mod eval;
+mod completions;
+mod prompt;
+mod test;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -52,7 +54,13 @@ fn parser() -> Command {
         .help("The script, and its own arguments");
     // Without the built-in flag, the built-in commands need theirs back.
     let own_help = help.clone().action(ArgAction::Help);
-    let built_in = [Command::new("run").about("Run a script file").arg(script), eval::command()];
+    let built_in = [
+        Command::new("run").about("Run a script file").arg(script),
+        prompt::eval_command(),
+        prompt::repl_command(),
+        test::command(),
+        completions::command(),
+    ];
     Command::new(env!("CARGO_PKG_NAME"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .version(env!("CARGO_PKG_VERSION"))
@@ -71,16 +79,21 @@ fn dispatch(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
         let asked = matches.get_flag("help");
         return Ok(show_help(host).max(if asked { Status::Success } else { Status::Error }));
     };
-    exit_on_interrupt(host);
+    if name != "repl" || !crate::repl::is_interactive() {
+        exit_on_interrupt(host);
+    }
     match name {
-        "eval" => Ok(eval::run(host, matches)),
+        "eval" => Ok(prompt::eval(host, matches)),
+        "repl" => Ok(prompt::repl(host, matches)),
+        "test" => Ok(test::run(host, matches)),
+        "completions" => Ok(completions::run(host, matches)),
         "run" => {
             let mut words = words(matches, "script");
             let path = words.remove(0);
             Ok(host.run(&path.to_string_lossy(), &Script::read(Path::new(&path))?, words))
         }
         "help" => match words(matches, "").first() {
-            Some(name) => run_command(host, &name.to_string_lossy(), vec!["--help".into()]),
+            Some(name) => show_help_of(host, &name.to_string_lossy()),
             None => Ok(show_help(host)),
         },
         _ => run_command(host, name, words(matches, "")),
@@ -93,20 +106,28 @@ fn run_command(host: &Host, name: &str, words: Vec<OsString>) -> Result<Status, 
     Ok(host.run(&format!("rhoc {name}"), &script, words))
 }
 
-/// The parser with every script as a subcommand.
-fn full_parser(host: &Host) -> Command {
-    let commands = host.library().commands().into_iter().map(|(name, script)| {
-        let summary = script.description().lines().next().unwrap_or_default().to_owned();
-        Command::new(name).about(summary.trim_end_matches('.').to_owned()).display_order(0)
-    });
-    let parser = parser();
-    let scripts: Vec<_> =
-        commands.filter(|c| parser.find_subcommand(c.get_name()).is_none()).collect();
-    parser.subcommands(scripts)
+/// The parser with a subcommand for every script, which `describe` makes.
+fn parser_with_scripts(host: &Host, describe: impl Fn(&str, &Script) -> Command) -> Command {
+    let (parser, mut scripts) = (parser(), host.library().commands());
+    scripts.retain(|name, _| parser.find_subcommand(name).is_none());
+    parser.subcommands(scripts.iter().map(|(name, script)| describe(name, script)))
+}
+
+/// A script's name and purpose, which can be had without running any of it.
+fn summary(name: &str, script: &Script) -> Command {
+    let purpose = script.description().lines().next().unwrap_or_default().to_owned();
+    Command::new(name.to_owned()).about(purpose.trim_end_matches('.').to_owned()).display_order(0)
+}
+
+fn show_help_of(host: &Host, name: &str) -> Result<Status, Diagnostic> {
+    match parser().try_get_matches_from([env!("CARGO_PKG_NAME"), name, "--help"]) {
+        Err(built_in) => Ok(host.finish(Ok(host.show_usage(&built_in)), false)),
+        Ok(_) => run_command(host, name, vec!["--help".into()]),
+    }
 }
 
 fn show_help(host: &Host) -> Status {
-    let help = full_parser(host).render_help();
+    let help = parser_with_scripts(host, summary).render_help();
     let console = &host.session().console;
     let text = if console.has_colour() { help.ansi().to_string() } else { help.to_string() };
     console.write(text.as_bytes());
@@ -114,7 +135,7 @@ fn show_help(host: &Host) -> Status {
 }
 
 fn unknown_command(host: &Host, name: &str) -> Diagnostic {
-    let parser = full_parser(host);
+    let parser = parser_with_scripts(host, summary);
     let help = match suggest::nearest(name, parser.get_subcommands().map(Command::get_name)) {
         _ if name.ends_with(".rhai") => format!("to run a file, use `rhoc run {name}`"),
         Some(nearest) => format!("did you mean `{nearest}`?"),

@@ -3,14 +3,15 @@
 //! All share one tree of names. A command is `NAME.rhai` at its top, and modules are in folders.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use bytes::Bytes;
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 
 use crate::io::diagnostic::Diagnostic;
 use crate::io::input;
+use crate::io::walk::{self, Skip};
 
 /// The commands and the modules that are part of the binary.
 pub static BUNDLED: [Dir; 2] =
@@ -29,6 +30,11 @@ pub struct Script {
 }
 
 impl Script {
+    /// A script in memory, which messages call `label`.
+    pub fn new(label: impl Into<String>, text: impl Into<Cow<'static, str>>) -> Self {
+        Self { label: label.into(), text: text.into() }
+    }
+
     /// The script in the file at `path`.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let mut text = input::text(&input::read(path)?);
@@ -106,11 +112,31 @@ impl Library {
         paths.filter_map(command).collect()
     }
 
+    /// The name of every module in a folder of the library, in order.
+    pub fn modules(&self) -> Vec<String> {
+        let entries = self.folders.iter().flat_map(|folder| walk::walk(folder, &Skip::default()));
+        let own = entries.flatten().map(|entry| entry.relative);
+        let files = own.chain(bundled_files().into_iter().map(|file| file.path().to_owned()));
+        let module = |file: PathBuf| Some(file.to_str()?.strip_suffix(".rhai")?.to_owned());
+        let names: BTreeSet<_> = files.filter_map(module).filter(|it| it.contains('/')).collect();
+        names.into_iter().collect()
+    }
+
     fn overrides(&self, name: String) -> impl Iterator<Item = PathBuf> {
         let stays_inside = Path::new(&name).components().all(|c| matches!(c, Component::Normal(_)));
         let folders = self.folders.iter().filter(move |_| stays_inside);
         folders.map(move |folder| folder.join(&name)).filter(|path| path.is_file())
     }
+}
+
+/// Every file that is part of the binary.
+pub fn bundled_files() -> Vec<&'static File<'static>> {
+    let (mut folders, mut files) = (Vec::from_iter(&BUNDLED), Vec::new());
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        files.extend(folder.files());
+    }
+    files
 }
 
 fn bundled(name: &str) -> Option<&'static [u8]> {

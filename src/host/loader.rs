@@ -9,6 +9,7 @@ use rhai::{AST, Engine, EvalAltResult, Module, ModuleResolver, Position, Scope};
 
 use super::library::{Library, Script};
 use crate::api::ScriptResult;
+use crate::io::diagnostic::Diagnostic;
 
 thread_local! {
     /// The labels of the scripts whose top level this thread is running, outermost first.
@@ -48,9 +49,14 @@ impl Loader {
         self.with(|state| state.scripts.get(label).cloned())
     }
 
+    /// Keeps the text of `script`, for showing the lines of an error.
+    pub fn remember(&self, script: &Script) {
+        self.with(|state| state.scripts.insert(script.label.clone(), script.clone()));
+    }
+
     /// Compiles `script`, in which the variables of `scope` count as defined.
     pub fn compile(&self, engine: &Engine, scope: &Scope, script: &Script) -> ScriptResult<AST> {
-        self.with(|state| state.scripts.insert(script.label.clone(), script.clone()));
+        self.remember(script);
         let mut ast = engine.compile_with_scope(scope, &script.text)?;
         ast.set_source(script.label.as_str());
         Ok(ast)
@@ -82,12 +88,27 @@ impl Loader {
         script: &Script,
         at: Position,
     ) -> ScriptResult<Arc<Module>> {
-        if let Some(module) = self.with(|state| state.modules.get(&script.label).cloned()) {
+        let is_current = |state: &State| {
+            state.scripts.get(&script.label).is_some_and(|old| old.text == script.text)
+        };
+        let known = |state: &mut State| {
+            state.modules.get(&script.label).filter(|_| is_current(state)).cloned()
+        };
+        if let Some(module) = self.with(known) {
             return Ok(module);
         }
         self.compile(engine, &Scope::new(), script)
             .and_then(|ast| self.instantiate(engine, &ast))
             .map_err(|error| EvalAltResult::ErrorInModule(script.label.clone(), error, at).into())
+    }
+
+    /// The script that a top-level `import` of `name` would load.
+    pub fn find(&self, name: &str) -> Result<Script, Diagnostic> {
+        if is_path(name) {
+            return Script::read(format!("{name}.rhai").as_ref());
+        }
+        let missing = || Diagnostic::error("script", format!("there is no module `{name}`"));
+        self.library.scripts(name).next().ok_or_else(missing)?
     }
 
     /// The module that `importer` means by `name`.
@@ -102,7 +123,7 @@ impl Loader {
         if let Some(module) = self.with(|state| state.imports.get(&key).cloned()) {
             return Ok(module);
         }
-        let mut found = if name.starts_with("./") || name.starts_with("../") {
+        let mut found = if is_path(name) {
             let path = Path::new(importer).with_file_name(format!("{name}.rhai"));
             vec![Script::read(&path.components().collect::<std::path::PathBuf>())?]
         } else {
@@ -121,6 +142,11 @@ impl Loader {
         });
         Ok(module)
     }
+}
+
+/// Whether an import names a file, rather than a module of the library.
+fn is_path(name: &str) -> bool {
+    ["./", "../", "/"].iter().any(|start| name.starts_with(start))
 }
 
 /// A [`Loader`] as the engine sees it.

@@ -1,12 +1,15 @@
 //! Running scripts.
 
 pub mod arguments;
+pub mod catalog;
 mod engine;
 mod library;
 mod loader;
 mod parallel;
+mod reference;
 mod resources;
 mod trace;
+mod workspace;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -18,11 +21,12 @@ use rhai::{
 
 use crate::api::ScriptResult;
 use crate::io::console::Console;
-use crate::io::diagnostic::Diagnostic;
+use crate::io::diagnostic::{Diagnostic, printable};
 use crate::io::session::Session;
 use arguments::{Command, Invocation};
 pub use library::{Library, Script};
 use loader::Loader;
+pub use workspace::{Import, Workspace};
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -69,6 +73,52 @@ impl Host {
     /// The interpreter.
     pub fn engine(&self) -> &Engine {
         &self.engine
+    }
+
+    /// The interpreter, for adding functions, types and modules that every script can then use.
+    pub fn engine_mut(&mut self) -> &mut Engine {
+        &mut self.engine
+    }
+
+    /// Calls a public function of the library's module `module`, such as `"rocm/kernels"`.
+    pub fn call(
+        &self,
+        module: &str,
+        function: &str,
+        arguments: impl IntoIterator<Item = Dynamic>,
+    ) -> Result<Dynamic, Diagnostic> {
+        self.call_script(&self.loader.find(module)?, function, arguments)
+    }
+
+    /// Calls a public function of `script`, whose top level runs before the first such call.
+    pub fn call_script(
+        &self,
+        script: &Script,
+        function: &str,
+        arguments: impl IntoIterator<Item = Dynamic>,
+    ) -> Result<Dynamic, Diagnostic> {
+        self.guarded(&script.label, || {
+            let module = self.loader.module(&self.engine, script, Position::NONE)?;
+            call_in(&self.engine, &module, function, arguments.into_iter().collect())
+        })
+    }
+
+    /// Compiles `script`, and runs none of it.
+    pub fn compile(&self, script: &Script) -> Result<AST, Diagnostic> {
+        self.guarded(&script.label, || self.loader.compile(&self.engine, &Scope::new(), script))
+    }
+
+    /// The public functions of the library's module `module`.
+    pub fn functions_of(&self, module: &str) -> Result<Vec<catalog::Function>, Diagnostic> {
+        Ok(catalog::scripted(module, &self.compile(&self.loader.find(module)?)?))
+    }
+
+    /// The parser of the command line that `script` declares, as the command `name`.
+    pub fn parser(&self, name: &str, script: &Script) -> Result<clap::Command, Diagnostic> {
+        let ast = self.compile(script)?;
+        let (declared, _) =
+            Console::hold(|| self.guarded(&script.label, || self.declared_command(&ast)));
+        Ok(declared?.0.to_clap(name, &script.description()))
     }
 
     /// Runs `script` as the command `name`, with `words` as its command line.
@@ -178,6 +228,18 @@ impl Host {
             Ok(_) => Status::Error,
         })
     }
+}
+
+/// `text` as a string literal of Rhai, with no character that a terminal would obey.
+pub fn quoted(text: &str) -> String {
+    let escaped = text.chars().map(|c| match c {
+        '"' | '\\' => format!("\\{c}"),
+        _ if printable(c.encode_utf8(&mut [0; 4])).len() > c.len_utf8() => {
+            format!("\\u{:04x}", c as u32)
+        }
+        _ => c.into(),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
 }
 
 /// Calls a public function of a script's module.

@@ -1,13 +1,16 @@
 //! What scripts can ask of the library that they come from.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use rhai::{Array, Dynamic, FuncRegistration, Module, NativeCallContext};
+use bytes::Bytes;
+use include_dir::File;
+use rhai::{Array, Dynamic, FuncRegistration, Map, Module, NativeCallContext};
 
-use super::library::Script;
+use super::library::{self, Script};
 use super::loader::Loader;
 use crate::api::ScriptResult;
-use crate::api::convert::{to_array, to_path};
+use crate::api::convert::{PathHandle, to_array, to_path};
 
 /// The `library` module.
 pub fn module(loader: &Arc<Loader>) -> Module {
@@ -51,5 +54,40 @@ pub fn module(loader: &Arc<Loader>) -> Module {
             "/// Calls a function of the script file at `path`, and returns its result.",
         ])
         .set_into_module(&mut module, run);
+
+    let beside = |context: NativeCallContext, name: &str| -> PathHandle {
+        Path::new(context.call_source().unwrap_or_default()).with_file_name(name).into()
+    };
+    FuncRegistration::new("beside")
+        .with_volatility(true)
+        .with_params_info(["name: &str", "Path"])
+        .with_comments(["/// The path of `name` in the folder of the script that makes this call."])
+        .set_into_module(&mut module, beside);
+
+    let bundled = || -> Map {
+        let entry = |file: &'static File| {
+            let contents = Bytes::from_static(file.contents());
+            (file.path().to_string_lossy().as_ref().into(), Dynamic::from(contents))
+        };
+        library::bundled_files().into_iter().map(entry).collect()
+    };
+    FuncRegistration::new("bundled")
+        .with_volatility(true)
+        .with_params_info(["Map"])
+        .with_comments(["/// The contents of each script and data file inside rhoc, by name."])
+        .set_into_module(&mut module, bundled);
+
+    let own = loader.clone();
+    FuncRegistration::new("reference")
+        .with_volatility(true)
+        .with_params_info(["Array"])
+        .with_comments([
+            "/// A map per module, native or in the library: its `name`, its `doc` and its `functions`,",
+            "/// each with `name`, `form`, `owner`, `signature`, `parameters`, `result` and `doc`.",
+            "/// Rhai's own functions are in the module \"\".",
+        ])
+        .set_into_module(&mut module, move |context: NativeCallContext| {
+            super::reference::modules(context.engine(), &own)
+        });
     module
 }

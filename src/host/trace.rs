@@ -21,8 +21,9 @@ struct Frame {
 pub fn explain(loader: &Loader, label: &str, error: Box<EvalAltResult>) -> Diagnostic {
     let thrown = thrown_diagnostic(&error);
     let (mut frames, cause) = unwind(loader, label, *error);
-    // Bad input is no fault of the bundled scripts, so their lines would only distract.
-    frames.retain(|frame| thrown.is_none() || !frame.script.is_bundled());
+    // Neither bad input nor Ctrl-C is a fault of the bundled scripts, so their lines would distract.
+    let is_fault = thrown.is_none() && !matches!(cause, EvalAltResult::ErrorTerminated(..));
+    frames.retain(|frame| is_fault || !frame.script.is_bundled());
     frames.dedup_by(|a, b| a.position == b.position && a.script.label == b.script.label);
     let mut diagnostic = thrown.unwrap_or_else(|| describe(cause));
     for frame in frames.into_iter().rev() {
@@ -49,8 +50,9 @@ fn unwind(loader: &Loader, label: &str, mut error: EvalAltResult) -> (Vec<Frame>
                 let callee = if is_closure { "a closure".into() } else { format!("`{name}`") };
                 add(&script, position, format!("{callee} is called here"));
                 // Under a closure, Rhai credits a function to whichever script ran the closure.
+                let heads = [format!("fn {name}("), format!("\".{name}(")];
                 let defines =
-                    |script: &Script| is_closure || script.text.contains(&format!("fn {name}("));
+                    |script: &Script| is_closure || heads.iter().any(|it| script.text.contains(it));
                 script = loader.script(&label).filter(defines).or(script);
                 *inner
             }
@@ -71,6 +73,7 @@ fn describe(cause: EvalAltResult) -> Diagnostic {
     match cause {
         EvalAltResult::ErrorParsing(problem, _) => Diagnostic::error("script-syntax", problem),
         EvalAltResult::ErrorRuntime(value, _) => Diagnostic::error("script", value),
+        EvalAltResult::ErrorTerminated(..) => Diagnostic::error("interrupted", "stopped on request"),
         EvalAltResult::ErrorStackOverflow(_) => {
             Diagnostic::error("script", format!("calls nest more than {MAX_CALL_DEPTH} deep"))
                 .with_help("look for a function that calls itself without end")
@@ -83,6 +86,9 @@ fn describe(cause: EvalAltResult) -> Diagnostic {
         EvalAltResult::ErrorAssignmentToConstant(..)
         | EvalAltResult::ErrorNonPureMethodCallOnConstant(..) => Diagnostic::error("script", cause)
             .with_help("what a rule or a `par_map` closure captures is constant too: return values instead"),
+        EvalAltResult::ErrorDataRace(..) => Diagnostic::error("script", cause).with_help(
+            "a closure cannot use the variable that its chain starts with: put the chain's first steps in a `let`",
+        ),
         other => Diagnostic::error("script", other),
     }
 }

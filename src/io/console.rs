@@ -30,6 +30,15 @@ enum Event {
 #[derive(Default)]
 pub struct Held(Vec<Event>);
 
+impl Held {
+    /// Whether an error is among it.
+    pub fn has_error(&self) -> bool {
+        self.0
+            .iter()
+            .any(|event| matches!(event, Event::Diagnostic(it) if it.severity == Severity::Error))
+    }
+}
+
 /// Everything that a console in memory was given.
 #[derive(Debug, Default)]
 pub struct Transcript {

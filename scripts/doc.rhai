@@ -1,0 +1,24 @@
+//! List and explain the functions that scripts can call.
+import "doc/reference" as reference;
+
+fn cli() {
+    command()
+        .positional("name", "NAME", "A module, a type or a function, such as rocm/gpu, Table or fs::read").optional()
+        .flag("markdown", "Print the whole reference as Markdown").conflicts_with("name")
+        .option("definitions", "DIR", "Write definition files for an editor's Rhai language server").writes()
+        .conflicts_with(["name", "markdown"])
+}
+
+fn main(args) {
+    import "doc/export" as exports;
+    if args.markdown {
+        console::write(exports::markdown(reference::modules()));
+    } else if args.definitions != () {
+        let files = exports::definitions(reference::modules());
+        for name in files.keys() { fs::write(fs::path(args.definitions).join(name), files[name]); }
+    } else if args.name != () {
+        reference::explain(args.name);
+    } else {
+        reference::list();
+    }
+}

@@ -1,0 +1,38 @@
+//! `rhoc repl` and `rhoc eval`.
+
+use clap::{Arg, ArgMatches, Command};
+
+use crate::host::{Host, Status};
+use crate::io::table::Format;
+use crate::repl;
+
+fn file() -> Arg {
+    Arg::new("FILE").help("A binary, document, header or source file to open as `file`")
+}
+
+pub fn repl_command() -> Command {
+    Command::new("repl").about("Explore a file, or try code, at a prompt").arg(file())
+}
+
+pub fn eval_command() -> Command {
+    let format = Arg::new("format").long("format").value_name("FORMAT").value_parser(Format::NAMES);
+    Command::new("eval")
+        .about("Print the value of one expression")
+        .arg(Arg::new("EXPR").required(true).allow_hyphen_values(true).help("Rhai code"))
+        .arg(file())
+        .arg(format.default_value("table").help("How the value is printed"))
+}
+
+fn word<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a str> {
+    matches.get_one::<String>(name).map(String::as_str)
+}
+
+pub fn repl(host: &Host, matches: &ArgMatches) -> Status {
+    host.finish(repl::run(host, word(matches, "FILE")), false)
+}
+
+pub fn eval(host: &Host, matches: &ArgMatches) -> Status {
+    let [code, format] = ["EXPR", "format"].map(|name| word(matches, name).unwrap_or_default());
+    let result = repl::eval(host, code, word(matches, "FILE"), format);
+    host.finish(result.map(|()| Status::Success), false)
+}

@@ -1,0 +1,69 @@
+//! What has worked at the prompt, as a script that does the same again.
+
+use rhai::Engine;
+
+use super::syntax::{self, LAST_VALUE};
+use super::{METHODS, OPEN, SHOW};
+use crate::host::quoted;
+
+#[derive(Default)]
+pub struct Record {
+    steps: Vec<Step>,
+}
+
+enum Step {
+    Open(String),
+    Run(String),
+    Show(String),
+}
+
+impl Record {
+    pub fn opened(&mut self, path: &str) {
+        self.steps.push(Step::Open(path.to_owned()));
+    }
+
+    pub fn ran(&mut self, code: &str, has_value: bool) {
+        self.steps.push(if has_value { Step::Show } else { Step::Run }(code.to_owned()));
+    }
+
+    pub fn script(&self) -> String {
+        let imports = format!(
+            "import \"{METHODS}\";\nimport \"{OPEN}\" as prompt_open;\nimport \"{SHOW}\" as prompt_show;\n\n"
+        );
+        let steps = self.steps.iter().map(|step| match step {
+            Step::Open(path) => format!("let file = prompt_open::open({});\n", quoted(path)),
+            Step::Run(code) => terminated(code),
+            Step::Show(code) => match last_expression(code) {
+                Some((before, value)) => format!(
+                    "{before}let {LAST_VALUE} = {}prompt_show::show({LAST_VALUE}, \"table\");\n",
+                    terminated(value)
+                ),
+                None => terminated(code),
+            },
+        });
+        [imports].into_iter().chain(steps).collect()
+    }
+}
+
+/// `code` as lines that other statements can follow.
+fn terminated(code: &str) -> String {
+    let end = syntax::code_tokens(code).last().filter(|last| last.text != ";").map(|it| it.end());
+    syntax::edited(code.trim_end(), end.map(|end| (end..end, ";".to_owned()))) + "\n"
+}
+
+/// `code`, split before the expression that gives it its value.
+fn last_expression(code: &str) -> Option<(&str, &str)> {
+    let tokens = syntax::code_tokens(code);
+    let follows_statement = |&at: &usize| {
+        at == 0
+            || matches!(tokens[at - 1].text, ";" | "}")
+                && syntax::unclosed_bracket(&tokens[..at]).is_none()
+    };
+    // The code has run, so the host's limits on nesting have been met.
+    let mut parser = Engine::new_raw();
+    parser.set_max_expr_depths(0, 0);
+    let starts = (0..tokens.len()).filter(follows_statement).map(|at| tokens[at].start);
+    starts
+        .map(|at| code.split_at(at))
+        .find(|(_, rest)| parser.compile(format!("({rest}\n)")).is_ok())
+}

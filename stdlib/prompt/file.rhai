@@ -1,0 +1,125 @@
+//! The methods of `file` when it holds device code. Nothing is read until it is asked for.
+//!
+//! `file` also has its `path`, `bytes` and `kind`, and its `elf` if it is an ELF file.
+
+// The columns of `kernels` after `kernel`. A narrow terminal loses the last ones first.
+const COLUMNS = [
+    "target", "vgprs", "sgprs", "lds", "scratch", "occupancy", "vgpr_spills", "sgpr_spills", "agprs", "limit",
+    "kernarg", "wavefront", "code_size", "name", "demangled", "place",
+];
+
+/// A row per target, with the number of its `objects` and their `size`.
+fn "map".targets() {
+    import "rocm/targets" as targets;
+    targets::list([this.path]).select(["target", "kind", "objects", "size"])
+}
+
+/// A row per kernel and target: the columns of `rhoc kernels`, and the short name `kernel`.
+fn "map".kernels() {
+    listed(this, [], global::COLUMNS)
+}
+
+/// The same, for the code that one GPU can load, such as "gfx942" or "gfx11*".
+fn "map".kernels(target) {
+    listed(this, [target], global::COLUMNS)
+}
+
+/// One kernel: its `name`, `demangled`, `target`, `args`, `descriptor`, `metadata` and `code`.
+/// `which` is its name or a part that no other name has, or a row of `kernels()`, or a row's number.
+/// By name, it is the kernel for the first target.
+fn "map".kernel(which) {
+    read_kernel(this, if type_of(which) == "map" { which } else { choose(index(this, []), which) })
+}
+
+/// The same, for the given GPU.
+fn "map".kernel(which, target) {
+    read_kernel(this, choose(index(this, [target]), if type_of(which) == "map" { which.name } else { which }))
+}
+
+/// The short name of each kernel, once.
+fn "map".kernel_names() {
+    index(this, []).group("kernel", []).column("kernel")
+}
+
+/// A map per code object: its `target`, `place`, `version`, `elf` and msgpack `documents`.
+/// The functions of `rocm/object` take one.
+fn "map".objects() {
+    import "rocm/binary" as binary;
+    binary::objects(this.path)
+}
+
+/// The sections of the ELF file itself.
+fn "map".sections() { as_elf(this).sections() }
+
+/// The contents of the ELF file's section with this name or index.
+fn "map".section(name) { as_elf(this).section(name) }
+
+/// The symbols of the ELF file itself.
+fn "map".symbols() { as_elf(this).symbols() }
+
+private fn as_elf(file) {
+    file.elf ?? throw error("not-elf", "this is not an ELF file").help("try `file.objects()[0].elf`")
+}
+
+/// Enough of each kernel to find it again.
+private fn index(file, wanted) {
+    listed(file, wanted, ["target", "name", "demangled", "place"])
+}
+
+private fn listed(file, wanted, columns) {
+    import "rocm/kernels" as kernels;
+    let key = `${wanted} ${columns}`;
+    let rows = file._recall(key);
+    if rows != () { return rows; }
+    let signature = text::regex(`^void |\((?:[^()]|\([^()]*\))*\)$`);
+    let rows = kernels::list([file.path], wanted, columns)
+        .derive("kernel", "demangled", |name| name?.replaced(signature, ""))
+        .select(["kernel"] + columns);
+    // An empty list may stand for an error, which should be reported each time.
+    if rows.len > 0 { file._keep(key, rows); }
+    rows
+}
+
+private fn choose(rows, which) {
+    if type_of(which) == "i64" && which in -rows.len..rows.len { return rows[which]; }
+    for column in ["name", "demangled", "kernel"] {
+        let same = rows.having(column, which);
+        if same.len > 0 { return only(same, which); }
+    }
+    let part = `${which}`;
+    for column in if type_of(which) == "string" { ["kernel", "demangled"] } else { [] } {
+        let holding = rows.derive("holds", column, |name| part in (name ?? "")).filter("holds");
+        if holding.len > 0 { return only(holding, which); }
+    }
+    let near = text::nearest(part, rows.filter("kernel != null").group("kernel", []).column("kernel"));
+    throw error("no-such-kernel", `there is no kernel ``${which}```)
+        .help(if near != () { `did you mean ``${near}``?` } else { "`file.kernels()` lists them" });
+}
+
+private fn only(rows, which) {
+    let names = rows.group("name", "first(demangled) as demangled");
+    if names.len == 1 { return rows[0]; }
+    throw error("no-such-kernel", `${names.len} kernels go by ``${which}```)
+        .help(`give more of the name, as in "${names[0].demangled}"; Tab completes it`);
+}
+
+private fn read_kernel(file, row) {
+    import "rocm/binary" as binary;
+    import "rocm/object" as object;
+    if "place" !in row { row = choose(index(file, if "target" in row { [row.target] } else { [] }), row.get("name") ?? row.kernel); }
+    let found = binary::map_objects([file.path], [row.target], |found, image| if image.place == row.place { found })
+        .find(|found| found != ());
+    let kernel = if found != () { object::kernel(found, row.name) };
+    if kernel == () { throw error("no-such-kernel", `there is no kernel ``${row.name}`` in ${row.place}`); }
+    kernel.target = row.target;
+    kernel.args = arguments(kernel.metadata.remove(".args") ?? []);
+    kernel.code = if kernel.code_offset != () { found.elf.bytes.slice(kernel.code_offset, kernel.code_size) };
+    kernel
+}
+
+/// A row per argument, with a column for each key that one of them has.
+private fn arguments(args) {
+    let keys = [".offset", ".size", ".value_kind"];
+    for arg in args { keys += arg.keys().filter(|key| key !in keys); }
+    table::of(keys, args).select(keys.map(|key| `${key} as ${key.sub_string(1)}`))
+}

@@ -1,0 +1,39 @@
+//! What Tab offers at the prompt, beyond the functions of a type.
+import "prompt/file";
+
+// Tab calls these methods to see what comes before a dot, so each must change nothing on any type.
+const READERS = `
+    captures(…) column(…) compute(…) decode() entries() filter(…) find(…) get(…) group(…) having(…) items()
+    kernel(…) kernel_names() kernels() kernels(…) keys() notes() objects() relocations() rows() section(…)
+    sections() segments() select(…) slice(…) sorted(…) symbols() take(…) targets() to_table(…) values()`;
+
+/// The methods that only read, each with "(…)" if that holds when it has arguments, or else "()".
+fn readers() { global::READERS.words }
+
+/// The modules that define methods for `value`.
+fn method_modules(value) {
+    if is_binary(value) { ["prompt/file"] } else { [] }
+}
+
+/// The methods that find a part of `value` by its name.
+fn finders(value) {
+    if is_binary(value) { ["section", "kernel"] } else if type_of(value) == "Elf" { ["section"] } else { [] }
+}
+
+/// The names that a string can hold in a call of `method` on `value`, or in its index if `method`
+/// is "[". With `()`, Tab offers paths.
+fn of(value, method) {
+    switch [if is_binary(value) { "binary" } else { type_of(value) }, method] {
+        ["binary", "kernel"] => value.kernel_names(),
+        ["binary", "kernels"] => value.targets().column("target"),
+        ["binary", "section"] | ["Elf", "section"] => value.sections().filter("name != ''").column("name"),
+        ["binary", "["] | ["map", "["] | ["map", "get"] => value.keys(),
+        ["Msgpack", "["] => if value.kind == "map" { value.keys().map(|key| `${key.decode()}`) },
+        ["Table", "show"] | ["Table", "render"] => ["table", "tsv", "csv", "json"],
+        _ => if type_of(value) == "Table" && method != "[" { value.names },
+    }
+}
+
+private fn is_binary(value) {
+    type_of(value) == "map" && "_recall" in value
+}

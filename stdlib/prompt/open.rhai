@@ -1,0 +1,94 @@
+//! What FILE becomes in `rhoc repl` and `rhoc eval`.
+
+// Files that are known by their extensions. The first bytes of a file come before these.
+const EXTENSIONS = #{
+    msgpack: "msgpack mp mpk",
+    document: "json yaml yml",
+    header: "h",
+    source: "c cc cpp cxx c++ cu cuh cl hip hh hpp hxx inc inl",
+};
+
+// For each type of value: what it is called, and three things to try.
+const INTRODUCTIONS = #{
+    Elf: ["an ELF file with no code for an AMD GPU", "file.sections()", `file.symbols().sorted("-size").take(10)`, "file.notes()"],
+    Msgpack: ["a MessagePack document", "file", "file.len", "file.decode()"],
+    Header: ["a C header", "file.functions", "file.tags", "file.macros"],
+    Source: ["C-family source code", "file.includes", "file.macros", `file.comments_with("TODO")`],
+    Bytes: ["a file of no known format, as bytes", "file", "file.text", "file.unsigned(0, 4)"],
+};
+
+/// The file at `path` as the most useful value: a binary with the methods of `prompt/file`, an
+/// `Elf`, a `Msgpack`, the data of JSON or YAML, a `Header`, a `Source`, or else `Bytes`.
+fn open(path) {
+    let path = fs::path(path);
+    let bytes = fs::read(path);
+    try {
+        return recognise(path, bytes) ?? bytes;
+    } catch (fault) {
+        if type_of(fault) != "Diagnostic" { throw; }
+        // A damaged file is the one that most needs looking at.
+        report(warning(fault.code, fault.message).at(path).help("the file is open as bytes instead"));
+    }
+    bytes
+}
+
+private fn recognise(path, bytes) {
+    if elf::is_elf(bytes) || bundle::is_container(bytes) { return binary(path, bytes); }
+    switch global::EXTENSIONS.keys().find(|kind| path.extension in global::EXTENSIONS[kind].words) ?? "" {
+        "msgpack" => msgpack::parse(bytes),
+        "document" => yaml::parse(bytes),
+        "header" if is_plain_c(bytes) => {
+            import "trace/header" as header;
+            header::read(header::locate(path, #{ include_dir: [], define: [], include: [], part: [] }))
+        }
+        "header" | "source" => source::parse(path, bytes),
+        _ => if is_msgpack(bytes) { msgpack::parse(bytes) },
+    }
+}
+
+private fn binary(path, bytes) {
+    import "rocm/parts" as parts;
+    let file = if elf::is_elf(bytes) { elf::parse(bytes) };
+    let found = parts::in_file(bytes);
+    if found.is_empty && file != () { return file; }
+    // Every copy of the map shares what these two closures capture.
+    let kept = #{};
+    #{
+        path: path, bytes: bytes, elf: file, kind: kind_of(found, file, bytes),
+        _recall: |key| kept.get(key),
+        _keep: |key, value| { kept[key] = value; },
+    }
+}
+
+private fn kind_of(parts, file, bytes) {
+    if parts.len == 1 && parts[0].place == "" { return "a code object"; }
+    let count = `${parts.len} ${if parts.len == 1 { "container" } else { "containers" }} of device code`;
+    if file != () { `an ELF file with ${count}` } else if bytes.starts_with("!<arch>") { `an archive with ${count}` } else { count }
+}
+
+/// A header that is also for C++ says so with `__cplusplus`.
+private fn is_plain_c(bytes) {
+    bytes.find("__cplusplus", 0) != ()
+        || ["\nnamespace ", "\ntemplate", "\nclass ", "__global__", "__device__"].all(|sign| bytes.find(sign, 0) == ())
+}
+
+/// Whether the bytes are exactly one map or array.
+private fn is_msgpack(bytes) {
+    try {
+        let root = msgpack::parse(bytes);
+        return root.len > 0 && root.bytes.len == bytes.len;
+    } catch { return false; }
+}
+
+/// What `file`, which was opened from `path`, is; and three things to try with it.
+fn banner(file, path) {
+    let introduction = if type_of(file) == "map" && "_recall" in file {
+        [file.kind, "file.targets()", `file.kernels().sorted("-vgprs").take(10)`, "file.kernel(0).args"]
+    } else {
+        global::INTRODUCTIONS.get(type_of(file)) ?? ["a document", "file", "type_of(file)", "json::compact(file)"]
+    };
+    let lines = [```file`` is ${fs::path(path).name.printable()}, ${introduction[0]}. Try:`];
+    lines += introduction.extract(1).map(|code| `    ${code}`);
+    lines.push("Tab completes, :help helps, and Ctrl-D leaves.");
+    lines.join("\n")
+}

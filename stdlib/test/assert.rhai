@@ -1,0 +1,81 @@
+//! Assertions for `rhoc test`. One that fails ends its test, and is shown at the line that made it.
+//!
+//! `rules` is a function such as `fn rules(set)`, or the path of a rules file, or an array of those.
+
+/// Fails unless `condition` is true.
+fn that(condition) {
+    if type_of(condition) != "bool" || !condition { fail("this is not true"); }
+}
+
+/// Fails unless the values are equal. Tables and handles are compared by what they hold.
+fn equal(actual, expected) {
+    if type_of(actual) == "string" && type_of(expected) == "string" { return same_text(actual, expected); }
+    if type_of(actual) != type_of(expected) || spelt(actual) != spelt(expected) {
+        fail(`expected ${spelt(expected)}, found ${spelt(actual)}`);
+    }
+}
+
+/// Fails unless a string, an array or a map has `part` in it.
+fn has(whole, part) {
+    if part !in whole { fail(`${spelt(part)} is not in ${spelt(whole)}`); }
+}
+
+/// Fails unless `work` throws a diagnostic with this code, which it then returns.
+fn throws(code, work) {
+    try {
+        work.call();
+    } catch (fault) {
+        if type_of(fault) != "Diagnostic" { throw; }
+        if fault.code != code { fail(`expected the error ``${code}``, found: ${fault}`); }
+        return fault;
+    }
+    fail(`expected the error ``${code}``, but there was none`);
+}
+
+/// Fails unless `rhoc hipify` with these rules turns the text `before` into `after`. It does not add
+/// HIP's runtime header to a fragment. Returns the findings.
+fn converts(rules, before, after) {
+    import "test/cases" as cases;
+    let set = cases::rule_set(rules, true);
+    set.disable("runtime-include");
+    check(cases::apply(set, source::parse("test.cu", before), true), after)
+}
+
+/// As `converts`, for `rhoc rewrite`: with these rules alone.
+fn rewrites(rules, before, after) {
+    import "test/cases" as cases;
+    check(cases::apply(cases::rule_set(rules, false), source::parse("test.cpp", before), false), after)
+}
+
+private fn check(source, after) {
+    same_text(source.rewritten().text, after);
+    source.findings
+}
+
+/// Ends the test with a message.
+fn fail(message) {
+    throw error("assert", message);
+}
+
+private fn same_text(actual, expected) {
+    if actual == expected { return; }
+    let found = actual.split("\n");
+    let wanted = expected.split("\n");
+    let line = 0;
+    while found.get(line) == wanted.get(line) { line += 1; }
+    let place = if found.len > 1 || wanted.len > 1 { `in line ${line + 1}, ` } else { "" };
+    fail(`${place}expected ${wanted.get(line)?.to_debug() ?? "the end"}, found ${found.get(line)?.to_debug() ?? "the end"}`);
+}
+
+/// Text that differs whenever the values do. Some handles abridge their own.
+private fn spelt(value) {
+    switch type_of(value) {
+        "array" => `[${value.map(|item| spelt(item)).join(", ")}]`,
+        "map" => `#{${value.keys().map(|key| `${key.to_debug()}: ${spelt(value[key])}`).join(", ")}}`,
+        "Table" => `table ${value.names} ${json::compact(value)}`,
+        "Bytes" => `bytes ${value.hex}`,
+        "Elf" | "Container" => spelt(value.bytes),
+        "Source" => spelt(value.rewritten()),
+        _ => value.to_debug(),
+    }
+}

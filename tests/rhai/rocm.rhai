@@ -1,0 +1,39 @@
+//! The library's knowledge of GPUs and code objects. Expected values are from LLVM's AMDGPU guide.
+import "rocm/descriptor" as descriptor;
+import "rocm/gpu" as gpu;
+import "rocm/object" as object;
+import "rocm/target" as target;
+import "test/assert" as assert;
+
+fn test_a_target_id_lists_its_settings_in_order() {
+    assert::equal(target::to_id(target::parse("gfx90a:xnack-:sramecc+")), "gfx90a:sramecc+:xnack-");
+}
+
+fn test_code_needs_the_settings_that_it_states() {
+    assert::equal(target::obstacle("gfx90a:xnack-", "gfx90a"), ());
+    assert::equal(target::obstacle("gfx90a:xnack-", "gfx90a:xnack+"), "xnack");
+    assert::equal(target::obstacle("gfx942", "gfx90a"), "gpu");
+}
+
+fn test_generic_code_runs_on_its_family_only() {
+    assert::that(target::selects("gfx1101", "gfx11-generic"));
+    assert::that(!target::selects("gfx1030", "gfx11-generic"));
+}
+
+fn test_a_misspelt_setting_is_refused() {
+    assert::has(assert::throws("bad-target", || target::from_user("gfx90a:xnak+")).message, "xnak+");
+}
+
+fn test_a_gpu_is_found_by_its_machine_number() {
+    assert::equal([0x2c, 0x3f, 0x4c, 0x41].map(|n| gpu::numbered(n).name), ["gfx900", "gfx90a", "gfx942", "gfx1100"]);
+}
+
+fn test_descriptor_fields_lie_where_the_guide_puts_them() {
+    let record = descriptor::layout(gpu::named("gfx1100"), 5).write(#{ kernarg_size: 24, enable_wavefront_size32: 1 });
+    assert::equal([record.len, record.unsigned(8, 4), record.unsigned(56, 2)], [64, 24, 1 << 10]);
+}
+
+fn test_a_printf_format_is_read_back_as_it_was_written() {
+    let found = object::open(fs::read(library::beside("../fixtures/rocm/v5-gfx90a.hsaco")));
+    assert::equal(object::printf_calls(found)[0].format, "i=%d f=%f: %s\n");
+}
