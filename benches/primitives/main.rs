@@ -5,6 +5,7 @@ mod declarations;
 mod lexer;
 mod rewrite;
 mod spm;
+mod writers;
 
 use criterion::Criterion;
 
@@ -15,5 +16,6 @@ fn main() {
     binaries::bench(&mut criterion);
     spm::bench(&mut criterion);
     rewrite::bench(&mut criterion);
+    writers::bench(&mut criterion);
     criterion.final_summary();
 }

@@ -4,11 +4,12 @@ use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{or_unit, to_array};
+use super::convert::{or_unit, to_array, to_bytes, to_pair};
 use super::table::TableHandle;
 use super::{ScriptResult, malformed};
+use crate::io::diagnostic::Diagnostic;
 use crate::io::table::{Cell, Table};
-use crate::primitives::bundle::{self, Entry, Format};
+use crate::primitives::bundle::{self, Entry, Format, writer};
 
 impl From<bundle::Error> for Box<EvalAltResult> {
     fn from(error: bundle::Error) -> Self {
@@ -31,6 +32,25 @@ pub mod module {
     #[rhai_fn(return_raw)]
     pub fn split(bytes: Bytes) -> ScriptResult<Array> {
         Ok(to_array(bundle::Container::split(&bytes)?.into_iter().map(Arc::new)))
+    }
+
+    /// A plain bundle. Each entry is `[ID, contents]`, and starts at a multiple of `align`.
+    #[rhai_fn(return_raw)]
+    pub fn of(entries: Array, align: i64) -> ScriptResult<Bytes> {
+        if !(1..=1 << 20).contains(&align) {
+            return Err("a bundle's alignment is from 1 byte to 1 MiB".into());
+        }
+        let entry =
+            |entry| to_pair(entry).and_then(|[id, data]| Ok((id.to_string(), to_bytes(data)?)));
+        let entries = entries.into_iter().map(entry).collect::<ScriptResult<Vec<_>>>()?;
+        let entries: Vec<_> = entries.iter().map(|(id, data)| (id.as_str(), &data[..])).collect();
+        Ok(writer::bundle(&entries, align as usize).into())
+    }
+
+    /// A plain bundle as a compressed one.
+    #[rhai_fn(return_raw)]
+    pub fn compress(plain: Bytes) -> ScriptResult<Bytes> {
+        Ok(writer::compress(&plain).map_err(|cause| Diagnostic::error("too-large", cause))?.into())
     }
 
     /// "bundle", "compressed bundle", "offload binary" or "archive".

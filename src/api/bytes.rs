@@ -7,7 +7,7 @@ use super::convert::{mismatch, or_unit, to_array, to_bytes, to_strings};
 use super::table::TableHandle;
 use super::{ScriptResult, malformed};
 use crate::io::diagnostic::Diagnostic;
-use crate::io::table::{Cell, Table};
+use crate::io::table::{Cell, Table, split_alias};
 use crate::primitives::bytes::{self as raw, Field, LayoutError, OutOfBounds, Reader};
 
 impl From<OutOfBounds> for Box<EvalAltResult> {
@@ -52,6 +52,30 @@ pub mod module {
     #[rhai_fn(return_raw)]
     pub fn of(data: Dynamic) -> ScriptResult<Bytes> {
         to_bytes(data)
+    }
+
+    /// The bytes that pairs of hexadecimal digits spell, with any white space between; `()` if the
+    /// text is anything else.
+    pub fn from_hex(digits: &str) -> Dynamic {
+        let digits: String = digits.split_whitespace().collect();
+        or_unit(::hex::decode(digits).ok().map(Bytes::from))
+    }
+
+    /// Each integer as `size` little-endian bytes; `()` if one is not an unsigned integer that fits.
+    pub fn integers(size: i64, values: Array) -> Dynamic {
+        let mut out = Vec::new();
+        let mut push = |value: &Dynamic| {
+            let bytes = value.as_int().ok()?.to_le_bytes();
+            let (low, high) = bytes.split_at_checked(size as usize)?;
+            high.iter().all(|&byte| byte == 0).then(|| out.extend_from_slice(low))
+        };
+        or_unit(values.iter().try_for_each(&mut push).map(|()| Bytes::from(out)))
+    }
+
+    /// Strings, blobs and bytes, one after the other.
+    #[rhai_fn(return_raw)]
+    pub fn concat(parts: Array) -> ScriptResult<Bytes> {
+        Ok(parts.into_iter().map(to_bytes).collect::<ScriptResult<Vec<_>>>()?.concat().into())
     }
 
     /// The number of bytes.
@@ -183,6 +207,12 @@ pub mod module {
         to_array(layout.fields().iter().map(|field| field.name.clone()))
     }
 
+    /// Whether the layout has a field of this name.
+    #[rhai_fn(global, pure)]
+    pub fn has(layout: &mut Layout, name: &str) -> bool {
+        layout.field(name).is_ok()
+    }
+
     /// The fields of the record at `offset`, as a map.
     #[rhai_fn(global, pure, return_raw)]
     pub fn read(layout: &mut Layout, bytes: Bytes, offset: i64) -> ScriptResult<Map> {
@@ -195,7 +225,7 @@ pub mod module {
     }
 
     /// Adds the fields `names` to a table as columns, from the records whose offsets are in its
-    /// column `offsets`. They are empty where the offset is.
+    /// column `offsets`. They are empty where the offset is. `"field as name"` renames one.
     #[rhai_fn(global, pure, return_raw)]
     pub fn read_each(
         layout: &mut Layout,
@@ -210,10 +240,11 @@ pub mod module {
         };
         let records = table.column(offsets)?.iter().map(record).collect::<Result<Vec<_>, _>>()?;
         let mut table = Table::clone(&table);
-        for name in to_strings(names)? {
-            let field = layout.field(&name)?;
+        for spec in to_strings(names)? {
+            let (name, alias) = split_alias(&spec);
+            let field = layout.field(name)?;
             let cell = |record: &Option<_>| record.map_or(Cell::Null, |r| Cell::Int(field.read(r)));
-            table = table.with(name, records.iter().map(cell).collect())?;
+            table = table.with(alias.unwrap_or(name), records.iter().map(cell).collect())?;
         }
         Ok(Arc::new(table))
     }

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use goblin::elf::section_header::{SHT_DYNSYM, SHT_SYMTAB};
+use goblin::elf::section_header::SHT_DYNSYM;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
@@ -50,8 +50,14 @@ pub mod module {
     pub type Elf = Arc<elf::Elf>;
 
     pub const ET_REL: i64 = 1;
+    pub const ET_DYN: i64 = 3;
+    pub const PT_LOAD: i64 = 1;
+    pub const SHT_SYMTAB: i64 = 2;
+    pub const SHT_RELA: i64 = 4;
     pub const SHT_NOBITS: i64 = 8;
+    pub const SHT_REL: i64 = 9;
     pub const SHF_ALLOC: i64 = 2;
+    pub const SHF_EXECINSTR: i64 = 4;
     pub const STT_OBJECT: i64 = 1;
     pub const STT_FUNC: i64 = 2;
 
@@ -169,7 +175,7 @@ pub mod module {
     #[rhai_fn(global, pure, return_raw)]
     pub fn symbols(elf: &mut Elf) -> ScriptResult<TableHandle> {
         let first = |kind| elf.sections().iter().position(|section| section.sh_type == kind);
-        Ok(symbol_table(&match first(SHT_SYMTAB).or(first(SHT_DYNSYM)) {
+        Ok(symbol_table(&match first(SHT_SYMTAB as u32).or(first(SHT_DYNSYM)) {
             Some(index) => elf.symbols(index)?,
             None => elf.loaded_symbols()?,
         }))

@@ -17,10 +17,12 @@ mod console;
 mod csv;
 mod declarations;
 mod elf;
+mod elf_writer;
 mod fs;
 mod msgpack;
 mod report;
 mod rewrite;
+mod schema;
 mod spm;
 mod stream;
 mod text;
@@ -46,6 +48,7 @@ pub fn modules() -> Vec<(&'static str, Module)> {
         ("csv", exported_module!(csv::module)),
         ("elf", exported_module!(elf::module)),
         ("declarations", exported_module!(declarations::module)),
+        ("elf_writer", exported_module!(elf_writer::module)),
         ("fs", exported_module!(fs::module)),
         ("json", exported_module!(json::module)),
         ("msgpack", exported_module!(msgpack::module)),
@@ -54,6 +57,7 @@ pub fn modules() -> Vec<(&'static str, Module)> {
         ("stream", exported_module!(stream::module)),
         ("rewrite", rewrite::module()),
         ("source", source::module()),
+        ("schema", exported_module!(schema::module)),
         ("table", exported_module!(table::module)),
         ("text", exported_module!(text::module)),
         ("yaml", exported_module!(yaml::module)),

@@ -4,13 +4,13 @@ use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{mismatch, or_unit, to_array, to_strings};
+use super::convert::{mismatch, or_unit, to_array, to_pair, to_strings};
 use super::json::{MAX_DEPTH, to_json};
 use super::table::TableHandle;
 use super::{ScriptResult, malformed};
 use crate::io::table::{Cell, ColumnBuilder, Table, split_alias};
 use crate::primitives::bytes::lossy_text;
-use crate::primitives::msgpack::{self, Cursor, Value};
+use crate::primitives::msgpack::{self, Cursor, Value, Writer};
 
 impl From<msgpack::Error> for Box<EvalAltResult> {
     fn from(error: msgpack::Error) -> Self {
@@ -88,6 +88,37 @@ impl Node {
     }
 }
 
+fn write(out: &mut Writer, value: &Dynamic, depth: usize) -> ScriptResult<()> {
+    if depth > MAX_DEPTH {
+        return Err(malformed(format!("values nest over {MAX_DEPTH} deep")));
+    }
+    let scalar = (value.as_int().map(|value| Value::Int(value.into())))
+        .or_else(|_| value.as_bool().map(Value::Bool))
+        .or_else(|_| value.as_float().map(Value::Float))
+        .or_else(|_| value.as_unit().map(|()| Value::Nil));
+    if let Ok(scalar) = scalar {
+        out.push(scalar);
+    } else if let Some(text) = value.read_lock::<ImmutableString>() {
+        out.push(Value::String(text.as_bytes()));
+    } else if let Some(map) = value.read_lock::<Map>() {
+        out.push(Value::Map(map.len()));
+        for (key, item) in map.iter() {
+            out.push(Value::String(key.as_bytes()));
+            write(out, item, depth + 1)?;
+        }
+    } else if let Some(items) = value.read_lock::<Array>() {
+        out.push(Value::Array(items.len()));
+        items.iter().try_for_each(|item| write(out, item, depth + 1))?;
+    } else if let Some(data) = value.read_lock::<Bytes>() {
+        out.push(Value::Binary(&data));
+    } else if let Some(node) = value.read_lock::<Node>() {
+        out.push_encoded(&module::encoded(&mut node.clone())?);
+    } else {
+        return Err(mismatch("a value that msgpack can hold", value));
+    }
+    Ok(())
+}
+
 /// MessagePack, read in place: nothing is decoded until it is asked for.
 #[export_module]
 pub mod module {
@@ -102,6 +133,34 @@ pub mod module {
     #[rhai_fn(name = "parse")]
     pub fn parse_at(document: Bytes, offset: i64) -> Msgpack {
         Node { document, offset: offset as usize }
+    }
+
+    /// A script value, encoded; `.bytes` is the document. A map's keys are in sorted order. A value
+    /// that is `Msgpack` already keeps its bytes.
+    #[rhai_fn(return_raw)]
+    pub fn of(value: Dynamic) -> ScriptResult<Msgpack> {
+        let mut out = Writer::default();
+        write(&mut out, &value, 0)?;
+        Ok(parse(out.finish().into()))
+    }
+
+    /// A map of `[key, value]` pairs, in the order given. A key can be any value.
+    #[rhai_fn(return_raw)]
+    pub fn of_pairs(pairs: Array) -> ScriptResult<Msgpack> {
+        let mut out = Writer::default();
+        out.push(Value::Map(pairs.len()));
+        for pair in pairs {
+            to_pair(pair)?.iter().try_for_each(|item| write(&mut out, item, 1))?;
+        }
+        Ok(parse(out.finish().into()))
+    }
+
+    /// Whether text can stand for the value with no loss: it holds only booleans, finite floats,
+    /// integers within `i64`, UTF-8 strings, arrays, and maps with distinct short string keys.
+    #[rhai_fn(get = "is_plain", pure, return_raw)]
+    pub fn is_plain(node: &mut Msgpack) -> ScriptResult<bool> {
+        // A document that holds the value nests a little deeper than it does.
+        Ok(node.cursor().skip_plain(MAX_DEPTH / 2)?)
     }
 
     /// "nil", "bool", "int", "float", "string", "binary", "extension", "array" or "map".
@@ -188,6 +247,31 @@ pub mod module {
         let mut columns: Vec<_> = keys.iter().map(|_| ColumnBuilder::with_capacity(rows)).collect();
         node.cursor().for_each_row(&keys, |values| {
             columns.iter_mut().zip(values).try_for_each(|(column, &value)| node.push(column, value))
+        })?;
+        let names = names.into_iter().zip(&keys).map(|(name, key)| name.unwrap_or(key));
+        Ok(Arc::new(Table::new(names.zip(columns.into_iter().map(ColumnBuilder::finish)))?))
+    }
+
+    /// As `to_table`, for the arrays that the maps of an array have under `key`: a row per inner
+    /// map, which also has the cells of the `outer` keys of the map that holds it.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn to_inner_table(
+        node: &mut Msgpack,
+        key: &str,
+        inner: Array,
+        outer: Array,
+    ) -> ScriptResult<TableHandle> {
+        let split = inner.len();
+        let specs = to_strings([inner, outer].concat().into())?;
+        let (mut keys, names): (Vec<_>, Vec<_>) = specs.iter().map(|s| split_alias(s)).unzip();
+        let mut columns = vec![ColumnBuilder::default(); keys.len()];
+        keys.push(key);
+        node.cursor().for_each_row(&keys[split..], |values| {
+            let [outer @ .., Some(array)] = values else { return Ok(()) };
+            array.for_each_row(&keys[..split], |inner| {
+                let mut cells = columns.iter_mut().zip(inner.iter().chain(outer));
+                cells.try_for_each(|(column, &value)| node.push(column, value))
+            })
         })?;
         let names = names.into_iter().zip(&keys).map(|(name, key)| name.unwrap_or(key));
         Ok(Arc::new(Table::new(names.zip(columns.into_iter().map(ColumnBuilder::finish)))?))

@@ -3,9 +3,11 @@ use rhai::{Array, Map};
 use yaml_serde::Value;
 
 use super::ScriptResult;
-use super::convert::to_bytes;
+use super::convert::{to_bytes, to_strings};
+use super::json::to_json;
 use crate::io::diagnostic::Diagnostic;
 use crate::io::input;
+use crate::primitives::yaml_writer::Style;
 
 /// The parser has bounded the depth already.
 fn from_yaml(value: Value) -> Dynamic {
@@ -35,7 +37,16 @@ pub mod module {
     /// pattern.
     #[rhai_fn(return_raw)]
     pub fn parse(text: Dynamic) -> ScriptResult<Dynamic> {
-        let document = yaml_serde::from_str(&input::text(&to_bytes(text)?));
+        let document = yaml_serde::from_str(&input::text(&to_bytes(text)?))
+            .and_then(|mut document: Value| document.apply_merge().map(|()| document));
         Ok(from_yaml(document.map_err(|cause| Diagnostic::error("bad-yaml", cause))?))
+    }
+
+    /// The value as a document. The keys that `first` lists come first, in that order, and the
+    /// integers under the keys that `hex` lists are in hexadecimal.
+    #[rhai_fn(return_raw)]
+    pub fn write(value: Dynamic, first: Array, hex: Array) -> ScriptResult<String> {
+        let style = Style { first: to_strings(first.into())?, hex: to_strings(hex.into())? };
+        Ok(style.write(&to_json(&value)?))
     }
 }

@@ -7,6 +7,7 @@ mod offload;
 mod plain;
 #[cfg(test)]
 mod tests;
+pub mod writer;
 
 use super::bytes::{Bytes, OutOfBounds};
 

@@ -2,12 +2,15 @@
 
 #[cfg(test)]
 mod tests;
+mod writer;
 
 use std::ops::RangeInclusive;
 
 use rmp::Marker;
 
 use super::bytes::{OutOfBounds, Reader, sign_extend};
+
+pub use writer::Writer;
 
 /// What is wrong with a document, or with what was asked of it.
 #[derive(Debug, thiserror::Error)]
@@ -195,6 +198,33 @@ impl<'a> Cursor<'a> {
             .take((cursor.offset - self.offset) as u64)?;
         *self = cursor;
         Ok(())
+    }
+
+    /// Whether JSON or YAML can hold the value here with no loss, within `depth` levels. If so,
+    /// moves past it. Nil does not count, since people use it to mean that a key is absent.
+    pub fn skip_plain(&mut self, depth: usize) -> Result<bool> {
+        /// Even with every byte escaped, such a key is within YAML's 1,024 characters.
+        const MAX_KEY_LEN: usize = 160;
+        let value = self.step()?;
+        let mut keys = foldhash::HashSet::default();
+        for index in 0..value.children() {
+            let is_key = matches!(value, Value::Map(_)) && index % 2 == 0;
+            let is_new =
+                |key| matches!(key, Value::String(k) if k.len() <= MAX_KEY_LEN && keys.insert(k));
+            if depth == 0
+                || (is_key && !self.value().map(is_new)?)
+                || !self.skip_plain(depth - 1)?
+            {
+                return Ok(false);
+            }
+        }
+        Ok(match value {
+            Value::Nil | Value::Binary(_) | Value::Extension(..) => false,
+            Value::Int(value) => i64::try_from(value).is_ok(),
+            Value::Float(value) => value.is_finite(),
+            Value::String(text) => str::from_utf8(text).is_ok(),
+            Value::Bool(_) | Value::Array(_) | Value::Map(_) => true,
+        })
     }
 
     fn wrong_type(self, expected: &'static str, found: Value) -> Error {

@@ -1,0 +1,50 @@
+//! Writing offload bundles.
+
+use std::io;
+
+use super::{compressed, plain};
+
+/// A plain bundle of `(ID, contents)` entries, each at a multiple of `align`.
+pub fn bundle(entries: &[(&str, &[u8])], align: usize) -> Vec<u8> {
+    let mut out = plain::MAGIC.to_vec();
+    out.extend((entries.len() as u64).to_le_bytes());
+    let mut end = out.len() + entries.iter().map(|(id, _)| 24 + id.len()).sum::<usize>();
+    for (id, data) in entries {
+        let offset = end.next_multiple_of(align);
+        out.extend([offset, data.len(), id.len()].iter().flat_map(|&n| (n as u64).to_le_bytes()));
+        out.extend_from_slice(id.as_bytes());
+        end = offset + data.len();
+    }
+    for (_, data) in entries {
+        out.resize(out.len().next_multiple_of(align), 0);
+        out.extend_from_slice(data);
+    }
+    out
+}
+
+/// `bundle`, compressed with zstd. The header is of version 2, which more runtimes read than
+/// version 3, and which limits the bundle to 4 GiB.
+pub fn compress(bundle: &[u8]) -> io::Result<Vec<u8>> {
+    const VERSION: u16 = 2;
+    const ZSTD: u16 = 1;
+    const HEADER_LEN: usize = 24;
+    let field = |size: usize| {
+        let size = u32::try_from(size).map(u32::to_le_bytes);
+        size.map_err(|_| io::Error::other("a compressed bundle can hold 4 GiB at most"))
+    };
+    let size = field(bundle.len())?;
+    let mut compressor = zstd::bulk::Compressor::new(zstd::DEFAULT_COMPRESSION_LEVEL)?;
+    // Code for one GPU is much like that for the next, which may be megabytes away.
+    compressor.long_distance_matching(true)?;
+    let stream = compressor.compress(bundle)?;
+    Ok([
+        compressed::MAGIC,
+        &VERSION.to_le_bytes(),
+        &ZSTD.to_le_bytes(),
+        &field(HEADER_LEN + stream.len())?,
+        &size,
+        &md5::compute(bundle)[..8],
+        &stream,
+    ]
+    .concat())
+}
