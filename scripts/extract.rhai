@@ -14,14 +14,10 @@ fn cli() {
 
 fn main(args) {
     let folder = fs::path(args.out_dir);
-    // The target comes from inside the file, and a colon is not allowed in every file system.
-    let unsafe_letters = text::regex("[^A-Za-z0-9+-]");
     let rows = binary::map_images(args.files, args.target, |image| {
         if image.kind == "external" { return report(binary::unreadable(image)); }
-        let copy = if image.copy > 1 { `-${image.copy}` };
         let extension = parts::KINDS.find("kind", image.kind)?.extension ?? "hsaco";
-        let target = image.target.replaced(unsafe_letters, "_").sub_string(0, 64);
-        let path = folder.join(`${image.label}.${image.part}${copy}.${target}.${extension}`);
+        let path = folder.join(`${image.label}.${binary::file_name(image)}.${extension}`);
         fs::write(path, image.bytes);
         [image.target, image.kind, image.bytes.len, path]
     });

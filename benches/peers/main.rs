@@ -6,6 +6,7 @@
 mod race;
 
 mod binaries;
+mod building;
 mod hipify;
 mod spm;
 mod tracing;
@@ -17,6 +18,7 @@ fn main() {
     println!("| Job | rhoc | Peer | Its time | Its time / rhoc's |\n|---|---|---|---|---|");
     hipify::races(&paths);
     binaries::races(&paths);
+    building::races(&paths);
     spm::races(&paths);
     tracing::races(&paths);
 }

@@ -22,6 +22,13 @@ fn map_objects(paths, wanted, work) {
     map_wanted(paths, wanted, work, true)
 }
 
+/// A name for an image that no other in its file has, such as "2.gfx90a_xnack-".
+fn file_name(image) {
+    // The target comes from inside the file, and a colon is not allowed in every file system.
+    let target = image.target.replaced(text::regex("[^A-Za-z0-9+-]"), "_").sub_string(0, 64);
+    `${image.part}${if image.copy > 1 { `-${image.copy}` }}.${target}`
+}
+
 /// The warning that an image is not a code object.
 fn unreadable(image) {
     let description = parts::KINDS.find("kind", image.kind).description;

@@ -76,6 +76,13 @@ const PROPERTIES = [
     ["enable_wavefront_size32",            10, 1],
 ];
 
+// The fields that have the runtime fill user SGPRs, and how many for each unit of their value.
+export const USER_SGPRS = [
+    ["enable_sgpr_private_segment_buffer", 4], ["enable_sgpr_dispatch_ptr", 2], ["enable_sgpr_queue_ptr", 2],
+    ["enable_sgpr_kernarg_segment_ptr", 2], ["enable_sgpr_dispatch_id", 2], ["enable_sgpr_flat_scratch_init", 2],
+    ["enable_sgpr_private_segment_size", 1], ["kernarg_preload_spec_length", 1],
+];
+
 /// The layout of a kernel's descriptor on `gpu`, or of its header if `version` is 2.
 /// It reads and writes: `layout.read(bytes, offset)`, `layout.write(fields)`.
 /// With an unknown GPU, (), it has the fields that all generations share.

@@ -5,6 +5,7 @@
 import "rocm/faults" as faults;
 
 export const EM_AMDGPU = 224;
+export const ELFOSABI_AMDGPU_HSA = 64;
 export const NT_AMDGPU_METADATA = 32;
 // The type of a kernel's symbol in V2.
 export const STT_AMDGPU_HSA_KERNEL = 10;

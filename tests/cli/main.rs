@@ -3,6 +3,7 @@
 mod support;
 
 mod binaries;
+mod building;
 mod data;
 mod declarations;
 mod embedding;

@@ -1,0 +1,34 @@
+//! Take a code object apart into a description that `rhoc build` turns back into it.
+//!
+//! DIR gets object.yaml, and the code and data as raw files. If FILE holds several code objects,
+//! each gets a folder DIR/N.TARGET, where N counts the bundles in FILE.
+import "rocm/binary" as binary;
+import "rocm/unpack" as unpack;
+
+fn cli() {
+    command()
+        .positional("file", "FILE", "A code object, or a library, executable, archive or bundle")
+        .option("out-dir", "DIR", "The folder to write to").short("o").required().writes()
+        .option("target", "TARGET", "Only code that these GPUs can load, such as gfx90a or 'gfx11*'").list()
+        .flag("force", "Replace files that differ, such as an edited description")
+}
+
+fn main(args) {
+    let objects = binary::map_objects([args.file], args.target, |found, image| #{ name: binary::file_name(image), files: unpack::files(found) });
+    if objects.is_empty { return 2; }
+
+    let writes = [];
+    for object in objects {
+        let folder = if objects.len == 1 { fs::path(args.out_dir) } else { fs::path(args.out_dir).join(object.name) };
+        for name in object.files.keys() { writes.push(#{ path: folder.join(name), name: name, bytes: object.files[name] }); }
+    }
+    for write in writes {
+        if !args.force && fs::exists(write.path) && fs::read(write.path) != write.bytes {
+            throw error("exists", "this file is there already, and differs").at(write.path).help("choose another folder, or replace it with --force");
+        }
+    }
+    for write in writes {
+        fs::write(write.path, write.bytes);
+        if write.name == "object.yaml" { print(write.path); }
+    }
+}

@@ -1,0 +1,81 @@
+//! The notes of a code object: its metadata, and whatever else the description lists.
+
+import "rocm/build/chip" as chip;
+import "rocm/build/contents" as contents;
+import "rocm/build/keys" as keys;
+import "rocm/object" as object;
+
+/// The contents of the `.note` section. `kernels` has each kernel's [document, metadata].
+fn of(top, chip, kernels, folder) {
+    let notes = [];
+    if chip.version == 2 {
+        import "rocm/build/v2" as v2;
+        notes = v2::notes(chip, top.get("isa"), top.get("isa_name"));
+    } else if "isa" in top || "isa_name" in top {
+        throw keys::wrong(if "isa" in top { "isa" } else { "isa_name" }, "only V2 has this note", "leave it out, or write \"version: 2\"");
+    }
+    let derived = notes.len;
+    for (fields, index) in top.get("notes") ?? [] {
+        let note = listed(fields, folder, `notes[${index}]`);
+        let same = notes.extract(0, derived).index_of(|other| other.owner == note.owner && other.type == note.type);
+        if same >= 0 { notes[same] = note; } else { notes.push(note); }
+    }
+    notes = notes.extract(0, derived) + metadata_notes(top, chip, take(kernels), folder) + notes.extract(derived);
+    bytes::concat(notes.map(|note| elf_writer::note(note.owner, note.type, note.data)))
+}
+
+private fn listed(fields, folder, path) {
+    let note = keys::checked(fields, schema::of(#{ owner: "string", type: "count", contents: "any" }), path);
+    for key in ["owner", "type"] {
+        if key !in note { throw keys::missing(path, key, "a note has an owner, a type and contents"); }
+    }
+    #{ owner: note.owner, type: note.type, data: contents::read(note.get("contents") ?? [], folder, `${path}.contents`) }
+}
+
+/// The owner and type of a version's metadata note.
+fn metadata_kind(version) {
+    if version > 2 { return #{ owner: "AMDGPU", type: object::NT_AMDGPU_METADATA }; }
+    import "rocm/v2" as v2;
+    #{ owner: "AMD", type: v2::NT_AMD_HSA_METADATA }
+}
+
+private fn metadata_notes(top, chip, kernels, folder) {
+    let kind = metadata_kind(chip.version);
+    let stated = top.get("metadata") ?? true;
+    if "raw_metadata" in top {
+        if "metadata" in top { throw keys::wrong("raw_metadata", "the key metadata is there too", "keep one of the two"); }
+        return [kind + #{ data: contents::read(top.raw_metadata, folder, "raw_metadata") }];
+    }
+    let documents = switch type_of(stated) {
+        "bool" => if stated { [#{}] } else { return [] },
+        "array" => stated,
+        _ => [stated],
+    };
+    let entries = documents.map(|document| []);
+    for (kernel, index) in take(kernels) {
+        let number = kernel[0];
+        if number >= entries.len { throw keys::wrong(`kernels[${index}].document`, `metadata has no item ${number}`, "count them from 0"); }
+        entries[number].push(kernel[1].take());
+    }
+    let notes = [];
+    for (changes, index) in documents {
+        if type_of(changes) != "map" { throw keys::wrong_type("metadata", "map", changes); }
+        let document = usual_document(chip);
+        document["amdhsa.kernels"] = entries[index].take();
+        notes.push(kind + #{ data: encoded(keys::changed(take(document), changes), chip.version) });
+    }
+    notes
+}
+
+/// The metadata, apart from the kernels.
+fn usual_document(chip) {
+    let document = #{ "amdhsa.version": [1, (chip.version - 3).max(0).min(2)] };
+    if chip.version >= 4 { document["amdhsa.target"] = chip::full_name(chip.id); }
+    document
+}
+
+private fn encoded(document, version) {
+    if version > 2 { return msgpack::of(take(document)).bytes; }
+    import "rocm/build/v2" as v2;
+    v2::yaml(take(document))
+}

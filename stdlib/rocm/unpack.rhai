@@ -1,0 +1,55 @@
+//! Takes a code object apart into a description that `rocm/build` turns back into it.
+//!
+//! The description states only what would not be derived, and fixes the address of every section
+//! that code can refer to. So no edit to the rest can break a PC-relative reference or debug data.
+
+import "rocm/build" as build;
+import "rocm/build/chip" as chip;
+import "rocm/object" as object;
+import "rocm/unpack/kernels" as kernels;
+import "rocm/unpack/linking" as linking;
+import "rocm/unpack/notes" as notes;
+import "rocm/unpack/sections" as sections;
+
+const KEY_ORDER = [
+    "format", "target", "version", "name", "owner", "tag", "type", "kind", "flags", "entry", "isa", "isa_name", "comment",
+    "kernels", "bind", "visibility", "section", "address", "offset", "size", "align", "value", "symbol", "addend",
+    "descriptor_section", "descriptor_offset", "vgprs", "agprs", "sgprs", "reserved_sgprs", "lds", "scratch",
+    "dynamic_stack", "wavefront", "workgroup", "kernarg", "kernarg_align", "args", "hidden", "descriptor", "metadata",
+    "raw_metadata", "notes", "sections", "symbols", "relocations", "dynamic", "symbol_order",
+];
+const HEX_KEYS = ["flags", "entry", "address", "offset", "descriptor_offset", "addend", "tag"];
+
+/// #{ description, files } for an object from `object::open`. `files` has the bytes of each file
+/// that the description names.
+fn object(found) {
+    let header = found.elf.header;
+    sections::check_supported(found);
+    let id = object::target(found).id;
+    let chip = chip::of(id, found.version, header.flags);
+    let description = #{ format: build::FORMAT, target: id, version: found.version };
+    if chip.gpu == () || header.flags != chip::of(id, found.version, ()).flags { description.flags = header.flags; }
+    if header.entry != 0 { description.entry = header.entry; }
+
+    let listed = sections::of(found);
+    let symbols = linking::all_symbols(found.elf);
+    let launched = kernels::of(found, chip, symbols);
+    let noted = notes::of(found, chip, launched != ());
+    description += listed.keys + noted.keys + linking::keys(found.elf, launched?.symbols ?? symbols, launched?.order ?? []);
+    description.kernels = launched?.kernels ?? [];
+    for key in description.keys() {
+        if description[key] == [] { description.remove(key); }
+    }
+    #{ description: description, files: listed.files + noted.files }
+}
+
+/// A description as YAML.
+fn to_yaml(description) {
+    "# `rhoc build object.yaml -o FILE` makes a code object of this.\n" + yaml::write(take(description), global::KEY_ORDER, global::HEX_KEYS)
+}
+
+/// The files that stand for an object, `object.yaml` among them, as a map from name to bytes.
+fn files(found) {
+    let unpacked = object(found);
+    unpacked.files + #{ "object.yaml": bytes::of(to_yaml(unpacked.description.take())) }
+}

@@ -1,0 +1,104 @@
+//! The symbols, relocations and dynamic entries of a code object, as a description lists them.
+
+import "rocm/build/symbols" as symbols;
+import "rocm/object" as object;
+import "rocm/unpack/sections" as sections;
+import "rocm/verify/loading" as loading;
+
+const SHN_ABS = 0xfff1;
+// The dynamic entries that locate the other tables, and those whose value is a string.
+const DERIVED_TAGS = [0, 4, 5, 6, 7, 8, 9, 10, 11, 0x6ffffef5, 0x6ffffff9];
+const TEXT_TAGS = [1, 14, 15, 29];
+
+/// Every symbol, as a description would list it.
+fn all_symbols(file) {
+    let all = file.sections().rows();
+    let dynamic = #{};
+    let table = file.sections().find("name", ".dynsym");
+    if table != () {
+        for name in file.symbols(table.index).column("name") { dynamic[name] = true; }
+    }
+    let listed = [];
+    for row in file.symbols().filter("index > 0").rows() {
+        let symbol = #{ name: row.name };
+        if row.type != 0 { symbol.type = sections::word(row.type, symbols::TYPES); }
+        if row.bind != 1 { symbol.bind = sections::word(row.bind, symbols::BINDS); }
+        if row.other != 0 { symbol.visibility = sections::word(row.other, symbols::VISIBILITIES); }
+        if row.size != 0 { symbol.size = row.size; }
+        if row.bind != 0 && row.name !in dynamic { symbol.dynamic = false; }
+        if row.section == 0 {
+            symbol.undefined = true;
+        } else if row.section == global::SHN_ABS {
+            symbol.value = row.value;
+        } else if row.section < all.len && (row.value | all[row.section].address) >= 0 {
+            symbol.section = all[row.section].name;
+            symbol.offset = row.value - all[row.section].address;
+        } else {
+            throw error("cannot-unpack", `symbol ${row.name} is in no section of the object`).help("link the object with plain `ld.lld -shared`");
+        }
+        listed.push(symbol);
+    }
+    listed
+}
+
+/// The description's keys for linking. It lists `symbols`, after those of its kernels, whose names are `first`.
+fn keys(file, symbols, first) {
+    let keys = #{ symbols: symbols, relocations: relocations(file), dynamic: tags(file) };
+    let order = order(file);
+    let linked = [];
+    for symbol in symbols {
+        if symbol.get("bind") != "local" || "visibility" in symbol { linked.push(symbol.name); }
+    }
+    if symbols.len > linked.len || order != first + linked { keys.symbol_order = order; }
+    keys
+}
+
+/// The order in which the linker met the symbols that were global then, which its names still have.
+private fn order(file) {
+    let linked = file.symbols().filter("bind != 0 || other != 0").select(["name", "bind"]);
+    let names = [];
+    for name in (file.section(".strtab")?.text ?? "").split("\x00") { names.push([name]); }
+    let met = table::of(["name"], names).join(linked, "name").filter("bind != null");
+    let is_faithful = met.filter("bind != 0").column("name") == linked.filter("bind != 0").column("name");
+    if is_faithful { met.column("name") } else { linked.column("name") }
+}
+
+private fn relocations(file) {
+    let loaded = file.sections().filter(`flags % 4 >= ${elf::SHF_ALLOC} && address > 0 && size > 0`).rows();
+    let listed = [];
+    for row in file.relocations().rows() {
+        let place = place_of(row.offset, loaded);
+        if place == () {
+            throw error("cannot-unpack", `the relocation at 0x${row.offset.to_hex()} is in no section`).help("link the object again");
+        }
+        let name = object::RELOCATION_TYPES.get(row.type);
+        let relocation = place + #{ type: if name in loading::RELOCATION_TYPES { name.to_lower() } else { row.type } };
+        let to = if row.symbol != 0 { #{ section: row.name, offset: row.addend } } else if name == "RELATIVE64" { place_of(row.addend, loaded) };
+        if to != () { relocation.symbol = to.section; }
+        if (to?.offset ?? row.addend) != 0 { relocation.addend = to?.offset ?? row.addend; }
+        listed.push(relocation);
+    }
+    listed
+}
+
+private fn place_of(address, sections) {
+    for section in sections {
+        if address >= section.address && address - section.address < section.size {
+            return #{ section: section.name, offset: address - section.address };
+        }
+    }
+}
+
+private fn tags(file) {
+    let table = file.section(".dynamic") ?? bytes::of("");
+    let names = file.section(".dynstr") ?? bytes::of("");
+    let tags = [];
+    for at in range(0, table.len / 16 * 16, 16) {
+        let tag = table.signed(at, 8);
+        let value = table.unsigned(at + 8, 8);
+        if tag in global::DERIVED_TAGS { continue; }
+        let is_text = tag in global::TEXT_TAGS && value >= 0 && value < names.len;
+        tags.push(if is_text { #{ tag: tag, text: names.slice(value, names.len - value).until_nul().text } } else { #{ tag: tag, value: value } });
+    }
+    tags
+}

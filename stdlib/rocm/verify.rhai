@@ -1,0 +1,72 @@
+//! Would a code object load, and do its parts agree?
+//!
+//! A problem is a warning, so that users can silence one by its code. A note is no problem.
+
+/// The problems of an object from `object::open`. `label` is the target that its bundle files it
+/// under, or ().
+fn problems(found, label) {
+    examine(found, label).problems
+}
+
+/// #{ problems, kernels }: as `problems`, and how many kernels were checked.
+fn examine(found, label) {
+    // Imported here, since under a closure a caller's import of the same name would win.
+    import "rocm/object" as object;
+    import "rocm/verify/kernels" as kernels;
+    import "rocm/verify/loading" as loading;
+    let outcome = #{ problems: loading::obstacles(found), kernels: 0 };
+    // Every later check would fail for the same reason.
+    if !outcome.problems.is_empty { return outcome; }
+    try {
+        let target = object::target(found);
+        let symbols = found.elf.symbols().filter("section != 0");
+        outcome.problems += loading::problems(found, target, symbols, label);
+        let checked = kernels::examine(found, target, symbols);
+        outcome.problems += checked.problems;
+        outcome.kernels = checked.count;
+    } catch (fault) {
+        if type_of(fault) != "Diagnostic" { throw; }
+        // A query fails when the metadata has text where a number belongs.
+        let cause = if fault.code == "bad-query" { "a value in the metadata has the wrong type: " + fault.message.split(": ")[-1] } else { fault.message };
+        outcome.problems.push(warning("malformed", cause).help("the object is damaged: build it again"));
+    }
+    outcome
+}
+
+/// Whether a finding fails the check.
+fn fails(finding) {
+    finding.severity != "note" && !finding.is_allowed
+}
+
+/// Reports the findings, and returns whether the check passes despite them.
+fn report_all(findings) {
+    for finding in findings { report(finding); }
+    !findings.some(|finding| fails(finding))
+}
+
+/// Checks every code object in the files and folders `paths`, and reports what it finds.
+/// Returns how many `objects`, `kernels` and `problems` there were.
+fn files(paths, wanted) {
+    import "rocm/binary" as binary;
+    let counts = binary::map_objects(paths, wanted, |found, image| {
+        let outcome = examine(found, image.target);
+        let failures = 0;
+        for finding in outcome.problems {
+            report(placed(finding, image));
+            if fails(finding) { failures += 1; }
+        }
+        [outcome.kernels, failures]
+    });
+    let total = #{ objects: counts.len, kernels: 0, problems: 0 };
+    for count in counts {
+        total.kernels += count[0];
+        total.problems += count[1];
+    }
+    total
+}
+
+private fn placed(finding, image) {
+    let message = if image.place == "" { finding.message } else { `in ${image.place}: ${finding.message}` };
+    let moved = if finding.severity == "note" { note(finding.code, message) } else { warning(finding.code, message) };
+    moved.help(finding.help).at(image.file)
+}

@@ -1,0 +1,142 @@
+//! What AMD's loader requires of a code object as a whole.
+
+import "rocm/gpu" as gpu;
+import "rocm/object" as object;
+import "rocm/target" as target;
+
+export const RELOCATION_TYPES = ["ABS32", "ABS32_LO", "ABS32_HI", "ABS64", "RELATIVE64"];
+
+/// The problems that leave nothing else to check.
+fn obstacles(found) {
+    let header = found.elf.header;
+    let problem = if header.bits != 64 || header.big_endian {
+        warning("elf-class", "the ELF header is not 64-bit and little-endian").help("build for the triple amdgcn-amd-amdhsa")
+    } else if header.os_abi != object::ELFOSABI_AMDGPU_HSA {
+        warning("os-abi", `the ELF header's OS ABI is ${header.os_abi}, not HSA's ${object::ELFOSABI_AMDGPU_HSA}`).help("build for the triple amdgcn-amd-amdhsa")
+    } else if found.version > 6 {
+        warning("abi-version", `the ELF header's ABI version is ${header.abi_version}, and the loader knows 0 to 4`).help("build code object V6 or earlier")
+    } else if header.type == elf::ET_REL {
+        warning("file-type", "the ELF header says that this object has not been linked").help("link it with `ld.lld -shared`")
+    } else if found.elf.sections().len == 0 {
+        warning("no-sections", "there are no section headers, which the loader reads").help("do not strip a code object")
+    };
+    if problem == () { [] } else { [problem] }
+}
+
+/// All the other problems. `symbols` are the defined ones.
+fn problems(found, stated, symbols, label) {
+    let file = found.elf;
+    let sections = file.sections();
+    let loads = file.segments().having("type", elf::PT_LOAD).rows();
+    let problems = target_problems(found, stated, label) + segment_problems(loads, sections, file.bytes.len)
+        + relocation_problems(file, sections, loads);
+    if file.header.type != elf::ET_DYN {
+        problems.push(warning("file-type", `the ELF header's type is ${file.header.type}, not that of a shared object`).help("link with `ld.lld -shared`"));
+    }
+    if sections.find("type", elf::SHT_SYMTAB) == () {
+        problems.push(warning("stripped", "there is no .symtab, so the loader finds no kernels").help("do not strip a code object"));
+    }
+    for repeated in symbols.filter("bind != 0").group("name", "count").filter("count > 1").rows() {
+        problems.push(warning("duplicate-symbol", `symbol ${repeated.name} is defined ${repeated.count} times`).help("give each its own name"));
+    }
+    if found.version == 2 {
+        import "rocm/v2" as v2;
+        for needed in [[v2::NT_AMD_HSA_CODE_OBJECT_VERSION, "code object version"], [v2::NT_AMD_HSA_ISA_VERSION, "ISA version"]] {
+            if v2::notes(file, needed[0]).is_empty {
+                problems.push(warning("missing-note", `V2 needs the ${needed[1]} note`).help("add the note, or set the ABI version of the later format"));
+            }
+        }
+    }
+    problems
+}
+
+private fn target_problems(found, stated, label) {
+    let problems = [];
+    let number = found.elf.header.flags & 0xff;
+    let known = if found.version == 2 { gpu::named(stated.gpu) } else { gpu::numbered(number) };
+    if known == () {
+        let cause = `the GPU number 0x${number.to_hex()} in e_flags`;
+        // Only a name that we do not know either suggests a GPU that is newer than our table.
+        problems.push(if number != 0 && found.version >= 4 && stated.gpu.starts_with("gfx") && gpu::named(stated.gpu) == () {
+            note("unknown-gpu", `rhoc does not know ${stated.gpu}, so its registers were not checked`).help("add it to rocm/gpu.rhai")
+        } else {
+            warning("unknown-gpu", `${cause} names no GPU`).help("set the low byte of e_flags to the GPU's EF_AMDGPU_MACH value")
+        });
+    } else {
+        for feature in target::FEATURES {
+            if !known[feature] && stated[feature] in ["on", "off"] {
+                problems.push(warning("bad-setting", `e_flags turns ${feature} ${stated[feature]}, but ${known.name} has no such setting`).help(`build for ${known.name} without ${feature}`));
+            }
+        }
+        if known.name.ends_with("-generic") && stated.generic_version == 0 {
+            problems.push(warning("generic-version", `${known.name} needs code object V6 and a generic version in e_flags`).help("build V6, with a version of 1 or more in bits 24 to 31"));
+        }
+    }
+
+    // Before V4, a name with no settings said nothing about them.
+    let claims = if label != () && (found.version >= 4 || target::parse(label).gpu != stated.gpu) { [["its bundle entry", label]] } else { [] };
+    for document in found.documents {
+        let name = document["amdhsa.target"]?.decode();
+        if name != () { claims.push(["amdhsa.target", target::in_entry(`${name}`)]); }
+    }
+    for claim in claims {
+        let id = target::to_id(target::parse(claim[1]));
+        if id != stated.id && (found.version >= 4 || target::parse(id).gpu != stated.gpu) {
+            problems.push(warning("target-mismatch", `e_flags says ${stated.id}, but ${claim[0]} says ${claim[1]}`).help("make both name the target that the code was built for"));
+        }
+    }
+    problems
+}
+
+private fn segment_problems(loads, sections, file_size) {
+    let remedy = "link the object again";
+    if loads.is_empty { return [warning("bad-segment", "no segment is loaded").help(remedy)]; }
+    let problems = [];
+    let end = 0;
+    for load in loads {
+        let place = `the segment at 0x${load.address.to_hex()}`;
+        // Any of these past 2^48 is far outside the file or the GPU's memory.
+        if (load.address | load.memory_size | load.offset | load.file_size) >> 48 != 0
+            || load.offset + load.file_size > file_size || load.file_size > load.memory_size {
+            return [warning("bad-segment", `${place} is larger than the file or the memory that it has`).help(remedy)];
+        }
+        if load.address < end {
+            problems.push(warning("segment-order", `${place} starts before the end of the one listed before it`).help("list the PT_LOAD segments by rising address"));
+        }
+        end = load.address + load.memory_size;
+    }
+    // Descriptors are checked where their section says they are, so the GPU must get those same bytes.
+    let loaded = sections.filter(`flags % 4 >= ${elf::SHF_ALLOC} && size != 0`);
+    for load in loads {
+        loaded = loaded.filter(`!(address >= ${load.address} && size > 0 && address + size <= ${load.address + load.memory_size}
+            && (type == ${elf::SHT_NOBITS} || offset - address == ${load.offset - load.address} && offset + size <= ${load.offset + load.file_size}))`);
+    }
+    for name in loaded.column("name") {
+        problems.push(warning("bad-segment", `no segment loads section ${name} at its address`).help(remedy));
+    }
+    problems
+}
+
+private fn relocation_problems(file, sections, loads) {
+    let problems = [];
+    for section in sections.having("type", [elf::SHT_REL, elf::SHT_RELA]).rows() {
+        if section.type == elf::SHT_REL || section.info != 0 {
+            problems.push(warning("bad-relocation", `section ${section.name} is not a table of dynamic relocations with addends`).help("link with `ld.lld -shared`, and without --emit-relocs"));
+        }
+    }
+    let relocations = file.relocations();
+    if !problems.is_empty || relocations.len == 0 { return problems; }
+
+    for row in relocations.group("type", "first(offset) as offset").rows() {
+        if object::RELOCATION_TYPES.get(row.type) !in global::RELOCATION_TYPES {
+            problems.push(warning("bad-relocation", `the relocation at 0x${row.offset.to_hex()} has type ${row.type}, which the loader does not apply`).help(`use ${global::RELOCATION_TYPES.join(", ")}`));
+        }
+    }
+    for load in loads {
+        relocations = relocations.filter(`offset < ${load.address} || offset + 4 > ${load.address} + ${load.memory_size}`);
+    }
+    for offset in relocations.column("offset") {
+        problems.push(warning("bad-relocation", `the relocation at 0x${offset.to_hex()} is outside every segment`).help("link the object again"));
+    }
+    problems
+}
