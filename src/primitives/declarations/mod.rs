@@ -1,7 +1,7 @@
 //! What a C header declares, read without a compiler.
 //!
-//! The [preprocessor](preprocessor) turns the header and all that it includes into one list of
-//! tokens, and the [parser](parser) turns that into a [`Header`]. What cannot be read becomes a
+//! The preprocessor turns the header and all that it includes into one list of
+//! tokens, and the parser turns that into a [`Header`]. What cannot be read becomes a
 //! [`Problem`] and the rest is still read. Only input that passes a limit is an [`Error`].
 
 mod constant;
