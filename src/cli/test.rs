@@ -49,7 +49,8 @@ impl Runner<'_> {
     fn run_all(&mut self) -> Result<Status, Diagnostic> {
         for path in self.matches.get_many::<PathBuf>("PATH").into_iter().flatten() {
             for file in files(path)? {
-                if file.extension().is_some_and(|extension| extension == "rhai") {
+                if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rhai"))
+                {
                     self.run_script(&Script::read(&file)?);
                 } else if self.host.call(CASES, "is_case", [from_path(&file)])?.as_bool()
                     == Ok(true)

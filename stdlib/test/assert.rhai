@@ -71,7 +71,7 @@ private fn same_text(actual, expected) {
 private fn spelt(value) {
     switch type_of(value) {
         "array" => `[${value.map(|item| spelt(item)).join(", ")}]`,
-        "map" => `#{${value.keys().map(|key| `${key.to_debug()}: ${spelt(value[key])}`).join(", ")}}`,
+        "map" => `#{${value.keys().zip(value.values(), |key, item| `${key.to_debug()}: ${spelt(item)}`).join(", ")}}`,
         "Table" => `table ${value.names} ${json::compact(value)}`,
         "Bytes" => `bytes ${value.hex}`,
         "Elf" | "Container" => spelt(value.bytes),

@@ -8,6 +8,7 @@ fn test_only_true_is_true() {
 fn test_values_of_different_types_differ() {
     assert::throws("assert", || assert::equal(1, "1"));
     assert::throws("assert", || assert::equal([()], []));
+    assert::throws("assert", || assert::equal(#{ a: [1] }, #{ a: [1.0] }));
 }
 
 fn test_handles_are_compared_to_their_ends() {
