@@ -8,6 +8,7 @@ mod race;
 mod binaries;
 mod building;
 mod hipify;
+mod prompt;
 mod spm;
 mod tracing;
 
@@ -19,6 +20,7 @@ fn main() {
     hipify::races(&paths);
     binaries::races(&paths);
     building::races(&paths);
+    prompt::races(&paths);
     spm::races(&paths);
     tracing::races(&paths);
 }

@@ -11,7 +11,7 @@ use crate::host::{Workspace, quoted};
 use crate::io::console::Console;
 
 /// The script that knows which names a value holds, and which methods only read.
-const NAMES: &str = "prompt/names";
+pub const NAMES: &str = "prompt/names";
 
 /// Texts that could replace the line from `start` to the cursor.
 #[derive(Debug, Default)]

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::fs;
+use std::sync::mpsc::{self, Receiver};
+use std::{fs, thread};
 
 use anstyle::{AnsiColor, Style};
+use rhai::Dynamic;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
@@ -13,10 +15,11 @@ use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{ColorMode, CompletionType, Config, Context, Editor, Helper};
 
-use super::complete::Completions;
+use super::complete::{Completions, NAMES};
 use super::syntax::{self, Kind};
 use super::{COMMANDS, Flow, Prompt, needs_more};
 use crate::host::Host;
+use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
 
 const HISTORY_LENGTH: usize = 1000;
@@ -34,27 +37,41 @@ pub fn run(prompt: Prompt) -> Result<(), Diagnostic> {
         .map_err(failed)?;
     let mut editor = Editor::<_, FileHistory>::with_config(config.build()).map_err(failed)?;
     let prompt = RefCell::new(prompt);
-    editor.set_helper(Some(Assistant { prompt: &prompt, has_colour }));
+    let (sender, prepared) = mpsc::channel();
+    editor.set_helper(Some(Assistant { prompt: &prompt, prepared, has_colour }));
     // The prompt works as well without a history.
     let history = dirs::state_dir().or_else(dirs::data_local_dir).map(|dir| dir.join("rhoc"));
     let history = history.filter(|dir| fs::create_dir_all(dir).is_ok()).map(|d| d.join("history"));
     let _ = history.as_ref().map(|path| editor.load_history(path));
     stop_on_interrupt(host);
-    loop {
-        let line = match editor.readline("rhoc> ") {
-            Ok(line) => line,
-            Err(ReadlineError::Interrupted) => continue,
-            Err(ReadlineError::Eof) => return Ok(()),
-            Err(cause) => return Err(failed(cause)),
+    thread::scope(|scope| {
+        let result = loop {
+            if let Some(path) = prompt.borrow_mut().opened.take() {
+                let (sender, prepare) =
+                    (sender.clone(), || host.call(NAMES, "prepare", [path.into()]));
+                scope.spawn(move || Console::hold(prepare).0.map(|twin| sender.send(twin).ok()));
+            }
+            let line = match editor.readline("rhoc> ") {
+                Ok(line) => line,
+                Err(ReadlineError::Interrupted) => continue,
+                Err(ReadlineError::Eof) => break Ok(()),
+                Err(cause) => break Err(failed(cause)),
+            };
+            let _ = editor.add_history_entry(&line);
+            let _ = history.as_ref().map(|path| editor.append_history(path));
+            editor.helper().inspect(|assistant| assistant.catch_up());
+            // A Ctrl-C that came just as the last entry ended is not meant for this one.
+            host.session().set_interrupted(false);
+            let flow = prompt.borrow_mut().obey(&line);
+            host.session().set_interrupted(false);
+            if flow == Flow::Leave {
+                break Ok(());
+            }
         };
-        let _ = editor.add_history_entry(&line);
-        let _ = history.as_ref().map(|path| editor.append_history(path));
-        let flow = prompt.borrow_mut().obey(&line);
-        host.session().set_interrupted(false);
-        if flow == Flow::Leave {
-            return Ok(());
-        }
-    }
+        // Nothing that is still being prepared is worth waiting for.
+        host.session().set_interrupted(true);
+        result
+    })
 }
 
 /// Makes Ctrl-C stop the running code, rather than the process.
@@ -71,8 +88,21 @@ fn stop_on_interrupt(host: &Host) {
 
 struct Assistant<'a, 'host> {
     prompt: &'a RefCell<Prompt<'host>>,
+    /// What other threads have learnt about the opened files.
+    prepared: Receiver<Dynamic>,
     /// Without colour, a hint could not be told from what was typed.
     has_colour: bool,
+}
+
+impl Assistant<'_, '_> {
+    fn catch_up(&self) {
+        let workspace = &self.prompt.borrow().explorer.workspace;
+        for twin in self.prepared.try_iter() {
+            let file = workspace.scope.get("file").cloned().unwrap_or_default();
+            // Without it, the same is read when it is needed.
+            let _ = workspace.host().call(NAMES, "adopt", [file, twin]);
+        }
+    }
 }
 
 impl Helper for Assistant<'_, '_> {}
@@ -86,6 +116,7 @@ impl Completer for Assistant<'_, '_> {
         cursor: usize,
         _: &Context,
     ) -> rustyline::Result<(usize, Vec<Pair>)> {
+        self.catch_up();
         let (typed, prompt) = (&line[..cursor], &mut *self.prompt.borrow_mut());
         let among = |names: Vec<String>, word: &str| {
             let texts = names.into_iter().filter(|name| name.starts_with(word)).collect();

@@ -92,6 +92,8 @@ struct Prompt<'a> {
     record: Record,
     /// The files that `:save` has written, and so may write again.
     saved: Vec<String>,
+    /// A file that has just been opened, for the editor to read ahead in.
+    opened: Option<String>,
     /// Whether opening a file describes it.
     greets: bool,
     /// How the worst entry ended.
@@ -110,6 +112,7 @@ impl<'a> Prompt<'a> {
             label,
             record: Record::default(),
             saved: Vec::new(),
+            opened: None,
             greets: false,
             status: Status::Success,
         })
@@ -191,6 +194,7 @@ impl<'a> Prompt<'a> {
         // A constant is not locked during `file.a().map(|x| file.b(x))`, as a variable would be.
         self.explorer.workspace.scope.push_constant_dynamic("file", file.clone());
         self.record.opened(path);
+        self.opened = Path::new(path).is_file().then(|| path.to_owned());
         if self.greets {
             self.say(&self.host().call(OPEN, "banner", [file, path.into()])?.to_string());
         }

@@ -3,7 +3,7 @@
 use rhai::Engine;
 
 use super::syntax::{self, LAST_VALUE};
-use super::{METHODS, OPEN, SHOW};
+use super::{OPEN, SHOW};
 use crate::host::quoted;
 
 #[derive(Default)]
@@ -27,9 +27,8 @@ impl Record {
     }
 
     pub fn script(&self) -> String {
-        let imports = format!(
-            "import \"{METHODS}\";\nimport \"{OPEN}\" as prompt_open;\nimport \"{SHOW}\" as prompt_show;\n\n"
-        );
+        let imports =
+            format!("import \"{OPEN}\" as prompt_open;\nimport \"{SHOW}\" as prompt_show;\n\n");
         let steps = self.steps.iter().map(|step| match step {
             Step::Open(path) => format!("let file = prompt_open::open({});\n", quoted(path)),
             Step::Run(code) => terminated(code),

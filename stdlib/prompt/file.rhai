@@ -69,14 +69,16 @@ private fn index(file, wanted) {
 private fn listed(file, wanted, columns) {
     import "rocm/kernels" as kernels;
     let key = `${wanted} ${columns}`;
-    let rows = file._recall(key);
+    let rows = file._recall().get(key);
     if rows != () { return rows; }
     let signature = text::regex(`^void |\((?:[^()]|\([^()]*\))*\)$`);
     let rows = kernels::list([file.path], wanted, columns)
         .derive("kernel", "demangled", |name| name?.replaced(signature, ""))
         .select(["kernel"] + columns);
     // An empty list may stand for an error, which should be reported each time.
-    if rows.len > 0 { file._keep(key, rows); }
+    let kept = #{};
+    if rows.len > 0 { kept[key] = rows; }
+    file._keep(kept);
     rows
 }
 

@@ -7,6 +7,23 @@ const READERS = `
     kernel(…) kernel_names() kernels() kernels(…) keys() notes() objects() relocations() rows() section(…)
     sections() segments() select(…) slice(…) sorted(…) symbols() take(…) targets() to_table(…) values()`;
 
+// Below this size, the kernels of a file are listed in no noticeable time.
+const LARGE = 16 << 20;
+
+/// What Tab would be slow to learn about the file at `path`. This runs while the user types.
+fn prepare(path) {
+    import "prompt/open" as open;
+    let twin = if fs::read(path).len >= global::LARGE { open::open(path) };
+    if !is_binary(twin) { return; }
+    twin.kernel_names();
+    twin
+}
+
+/// Gives `file` what `prepare` has learnt, if that is about the same file.
+fn adopt(file, prepared) {
+    if is_binary(file) && prepared?.path == file.path { file._keep(prepared._recall()); }
+}
+
 /// The methods that only read, each with "(…)" if that holds when it has arguments, or else "()".
 fn readers() { global::READERS.words }
 

@@ -1,4 +1,5 @@
 //! What FILE becomes in `rhoc repl` and `rhoc eval`.
+import "prompt/file";
 
 // Files that are known by their extensions. The first bytes of a file come before these.
 const EXTENSIONS = #{
@@ -55,8 +56,8 @@ private fn binary(path, bytes) {
     let kept = #{};
     #{
         path: path, bytes: bytes, elf: file, kind: kind_of(found, file, bytes),
-        _recall: |key| kept.get(key),
-        _keep: |key, value| { kept[key] = value; },
+        _recall: || kept,
+        _keep: |more| { kept += more; },
     }
 }
 

@@ -32,6 +32,7 @@ fn fitted(value, width, height, remedy) {
     if type_of(value) != "map" { page.left = max(height - 4, 12); }
     if type_of(value) == "i64" && value !in 0..256 { return print(`${value} (0x${value.to_hex()})`); }
     page.top(value);
+    if type_of(value) in ["Elf", "Header", "Source"] { print(`… ``:help ${type_of(value)}`` lists its parts`); }
     if !page.cuts.is_empty { print(`… ${page.cuts.join(", ")}; ${remedy}`); }
 }
 
