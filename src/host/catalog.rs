@@ -103,7 +103,9 @@ impl Function {
             name if name.contains('$') => return None,
             name if !is_valid_identifier(name) => (name, Form::Operator),
             name if !is_global => (name, Form::Qualified),
-            name if takes_handle && parameters[0].1 != "Fn" => (name, Form::Method),
+            name if takes_handle && !matches!(&*parameters[0].1, "Fn" | "any") => {
+                (name, Form::Method)
+            }
             name => (name, Form::Global),
         };
         Some(Self {

@@ -4,6 +4,7 @@
 //! in `primitives.txt`. A line is a heading, `# NAME…`, or one statement, which may end in
 //! `// => VALUE`. A function's example is the first line that uses it under a heading that names its
 //! module or, for a method or a property, its type; with the earlier `let` and `import` lines that it needs.
+//! A module that no heading names is an inner part of some tool, and its callers stand in for examples.
 
 /// The lines of examples for the module `name`, each with the `topics` of its heading.
 fn lines(name) {
@@ -35,6 +36,25 @@ fn of(lines, name, function) {
     for index in 0..lines.len {
         if topic in lines[index].topics && usage.matches(lines[index].text) {
             return #{ line: lines[index].text, setup: setup(lines, index) };
+        }
+    }
+}
+
+/// Whether the module `name` is an inner part of a bundled tool, given its `lines`.
+fn is_inner(lines, name) {
+    "/" in name && !lines.some(|line| name in line.topics)
+}
+
+/// A line of the bundled scripts that calls a function of the module `name`, and its place; or ().
+fn caller(name, function) {
+    let files = library::bundled();
+    for file in files.keys().filter(|file| file.ends_with(".rhai")) {
+        let import_of = `import "${name}" as `;
+        let at = files[file].find(import_of, 0);
+        if at == () { continue; }
+        let alias = files[file].slice(at, files[file].len - at).text.split(";", 2)[0] - import_of;
+        for (line, index) in files[file].text.lines {
+            if `${alias}::${function.name}(` in line { return `${line.trimmed()}    // ${file}:${index + 1}`; }
         }
     }
 }

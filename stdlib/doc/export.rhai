@@ -3,16 +3,18 @@ import "doc/examples" as examples;
 import "doc/reference" as reference;
 
 // What definition files call the types whose names differ from ours.
-const TYPES = #{ "": "?", any: "?", string: "String", array: "Array", map: "Map", blob: "Blob", Fn: "FnPtr" };
+const TYPES = #{ "": "?", any: "?", string: "String", array: "Array", map: "Map", blob: "Blob", "Fn": "FnPtr" };
 
 const INTRODUCTION = `# Reference
 
-Every primitive, and every function of the bundled modules. ``rhoc doc NAME`` shows one with all of its example,
-and ``rhoc doc --markdown`` prints this page. The examples use the small files that are described [with the prompt](prompt.md#sample-files).
+The primitives and the bundled modules. ``rhoc doc NAME`` shows one function, and ``rhoc doc --markdown`` prints this page.
+The examples work at [the prompt](prompt.md), in the top folder of the source tree, and the tests run each of them.
+``rhoc doc`` also lists the inner modules of each tool, for those who override one; their functions may change in any release.
 `;
 
-/// One Markdown page, with a table for each of the modules.
+/// One Markdown page, with a table for each module that is not an inner one.
 fn markdown(modules) {
+    modules.retain(|unit| !examples::is_inner(examples::lines(unit.name), unit.name));
     let links = modules.map(|unit| `[${unit.name}](#${unit.name.replaced("/", "")})`);
     let page = [global::INTRODUCTION, links.join(" · ")];
     for unit in modules {

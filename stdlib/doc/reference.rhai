@@ -19,12 +19,7 @@ private fn everything() {
 fn list() {
     for unit in modules() {
         say(`${unit.name}: ${first_sentence(unit.doc)}`);
-        let line = "   ";
-        for name in distinct(unit.functions.map(|function| function.name)) {
-            if line.len + name.len >= 100 { say(line); line = "   "; }
-            line += ` ${name}`;
-        }
-        say(line);
+        say(indented(distinct(unit.functions.map(|function| function.name)).join(" ").wrapped(96).join("\n")));
     }
     say("\n`rhoc doc NAME` explains a module or a function. For Rhai itself, see https://rhai.rs/book/.");
 }
@@ -75,8 +70,10 @@ fn explain(name) {
 private fn entry(unit, function) {
     say(`${function.signature}    // ${home(unit)}`);
     if function.doc != "" { say(indented(function.doc)); }
+    if unit.name == "" { return; }
     let example = examples::of(examples::lines(unit.name), unit.name, function);
-    if example != () { say("\n" + indented(indented((example.setup + [example.line]).join("\n")))); }
+    let code = if example != () { (example.setup + [example.line]).join("\n") } else { examples::caller(unit.name, function) };
+    if code != () { say("\n" + indented(indented(code))); }
 }
 
 private fn home(unit) {
