@@ -19,7 +19,7 @@ impl From<bundle::Error> for Box<EvalAltResult> {
 
 /// Containers of device code: offload bundles, plain or compressed, LLVM offload binaries and
 /// static archives. One level is read at a time; an entry may be a container again.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Container = Arc<bundle::Container>;
 

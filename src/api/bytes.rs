@@ -43,7 +43,7 @@ fn to_field(declaration: &Dynamic) -> Option<Field> {
 
 /// Runs of bytes, cheap to slice and to pass around. An unsigned 64-bit value is held as the
 /// integer with the same bits.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Bytes = raw::Bytes;
     pub type Layout = Arc<raw::Layout>;

@@ -31,7 +31,7 @@ impl Callback {
         arguments: [Dynamic; N],
     ) -> ScriptResult<Dynamic> {
         let captured = self.captured.iter().map(|value| value.clone().into_read_only());
-        self.function.call_raw(context, None, captured.chain(arguments).collect::<Vec<_>>())
+        call(&self.function, context, captured.chain(arguments).collect::<Vec<_>>())
     }
 
     /// The closure for one thread to call many times: the captured values are copied only once.
@@ -42,6 +42,25 @@ impl Callback {
         function.set_curry(captured);
         function
     }
+}
+
+/// Calls a script's function.
+///
+/// A closure brings the modules that it was made among. Called in the usual way, it would stack them
+/// on the caller's, and every look-up inside it would search them all, at each level of nesting.
+pub fn call(
+    function: &FnPtr,
+    context: &NativeCallContext,
+    arguments: impl AsMut<[Dynamic]>,
+) -> ScriptResult<Dynamic> {
+    if !function.is_anonymous() {
+        return function.call_raw(context, None, arguments);
+    }
+    let (engine, caller) = (context.engine(), context.global_runtime_state());
+    let mut global = engine.new_global_runtime_state();
+    (global.level, global.source) = (caller.level, caller.source.clone());
+    let bare = (engine, context.fn_name(), None, &global, context.call_position());
+    function.call_raw(&bare.into(), None, arguments)
 }
 
 /// Replaces everything in `value` that is shared with a variable by a copy.

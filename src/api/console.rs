@@ -4,7 +4,7 @@ use super::convert::{or_unit, to_bytes};
 use super::{ScriptResult, session};
 
 /// Standard output and standard error, beyond `print`.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     /// Writes a string or bytes to standard output exactly, with no line feed added.
     #[rhai_fn(return_raw, volatile)]

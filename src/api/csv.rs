@@ -6,7 +6,7 @@ use super::convert::to_array;
 use crate::io::diagnostic::Diagnostic;
 
 /// Rows of cells, as spreadsheets save them.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     /// Each row that is not blank and does not start with `#`, as a map of its `line` and its
     /// `cells`. Cells are trimmed, and empty ones at the end of a row are dropped.

@@ -45,7 +45,7 @@ fn symbol_table(symbols: &[Symbol]) -> TableHandle {
 
 /// Any ELF file. Each part is read when it is asked for. Types and flags are the numbers of the
 /// ELF specification.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Elf = Arc<elf::Elf>;
 

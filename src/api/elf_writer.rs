@@ -178,7 +178,7 @@ fn to_image(mut file: Fields) -> ScriptResult<Image> {
 
 /// Writes linked, 64-bit, little-endian ELF files. `plan` settles the addresses, and `write` takes
 /// the contents, which may depend on them.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Plan = Arc<raw::Plan>;
 

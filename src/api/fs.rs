@@ -17,7 +17,7 @@ fn lossy(part: Option<&OsStr>) -> ImmutableString {
 }
 
 /// Files and folders. Wherever a path is wanted, a string will do.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Path = PathHandle;
     pub type Entry = Arc<walk::Entry>;

@@ -45,7 +45,7 @@ fn nested(value: &Dynamic, depth: usize) -> ScriptResult<Value> {
 }
 
 /// Script values as JSON text. A table is an array of objects, and bytes are a hexadecimal string.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     /// The value on one line.
     #[rhai_fn(return_raw)]

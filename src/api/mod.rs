@@ -31,7 +31,8 @@ mod yaml;
 
 use std::sync::Arc;
 
-use rhai::{Dynamic, EvalAltResult, Module, NativeCallContext, Position, exported_module};
+use rhai::plugin::{ModuleManifest, exported_manifest};
+use rhai::{Dynamic, EvalAltResult, NativeCallContext, Position};
 
 use crate::io::diagnostic::Diagnostic;
 use crate::io::session::Session;
@@ -39,31 +40,32 @@ use crate::io::session::Session;
 /// What a fallible script function returns. `?` turns a [`Diagnostic`] into its error.
 pub type ScriptResult<T> = Result<T, Box<EvalAltResult>>;
 
+/// The functions and types that make up one native module.
+pub type Manifests = &'static [&'static ModuleManifest];
+
 /// Every native module, by the name that scripts use.
-pub fn modules() -> Vec<(&'static str, Module)> {
-    vec![
-        ("bundle", exported_module!(bundle::module)),
-        ("bytes", exported_module!(bytes::module)),
-        ("console", exported_module!(console::module)),
-        ("csv", exported_module!(csv::module)),
-        ("elf", exported_module!(elf::module)),
-        ("declarations", exported_module!(declarations::module)),
-        ("elf_writer", exported_module!(elf_writer::module)),
-        ("fs", exported_module!(fs::module)),
-        ("json", exported_module!(json::module)),
-        ("msgpack", exported_module!(msgpack::module)),
-        ("report", exported_module!(report::module)),
-        ("spm", exported_module!(spm::module)),
-        ("stream", exported_module!(stream::module)),
-        ("rewrite", rewrite::module()),
-        ("source", source::module()),
-        ("schema", exported_module!(schema::module)),
-        ("table", exported_module!(table::module)),
-        ("text", exported_module!(text::module)),
-        ("yaml", exported_module!(yaml::module)),
-        ("writer", exported_module!(writer::module)),
-    ]
-}
+pub static MODULES: &[(&str, Manifests)] = &[
+    ("bundle", &[exported_manifest!(bundle::module)]),
+    ("bytes", &[exported_manifest!(bytes::module)]),
+    ("console", &[exported_manifest!(console::module)]),
+    ("csv", &[exported_manifest!(csv::module)]),
+    ("declarations", &[exported_manifest!(declarations::module)]),
+    ("elf", &[exported_manifest!(elf::module)]),
+    ("elf_writer", &[exported_manifest!(elf_writer::module)]),
+    ("fs", &[exported_manifest!(fs::module)]),
+    ("json", &[exported_manifest!(json::module)]),
+    ("msgpack", &[exported_manifest!(msgpack::module)]),
+    ("report", &[exported_manifest!(report::module)]),
+    ("rewrite", rewrite::MANIFESTS),
+    ("schema", &[exported_manifest!(schema::module)]),
+    ("source", source::MANIFESTS),
+    ("spm", &[exported_manifest!(spm::module)]),
+    ("stream", &[exported_manifest!(stream::module)]),
+    ("table", &[exported_manifest!(table::module)]),
+    ("text", &[exported_manifest!(text::module)]),
+    ("writer", &[exported_manifest!(writer::module)]),
+    ("yaml", &[exported_manifest!(yaml::module)]),
+];
 
 /// The session of the script that made a call.
 ///

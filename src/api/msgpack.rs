@@ -120,7 +120,7 @@ fn write(out: &mut Writer, value: &Dynamic, depth: usize) -> ScriptResult<()> {
 }
 
 /// MessagePack, read in place: nothing is decoded until it is asked for.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Msgpack = Node;
 

@@ -2,13 +2,13 @@ use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
 
 use super::convert::{or_unit, to_array, to_bytes, to_path};
-use super::{ScriptResult, session, thrown_diagnostic};
+use super::{ScriptResult, callback, session, thrown_diagnostic};
 use crate::io::diagnostic::{Place, Severity};
 use crate::io::input;
 use crate::primitives::lexer::LineIndex;
 
 /// Findings and errors. Build one, then `report` it to go on, or `throw` it to stop.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Diagnostic = crate::io::diagnostic::Diagnostic;
 
@@ -95,7 +95,7 @@ pub mod module {
         path: Dynamic,
         work: FnPtr,
     ) -> ScriptResult<Dynamic> {
-        work.call_raw(&context, None, []).or_else(|error| {
+        callback::call(&work, &context, []).or_else(|error| {
             let mut diagnostic = thrown_diagnostic(&error).ok_or(error)?;
             if diagnostic.place.is_none() && !path.is_unit() {
                 diagnostic = at(diagnostic, path)?;

@@ -39,7 +39,7 @@ impl Rules {
 }
 
 /// Checks the keys of maps that people wrote, such as those from `yaml::parse`.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Schema = Arc<Rules>;
 

@@ -66,7 +66,7 @@ fn integers(values: impl IntoIterator<Item = u64>) -> Array {
 
 /// Samples of a streaming performance monitor. A line is 16 slots of 16 bits, and a segment is
 /// pairs of an even and an odd line. A sample is the global segment, then one for each engine.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type SampleLayout = Arc<spm::Layout>;
     pub type Decoder = spm::Decoder;

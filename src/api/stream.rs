@@ -38,7 +38,7 @@ fn to_count(count: i64) -> usize {
 }
 
 /// Files and pipes that are too large to hold, read a piece at a time. A piece is at most 256 MiB.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Stream = Arc<Shared>;
 

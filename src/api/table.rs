@@ -66,7 +66,7 @@ fn with(table: &TableHandle, name: &str, column: Column) -> ScriptResult<TableHa
 /// Rows of named columns, with native sorting, filtering, grouping and output. A table never
 /// changes: each method returns a new one. A cell is a number, a string, a bool or `()`.
 /// Wherever a list of names is wanted, one name will do.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Table = TableHandle;
 

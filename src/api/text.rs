@@ -9,7 +9,7 @@ use crate::io::diagnostic::{self, Diagnostic};
 use crate::primitives::suggest;
 
 /// What Rhai's own strings lack.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Regex = Arc<regex::Regex>;
 

@@ -12,7 +12,7 @@ fn lock(out: &Mutex<writer::Writer>) -> MutexGuard<'_, writer::Writer> {
 }
 
 /// Generated code, written line by line. Every copy of a writer adds to the same text.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Writer = Arc<Mutex<writer::Writer>>;
 

@@ -31,7 +31,7 @@ fn from_yaml(value: Value) -> Dynamic {
 }
 
 /// YAML, and so also JSON, as script values.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     /// The document in a string or bytes. Keys become strings, and an integer past `i64` its bit
     /// pattern.

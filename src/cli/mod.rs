@@ -31,7 +31,10 @@ pub fn run(mut words: Vec<OsString>) -> Status {
         folders.iter().find_map(|dir| Some(Diagnostic::unreadable(dir, &dir.read_dir().err()?)));
     let host = Host::new(Library::from_environment(folders), Console::standard());
     let result = missing.map_or_else(|| dispatch(&host, &matches), Err);
-    result.unwrap_or_else(|error| host.finish(Err(error), false))
+    let status = result.unwrap_or_else(|error| host.finish(Err(error), false));
+    // The process ends now, which frees everything sooner.
+    std::mem::forget(host);
+    status
 }
 
 /// The parser for what comes before a script's own arguments. It knows no script, so that starting

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use rhai::{Dynamic, Engine, exported_module};
+use rhai::plugin::{RhaiFunc, exported_manifest};
+use rhai::{Dynamic, Engine, FnNamespace, FuncRegistration, Module};
 
 use super::loader::{Loader, Resolver};
 use super::{arguments, parallel, resources};
-use crate::api;
+use crate::api::{self, Manifests};
 use crate::io::session::Session;
 
 /// How deeply script functions may call each other.
@@ -36,14 +37,58 @@ pub fn new(session: &Arc<Session>, loader: &Arc<Loader>) -> Engine {
     let own = session.clone();
     engine.on_progress(move |_| own.should_stop().then_some(Dynamic::UNIT));
 
-    let host_modules = [
-        ("arguments", exported_module!(arguments::bindings::module)),
-        ("library", resources::module(loader)),
-        ("parallel", exported_module!(parallel::module)),
-    ];
-    for (name, mut module) in api::modules().into_iter().chain(host_modules) {
-        module.set_id(name).build_index();
+    register_primitives(&mut engine);
+    engine.register_static_module("library", resources::module(loader).into());
+    engine
+}
+
+/// An engine that runs nothing, but knows each native function's module, parameters and comment.
+pub fn documented(loader: &Arc<Loader>) -> Engine {
+    let mut engine = Engine::new();
+    for (name, manifests) in native_modules() {
+        let mut module = Module::new();
+        for manifest in manifests {
+            manifest.init_eager(&mut module);
+            manifest.functions.iter().for_each(|function| function.register_into(&mut module));
+        }
         engine.register_static_module(name, module.into());
     }
+    engine.register_static_module("library", resources::module(loader).into());
     engine
+}
+
+fn native_modules() -> impl Iterator<Item = (&'static str, Manifests)> {
+    static HOST_MODULES: &[(&str, Manifests)] = &[
+        ("arguments", &[exported_manifest!(arguments::bindings::module)]),
+        ("parallel", &[exported_manifest!(parallel::module)]),
+    ];
+    api::MODULES.iter().chain(HOST_MODULES).copied()
+}
+
+/// Rhai looks for a method in every module that has any, several times per call. So all methods go
+/// into one module, and each named module keeps only what is written `name::…`. Comments stay behind.
+fn register_primitives(engine: &mut Engine) {
+    let mut methods = Module::new();
+    for (name, manifests) in native_modules() {
+        let mut named = Module::new();
+        for manifest in manifests {
+            // This adds the types, which belong with the methods, and the constants, which do not.
+            manifest.init_eager(&mut methods);
+            let mut eager = Module::new();
+            manifest.init_eager(&mut eager);
+            for (name, value) in eager.iter_var() {
+                named.set_var(name, value.clone());
+            }
+            for function in manifest.functions {
+                let is_method = function.namespace == FnNamespace::Global;
+                let module = if is_method { &mut methods } else { &mut named };
+                function.with_param_types(&mut |types| {
+                    let code = RhaiFunc::StaticPlugin { func: function.func };
+                    FuncRegistration::new(function.name).set_into_module_raw(module, types, code);
+                });
+            }
+        }
+        engine.register_static_module(name, named.into());
+    }
+    engine.register_global_module(methods.into());
 }

@@ -121,6 +121,11 @@ impl Host {
         Ok(declared?.0.to_clap(name, &script.description()))
     }
 
+    /// An interpreter that knows the doc comment and the module of each native function.
+    pub fn documented_engine(&self) -> Engine {
+        engine::documented(&self.loader)
+    }
+
     /// Runs `script` as the command `name`, with `words` as its command line.
     pub fn run(&self, name: &str, script: &Script, words: Vec<OsString>) -> Status {
         let mut deny_warnings = false;

@@ -11,12 +11,12 @@ use rhai::plugin::*;
 use rhai::{Array, FnPtr};
 
 use super::engine::STACK_SIZE;
-use crate::api::callback::{Callback, detach};
+use crate::api::callback::{self, Callback, detach};
 use crate::api::{ScriptResult, session};
 use crate::io::console::{Console, Held};
 
 /// Work on every core.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     /// Calls `work` on each item, in parallel, and returns the results in order. What the calls
     /// print or report also appears in order. Variables that `work` captures are constants in it.
@@ -52,7 +52,7 @@ fn map(context: &NativeCallContext, items: Array, work: &Callback) -> ScriptResu
     // Inside another map, the cores are busy already.
     if items.len() < 2 || Console::is_holding() {
         let work = work.for_this_thread();
-        return items.into_iter().map(|item| work.call_raw(context, None, [item])).collect();
+        return items.into_iter().map(|item| callback::call(&work, context, [item])).collect();
     }
     let session = session(context);
     let job = Job {
@@ -80,7 +80,7 @@ impl Job<'_> {
     fn work(&self, context: &NativeCallContext, work: &Callback) {
         let work = work.for_this_thread();
         while let Some((index, item)) = { lock(&self.waiting).next() } {
-            let (result, held) = Console::hold(|| work.call_raw(context, None, [item]));
+            let (result, held) = Console::hold(|| callback::call(&work, context, [item]));
             if result.is_err() {
                 lock(&self.waiting).by_ref().for_each(drop);
             }

@@ -1,6 +1,7 @@
 //! The catalogue of functions as script values, for `rhoc doc`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rhai::{Array, Dynamic, Engine, Map, Scope};
 
@@ -10,12 +11,13 @@ use crate::api::ScriptResult;
 use crate::api::convert::to_array;
 
 /// A map per module: the native ones, then the library's, each in order of name.
-pub fn modules(engine: &Engine, loader: &Loader) -> ScriptResult<Array> {
+pub fn modules(engine: &Engine, loader: &Arc<Loader>) -> ScriptResult<Array> {
+    let documented = super::engine::documented(loader);
     // The engine tells a module's own doc comment in no other form.
-    let described = engine.gen_fn_metadata_to_json(false).map_err(|cause| cause.to_string())?;
+    let described = documented.gen_fn_metadata_to_json(false).map_err(|cause| cause.to_string())?;
     let described: serde_json::Value = serde_json::from_str(&described).unwrap_or_default();
     let mut native = BTreeMap::<_, Vec<_>>::new();
-    for function in catalog::native(engine) {
+    for function in catalog::native(&documented) {
         native.entry(function.module.clone()).or_default().push(function);
     }
     let mut modules = Array::new();

@@ -32,7 +32,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn native(&self) -> &[Function] {
-        self.native.get_or_init(|| catalog::native(self.workspace.host().engine()))
+        self.native.get_or_init(|| catalog::native(&self.workspace.host().documented_engine()))
     }
 
     /// The completions of `line`, which ends at the cursor. `None` where a path is wanted.

@@ -46,6 +46,7 @@ fn rules(choices) {
 /// Converts a `Source` with a rule set. Its `rewritten()` and `findings` are then the result.
 fn source(set, source) {
     set.apply(source);
+    if source.is_untouched { return source; }
     vendors::keep_shared_code(set, source);
     strings::flag_loaded_names(source);
     lanes::flag_arithmetic(source);

@@ -58,7 +58,7 @@ fn to_diagnostic(error: Error) -> Diagnostic {
 }
 
 /// What a C header declares, read without a compiler.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Header = HeaderHandle;
     pub type CType = TypeHandle;

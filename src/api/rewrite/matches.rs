@@ -16,7 +16,7 @@ pub struct MatchHandle {
     pub found: rewrite::Match,
 }
 
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Match = MatchHandle;
 

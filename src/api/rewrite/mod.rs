@@ -4,11 +4,8 @@ mod handler;
 mod matches;
 mod rules;
 
-use rhai::{Module, exported_module};
+use rhai::plugin::exported_manifest;
 
 /// The `rewrite` module.
-pub fn module() -> Module {
-    let mut module = exported_module!(rules::module);
-    module.combine(exported_module!(matches::module));
-    module
-}
+pub static MANIFESTS: super::Manifests =
+    &[exported_manifest!(rules::module), exported_manifest!(matches::module)];

@@ -86,7 +86,7 @@ fn action(
 
 /// Rules that rewrite source by its tokens. They all apply in one pass, so none sees another's
 /// output. Where several start at the same token, the one that was added last comes first.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Rules = RulesHandle;
 

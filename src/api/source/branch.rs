@@ -29,7 +29,7 @@ impl BranchHandle {
     }
 }
 
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Branch = BranchHandle;
     pub type Assumptions = Arc<source::Assumptions>;

@@ -29,7 +29,7 @@ fn insert_lines(context: &NativeCallContext, span: &Span, lines: &str, is_after:
     span.edit(context, at..at, &added);
 }
 
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     /// Reads and lexes a CMake file. Its tokens are command names, words, separators, and the two
     /// ends of each pair of quotes, variable reference and generator expression.

@@ -12,7 +12,7 @@ use crate::primitives::lexer::{Kind, Syntax};
 
 /// C, C++ and CUDA source as tokens. A `Source` also gathers the edits and findings that are made
 /// on its spans, while its own text and tokens never change.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Source = Arc<Document>;
 
@@ -105,6 +105,12 @@ pub mod module {
         let marks = state.draft.marks(&source.source, label);
         let extent = marks.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         or_unit(extent.map(|offsets| Span::of_offsets(source, offsets)))
+    }
+
+    /// Whether no rule has matched and nothing has been done to the source.
+    #[rhai_fn(get = "is_untouched", pure, volatile)]
+    pub fn is_untouched(source: &mut Source) -> bool {
+        source.state().draft.is_empty()
     }
 
     /// How many edits and findings there are so far.

@@ -6,14 +6,14 @@ mod document;
 mod file;
 mod span;
 
-use rhai::{Module, exported_module};
+use rhai::plugin::exported_manifest;
 
 pub use document::{Document, Span, origin};
 
 /// The `source` module.
-pub fn module() -> Module {
-    let mut module = exported_module!(file::module);
-    module.combine(exported_module!(span::module)).combine(exported_module!(branch::module));
-    module.combine(exported_module!(cmake::module));
-    module
-}
+pub static MANIFESTS: super::Manifests = &[
+    exported_manifest!(file::module),
+    exported_manifest!(span::module),
+    exported_manifest!(branch::module),
+    exported_manifest!(cmake::module),
+];

@@ -18,7 +18,7 @@ fn finding(is_note: bool, code: &str, message: &str, help: &str) -> Finding {
     Finding { is_note, code: code.into(), message: message.into(), help: help.into() }
 }
 
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Span = crate::api::source::Span;
 

@@ -79,7 +79,7 @@ enum Needs {
 }
 
 /// A script's command line. Declare an argument, then describe it: `.option(…).short("o").writes()`.
-#[export_module]
+#[export_module(manifest)]
 pub mod module {
     pub type Command = super::super::Command;
 

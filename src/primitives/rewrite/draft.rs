@@ -147,6 +147,11 @@ impl Draft {
         self.edits.iter().filter(|edit| !self.is_kept(source, &edit.cause.anchor))
     }
 
+    /// Whether no edit, finding or mark has been made.
+    pub fn is_empty(&self) -> bool {
+        self.edits.is_empty() && self.findings.is_empty() && self.marks.is_empty()
+    }
+
     /// How many edits and findings nothing has undone.
     pub fn pending(&self, source: &Source) -> usize {
         let findings = self.findings.iter().filter(|(.., anchor)| !self.is_kept(source, anchor));
