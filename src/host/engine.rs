@@ -88,7 +88,9 @@ fn register_primitives(engine: &mut Engine) {
                 });
             }
         }
-        engine.register_static_module(name, named.into());
+        if !named.is_empty() {
+            engine.register_static_module(name, named.into());
+        }
     }
     engine.register_global_module(methods.into());
 }

@@ -67,7 +67,7 @@ private fn rules(args, jobs) {
         roc: args.roc,
         launch_macro: args.hip_kernel_execution_syntax,
         shared_macro: args.hip_dynamic_shared,
-        own_headers: includes::namesakes(jobs.map(|job| job.path)),
+        own_headers: includes::namesakes(jobs),
     });
     for name in args.whitelist { if set.renamed(name) == "" { set.keep(name); } }
     if !args.rules.is_empty() {

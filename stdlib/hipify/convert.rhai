@@ -52,5 +52,6 @@ fn source(set, source) {
     lanes::flag_arithmetic(source);
     hazards::flag_merged_types(source);
     if set.is_enabled("runtime-include") { runtime::place_include(source); }
+    if source.has_findings { vendors::silence_nvidia_branches(source); }
     source
 }

@@ -8,10 +8,15 @@ fn rules(set, roc, own_headers) {
     });
 }
 
-/// Those of a project's files that have the name of a CUDA header.
-fn namesakes(paths) {
+/// The paths of those of a project's files that have the name of a CUDA header.
+fn namesakes(jobs) {
     let table = library::read(global::TABLE).text;
-    paths.filter(|path| path.extension == "h" && `${'\n'}${path.name}${'\t'}` in table)
+    let found = [];
+    for job in jobs {
+        let name = job.path.name;
+        if name.ends_with(".h") && `${'\n'}${name}${'\t'}` in table { found.push(job.path); }
+    }
+    found
 }
 
 private fn convert(path, row, roc) {

@@ -33,7 +33,7 @@ fn place_include(source) {
         // Host compilers may read this file too, and they skip its device code.
         insert(source, source.extent("uses-device"), `#ifdef __HIPCC__${'\n'}${global::INCLUDE}${'\n'}#endif`);
     }
-    if is_cuda && !includes.some(|include| include == global::HEADER) { add_implicit(source); }
+    if is_cuda && (includes.is_empty() || includes[0] != global::HEADER) { add_implicit(source); }
     if !includes.is_empty() { remove_copies(includes, is_missing); }
 }
 
@@ -41,10 +41,14 @@ fn place_include(source) {
 private fn add_implicit(source) {
     for header in ["assert", "string"] {
         let need = source.extent("needs-" + header);
-        if need == () { continue; }
-        let names = [header + ".h", "c" + header];
-        if !source.includes.some(|path| path.text in names) { insert(source, need.first, `#include <${header}.h>`); }
+        if need != () && !has_header(source, header) { insert(source, need.first, `#include <${header}.h>`); }
     }
+}
+
+private fn has_header(source, header) {
+    let names = [header + ".h", "c" + header];
+    for path in source.includes { if path.text in names { return true; } }
+    false
 }
 
 /// The first token that needs the header. A file that only a GPU compiler reads needs it for any,
@@ -53,10 +57,14 @@ private fn first_need(source, is_cuda) {
     let labels = if source.extent("host-include") == () { ["uses-device", "uses-runtime"] } else { ["uses-device"] };
     let first = ();
     for label in labels {
-        let need = if is_cuda { source.extent(label) } else { source.marked(label).find(|need| scope(need) == 0) };
+        let need = if is_cuda { source.extent(label) } else { first_unconditional(source.marked(label)) };
         if need != () && (first == () || need.offset < first.offset) { first = need.first; }
     }
     first
+}
+
+private fn first_unconditional(spans) {
+    for span in spans { if span.scope == 0 { return span; } }
 }
 
 /// Whether one of the includes that are there already is in force at `need`.
@@ -65,7 +73,7 @@ private fn is_served(need, includes, is_cuda) {
         // Other files have compiled with their includes as they are, and so has one that is HIP already.
         if !is_cuda || include == global::HEADER { return true; }
         if include.offset > need.offset && need.keyword == "" { continue; }
-        if scope(include) == 0 || need in include.branch.body || is_in_every_branch(include, includes) { return true; }
+        if include.scope == 0 || need in include.branch.body || is_in_every_branch(include, includes) { return true; }
     }
     false
 }
@@ -76,17 +84,11 @@ private fn is_in_every_branch(include, includes) {
         && branches.all(|branch| includes.some(|include| include in branch.body))
 }
 
-/// A number for the branch that holds a span: 0 outside every `#if` but the include guard.
-private fn scope(span) {
-    let branch = span.branch;
-    if branch == () || branch.is_guard { 0 } else { branch.directive.offset + 1 }
-}
-
 /// Each branch keeps its first include. Those that the author wrote as HIP twice are not our doing.
 private fn remove_copies(includes, has_new_one) {
     let firsts = if has_new_one { #{ "0": "" } } else { #{} };
     for include in includes {
-        let key = `${scope(include)}`;
+        let key = `${include.scope}`;
         if key !in firsts {
             firsts[key] = include.text;
         } else if firsts[key] != global::HEADER || include != global::HEADER {

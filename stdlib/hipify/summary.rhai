@@ -30,7 +30,8 @@ fn is_silent(code) {
 
 /// One sentence on the whole run.
 fn headline(results, tally, is_written) {
-    let changed = results.filter(|result| result.is_changed).len();
+    let changed = 0;
+    for result in results { if result.is_changed { changed += 1; } }
     let places = tally.files.reduce(|sum, file| sum + file[1], 0);
     let changes = `${changed} of ${plural(results.len(), "file")} ${if is_written { "changed" } else { "would change" }}`;
     if places == 0 { return changes + ", and nothing was found that needs a person."; }

@@ -17,20 +17,24 @@ const PROJECT_SWITCHES = source::assume(#{ "*HIP*": true, "*ROCM*": true });
 /// Undoes the changes to names that the file defines itself, and to branches that only NVIDIA's
 /// compiler reads.
 fn keep_shared_code(set, source) {
-    for name in source.macros {
-        if set.rule_for(name) in ["names", "runtime-include", "compiler-macros"] { keep_own_name(name); }
-    }
-    for conditional in source.conditionals_on(global::PROJECT_SWITCHES) {
-        if "__HIP_DEVICE_COMPILE__" in conditional.directive { continue; }
-        for branch in conditional.excluded(global::PROJECT_SWITCHES) { branch.body.silence(); }
-    }
+    for name in set.ruled_by(source.macros, ["names", "runtime-include", "compiler-macros"]) { keep_own_name(name); }
     keep_nvidia_branches(source);
-    for place in source.marked("both-vendors").extract(0, 1) {
-        place.warn(
+    let place = source.extent("both-vendors");
+    if place != () {
+        place.first.warn(
             "both-vendors",
             "this file already serves both vendors, so its CUDA side is left as it is",
             "build it for AMD as its authors intended, and check that their HIP side is complete",
         );
+    }
+}
+
+/// Undoes the findings in branches that the project's own switches turn off on AMD.
+fn silence_nvidia_branches(source) {
+    let switches = global::PROJECT_SWITCHES;
+    for conditional in source.conditionals_on(switches) {
+        if "__HIP_DEVICE_COMPILE__" in conditional.directive { continue; }
+        for branch in conditional.excluded(switches) { branch.body.silence(); }
     }
 }
 

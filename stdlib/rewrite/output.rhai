@@ -53,9 +53,8 @@ fn deliver(to, job, source, text, is_changed) {
     }
 }
 
-/// Delivers what is not rewritten, which only a complete copy needs.
-fn pass_through(to, job) {
-    if to.mode != "folder" { return; }
+/// Puts something that is not rewritten in the output folder.
+fn copy(to, job) {
     if job.kind == "special" {
         report(warning("not-copied", "this is a pipe, a socket or a device, so it is not copied").at(job.path));
     } else {

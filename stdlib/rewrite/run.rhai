@@ -34,29 +34,38 @@ fn all(jobs, to, how, rewrite) {
     // Folders come first, so that each has its permissions before anything is put in it.
     let files = [];
     for job in jobs {
-        if job.kind == "folder" { attempt(|| output::pass_through(to, job)); } else { files.push(job); }
+        if job.kind == "folder" { pass_through(to, job); } else { files.push(job); }
     }
-    let results = files.par_map(|job| {
-        let result = attempt(|| one(job, to, how, rewrite));
-        if result == () && job.kind != "named" {
-            attempt(|| output::pass_through(to, job));
-        }
-        result
-    });
-    results.filter(|result| result != ())
+    let results = [];
+    for result in files.par_map(|job| one(job, to, how, rewrite)) {
+        if result != () { results.push(result); }
+    }
+    results
 }
 
+// This runs for every file, and `try` costs far less than a closure for `attempt`.
 private fn one(job, to, how, rewrite) {
-    let source = rewrite.call(job);
-    if source == () { return; }
-    markers::protect(source);
-    let text = source.rewritten();
-    let is_changed = text != source.bytes;
-    let findings = source.findings;
-    if !how.is_quiet { for finding in findings { report(finding); } }
-    // A write that fails is not made good by copying the original instead.
-    attempt(|| output::deliver(to, job, source, text, is_changed));
-    #{ path: source.path, is_changed: is_changed, findings: findings, source: if how.keeps_sources { source } }
+    let result = ();
+    try {
+        let source = rewrite.call(job);
+        if source != () {
+            markers::protect(source);
+            let text = source.rewritten();
+            result = #{ path: source.path, is_changed: text != source.bytes, findings: source.findings, source: () };
+            if how.keeps_sources { result.source = source; }
+            if !how.is_quiet { for finding in result.findings { report(finding); } }
+            output::deliver(to, job, source, text, result.is_changed);
+        }
+    } catch (problem) {
+        if type_of(problem) != "Diagnostic" { throw; }
+        report(problem);
+    }
+    if result == () && job.kind != "named" { pass_through(to, job); }
+    result
+}
+
+private fn pass_through(to, job) {
+    if to.mode == "folder" { attempt(|| output::copy(to, job)); }
 }
 
 /// Makes the reports on the rules that the command line asks for, and returns the exit status.

@@ -291,10 +291,15 @@ pub mod module {
         )
     }
 
-    /// The name of the rule that comes first among those that start with a token, or `()`.
-    #[rhai_fn(global, pure, volatile)]
-    pub fn rule_for(set: &mut Rules, token: Span) -> Dynamic {
-        or_unit(set.read().first_for(token.bytes()).map(|rule| rule.origin.name.clone()))
+    /// Those of `tokens` for which the rule that comes first has one of the `names`.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn ruled_by(set: &mut Rules, mut tokens: Array, names: Dynamic) -> ScriptResult<Array> {
+        let (rules, names) = (set.read(), to_strings(names)?);
+        let is_ruled = |span: &Span| {
+            rules.first_for(span.bytes()).is_some_and(|rule| names.contains(&rule.origin.name))
+        };
+        tokens.retain(|token| token.read_lock::<Span>().is_some_and(|span| is_ruled(&span)));
+        Ok(tokens)
     }
 
     /// The names that the rules know and that start with `prefix`.

@@ -66,6 +66,15 @@ pub mod module {
         or_unit(index.map(|index| BranchHandle::new(&span.document, index)))
     }
 
+    /// A number for that branch, from 1. Outside every `#if` but the include guard, 0.
+    #[rhai_fn(get = "scope", pure)]
+    pub fn scope(span: &mut Span) -> i64 {
+        let source = &span.document.source;
+        let branch =
+            source.branch_at(span.tokens.start).filter(|&index| Some(index) != source.guard());
+        branch.map_or(0, |index| index as i64 + 1)
+    }
+
     /// The `#if`, `#elif` or `#else` that opens the branch.
     #[rhai_fn(get = "directive", pure)]
     pub fn directive(branch: &mut Branch) -> Span {

@@ -113,6 +113,12 @@ pub mod module {
         source.state().draft.is_empty()
     }
 
+    /// Whether any finding has been made.
+    #[rhai_fn(get = "has_findings", pure, volatile)]
+    pub fn has_findings(source: &mut Source) -> bool {
+        source.state().draft.has_findings()
+    }
+
     /// How many edits and findings there are so far.
     #[rhai_fn(get = "pending", pure, volatile)]
     pub fn pending(source: &mut Source) -> i64 {

@@ -100,9 +100,7 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     fn word(&mut self, start: usize) -> Kind {
         loop {
-            while is_word_byte(self.byte(self.at)) {
-                self.at += 1;
-            }
+            self.at += self.text[self.at..].iter().take_while(|&&byte| is_word_byte(byte)).count();
             match self.byte(self.at) {
                 b'\\' if self.take_if(is_word_byte) => {}
                 quote @ (b'"' | b'\'') => return self.prefixed_literal(start, quote),
@@ -276,7 +274,11 @@ impl Iterator for Lexer<'_> {
     fn next(&mut self) -> Option<Token> {
         let first = loop {
             match self.text.get(self.at) {
-                Some(b' ' | b'\t' | 0x0B | 0x0C) => self.at += 1,
+                Some(b' ') => {
+                    self.at +=
+                        self.text[self.at..].iter().take_while(|&&byte| byte == b' ').count();
+                }
+                Some(b'\t' | 0x0B | 0x0C) => self.at += 1,
                 None | Some(b'\n' | b'\r') if self.in_directive => {
                     return Some(self.end_directive());
                 }

@@ -152,6 +152,11 @@ impl Draft {
         self.edits.is_empty() && self.findings.is_empty() && self.marks.is_empty()
     }
 
+    /// Whether any finding has been made.
+    pub fn has_findings(&self) -> bool {
+        !self.findings.is_empty()
+    }
+
     /// How many edits and findings nothing has undone.
     pub fn pending(&self, source: &Source) -> usize {
         let findings = self.findings.iter().filter(|(.., anchor)| !self.is_kept(source, anchor));

@@ -7,6 +7,9 @@ use bytes::Bytes;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
+use super::pattern::{Element, Pattern};
+use crate::primitives::lexer::Token;
+
 /// One key of one rule.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
@@ -82,6 +85,36 @@ impl Index {
         std::iter::successors(latest, |entry| {
             Some(self.entries[entry.previous.checked_sub(1)? as usize])
         })
+    }
+}
+
+/// For each one-byte operator that starts a pattern, the bytes that the next token can start with.
+/// Operators are too common to look each of them up.
+#[derive(Debug)]
+pub(super) struct Operators(Box<[u128; 128]>);
+
+impl Default for Operators {
+    fn default() -> Self {
+        Self(Box::new([0; 128]))
+    }
+}
+
+impl Operators {
+    pub fn add(&mut self, pattern: &Pattern) {
+        if let &[operator @ ..128] = pattern.anchor() {
+            self.0[usize::from(operator)] |= match pattern.elements.get(1) {
+                Some(Element::Literal(next)) if let [first, ..] = **next => 1 << (first % 128),
+                _ => u128::MAX,
+            };
+        }
+    }
+
+    /// Whether the token at `at` is such an operator, before a token that no pattern has there.
+    #[inline]
+    pub fn rule_out(&self, tokens: &[Token], at: usize) -> bool {
+        let (token, next) = (tokens[at], tokens.get(at + 1).map_or(0, |next| next.first));
+        let followers = self.0[usize::from(token.first % 128)];
+        token.is_punct(token.first) && followers != 0 && followers >> (next % 128) & 1 == 0
     }
 }
 

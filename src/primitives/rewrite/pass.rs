@@ -79,7 +79,9 @@ impl<C> Rules<C> {
     ) -> Result<(), H::Error> {
         let mut pass = Pass { rules: self, source, path, matcher: Matcher::new(source), handler };
         for (at, token) in source.tokens().iter().enumerate() {
-            if self.index.may_have(token.first, token.range().len()) || token.respelled {
+            let may_start = self.index.may_have(token.first, token.range().len())
+                && !self.operators.rule_out(source.tokens(), at);
+            if may_start || token.respelled {
                 pass.token(at)?;
             }
             match token.kind {

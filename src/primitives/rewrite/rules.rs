@@ -7,7 +7,7 @@ use bytes::Bytes;
 use foldhash::HashSet;
 use globset::GlobSet;
 
-use super::index::{Entry, Index};
+use super::index::{Entry, Index, Operators};
 use super::{NameTable, Origin, Pattern, Template};
 
 /// What sets a rule off.
@@ -79,19 +79,23 @@ pub struct Rules<C> {
     pub(super) in_strings: Vec<usize>,
     /// The rules whose trigger is [`Trigger::Wildcard`].
     pub(super) wildcards: Vec<usize>,
+    pub(super) operators: Operators,
     disabled: HashSet<String>,
 }
 
 impl<C> Default for Rules<C> {
     fn default() -> Self {
-        let (slots, index, in_strings, wildcards, disabled) = Default::default();
-        Self { slots, index, in_strings, wildcards, disabled }
+        let (slots, index, in_strings, wildcards, operators, disabled) = Default::default();
+        Self { slots, index, in_strings, wildcards, operators, disabled }
     }
 }
 
 impl<C> Rules<C> {
     /// Adds a rule, which comes before all that were added earlier.
     pub fn add(&mut self, rule: Rule<C>) {
+        if let Trigger::Pattern(pattern) = &rule.trigger {
+            self.operators.add(pattern);
+        }
         let mut add_one =
             |key: &[u8]| self.index.add(Bytes::copy_from_slice(key), std::iter::once(0..key.len()));
         match &rule.trigger {

@@ -1,7 +1,6 @@
 //! Which branches can be active when only some macros are known.
 
 use foldhash::HashMap;
-use memchr::memmem;
 
 use super::{Kind, Source, Tokens};
 
@@ -26,13 +25,7 @@ impl Assumptions {
     }
 
     fn get(&self, name: &[u8]) -> Option<bool> {
-        let is_edge = |byte: Option<&u8>| byte.is_none_or(|&byte| byte == b'_');
-        let has = |word: &[u8]| {
-            let is_part =
-                |at: usize| is_edge(name[..at].last()) && is_edge(name.get(at + word.len()));
-            word.first().is_some_and(|first| name.contains(first))
-                && memmem::find_iter(name, word).any(is_part)
-        };
+        let has = |word: &[u8]| name.split(|&byte| byte == b'_').any(|part| part == word);
         let by_word = || self.words.iter().find(|(word, _)| has(word)).map(|&(_, is_set)| is_set);
         self.names.get(name).copied().or_else(by_word)
     }

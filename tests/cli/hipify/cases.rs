@@ -115,7 +115,7 @@ fn the_users_own_names_get_no_finding() {
 
 #[test]
 fn code_for_both_vendors_is_left_alone() {
-    check("20_dual_backend", &[], &[], &[(3, "both-vendors")]);
+    check("20_dual_backend", &[], &[], &[(1, "both-vendors")]);
 }
 
 #[test]
