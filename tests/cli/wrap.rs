@@ -165,7 +165,8 @@ fn whatever_is_not_wrapped_is_named() {
         "lib.h:6:5: note[not-wrapped]: `vfork` is left alone: it returns twice",
         "lib.h:4:5: note[not-wrapped]: `control` is left alone: it is variadic",
     ];
-    expected.into_iter().fold(run, Run::says).says("Functions wrapped: 1.");
+    expected.into_iter().fold(run, Run::says);
+    sandbox.rhoc(&["wrap", "lib.h", "-o", "t"]).exits(0).says("Functions wrapped: 1.");
 }
 
 #[test]
