@@ -44,6 +44,12 @@ impl Script {
         Ok(Self { label: path.display().to_string(), text: text.into() })
     }
 
+    /// The script or module called `name` that is part of the binary.
+    pub fn bundled(name: &str) -> Option<Self> {
+        let text = str::from_utf8(bundled(&format!("{name}.rhai"))?).ok()?;
+        Some(Self::new(format!("{BUNDLED_PREFIX}{name}.rhai"), text))
+    }
+
     /// Whether the script is part of the binary.
     pub fn is_bundled(&self) -> bool {
         self.label.starts_with(BUNDLED_PREFIX)
@@ -82,11 +88,8 @@ impl Library {
 
     /// Every script or module called `name`, the one in force first.
     pub fn scripts(&self, name: &str) -> impl Iterator<Item = Result<Script, Diagnostic>> {
-        let file = format!("{name}.rhai");
-        let bundled = bundled(&file).and_then(|text| str::from_utf8(text).ok()).map(|text| {
-            Ok(Script { label: format!("{BUNDLED_PREFIX}{file}"), text: Cow::Borrowed(text) })
-        });
-        self.overrides(file).map(|path| Script::read(&path)).chain(bundled)
+        let overrides = self.overrides(format!("{name}.rhai")).map(|path| Script::read(&path));
+        overrides.chain(Script::bundled(name).map(Ok))
     }
 
     /// The data file called `name`.

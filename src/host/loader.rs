@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rhai::{AST, Engine, EvalAltResult, Module, ModuleResolver, Position, Scope};
 
 use super::library::{Library, Script};
+use super::lookahead::Lookahead;
 use crate::api::ScriptResult;
 use crate::io::diagnostic::Diagnostic;
 
@@ -20,6 +21,7 @@ thread_local! {
 #[derive(Default)]
 pub struct Loader {
     pub library: Library,
+    lookahead: Lookahead,
     state: Mutex<State>,
 }
 
@@ -57,7 +59,8 @@ impl Loader {
     /// Compiles `script`, in which the variables of `scope` count as defined.
     pub fn compile(&self, engine: &Engine, scope: &Scope, script: &Script) -> ScriptResult<AST> {
         self.remember(script);
-        let mut ast = engine.compile_with_scope(scope, &script.text)?;
+        let parsed = self.lookahead.take(script).filter(|_| scope.is_empty());
+        let mut ast = parsed.map_or_else(|| engine.compile_with_scope(scope, &script.text), Ok)?;
         ast.set_source(script.label.as_str());
         Ok(ast)
     }
@@ -68,8 +71,14 @@ impl Loader {
         if LOADING.with_borrow(|loading| loading.contains(&label)) {
             return Err("this module imports itself, through the imports listed here".into());
         }
+        let is_command =
+            self.with(|state| state.modules.is_empty()) && LOADING.with_borrow(Vec::is_empty);
         LOADING.with_borrow_mut(|loading| loading.push(label.clone()));
-        let module = Module::eval_ast_as_new(Scope::new(), ast, engine);
+        let run = || Module::eval_ast_as_new(Scope::new(), ast, engine);
+        let module = match is_command.then(|| self.script(&label)).flatten() {
+            Some(script) => self.lookahead.during(engine, &script, run),
+            None => run(),
+        };
         LOADING.with_borrow_mut(Vec::pop);
         let mut module = module?;
         // An override defines only what it changes.

@@ -5,6 +5,7 @@ pub mod catalog;
 mod engine;
 mod library;
 mod loader;
+mod lookahead;
 mod parallel;
 mod reference;
 mod resources;

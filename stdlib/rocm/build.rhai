@@ -8,6 +8,10 @@ import "rocm/build/sections" as sections;
 import "rocm/build/symbols" as symbols;
 import "rocm/object" as object;
 import "rocm/verify" as verify;
+// Every build needs these in the end. Named here, they are parsed ahead on another core.
+import "rocm/build/kernel";
+import "rocm/verify/kernels";
+import "rocm/verify/loading";
 
 // The newest format of description. A later one must go on reading all the earlier ones.
 export const FORMAT = 1;
@@ -94,7 +98,8 @@ private fn top_level(description) {
 /// The entries of the dynamic table that are not derived.
 private fn tags(listed) {
     for (fields, index) in listed {
-        listed[index] = keys::checked(fields, schema::of(#{ tag: "i64", value: "i64", text: "string" }), `dynamic[${index}]`);
+        listed[index] = keys::checked(fields, schema::of(#{ tag: "i64", value: "i64", text: "string" }),
+            `dynamic[${index}]`);
         if "tag" !in listed[index] { throw keys::missing(`dynamic[${index}]`, "tag", "give the tag's number"); }
     }
     listed
