@@ -17,7 +17,9 @@ fn main(args) {
     let objects = args.descriptions.par_map(|path| attempt(path, || {
         let path = fs::path(path);
         if fs::is_folder(path) { path = path.join("object.yaml"); }
-        if fs::resolve(path) == output { throw error("same-file", "the output would replace this input").help("choose another name for -o"); }
+        if fs::resolve(path) == output {
+            throw error("same-file", "the output would replace this input").help("choose another name for -o");
+        }
         let contents = fs::read(path);
         if elf::is_elf(contents) { build::checked(contents) } else { build::object(yaml::parse(contents), path.parent) }
     }));

@@ -14,7 +14,9 @@ fn cli() {
 }
 
 fn main(args) {
-    let objects = binary::map_objects([args.file], args.target, |found, image| #{ name: binary::file_name(image), files: unpack::files(found) });
+    let objects = binary::map_objects([args.file], args.target, |found, image| {
+        #{ name: binary::file_name(image), files: unpack::files(found) }
+    });
     if objects.is_empty { return 2; }
 
     let writes = [];
@@ -24,7 +26,8 @@ fn main(args) {
     }
     for write in writes {
         if !args.force && fs::exists(write.path) && fs::read(write.path) != write.bytes {
-            throw error("exists", "this file is there already, and differs").at(write.path).help("choose another folder, or replace it with --force");
+            throw error("exists", "this file is there already, and differs").at(write.path)
+                .help("choose another folder, or replace it with --force");
         }
     }
     for write in writes {

@@ -45,7 +45,8 @@ fn object(found) {
 
 /// A description as YAML.
 fn to_yaml(description) {
-    "# `rhoc build object.yaml -o FILE` makes a code object of this.\n" + yaml::write(take(description), global::KEY_ORDER, global::HEX_KEYS)
+    "# `rhoc build object.yaml -o FILE` makes a code object of this.\n"
+        + yaml::write(take(description), global::KEY_ORDER, global::HEX_KEYS)
 }
 
 /// The files that stand for an object, `object.yaml` among them, as a map from name to bytes.

@@ -27,7 +27,8 @@ fn examine(found, label) {
     } catch (fault) {
         if type_of(fault) != "Diagnostic" { throw; }
         // A query fails when the metadata has text where a number belongs.
-        let cause = if fault.code == "bad-query" { "a value in the metadata has the wrong type: " + fault.message.split(": ")[-1] } else { fault.message };
+        let cause = fault.message;
+        if fault.code == "bad-query" { cause = `a value in the metadata has the wrong type: ${cause.split(": ")[-1]}`; }
         outcome.problems.push(warning("malformed", cause).help("the object is damaged: build it again"));
     }
     outcome

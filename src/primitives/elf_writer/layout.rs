@@ -31,7 +31,11 @@ impl Layout {
         let mut room = 0;
         loop {
             match Self::attempt(image, &order, room) {
-                Ok(layout) if layout.segments.len() <= room => return Ok(layout),
+                Ok(mut layout) if layout.segments.len() <= room => {
+                    // An empty section keeps its place, but there is nothing to load for it.
+                    layout.segments.retain(|s| s.p_type != elf::PT_LOAD || s.p_memsz > 0);
+                    return Ok(layout);
+                }
                 Ok(layout) => room = layout.segments.len(),
                 Err(Collision { turn, end }) => {
                     // Code may depend on any fixed address, so the sections in the way go last.

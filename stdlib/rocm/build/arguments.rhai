@@ -2,7 +2,9 @@
 
 import "rocm/build/keys" as keys;
 
-const KEYS = schema::of(#{ name: "string", type: "string", kind: "string", size: "count", align: "count", offset: "count", ".*": "any" });
+const KEYS = schema::of(#{
+    name: "string", type: "string", kind: "string", size: "count", align: "count", offset: "count", ".*": "any",
+});
 
 // The size of each type, which is also its alignment.
 const TYPES = #{ pointer: 8, i8: 1, u8: 1, i16: 2, u16: 2, i32: 4, u32: 4, i64: 8, u64: 8, f16: 2, bf16: 2, f32: 4, f64: 8 };
@@ -75,23 +77,27 @@ fn lay_out(listed, hidden, version, path) {
 /// The argument before it ends at `end`.
 private fn placement(type, size_of_type, end, path) {
     if type != () && size_of_type == () {
-        throw keys::wrong(`${path}.type`, `there is no type ${type}`, `${keys::suggestion(type, global::TYPES.keys())} (for any other, give size and align)`);
+        throw keys::wrong(`${path}.type`, `there is no type ${type}`,
+            `${keys::suggestion(type, global::TYPES.keys())} (for any other, give size and align)`);
     }
     let size = this.remove("size") ?? size_of_type;
     if size == () { throw keys::missing(path, "type", "give a type such as pointer or u32, or a size in bytes"); }
     let offset = this.remove("offset");
     if offset != () && offset < end {
-        throw keys::wrong(`${path}.offset`, `${offset} is inside the argument before, which ends at ${end}`, "list the arguments in order, or leave the offset out");
+        throw keys::wrong(`${path}.offset`, `${offset} is inside the argument before, which ends at ${end}`,
+            "list the arguments in order, or leave the offset out");
     }
     if "kind" in this { this[".value_kind"] = checked_kind(this.remove("kind"), path); }
     let align = this.remove("align");
-    #{ size: size, offset: offset, align: if align == () { usual_alignment(size, offset, path) } else { keys::alignment(align, path) } }
+    align = if align == () { usual_alignment(size, offset, path) } else { keys::alignment(align, path) };
+    #{ size: size, offset: offset, align: align }
 }
 
 /// The runtime refuses a kernel with a kind that it does not know.
 private fn checked_kind(kind, path) {
     if kind in global::KINDS || kind.starts_with("hidden_") { return kind; }
-    throw keys::wrong(`${path}.kind`, `there is no kind ${kind}`, `${keys::suggestion(kind, global::KINDS)} (a newer kind goes under .value_kind)`);
+    throw keys::wrong(`${path}.kind`, `there is no kind ${kind}`,
+        `${keys::suggestion(kind, global::KINDS)} (a newer kind goes under .value_kind)`);
 }
 
 /// Only a scalar's size tells its alignment: 16 bytes may be a vector or two pointers.
@@ -107,14 +113,18 @@ fn hidden_slots(version) {
 }
 
 private fn hidden_entries(wanted, start, version, path) {
-    if type_of(wanted) != "array" { throw keys::wrong(path, `${wanted} names no hidden arguments`, "write true, or a list such as [printf_buffer]"); }
+    if type_of(wanted) != "array" {
+        throw keys::wrong(path, `${wanted} names no hidden arguments`, "write true, or a list such as [printf_buffer]");
+    }
     let slots = hidden_slots(version);
     for (kind, index) in wanted {
         let kind = `${kind}` - "hidden_";
         wanted[index] = kind;
         let kinds = [];
         for slot in slots { kinds.push(slot[0]); }
-        if kind !in kinds { throw keys::wrong(path, `V${version} has no hidden argument ${kind}`, keys::suggestion(kind, kinds)); }
+        if kind !in kinds {
+            throw keys::wrong(path, `V${version} has no hidden argument ${kind}`, keys::suggestion(kind, kinds));
+        }
     }
     let entries = [];
     for slot in slots {
@@ -123,7 +133,8 @@ private fn hidden_entries(wanted, start, version, path) {
         if version < 5 && !entries.is_empty && entries[-1][".offset"] == offset {
             if kind == "none" { continue; }
             if entries.pop()[".value_kind"] != "hidden_none" {
-                throw keys::wrong(path, `in V${version}, printf_buffer and hostcall_buffer share one place`, "ask for one of them, or build V5");
+                throw keys::wrong(path, `in V${version}, printf_buffer and hostcall_buffer share one place`,
+                    "ask for one of them, or build V5");
             }
         }
         entries.push(#{ ".offset": offset, ".size": slot[2], ".value_kind": "hidden_" + kind });

@@ -17,8 +17,12 @@ fn of(typed, version, flags) {
     }
     let is_generic = wanted.gpu.ends_with("-generic");
     let version = version ?? if is_generic { 6 } else { 5 };
-    if version < 2 || version > 6 { throw keys::wrong("version", `there is no code object V${version}`, "choose from 2 to 6"); }
-    if is_generic && version < 6 { throw keys::wrong("version", `V${version} has no generic targets`, "write \"version: 6\""); }
+    if version < 2 || version > 6 {
+        throw keys::wrong("version", `there is no code object V${version}`, "choose from 2 to 6");
+    }
+    if is_generic && version < 6 {
+        throw keys::wrong("version", `V${version} has no generic targets`, "write \"version: 6\"");
+    }
     for feature in target::FEATURES {
         if known?[feature] == false && wanted[feature] != "any" {
             throw keys::wrong("target", `${wanted.gpu} has no ${feature} setting`, `leave ${feature} out`);

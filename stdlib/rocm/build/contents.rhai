@@ -10,7 +10,8 @@ fn read(source, folder, path) {
         "string" | "Path" => from_file(source, folder, path),
         "array" => bytes::integers(4, source) ?? wrong_word(source, path),
         "map" => from_map(source, folder, path),
-        _ => throw keys::wrong(path, `${source} is not a source of bytes`, "give a file's name, a list of 32-bit words or {hex: \"00 00 81 bf\"}"),
+        _ => throw keys::wrong(path, `${source} is not a source of bytes`,
+            "give a file's name, a list of 32-bit words or {hex: \"00 00 81 bf\"}"),
     }
 }
 
@@ -18,10 +19,12 @@ fn read(source, folder, path) {
 fn code(source, folder, path) {
     let code = read(take(source), folder, path);
     if elf::is_elf(code) {
-        throw keys::wrong(path, "this is an ELF file, not bare machine code", "take its code with {file: NAME, section: .text}");
+        throw keys::wrong(path, "this is an ELF file, not bare machine code",
+            "take its code with {file: NAME, section: .text}");
     }
     if code.len % 4 != 0 {
-        throw keys::wrong(path, `${code.len} bytes are not a whole number of instructions`, "give machine code, which is made of 32-bit words");
+        throw keys::wrong(path, `${code.len} bytes are not a whole number of instructions`,
+            "give machine code, which is made of 32-bit words");
     }
     code
 }
@@ -49,20 +52,27 @@ private fn from_map(source, folder, path) {
         "text" => bytes::of(source.text),
         "hex" => {
             let found = bytes::from_hex(source.hex);
-            if found == () { throw keys::wrong(`${path}.hex`, "this is not pairs of hexadecimal digits", "write bytes as in \"00 00 81 bf\""); }
+            if found == () {
+                throw keys::wrong(`${path}.hex`, "this is not pairs of hexadecimal digits",
+                    "write bytes as in \"00 00 81 bf\"");
+            }
             found
         }
-        _ => throw keys::wrong(path, "this must have exactly one of file, hex and text", "only file can have a section beside it"),
+        _ => throw keys::wrong(path, "this must have exactly one of file, hex and text",
+            "only file can have a section beside it"),
     }
 }
 
 private fn from_section(contents, name, path) {
-    if !elf::is_elf(contents) { throw keys::wrong(`${path}.file`, "this is not an ELF file", "leave out `section` to take the whole file"); }
+    if !elf::is_elf(contents) {
+        throw keys::wrong(`${path}.file`, "this is not an ELF file", "leave out `section` to take the whole file");
+    }
     let file = elf::parse(contents);
     let sections = file.sections();
     let section = sections.find("name", name);
     if section == () {
-        throw keys::wrong(`${path}.section`, `the file has no section ${name}`, keys::suggestion(name, sections.column("name").extract(1)));
+        throw keys::wrong(`${path}.section`, `the file has no section ${name}`,
+            keys::suggestion(name, sections.column("name").extract(1)));
     }
     if sections.having("type", elf::SHT_RELA).having("info", section.index).len > 0 {
         throw keys::wrong(path, `${name} refers to symbols that a linker has yet to fill in`,

@@ -66,9 +66,10 @@ private fn prepare() {
     this.most += #{
         vgprs: if gpu.generation > 12 { 1024 } else { 256 },
         agprs: if gpu.agprs == "none" { 0 } else { 256 },
-        sgprs: if gpu.generation >= 10 { 106 } else if this.fixed_sgprs != () { this.fixed_sgprs - 6 } else if gpu.generation >= 8 { 102 } else { 104 },
+        sgprs: if gpu.generation >= 10 { 106 } else if gpu.generation >= 8 { 102 } else { 104 },
         lds: gpu.lds * 1024,
     };
+    if this.fixed_sgprs != () { this.most.sgprs = this.fixed_sgprs - this.usual.reserved_sgprs; }
 }
 
 // A large object has thousands of kernels, and passing a map copies it. So this is one function.
@@ -140,7 +141,8 @@ private fn objection(kernel, path) {
         }
     }
     if !this.widths.contains(kernel.wavefront) {
-        return keys::wrong(`${path}.wavefront`, `${this.name} has no wavefronts of ${kernel.wavefront} lanes`, `write ${this.widths.join(" or ")}`);
+        return keys::wrong(`${path}.wavefront`, `${this.name} has no wavefronts of ${kernel.wavefront} lanes`,
+            `write ${this.widths.join(" or ")}`);
     }
     keys::wrong(`${path}.workgroup`, `no workgroup has ${kernel.workgroup} work-items`, "choose from 1 to 1024")
 }
@@ -152,7 +154,9 @@ private fn overridden(fields, changes, path) {
     } catch (fault) {
         for name in changes.keys() {
             if name !in this.layout.names { throw keys::unknown(path, name, this.layout.names); }
-            if type_of(changes[name]) !in ["i64", "bool"] { throw keys::wrong_type(`${path}.${name}`, "i64", changes[name]); }
+            if type_of(changes[name]) !in ["i64", "bool"] {
+                throw keys::wrong_type(`${path}.${name}`, "i64", changes[name]);
+            }
         }
         throw keys::wrong(path, fault.message, "give a value that the field can hold");
     }
@@ -162,7 +166,8 @@ private fn overridden(fields, changes, path) {
     if this.gpu != () && "user_sgpr_count" !in changes {
         fields.user_sgpr_count = user_sgprs(fields);
         if fields.user_sgpr_count > 31 {
-            throw keys::wrong(path, `these fields fill ${fields.user_sgpr_count} user SGPRs`, "enable fewer, or preload fewer arguments");
+            throw keys::wrong(path, `these fields fill ${fields.user_sgpr_count} user SGPRs`,
+                "enable fewer, or preload fewer arguments");
         }
     }
     fields

@@ -55,7 +55,9 @@ private fn encoded(batch, chip, sections, folder) {
                 section: kernel.descriptor_section, offset: kernel.descriptor_offset, size: layout.size,
             }
         };
-        if kernel.descriptor_symbol != () && !is_v2 { home += symbols::changes(kernel.descriptor_symbol, `${path}.descriptor_symbol`); }
+        if kernel.descriptor_symbol != () && !is_v2 {
+            home += symbols::changes(kernel.descriptor_symbol, `${path}.descriptor_symbol`);
+        }
 
         // Over bytes that the description gave, bits that our table has no name for stay as they were.
         let at = if is_v2 { code.offset } else { home.offset };
@@ -80,7 +82,8 @@ private fn add_kernel(kernel) {
     let code = kernel.code.take();
     let home = kernel.home.take();
     if this.names.contains(kernel.name) {
-        throw keys::wrong(`${path}.name`, `${this.names[kernel.name]} is called ${kernel.name} too`, "give each kernel its own name");
+        throw keys::wrong(`${path}.name`, `${this.names[kernel.name]} is called ${kernel.name} too`,
+            "give each kernel its own name");
     }
     this.names[kernel.name] = path;
     this.metadata.push(kernel.metadata.take());
@@ -90,8 +93,13 @@ private fn add_kernel(kernel) {
     if kernel.bytes == () {
         this.check_code(code.section, code.offset, code.size, header, path);
     } else {
-        if code.offset != () || code.size != () { throw keys::wrong(path, "this has code of its own, and also an offset or a size", "keep either code, or offset and size"); }
-        if kernel.bytes.len == 0 { throw keys::wrong(`${path}.code`, "this is empty", "a kernel needs at least an s_endpgm"); }
+        if code.offset != () || code.size != () {
+            throw keys::wrong(path, "this has code of its own, and also an offset or a size",
+                "keep either code, or offset and size");
+        }
+        if kernel.bytes.len == 0 {
+            throw keys::wrong(`${path}.code`, "this is empty", "a kernel needs at least an s_endpgm");
+        }
         code.size = header + kernel.bytes.len;
         code.offset = this.add_room(code.section, code.size, global::CODE_ALIGN, path);
         this.code.push(#{ section: code.section, offset: code.offset + header, bytes: kernel.bytes });
@@ -114,9 +122,14 @@ private fn add_kernel(kernel) {
 }
 
 private fn check_code(section, offset, size, header, path) {
-    if offset == () { throw keys::missing(path, "code", "give the kernel's code, or its offset and size in the object's code"); }
+    if offset == () {
+        throw keys::missing(path, "code", "give the kernel's code, or its offset and size in the object's code");
+    }
     if size == () { throw keys::missing(path, "size", "give the size of the kernel's code, in bytes"); }
-    if size < header { throw keys::wrong(`${path}.size`, "this leaves no room for the kernel's header", `in V2, count the ${header} bytes before the code too`); }
+    if size < header {
+        throw keys::wrong(`${path}.size`, "this leaves no room for the kernel's header",
+            `in V2, count the ${header} bytes before the code too`);
+    }
     this.check_room(section, offset, size, `${path}.offset`);
 }
 

@@ -41,7 +41,8 @@ fn wrong_type(path, type, value) {
         "i64" | "f64" | "bool" => value,
         _ => nouns.get(type_of(value)) ?? type_of(value),
     };
-    let remedy = if type == "string" && type_of(value) in ["i64", "f64", "bool"] { "put it in quotes" } else { `write ${nouns[type]} here` };
+    let is_unquoted = type == "string" && type_of(value) in ["i64", "f64", "bool"];
+    let remedy = if is_unquoted { "put it in quotes" } else { `write ${nouns[type]} here` };
     wrong(path, `expected ${nouns[type]}, found ${found}`, remedy)
 }
 

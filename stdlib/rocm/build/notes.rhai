@@ -12,7 +12,8 @@ fn of(top, chip, kernels, folder) {
         import "rocm/build/v2" as v2;
         notes = v2::notes(chip, top.get("isa"), top.get("isa_name"));
     } else if "isa" in top || "isa_name" in top {
-        throw keys::wrong(if "isa" in top { "isa" } else { "isa_name" }, "only V2 has this note", "leave it out, or write \"version: 2\"");
+        throw keys::wrong(if "isa" in top { "isa" } else { "isa_name" }, "only V2 has this note",
+            "leave it out, or write \"version: 2\"");
     }
     let derived = notes.len;
     for (fields, index) in top.get("notes") ?? [] {
@@ -54,7 +55,9 @@ private fn metadata_notes(top, chip, kernels, folder) {
     let entries = documents.map(|document| []);
     for (kernel, index) in take(kernels) {
         let number = kernel[0];
-        if number >= entries.len { throw keys::wrong(`kernels[${index}].document`, `metadata has no item ${number}`, "count them from 0"); }
+        if number >= entries.len {
+            throw keys::wrong(`kernels[${index}].document`, `metadata has no item ${number}`, "count them from 0");
+        }
         entries[number].push(kernel[1].take());
     }
     let notes = [];

@@ -5,17 +5,20 @@ import "rocm/build/sections" as sections;
 import "rocm/object" as object;
 
 // What each type changes. The loader applies those with no `shift`. The others are distances, which
-// are filled in here: from the place to the symbol, or to its entry in the GOT.
+// are filled in here: from the place to the symbol, or to its entry in the GOT. A `whole`
+// one has no other half.
 const KINDS = #{
     abs32_lo: #{ size: 4 }, abs32_hi: #{ size: 4 }, abs32: #{ size: 4 }, abs64: #{ size: 8 }, relative64: #{ size: 8 },
-    rel32:         #{ size: 4, shift: 0 },
+    rel32:         #{ size: 4, shift: 0,  whole: true },
     rel32_lo:      #{ size: 4, shift: 0 },
     rel32_hi:      #{ size: 4, shift: 32 },
     rel64:         #{ size: 8, shift: 0 },
-    gotpcrel:      #{ size: 4, shift: 0,  got: true },
+    gotpcrel:      #{ size: 4, shift: 0,  got: true, whole: true },
     gotpcrel32_lo: #{ size: 4, shift: 0,  got: true },
     gotpcrel32_hi: #{ size: 4, shift: 32, got: true },
 };
+
+const KEYS = schema::of(#{ section: "string", within: "string", offset: "count", type: "any", symbol: "string", addend: "i64" });
 
 /// What the description `top` asks for:
 ///   dynamic    the relocations for the loader
@@ -32,23 +35,36 @@ fn of(top, symbols, sections) {
 }
 
 private fn add(fields, path) {
-    let fields = keys::checked(fields, schema::of(#{ section: "string", offset: "count", type: "any", symbol: "string", addend: "i64" }), path);
+    let fields = keys::checked(fields, global::KEYS, path);
     for key in ["offset", "type"] {
-        if key !in fields { throw keys::missing(path, key, "a relocation has an offset in its section, a type and a symbol"); }
+        if key !in fields {
+            throw keys::missing(path, key, "a relocation has an offset in its section, a type and a symbol");
+        }
+    }
+    if "within" in fields {
+        if "section" in fields {
+            throw keys::wrong(path, "this has both within and section", "keep the one that the offset counts from");
+        }
+        let start = this.place_of(fields.remove("within"), `${path}.within`);
+        fields += #{ section: start.section, offset: wrapping_sum(start.offset, fields.offset) };
     }
     fields.fill_with(#{ section: ".text", addend: 0 });
     let name = `${fields.type}`.to_lower() - "r_amdgpu_";
     let kind = global::KINDS.get(name);
     let is_number = type_of(fields.type) == "i64" && fields.type >> 32 == 0;
-    if kind == () && !is_number { throw keys::wrong(`${path}.type`, `there is no type ${name}`, keys::suggestion(name, global::KINDS.keys())); }
-    sections::check_inside(fields.section, this.sections.get(fields.section)?.get("size"), fields.offset, kind?.size ?? 0, `${path}.offset`);
+    if kind == () && !is_number {
+        throw keys::wrong(`${path}.type`, `there is no type ${name}`, keys::suggestion(name, global::KINDS.keys()));
+    }
+    let total = this.sections.get(fields.section)?.get("size");
+    sections::check_inside(fields.section, total, fields.offset, kind?.size ?? 0, `${path}.offset`);
     if kind == () || "shift" !in kind {
         fields.type = if is_number { fields.type } else { number(name) };
         return this.add_dynamic(fields, `${path}.symbol`);
     }
     if "symbol" !in fields { throw keys::missing(path, "symbol", "name the symbol or section that the code is to reach"); }
-    let to = if "got" in kind { this.got_entry(fields.symbol, `${path}.symbol`) } else { this.place_of(fields.symbol, `${path}.symbol`) };
-    this.relative.push(fields + kind + #{ to: to });
+    let key = `${path}.symbol`;
+    let to = if "got" in kind { this.got_entry(fields.symbol, key) } else { this.place_of(fields.symbol, key) };
+    this.relative.push(fields + kind + #{ to: to, path: path });
 }
 
 private fn number(type) {
@@ -67,7 +83,8 @@ private fn add_dynamic(fields, path) {
     if fields.type != number("abs64") && fields.type != number("relative64") {
         throw keys::wrong(path, `the loader cannot see ${name}`, "make it a global symbol, or use the type abs64");
     }
-    this.dynamic.push(fields + #{ type: number("relative64"), addend_section: to.section, addend: wrapping_sum(to.offset, fields.addend) });
+    let addend = wrapping_sum(to.offset, fields.addend);
+    this.dynamic.push(fields + #{ type: number("relative64"), addend_section: to.section, addend: addend });
 }
 
 /// Where the symbol or the section `name` is.
@@ -76,7 +93,8 @@ private fn place_of(name, path) {
     if symbol == () && this.sections.contains(name) { return #{ section: name, offset: 0 }; }
     if symbol == () { throw keys::wrong(path, `there is no symbol ${name}`, keys::suggestion(name, this.named.keys())); }
     if "section" !in symbol {
-        throw keys::wrong(path, `${name} is not in this object, so its distance is not known`, "reach it through the GOT, with gotpcrel32_lo and gotpcrel32_hi");
+        throw keys::wrong(path, `${name} is not in this object, so its distance is not known`,
+            "reach it through the GOT, with gotpcrel32_lo and gotpcrel32_hi");
     }
     #{ section: symbol.section, offset: symbol.offset }
 }
@@ -97,7 +115,12 @@ private fn got_entry(name, path) {
 fn resolved(relative, addresses) {
     let parts = [];
     for link in relative {
-        let distance = wrapping_sum(addresses[link.to.section] - addresses[link.section] - link.offset, wrapping_sum(link.to.offset, link.addend));
+        let between = addresses[link.to.section] - addresses[link.section] - link.offset;
+        let distance = wrapping_sum(between, wrapping_sum(link.to.offset, link.addend));
+        if "whole" in link && distance >> 31 !in [0, -1] {
+            throw keys::wrong(link.path, `a distance of ${distance} bytes does not fit 32 bits`,
+                "use the _lo and _hi types");
+        }
         let bytes = bytes::integers(8, [distance]).slice(link.shift / 8, link.size);
         parts.push(#{ section: link.section, offset: link.offset, bytes: bytes });
     }

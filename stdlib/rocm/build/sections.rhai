@@ -25,7 +25,8 @@ const USUAL = #{
 };
 
 // Writable sections that only the loader writes to.
-const RELRO = [".dynamic", ".got", ".data.rel.ro", ".bss.rel.ro", ".init_array", ".fini_array", ".ctors", ".dtors", ".relro_padding"];
+const RELRO = [".dynamic", ".got", ".data.rel.ro", ".bss.rel.ro", ".init_array", ".fini_array", ".ctors", ".dtors",
+    ".relro_padding"];
 
 const KEYS = schema::of(#{
     name: "string", type: "any", flags: "any", address: "i64", align: "count", entry_size: "count",
@@ -51,7 +52,8 @@ fn listed(top, folder) {
     for (fields, index) in top.get("sections") ?? [] {
         let section = from_fields(fields, folder, `sections[${index}]`);
         if section.name in sections {
-            throw keys::wrong(`sections[${index}].name`, `${section.name} is listed twice`, "give each section its own name");
+            throw keys::wrong(`sections[${index}].name`, `${section.name} is listed twice`,
+                "give each section its own name");
         }
         sections[section.name] = section + #{ position: index };
     }
@@ -74,7 +76,10 @@ private fn from_fields(fields, folder, path) {
     let fields = keys::checked(fields, global::KEYS, path);
     if "name" !in fields { throw keys::missing(path, "name", "name the section, as in .data"); }
     if global::DERIVED.some(|derived| derived[0] == fields.name) {
-        if fields.len() > 1 { throw keys::wrong(path, `${fields.name} is derived from the rest`, "list only its name, to set its place in the order"); }
+        if fields.len() > 1 {
+            throw keys::wrong(path, `${fields.name} is derived from the rest`,
+                "list only its name, to set its place in the order");
+        }
         return fields;
     }
     let source = fields.remove("contents");
@@ -87,7 +92,9 @@ private fn from_fields(fields, folder, path) {
     }
     if source == () { return section; }
 
-    if section.type == elf::SHT_NOBITS { throw keys::wrong(`${path}.contents`, "a nobits section is all zeros", "give its size instead"); }
+    if section.type == elf::SHT_NOBITS {
+        throw keys::wrong(`${path}.contents`, "a nobits section is all zeros", "give its size instead");
+    }
     section.bytes = contents::read(source, folder, `${path}.contents`);
     if "size" in fields && section.size < section.bytes.len {
         throw keys::wrong(`${path}.size`, `the contents have ${section.bytes.len} bytes`, "leave the size out");
@@ -100,7 +107,9 @@ private fn flags(letters, path) {
     if type_of(letters) == "i64" { return letters; }
     let bits = 0;
     for letter in `${letters}` {
-        if `${letter}` !in global::FLAGS { throw keys::wrong(path, `${letter} is not a flag`, "use a (loaded), w, x, M and S, or a number"); }
+        if `${letter}` !in global::FLAGS {
+            throw keys::wrong(path, `${letter} is not a flag`, "use a (loaded), w, x, M and S, or a number");
+        }
         bits |= global::FLAGS[`${letter}`];
     }
     bits
@@ -108,15 +117,21 @@ private fn flags(letters, path) {
 
 /// Throws unless `size` bytes at `offset` are within the `total` of the section `name`, () if there is none.
 fn check_inside(name, total, offset, size, path) {
-    if total == () { throw keys::wrong(path, `this is an offset in ${name}, which has no contents`, "give the object's code or data, or list the section"); }
+    if total == () {
+        throw keys::wrong(path, `this is an offset in ${name}, which has no contents`,
+            "give the object's code or data, or list the section");
+    }
     if offset < 0 || offset > total || size > total - offset {
-        throw keys::wrong(path, `${size} bytes at offset ${offset} are outside ${name}, which has ${total} bytes`, "correct the offset, the size or the section");
+        throw keys::wrong(path, `${size} bytes at offset ${offset} are outside ${name}, which has ${total} bytes`,
+            "correct the offset, the size or the section");
     }
 }
 
 /// `sections` with the `.note` section, which holds `notes`.
 fn with_notes(sections, notes, chip, metadata) {
-    sections[".note"] = #{ name: ".note", type: global::TYPES.note, flags: elf::SHF_ALLOC, align: 4, size: notes.len, bytes: notes };
+    sections[".note"] = #{
+        name: ".note", type: global::TYPES.note, flags: elf::SHF_ALLOC, align: 4, size: notes.len, bytes: notes,
+    };
     if notes.len == 0 { sections.remove(".note"); }
     // The oldest flavour, which has no metadata, is known by this section.
     if chip.version == 2 && metadata == false {
@@ -137,7 +152,8 @@ fn in_order(sections, has_relocations) {
     let keyed = [];
     for section in sections.values() {
         if "link" in section && section.link !in sections {
-            throw keys::wrong("sections", `${section.name} links to ${section.link}, which is not a section`, keys::suggestion(section.link, sections.keys()));
+            throw keys::wrong("sections", `${section.name} links to ${section.link}, which is not a section`,
+                keys::suggestion(section.link, sections.keys()));
         }
         sections[section.name].relro = section.name in global::RELRO;
         keyed.push([group(section), section.position, section.name]);

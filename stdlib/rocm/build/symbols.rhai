@@ -22,7 +22,9 @@ fn changes(fields, path) {
 private fn numbered(fields, path) {
     if "type" in fields { fields.type = keys::numbered(fields.type, global::TYPES, 15, `${path}.type`); }
     if "bind" in fields { fields.bind = keys::numbered(fields.bind, global::BINDS, 15, `${path}.bind`); }
-    if "visibility" in fields { fields.other = keys::numbered(fields.remove("visibility"), global::VISIBILITIES, 255, `${path}.visibility`); }
+    if "visibility" in fields {
+        fields.other = keys::numbered(fields.remove("visibility"), global::VISIBILITIES, 255, `${path}.visibility`);
+    }
     fields
 }
 
@@ -38,12 +40,11 @@ fn collect(symbols, listed, order, sections) {
         let path = `symbols[${index}]`;
         let symbol = from_fields(fields, path);
         if "section" in symbol {
-            let name = symbol.section;
-            if symbol.type != 0 || name != ".dynamic" {
-                // A mere label may lie outside its section, as a linker's marks of the start and end do.
-                let is_label = symbol.type == 0 && symbol.size == 0 && symbol.bind == 0;
-                sections::check_inside(name, sections.get(name)?.get("size"), if is_label { 0 } else { symbol.offset }, symbol.size, `${path}.offset`);
-            }
+            // Of the derived sections, only this one has a symbol, at its start.
+            let total = if symbol.section == ".dynamic" { 0 } else { sections.get(symbol.section)?.get("size") };
+            // A local label may lie outside its section, as a linker's marks of the start and end do.
+            let is_label = symbol.type == 0 && symbol.size == 0 && symbol.bind == 0;
+            sections::check_inside(symbol.section, total, if is_label { 0 } else { symbol.offset }, symbol.size, `${path}.offset`);
         }
         symbols.push(symbol);
     }
@@ -66,7 +67,8 @@ private fn from_fields(fields, path) {
         if given { ways += 1; }
     }
     if ways != 1 || ("section" in symbol && "offset" !in symbol) {
-        throw keys::wrong(path, `it is not clear where ${symbol.name} is`, "give one of: an offset in a section, an absolute value, and \"undefined: true\"");
+        throw keys::wrong(path, `it is not clear where ${symbol.name} is`,
+            "give one of: an offset in a section, an absolute value, and \"undefined: true\"");
     }
     if "offset" in symbol {
         symbol.fill_with(#{ section: usual_section(symbol.type) });

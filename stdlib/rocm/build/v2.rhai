@@ -10,7 +10,8 @@ const GROUPS = #{
     Attrs: ["ReqdWorkGroupSize", "WorkGroupSizeHint", "VecTypeHint", "RuntimeHandle"],
     CodeProps: [
         "KernargSegmentSize", "KernargSegmentAlign", "GroupSegmentFixedSize", "PrivateSegmentFixedSize", "WavefrontSize",
-        "MaxFlatWorkGroupSize", "NumSGPRs", "NumVGPRs", "NumSpilledSGPRs", "NumSpilledVGPRs", "IsDynamicCallStack", "IsXNACKEnabled",
+        "MaxFlatWorkGroupSize", "NumSGPRs", "NumVGPRs", "NumSpilledSGPRs", "NumSpilledVGPRs",
+        "IsDynamicCallStack", "IsXNACKEnabled",
     ],
 };
 
@@ -85,12 +86,16 @@ private fn kernel(fields, names, path) {
             kernel[group][key] = kernel.remove(key);
         }
     }
+    let counts = schema::of(#{ offset: "count", size: "count", align: "count" });
     let end = 0;
     for (arg, index) in faults::checked(kernel.get("Args") ?? [], "array", `${path}.args`) {
         let arg = faults::checked(arg, "map", `${path}.args[${index}]`);
         let offset = arg.remove(".offset");
-        if offset != () && offset != keys::rounded_up(end, arg.get(".align") ?? 1) {
-            throw keys::wrong(`${path}.args[${index}].offset`, "V2 cannot record an offset", "give the align that leads to it");
+        let stated = #{ offset: offset, size: arg.get(".size"), align: arg.get(".align") };
+        stated = keys::checked(stated, counts, `${path}.args[${index}]`);
+        if offset != () && offset != keys::rounded_up(end, max(stated.get("align") ?? 1, 1)) {
+            throw keys::wrong(`${path}.args[${index}].offset`, "V2 cannot record an offset",
+                "give the align that leads to it");
         }
         end = (offset ?? 0) + (arg.get(".size") ?? 0);
         for key in v2::WORD_KEYS {

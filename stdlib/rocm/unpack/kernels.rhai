@@ -19,7 +19,9 @@ const DOTTED = schema::of(#{ ".*": "any" });
 /// () if the metadata is too odd for that; the kernels then stay raw bytes and plain symbols.
 fn of(found, chip, symbols) {
     try {
-        if found.documents.all(|document| document.kind == "map" && document.is_plain) { return described(found, chip, symbols); }
+        if found.documents.all(|document| document.kind == "map" && document.is_plain) {
+            return described(found, chip, symbols);
+        }
         throw error("odd", "it has values that YAML cannot hold");
     } catch (fault) {
         if type_of(fault) != "Diagnostic" { throw; }
@@ -93,13 +95,16 @@ private fn file_offset(file, symbol) {
 /// The keys that say where a kernel's `own` symbols are, and how they differ from the usual.
 private fn places(own, version, path) {
     let code = own[0];
-    if code.get("type") != if version == 2 { "kernel" } else { "function" } { throw error("odd", `${path} has no function of its name`); }
+    let type = if version == 2 { "kernel" } else { "function" };
+    if code.get("type") != type { throw error("odd", `${path} has no function of its name`); }
     let keys = #{ offset: code.offset, size: code.get("size") ?? 0, code_symbol: symbol_changes(code) };
     if code.section != ".text" { keys.section = code.section; }
     if version == 2 { return keys; }
 
     let home = own[1];
-    if home.get("type") != "object" || home.get("size") != 64 { throw error("odd", `${path} has a descriptor that is not a 64-byte object`); }
+    if home.get("type") != "object" || home.get("size") != 64 {
+        throw error("odd", `${path} has a descriptor that is not a 64-byte object`);
+    }
     keys += #{ descriptor_offset: home.offset, descriptor_symbol: symbol_changes(home) };
     if home.section != ".rodata" { keys.descriptor_section = home.section; }
     if home.name != `${code.name}.kd` { keys.descriptor_symbol.name = home.name; }
@@ -124,7 +129,8 @@ private fn figures(metadata, chip) {
         if is_fit && value != chip.usual.get(key) { figures[key] = value; }
     }
     if chip.gpu?.agprs == "unified" { figures.vgprs = max(0, figures.vgprs - (figures.get("agprs") ?? 0)); }
-    if figures.sgprs >= chip.usual.reserved_sgprs { figures.sgprs -= chip.usual.reserved_sgprs; } else { figures.reserved_sgprs = 0; }
+    let reserved = chip.usual.reserved_sgprs;
+    if figures.sgprs >= reserved { figures.sgprs -= reserved; } else { figures.reserved_sgprs = 0; }
     figures
 }
 
@@ -139,7 +145,9 @@ private fn arguments(metadata, version, path) {
         let offset = faults::checked(arg.remove(".offset"), "i64", `${path}: .offset`);
         let size = faults::checked(arg.remove(".size"), "i64", `${path}: .size`);
         let kind = faults::checked(arg.remove(".value_kind"), "string", `${path}: .value_kind`);
-        if (offset | size) >> 32 != 0 || !arg.conform(global::DOTTED) { throw error("odd", `${path} has an argument that a description cannot hold`); }
+        if (offset | size) >> 32 != 0 || !arg.conform(global::DOTTED) {
+            throw error("odd", `${path} has an argument that a description cannot hold`);
+        }
         if kind.starts_with("hidden_") { hidden.push(kind - "hidden_"); }
         if type_of(arg.get(".name")) == "string" { arg.name = arg.remove(".name"); }
         if kind == "global_buffer" && size == 8 && arg.get(".address_space") == "global" {
@@ -147,7 +155,8 @@ private fn arguments(metadata, version, path) {
             arg.type = "pointer";
         } else {
             arg.size = size;
-            if kind != "by_value" { arg[if kind in arguments::KINDS || kind.starts_with("hidden_") { "kind" } else { ".value_kind" }] = kind; }
+            let is_known = kind in arguments::KINDS || kind.starts_with("hidden_");
+            if kind != "by_value" { arg[if is_known { "kind" } else { ".value_kind" }] = kind; }
         }
         listed.push(arg + position(offset, size, end));
         end = offset + size;

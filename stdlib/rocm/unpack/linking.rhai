@@ -34,7 +34,8 @@ fn all_symbols(file) {
             symbol.section = all[row.section].name;
             symbol.offset = row.value - all[row.section].address;
         } else {
-            throw error("cannot-unpack", `symbol ${row.name} is in no section of the object`).help("link the object with plain `ld.lld -shared`");
+            throw error("cannot-unpack", `symbol ${row.name} is in no section of the object`)
+                .help("link the object with plain `ld.lld -shared`");
         }
         listed.push(symbol);
     }
@@ -69,12 +70,13 @@ private fn relocations(file) {
     for row in file.relocations().rows() {
         let place = place_of(row.offset, loaded);
         if place == () {
-            throw error("cannot-unpack", `the relocation at 0x${row.offset.to_hex()} is in no section`).help("link the object again");
+            throw error("cannot-unpack", `the relocation at 0x${row.offset.to_hex()} is in no section`)
+                .help("link the object again");
         }
         let name = object::RELOCATION_TYPES.get(row.type);
         let relocation = place + #{ type: if name in loading::RELOCATION_TYPES { name.to_lower() } else { row.type } };
-        let to = if row.symbol != 0 { #{ section: row.name, offset: row.addend } } else if name == "RELATIVE64" { place_of(row.addend, loaded) };
-        if to != () { relocation.symbol = to.section; }
+        let to = if row.symbol == 0 && name == "RELATIVE64" { place_of(row.addend, loaded) };
+        if to != () || row.symbol != 0 { relocation.symbol = to?.section ?? row.name; }
         if (to?.offset ?? row.addend) != 0 { relocation.addend = to?.offset ?? row.addend; }
         listed.push(relocation);
     }
@@ -98,7 +100,8 @@ private fn tags(file) {
         let value = table.unsigned(at + 8, 8);
         if tag in global::DERIVED_TAGS { continue; }
         let is_text = tag in global::TEXT_TAGS && value >= 0 && value < names.len;
-        tags.push(if is_text { #{ tag: tag, text: names.slice(value, names.len - value).until_nul().text } } else { #{ tag: tag, value: value } });
+        let text = if is_text { names.slice(value, names.len - value).until_nul().text };
+        tags.push(if is_text { #{ tag: tag, text: text } } else { #{ tag: tag, value: value } });
     }
     tags
 }

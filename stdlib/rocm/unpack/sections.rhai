@@ -20,16 +20,21 @@ fn check_supported(found) {
             "is a table that a description cannot hold"
         } else if section.name in derived && section.type !in global::TABLE_TYPES + [3, sections::TYPES.note] {
             "is not what its name says"
-        } else if section.name.ends_with("strtab") && bytes::of(found.elf.section(section.index).text) != found.elf.section(section.index) {
+        } else if section.name.ends_with("strtab") && !is_utf8(found.elf.section(section.index)) {
             "has a name that is not UTF-8"
         };
         if cause != () {
-            throw error("cannot-unpack", `section ${section.name} ${cause}`).help("link the object with plain `ld.lld -shared`");
+            throw error("cannot-unpack", `section ${section.name} ${cause}`)
+                .help("link the object with plain `ld.lld -shared`");
         }
     }
     for name in all.group("name", "count").filter("count > 1").column("name") {
         throw error("cannot-unpack", `several sections are called ${name}`).help("rename them with llvm-objcopy");
     }
+}
+
+private fn is_utf8(contents) {
+    bytes::of(contents.text) == contents
 }
 
 /// #{ keys, files }: the description's `sections` and `comment`, and the files that they name.
@@ -45,13 +50,14 @@ fn of(found) {
         if section.name in derived || section.index == home { continue; }
         let listed = header(section, all);
         let contents = found.elf.section(section.index);
-        if section.name == ".comment" && contents.text.ends_with("\x00") && bytes::of(contents.text) == contents {
+        if section.name == ".comment" && contents.text.ends_with("\x00") && is_utf8(contents) {
             result.keys.comment = contents.slice(0, contents.len - 1).text.split("\x00");
         } else if section.type == elf::SHT_NOBITS {
             listed.size = section.size;
         } else if contents.len > 0 {
             let stem = section.name.to_lower().replaced(unsafe_letters, " ").words.join("_").sub_string(0, 64);
-            listed.contents = if stem == "" || result.files.contains(`${stem}.bin`) { `${stem}-${section.index}.bin` } else { `${stem}.bin` };
+            let is_taken = stem == "" || result.files.contains(`${stem}.bin`);
+            listed.contents = if is_taken { `${stem}-${section.index}.bin` } else { `${stem}.bin` };
             result.files[listed.contents] = contents;
         }
         result.keys.sections.push(listed);

@@ -14,38 +14,49 @@ const REQUIRED = [
 // [code, when a kernel's row has the problem, message, remedy]. In the last two, {column} is that cell.
 // Beside the metadata, a row has its descriptor's symbol and fields, and its `entry`.
 const RULES = table::of(["code", "condition", "message", "remedy"], [
-    ["dangling-symbol", "symbol != null && address == null",
+    ["dangling-symbol", "address == null && symbol != null",
         "its metadata names the symbol {symbol}, which is not defined", "make .symbol the name of the kernel's descriptor"],
     ["bad-symbol", "address != null && (bind == 0 || !is_kernel || stored == null)",
-        "the loader does not take {symbol} for a kernel", "make it a global object of 64 bytes whose name ends in .kd; in V2, a global symbol of type 10"],
+        "the loader does not take {symbol} for a kernel",
+        "make it a global object of 64 bytes whose name ends in .kd; in V2, a global symbol of type 10"],
     ["misaligned-descriptor", "address % 64 > 0",
         "its descriptor at {address} is not aligned to 64 bytes", "align the descriptor, as with .p2align 6"],
-    ["entry-out-of-range", "entry != null && !is_code",
-        "its entry at {entry} is outside the code", "set the descriptor's entry offset to the distance from it to the kernel's code"],
-    ["misaligned-entry", "entry != null && entry % 256 != 0",
+    ["entry-out-of-range", "!is_code && entry != null",
+        "its entry at {entry} is outside the code",
+        "set the descriptor's entry offset to the distance from it to the kernel's code"],
+    ["misaligned-entry", "entry % 256 != 0 && entry != null",
         "its entry at {entry} is not aligned to 256 bytes", "align the kernel's code, as with .p2align 8"],
-    ["entry-mismatch", "is_code && entry % 256 == 0 && function != null && entry != function",
-        "its entry is at {entry}, but its function is at {function}", "set the descriptor's entry offset to the distance from it to the kernel's code"],
-    ["lds-mismatch", "(own_lds - lds ?? 0) != 0",
-        "its descriptor has {own_lds} bytes of LDS, but its metadata {lds}", "make group_segment_fixed_size the same in both"],
-    ["scratch-mismatch", "(own_scratch - scratch ?? 0) != 0",
-        "its descriptor has {own_scratch} bytes of scratch, but its metadata {scratch}", "make private_segment_fixed_size the same in both"],
+    ["entry-mismatch", "entry != function && function != null && is_code && entry % 256 == 0",
+        "its entry is at {entry}, but its function is at {function}",
+        "set the descriptor's entry offset to the distance from it to the kernel's code"],
+    ["lds-mismatch", "own_lds != lds && own_lds != null && lds != null",
+        "its descriptor has {own_lds} bytes of LDS, but its metadata {lds}",
+        "make group_segment_fixed_size the same in both"],
+    ["scratch-mismatch", "own_scratch != scratch && own_scratch != null && scratch != null",
+        "its descriptor has {own_scratch} bytes of scratch, but its metadata {scratch}",
+        "make private_segment_fixed_size the same in both"],
     // A descriptor may leave this size unstated, as 0.
-    ["kernarg-mismatch", "own_kernarg > 0 && (own_kernarg - kernarg ?? 0) != 0",
-        "its descriptor has {own_kernarg} bytes of arguments, but its metadata {kernarg}", "make the kernarg size the same in both"],
-    ["wavefront-mismatch", "(64 - 32 * is_narrow - lanes ?? 0) != 0",
-        "its metadata has wavefronts of {lanes} lanes, but its descriptor does not", "make .wavefront_size agree with enable_wavefront_size32"],
+    ["kernarg-mismatch", "own_kernarg != kernarg && own_kernarg > 0 && kernarg != null",
+        "its descriptor has {own_kernarg} bytes of arguments, but its metadata {kernarg}",
+        "make the kernarg size the same in both"],
+    ["wavefront-mismatch", "64 - 32 * is_narrow != lanes && is_narrow != null && lanes != null",
+        "its metadata has wavefronts of {lanes} lanes, but its descriptor does not",
+        "make .wavefront_size agree with enable_wavefront_size32"],
 ]);
 
 // The rules that also need the GPU's figures, which a row has under `gpu_`.
 const GPU_RULES = table::of(["code", "condition", "message", "remedy"], [
     ["too-few-registers", "vgprs > (vgpr_blocks + 1) * (is_narrow + 1) * gpu_block",
-        "its metadata counts {vgprs} VGPRs, more than its descriptor reserves", "raise granulated_workitem_vgpr_count, or let `rhoc build` derive it"],
+        "its metadata counts {vgprs} VGPRs, more than its descriptor reserves",
+        "raise granulated_workitem_vgpr_count, or let `rhoc build` derive it"],
     // From gfx8 on, SGPRs are counted in eights but allocated in sixteens.
-    ["too-few-registers", "gpu_generation < 10 && sgprs > 8 * sgpr_blocks + 8 && (gpu_generation < 8 || sgprs > 8 * (sgpr_blocks - sgpr_blocks % 2) + 16)",
-        "its metadata counts {sgprs} SGPRs, more than its descriptor reserves", "raise granulated_wavefront_sgpr_count, or let `rhoc build` derive it"],
+    ["too-few-registers", "gpu_generation < 10 && sgprs > 8 * sgpr_blocks + 8"
+        + " && (gpu_generation < 8 || sgprs > 8 * (sgpr_blocks - sgpr_blocks % 2) + 16)",
+        "its metadata counts {sgprs} SGPRs, more than its descriptor reserves",
+        "raise granulated_wavefront_sgpr_count, or let `rhoc build` derive it"],
     ["user-sgprs", "user_sgpr_count < " + descriptor::USER_SGPRS.map(|user| `${user[1]} * ${user[0]}`).join(" + "),
-        "its descriptor enables more user SGPRs than the {user_sgpr_count} that it counts", "raise user_sgpr_count, or let `rhoc build` derive it"],
+        "its descriptor enables more user SGPRs than the {user_sgpr_count} that it counts",
+        "raise user_sgpr_count, or let `rhoc build` derive it"],
     ["over-limit", "own_lds > gpu_lds",
         "it needs {own_lds} bytes of LDS, and the GPU has {gpu_lds}", "use less LDS"],
     ["over-limit", "gpu_generation < 10 && is_narrow == 1",
@@ -62,9 +73,11 @@ const FIELDS = [
     "enable_wavefront_size32 as is_narrow", "kernel_code_entry_byte_offset as distance",
     "granulated_workitem_vgpr_count as vgpr_blocks", "granulated_wavefront_sgpr_count as sgpr_blocks",
 ];
-const SIZES = ["group_segment_fixed_size as own_lds", "private_segment_fixed_size as own_scratch", "kernarg_size as own_kernarg"];
+const SIZES = ["group_segment_fixed_size as own_lds", "private_segment_fixed_size as own_scratch",
+    "kernarg_size as own_kernarg"];
 const V2_SIZES = [
-    "workgroup_group_segment_byte_size as own_lds", "workitem_private_segment_byte_size as own_scratch", "kernarg_segment_byte_size as own_kernarg",
+    "workgroup_group_segment_byte_size as own_lds", "workitem_private_segment_byte_size as own_scratch",
+    "kernarg_segment_byte_size as own_kernarg",
 ];
 
 /// #{ count, problems } for an object's kernels. `symbols` are its defined ones.
@@ -74,7 +87,8 @@ fn examine(found, target, symbols) {
     let is_described = !found.documents.is_empty || (found.version == 2 && !object::metadata(found).is_empty());
     let problems = if is_described { missing_keys(found, kernels) + argument_problems(found) } else { [] };
     if !is_described && found.version > 2 && kernels.len > 0 {
-        problems.push(warning("no-metadata", "there is no metadata note, without which HIP launches no kernel").help("add one, or allow this if only HSA loads the object"));
+        problems.push(warning("no-metadata", "there is no metadata note, without which HIP launches no kernel")
+            .help("add one, or allow this if only HSA loads the object"));
     }
     if kernels.len > 0 { problems += broken(rows(found, known, kernels, symbols)); }
     if is_described { problems += undescribed(found, kernels, symbols); }
@@ -93,15 +107,18 @@ private fn rows(found, known, kernels, symbols) {
         symbols = symbols.compute("is_kernel", `type == ${object::STT_AMDGPU_HSA_KERNEL}`);
     } else {
         kernels = kernels.join(symbols.having("type", elf::STT_FUNC).select(["name", "value as function"]), "name");
-        symbols = symbols.compute("is_kernel", `type == ${elf::STT_OBJECT} && size >= ${layout.size} && name.ends_with('.kd')`);
+        symbols = symbols.compute("is_kernel",
+            `type == ${elf::STT_OBJECT} && size >= ${layout.size} && name.ends_with('.kd')`);
     }
-    kernels = kernels.join(symbols.select(["name as symbol", "value as address", "offset as stored", "bind", "is_kernel"]), "symbol");
+    kernels = kernels.join(symbols.select(["name as symbol", "value as address", "offset as stored", "bind", "is_kernel"]),
+        "symbol");
     kernels = layout.read_each(found.elf.bytes, kernels, "stored", fields)
         .with_column("gpu_block", known?.block).with_column("gpu_generation", known?.generation)
         .with_column("gpu_lds", if known != () { known.lds * 1024 })
         .compute("entry", "address + distance").with_column("is_code", false);
     for code in found.elf.sections().filter(`flags % ${2 * elf::SHF_EXECINSTR} >= ${elf::SHF_EXECINSTR + elf::SHF_ALLOC}`).rows() {
-        kernels = kernels.compute("is_code", `is_code || entry >= ${code.address} && entry - ${code.address} < ${code.size}`);
+        kernels = kernels.compute("is_code",
+            `is_code || entry >= ${code.address} && entry - ${code.address} < ${code.size}`);
     }
     kernels
 }
@@ -116,7 +133,8 @@ private fn broken(rows) {
             let message = rule.message;
             for column in row.keys() {
                 let cell = row[column];
-                message.replace(`{${column}}`, if column in ["address", "entry", "function"] && type_of(cell) == "i64" { `0x${cell.to_hex()}` } else { `${cell}` });
+                let is_address = column in ["address", "entry", "function"] && type_of(cell) == "i64";
+                message.replace(`{${column}}`, if is_address { `0x${cell.to_hex()}` } else { `${cell}` });
             }
             problems.push(warning(rule.code, `kernel ${row.name ?? row.symbol}: ${message}`).help(rule.remedy));
         }
@@ -139,7 +157,8 @@ private fn missing_keys(found, kernels) {
         for alias in global::REQUIRED {
             if row[alias.split(" as ")[1]] == () { missing.push(alias.split(" as ")[0]); }
         }
-        problems.push(warning("missing-metadata", `kernel ${row.name ?? row.symbol}: its metadata has no ${missing.join(", ")}`).help(remedy));
+        problems.push(warning("missing-metadata", `kernel ${row.name ?? row.symbol}: its metadata has no ${missing.join(", ")}`)
+            .help(remedy));
     }
     problems
 }
@@ -160,7 +179,8 @@ private fn argument_problems(found) {
             } else {
                 `the ${arg.size}-byte argument at offset ${arg.offset} is outside its ${arg.kernarg} bytes of arguments`
             };
-            problems.push(warning("bad-argument", `kernel ${arg.name}: ${cause}`).help("correct the argument, or raise the kernarg size"));
+            problems.push(warning("bad-argument", `kernel ${arg.name}: ${cause}`)
+                .help("correct the argument, or raise the kernarg size"));
         }
     }
     problems
@@ -172,12 +192,15 @@ private fn undescribed(found, kernels, symbols) {
     let listed = kernels.select(`${key} as name`).filter("name != null").group("name", "count");
     let problems = [];
     for name in listed.filter("count > 1").column("name") {
-        problems.push(warning("duplicate-kernel", `the metadata lists ${name} more than once`).help("keep one entry for each kernel"));
+        problems.push(warning("duplicate-kernel", `the metadata lists ${name} more than once`)
+            .help("keep one entry for each kernel"));
     }
     let type = if found.version == 2 { object::STT_AMDGPU_HSA_KERNEL } else { elf::STT_OBJECT };
-    for name in symbols.filter(`type == ${type} && bind != 0`).select("name").join(listed, "name").filter("count == null").column("name") {
+    let candidates = symbols.having("type", type).filter("bind != 0").select("name");
+    for name in candidates.join(listed, "name").filter("count == null").column("name") {
         if found.version == 2 || name.ends_with(".kd") {
-            problems.push(warning("undescribed-kernel", `the metadata has no entry for ${name}`).help("add one, without which HIP cannot launch the kernel"));
+            problems.push(warning("undescribed-kernel", `the metadata has no entry for ${name}`)
+                .help("add one, without which HIP cannot launch the kernel"));
         }
     }
     problems

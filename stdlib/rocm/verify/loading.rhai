@@ -12,11 +12,14 @@ fn obstacles(found) {
     let problem = if header.bits != 64 || header.big_endian {
         warning("elf-class", "the ELF header is not 64-bit and little-endian").help("build for the triple amdgcn-amd-amdhsa")
     } else if header.os_abi != object::ELFOSABI_AMDGPU_HSA {
-        warning("os-abi", `the ELF header's OS ABI is ${header.os_abi}, not HSA's ${object::ELFOSABI_AMDGPU_HSA}`).help("build for the triple amdgcn-amd-amdhsa")
+        warning("os-abi", `the ELF header's OS ABI is ${header.os_abi}, not HSA's ${object::ELFOSABI_AMDGPU_HSA}`)
+            .help("build for the triple amdgcn-amd-amdhsa")
     } else if found.version > 6 {
-        warning("abi-version", `the ELF header's ABI version is ${header.abi_version}, and the loader knows 0 to 4`).help("build code object V6 or earlier")
+        warning("abi-version", `the ELF header's ABI version is ${header.abi_version}, and the loader knows 0 to 4`)
+            .help("build code object V6 or earlier")
     } else if header.type == elf::ET_REL {
-        warning("file-type", "the ELF header says that this object has not been linked").help("link it with `ld.lld -shared`")
+        warning("file-type", "the ELF header says that this object has not been linked")
+            .help("link it with `ld.lld -shared`")
     } else if found.elf.sections().len == 0 {
         warning("no-sections", "there are no section headers, which the loader reads").help("do not strip a code object")
     };
@@ -31,19 +34,23 @@ fn problems(found, stated, symbols, label) {
     let problems = target_problems(found, stated, label) + segment_problems(loads, sections, file.bytes.len)
         + relocation_problems(file, sections, loads);
     if file.header.type != elf::ET_DYN {
-        problems.push(warning("file-type", `the ELF header's type is ${file.header.type}, not that of a shared object`).help("link with `ld.lld -shared`"));
+        problems.push(warning("file-type", `the ELF header's type is ${file.header.type}, not that of a shared object`)
+            .help("link with `ld.lld -shared`"));
     }
     if sections.find("type", elf::SHT_SYMTAB) == () {
-        problems.push(warning("stripped", "there is no .symtab, so the loader finds no kernels").help("do not strip a code object"));
+        problems.push(warning("stripped", "there is no .symtab, so the loader finds no kernels")
+            .help("do not strip a code object"));
     }
     for repeated in symbols.filter("bind != 0").group("name", "count").filter("count > 1").rows() {
-        problems.push(warning("duplicate-symbol", `symbol ${repeated.name} is defined ${repeated.count} times`).help("give each its own name"));
+        problems.push(warning("duplicate-symbol", `symbol ${repeated.name} is defined ${repeated.count} times`)
+            .help("give each its own name"));
     }
     if found.version == 2 {
         import "rocm/v2" as v2;
         for needed in [[v2::NT_AMD_HSA_CODE_OBJECT_VERSION, "code object version"], [v2::NT_AMD_HSA_ISA_VERSION, "ISA version"]] {
             if v2::notes(file, needed[0]).is_empty {
-                problems.push(warning("missing-note", `V2 needs the ${needed[1]} note`).help("add the note, or set the ABI version of the later format"));
+                problems.push(warning("missing-note", `V2 needs the ${needed[1]} note`)
+                    .help("add the note, or set the ABI version of the later format"));
             }
         }
     }
@@ -58,31 +65,37 @@ private fn target_problems(found, stated, label) {
         let cause = `the GPU number 0x${number.to_hex()} in e_flags`;
         // Only a name that we do not know either suggests a GPU that is newer than our table.
         problems.push(if number != 0 && found.version >= 4 && stated.gpu.starts_with("gfx") && gpu::named(stated.gpu) == () {
-            note("unknown-gpu", `rhoc does not know ${stated.gpu}, so its registers were not checked`).help("add it to rocm/gpu.rhai")
+            note("unknown-gpu", `rhoc does not know ${stated.gpu}, so its registers were not checked`)
+                .help("add it to rocm/gpu.rhai")
         } else {
-            warning("unknown-gpu", `${cause} names no GPU`).help("set the low byte of e_flags to the GPU's EF_AMDGPU_MACH value")
+            warning("unknown-gpu", `${cause} names no GPU`)
+                .help("set the low byte of e_flags to the GPU's EF_AMDGPU_MACH value")
         });
     } else {
         for feature in target::FEATURES {
             if !known[feature] && stated[feature] in ["on", "off"] {
-                problems.push(warning("bad-setting", `e_flags turns ${feature} ${stated[feature]}, but ${known.name} has no such setting`).help(`build for ${known.name} without ${feature}`));
+                let cause = `e_flags turns ${feature} ${stated[feature]}, but ${known.name} has no such setting`;
+                problems.push(warning("bad-setting", cause)
+                    .help(`build for ${known.name} without ${feature}`));
             }
         }
         if known.name.ends_with("-generic") && stated.generic_version == 0 {
-            problems.push(warning("generic-version", `${known.name} needs code object V6 and a generic version in e_flags`).help("build V6, with a version of 1 or more in bits 24 to 31"));
+            problems.push(warning("generic-version", `${known.name} needs code object V6 and a generic version in e_flags`)
+                .help("build V6, with a version of 1 or more in bits 24 to 31"));
         }
     }
 
-    // Before V4, a name with no settings said nothing about them.
-    let claims = if label != () && (found.version >= 4 || target::parse(label).gpu != stated.gpu) { [["its bundle entry", label]] } else { [] };
+    let claims = if label == () { [] } else { [["its bundle entry", label]] };
     for document in found.documents {
         let name = document["amdhsa.target"]?.decode();
         if name != () { claims.push(["amdhsa.target", target::in_entry(`${name}`)]); }
     }
     for claim in claims {
         let id = target::to_id(target::parse(claim[1]));
+        // Before V4, a name with no settings said nothing about them.
         if id != stated.id && (found.version >= 4 || target::parse(id).gpu != stated.gpu) {
-            problems.push(warning("target-mismatch", `e_flags says ${stated.id}, but ${claim[0]} says ${claim[1]}`).help("make both name the target that the code was built for"));
+            problems.push(warning("target-mismatch", `e_flags says ${stated.id}, but ${claim[0]} says ${claim[1]}`)
+                .help("make both name the target that the code was built for"));
         }
     }
     problems
@@ -101,7 +114,8 @@ private fn segment_problems(loads, sections, file_size) {
             return [warning("bad-segment", `${place} is larger than the file or the memory that it has`).help(remedy)];
         }
         if load.address < end {
-            problems.push(warning("segment-order", `${place} starts before the end of the one listed before it`).help("list the PT_LOAD segments by rising address"));
+            problems.push(warning("segment-order", `${place} starts before the end of the one listed before it`)
+                .help("list the PT_LOAD segments by rising address"));
         }
         end = load.address + load.memory_size;
     }
@@ -109,7 +123,8 @@ private fn segment_problems(loads, sections, file_size) {
     let loaded = sections.filter(`flags % 4 >= ${elf::SHF_ALLOC} && size != 0`);
     for load in loads {
         loaded = loaded.filter(`!(address >= ${load.address} && size > 0 && address + size <= ${load.address + load.memory_size}
-            && (type == ${elf::SHT_NOBITS} || offset - address == ${load.offset - load.address} && offset + size <= ${load.offset + load.file_size}))`);
+            && (type == ${elf::SHT_NOBITS}
+                || offset - address == ${load.offset - load.address} && offset + size <= ${load.offset + load.file_size}))`);
     }
     for name in loaded.column("name") {
         problems.push(warning("bad-segment", `no segment loads section ${name} at its address`).help(remedy));
@@ -121,7 +136,8 @@ private fn relocation_problems(file, sections, loads) {
     let problems = [];
     for section in sections.having("type", [elf::SHT_REL, elf::SHT_RELA]).rows() {
         if section.type == elf::SHT_REL || section.info != 0 {
-            problems.push(warning("bad-relocation", `section ${section.name} is not a table of dynamic relocations with addends`).help("link with `ld.lld -shared`, and without --emit-relocs"));
+            problems.push(warning("bad-relocation", `section ${section.name} is not a table of dynamic relocations with addends`)
+                .help("link with `ld.lld -shared`, and without --emit-relocs"));
         }
     }
     let relocations = file.relocations();
@@ -129,14 +145,17 @@ private fn relocation_problems(file, sections, loads) {
 
     for row in relocations.group("type", "first(offset) as offset").rows() {
         if object::RELOCATION_TYPES.get(row.type) !in global::RELOCATION_TYPES {
-            problems.push(warning("bad-relocation", `the relocation at 0x${row.offset.to_hex()} has type ${row.type}, which the loader does not apply`).help(`use ${global::RELOCATION_TYPES.join(", ")}`));
+            let cause = `the relocation at 0x${row.offset.to_hex()} has type ${row.type}, which the loader does not apply`;
+            problems.push(warning("bad-relocation", cause)
+                .help(`use ${global::RELOCATION_TYPES.join(", ")}`));
         }
     }
     for load in loads {
         relocations = relocations.filter(`offset < ${load.address} || offset + 4 > ${load.address} + ${load.memory_size}`);
     }
     for offset in relocations.column("offset") {
-        problems.push(warning("bad-relocation", `the relocation at 0x${offset.to_hex()} is outside every segment`).help("link the object again"));
+        problems.push(warning("bad-relocation", `the relocation at 0x${offset.to_hex()} is outside every segment`)
+            .help("link the object again"));
     }
     problems
 }

@@ -102,7 +102,7 @@ got: [imported, secret]
 relocations:
   - {offset: 4, type: rel32_lo, symbol: table, addend: 4}
   - {offset: 8, type: R_AMDGPU_REL32_HI, symbol: table}
-  - {offset: 12, type: gotpcrel32_lo, symbol: secret}
+  - {within: helper, offset: 8, type: gotpcrel32_lo, symbol: secret}
 ";
 
 #[test]
@@ -178,6 +178,14 @@ fn a_wrong_description_names_the_key_and_the_remedy_and_writes_nothing() {
         (linked("size: 4, v", "size: 20, v"), "kernels[0].offset: 20 bytes", "correct the"),
         (linked("got: [imported", "got: [imprted"), "got[0]: there is no symbol", "mean imported?"),
         (linked("HI, symbol: table", "HI, symbol: imported"), "relocations[1].symbol", "the GOT"),
+        (
+            linked(
+                "rel32_lo, symbol: table, addend: 4",
+                "rel32, symbol: table, addend: 0x100000000",
+            ),
+            "does not fit 32 bits",
+            "_lo and _hi",
+        ),
         ("- a list".into(), "the description: expected keys with values", "write keys"),
     ] {
         let sandbox = Sandbox::with(&[("object.yaml", &description), ("out", "old")]);

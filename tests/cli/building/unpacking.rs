@@ -66,6 +66,14 @@ fn what_rhoc_does_not_know_survives() {
 }
 
 #[test]
+fn an_empty_section_is_kept_but_not_loaded() {
+    let description = "{format: 1, target: gfx942, sections: [{name: .text}]}";
+    let object = Object::build(&Sandbox::new(), description);
+    assert!(object.elf().program_headers.iter().all(|segment| !segment.is_executable()));
+    assert!(rebuilt(&object, |text| text) == object);
+}
+
+#[test]
 fn metadata_that_yaml_cannot_hold_stays_raw() {
     let object = Object::fixture("got.hsaco");
     let at = bstr::ByteSlice::find(&object.0[..], b"\xa8OpenCL C").unwrap();
