@@ -16,6 +16,9 @@ const KERNEL_AT = #{
     cudaLaunchKernel: 0, cudaLaunchCooperativeKernel: 0, cudaFuncGetAttributes: 1,
 };
 
+// The position of a pointer to any pointer, which HIP takes only as `void **`.
+const POINTER_AT = #{ cudaHostGetDevicePointer: 0 };
+
 // Overloads that have a name of their own in HIP, and their number of arguments.
 const OVERLOADS = #{
     cudaEventCreate: [2, "hipEventCreateWithFlags"],
@@ -26,6 +29,8 @@ const OVERLOADS = #{
 // Arguments that CUDA lets a call leave out, and that not every HIP does. `count` is how many
 // are given then.
 const DEFAULTS = #{
+    cudaMalloc3DArray: #{ count: 3, rest: ", 0" },
+    cudaMallocMipmappedArray: #{ count: 4, rest: ", 0" },
     cudaStreamWaitEvent: #{ count: 2, rest: ", 0" },
     cudaGraphInstantiate: #{ count: 2, rest: ", nullptr, nullptr, 0" },
 };
@@ -40,9 +45,14 @@ const EXTREMES = #{
     ullmin: "unsigned long long", ullmax: "unsigned long long",
 };
 
+// Loads and stores with a hint for the cache, which changes no result. Those that pass a cache by,
+// such as `__ldcg`, are also used to see other blocks' writes, so they are not listed.
+const HINTED = #{ __ldca: 1, __ldcs: 1, __ldlu: 1, __stcs: 2, __stwb: 2 };
+
 fn rules(set) {
     on_calls(set, global::SYMBOL_AT, |name, args| wrap_symbol(args.get(global::SYMBOL_AT[name.text])));
-    on_calls(set, global::KERNEL_AT, |name, args| cast_kernel(args.get(global::KERNEL_AT[name.text])));
+    on_calls(set, global::KERNEL_AT, |name, args| cast(args.get(global::KERNEL_AT[name.text]), "const void*"));
+    on_calls(set, global::POINTER_AT, |name, args| cast(args.get(global::POINTER_AT[name.text]), "void**"));
     on_calls(set, global::OVERLOADS, |name, args| {
         let overload = global::OVERLOADS[name.text];
         if args.len() == overload[0] { name.replace(overload[1]); }
@@ -53,6 +63,8 @@ fn rules(set) {
     });
     on_calls(set, global::CALLBACK_AT, |name, args| drop_callback(args.get(global::CALLBACK_AT[name.text])));
     on_calls(set, global::EXTREMES, |name, args| typed_extreme(name, args));
+    set.rewrite(global::HINTED.keys().map(|name| name + "($args...)"), |m| plain_access(m.head(), m.args.arguments));
+    set.rewrite("__trap()", |m| if !is_declaration(m.head()) { "__builtin_trap()" });
 }
 
 /// Calls `change` with the name and the arguments of each call of a function in `table`.
@@ -68,7 +80,7 @@ private fn on_calls(set, table, change) {
 }
 
 /// A name after a type, or after `#define`, is being declared.
-private fn is_declaration(name) {
+fn is_declaration(name) {
     let before = name.previous;
     before.kind == "identifier" && before.text !in ["return", "else", "do"] && before.previous != "define"
 }
@@ -84,9 +96,9 @@ private fn wrap_symbol(symbol) {
     }
 }
 
-private fn cast_kernel(kernel) {
-    let is_cast = kernel != () && "void" in kernel && kernel.first.text in ["(", "reinterpret_cast"];
-    if kernel != () && !is_cast { kernel.replace(`reinterpret_cast<const void*>(${kernel})`); }
+private fn cast(value, type) {
+    let is_cast = value != () && "void" in value && value.first.text in ["(", "reinterpret_cast"];
+    if value != () && !is_cast { value.replace(`reinterpret_cast<${type}>(${value})`); }
 }
 
 private fn drop_callback(callback) {
@@ -103,4 +115,10 @@ private fn typed_extreme(name, args) {
     let type = global::EXTREMES[name.text];
     name.replace(name.text.sub_string(-3));
     for value in args { value.replace(`static_cast<${type}>(${value})`); }
+}
+
+private fn plain_access(name, args) {
+    if is_declaration(name) { return name.source.keep(name.text); }
+    if args.len() != global::HINTED[name.text] { return; }
+    if args.len() == 1 { `(*(${args[0]}))` } else { `(*(${args[0]}) = (${args[1]}))` }
 }

@@ -1,4 +1,4 @@
-//! Code that only NVIDIA's compiler or GPUs accept, and that no rule can convert.
+//! Code that only NVIDIA's compiler or GPUs accept as it stands.
 
 // Text that marks assembly as PTX rather than the host's or AMD's.
 const PTX_SIGNS = `
@@ -19,6 +19,10 @@ const MERGED_TYPES = #{
 
 fn rules(set) {
     set.named("ptx").rewrite(["asm", "__asm", "__asm__"], |m| check_assembly(m.span()));
+    set.named("vector-operators").rewrite("operator $sign($left, $right) { $body... }", |m| {
+        import "hipify/vectors" as vectors;
+        vectors::check_operator(m);
+    });
     set.named("merged-types").mark(global::MERGED_TYPES.keys(), "driver-type");
 }
 

@@ -33,6 +33,8 @@ private fn convert(path, row, roc) {
             return "hip/hip_runtime.h";
         }
         "hip/hip_runtime.h" if path.keyword == "include" => path.mark("runtime-include"),
+        // This header does not include what it needs.
+        "hip/hip_cooperative_groups.h" => path.mark("uses-device"),
         "hip/hip_runtime_api.h" if path.keyword == "include" => path.mark("host-include"),
     }
     if "*" in target {
@@ -47,8 +49,7 @@ private fn convert(path, row, roc) {
 private fn is_own(path, own_headers) {
     if path.text_before(1) != `"` { return false; }
     if fs::exists(path.source.path.parent.join(path.text)) { return true; }
-    let name = path.text;
-    let namesake = own_headers.find(|header| header.name == name);
+    let namesake = own_headers.find(|header| header.name == path.text && is_in_reach(header, path.source.path));
     if namesake != () {
         path.warn(
             "ambiguous-header",
@@ -57,4 +58,9 @@ private fn is_own(path, own_headers) {
         );
     }
     namesake != ()
+}
+
+/// Whether a build is likely to search the header's folder when it compiles `file`.
+private fn is_in_reach(header, file) {
+    header.parent.name in ["include", "inc"] || file.relative_to(header.parent) != () || header.relative_to(file.parent) != ()
 }

@@ -1,4 +1,5 @@
 //! Functions, types and constants: the tables in `names/`.
+import "hipify/calls" as calls;
 
 // Each table, with the name that findings give it. The runtime header declares the `core` ones.
 const LIBRARIES = [
@@ -39,6 +40,8 @@ fn rules(set, roc) {
 }
 
 private fn unsupported(name, row, title) {
+    // A project that supplies a missing intrinsic has made the name its own.
+    if row.note == "device" && name.next == "(" && calls::is_declaration(name) { return name.source.keep(name.text); }
     let help = if row.roc != "" {
         "`--roc` converts it, to `" + row.roc + "`"
     } else {

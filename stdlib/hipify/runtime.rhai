@@ -72,7 +72,7 @@ private fn is_served(need, includes, is_cuda) {
     for include in includes {
         // Other files have compiled with their includes as they are, and so has one that is HIP already.
         if !is_cuda || include == global::HEADER { return true; }
-        if include.offset > need.offset && need.keyword == "" { continue; }
+        if include.offset > need.offset && need.keyword != "define" { continue; }
         if include.scope == 0 || need in include.branch.body || is_in_every_branch(include, includes) { return true; }
     }
     false

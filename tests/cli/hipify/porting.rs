@@ -85,6 +85,13 @@ fn whole_arguments_are_wrapped() {
 }
 
 #[test]
+fn cache_hints_become_plain_accesses_and_a_projects_own_intrinsic_stays() {
+    check_lines(&[], &[("__stcs(a + 1, __ldcs(&b[i]));", "(*(a + 1) = ((*(&b[i]))));")]);
+    assert_eq!(codes("__stcg(a, b);"), "unsupported-name");
+    assert_eq!(codes("int __vsub4(int a, int b); int c = __vsub4(1, 2);"), "");
+}
+
+#[test]
 fn overloads_are_chosen_by_argument_count() {
     let changes = [
         ("cudaEventCreate", "hipEventCreateWithFlags"),
@@ -197,4 +204,21 @@ fn the_c_headers_that_nvcc_supplied_are_included() {
         run.stdout,
         "#include <assert.h>\n#include <cstring>\nvoid f() { assert(strlen(s)); }\n"
     );
+}
+
+#[test]
+fn a_vector_operator_gives_way_to_hips_only_if_it_computes_the_same() {
+    let same = "inline void operator+=(int2 &a, int2 b) { a.x += b.x; a.y += b.y; }";
+    let guarded = format!("#ifndef __HIP_PLATFORM_AMD__ // HIP defines the same operator\n{same}\n#endif");
+    check_lines(&[], &[(same, &guarded)]);
+    let complex = "float2 operator*(float2 a, float2 b) { return make_float2(a.x * b.x - a.y * b.y, 0); }";
+    check_lines(&[], &[(complex, complex)]);
+    assert_eq!(codes(complex), "vector-operator");
+    assert_eq!(codes("float2 operator*(float2 a, float b) { return a; }"), "");
+}
+
+#[test]
+fn the_runtime_is_included_before_cooperative_groups() {
+    let run = convert("a.cu", "#include <cooperative_groups.h>\n#include <cuda.h>\n", &[]);
+    assert_eq!(run.stdout, format!("{RUNTIME}#include <hip/hip_cooperative_groups.h>\n"));
 }
