@@ -68,6 +68,19 @@ pub mod module {
         to_array(span.document.source.items(inside).into_iter().map(|at| span.to_tokens(Some(at))))
     }
 
+    /// The variable that the command assigns or adds to, if it is a `set`, `list` or `string`.
+    #[rhai_fn(get = "assigned", pure)]
+    pub fn assigned(span: &mut Span) -> Span {
+        span.to_tokens(span.first().and_then(|at| span.document.source.assigned_variable(at)))
+    }
+
+    /// Whether the span is the name in a CMake reference, `${name}`.
+    #[rhai_fn(get = "is_read", pure)]
+    pub fn is_read(span: &mut Span) -> bool {
+        let (source, open) = (&span.document.source, span.tokens.start.wrapping_sub(1));
+        *source.spelling(open) == *b"${" && source.partner(open) == Some(span.tokens.end)
+    }
+
     /// The body of the innermost CMake branch, loop or function around the span, or the whole file.
     #[rhai_fn(get = "block", pure)]
     pub fn block(span: &mut Span) -> Span {
@@ -84,9 +97,7 @@ pub mod module {
     /// The item after the span, in the same list.
     #[rhai_fn(get = "next_item", pure)]
     pub fn next_item(span: &mut Span) -> Span {
-        let source = &span.document.source;
-        let start = span.tokens.end + usize::from(source.is_punct(span.tokens.end, b';'));
-        span.to_tokens(source.item_end(start).map(|end| start..end))
+        span.to_tokens(span.document.source.next_item(span.tokens.clone()))
     }
 
     /// The span without the CMake quotes at its ends, if it has them.
@@ -106,6 +117,15 @@ pub mod module {
         std::iter::successors(outer(span.tokens.start), |&at| outer(at))
             .take_while(|&at| source.kind(at) == Some(Kind::Open))
             .any(|at| source.tokens()[at].first == b'"')
+    }
+
+    /// The CMake items that are marked with `label`, ready for `remove_items`: neighbours are one
+    /// span, which also takes in the quotes or the `$<condition:...>` that hold nothing else.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn marked_items(document: &mut Arc<Document>, label: &str) -> Array {
+        let (source, state) = (&document.source, document.state());
+        let items = state.draft.marks(source, label).map(|offsets| source.tokens_in(offsets));
+        to_array(source.runs(items).into_iter().map(|run| Span::of_tokens(document, run)))
     }
 
     /// Removes items from a CMake list with one separator, and their line if nothing else is on it.

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use bytes::Bytes;
 use memchr::memmem;
 use rhai::plugin::*;
@@ -83,6 +84,19 @@ pub mod module {
         let comments = if finder.find(all).is_some() { source.source.comments() } else { &[] };
         let holding = comments.iter().filter(|comment| finder.find(comment.text(all)).is_some());
         to_array(holding.map(|comment| Span::of_offsets(source, comment.range())))
+    }
+
+    /// The lines that hold `text` in any letter case, as spans without their ends.
+    #[rhai_fn(global, pure)]
+    pub fn lines_with(source: &mut Source, text: &str) -> Array {
+        let (all, text) = (source.source.text().to_ascii_lowercase(), text.to_ascii_lowercase());
+        let mut end = 0;
+        to_array(all.lines_with_terminator().filter_map(|line| {
+            let start = end;
+            end += line.len();
+            let offsets = start..start + line.trim_ascii_end().len();
+            line.contains_str(&text).then(|| Span::of_offsets(source, offsets))
+        }))
     }
 
     /// Undoes whatever a token spelt `name` causes in this file, now or later.

@@ -229,7 +229,7 @@ impl Diagnostic {
     pub fn render(&self, format: MessageFormat, colour: bool) -> String {
         match format {
             MessageFormat::Human if let Some(line) = &self.wording => {
-                format!("{}\n", printable(line))
+                line.split('\t').map(printable).collect::<Vec<_>>().join("\t") + "\n"
             }
             MessageFormat::Human => text::human(self, colour),
             MessageFormat::Short => text::short(self),

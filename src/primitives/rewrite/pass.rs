@@ -116,7 +116,10 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
     fn token(&mut self, at: usize) -> Result<(), H::Error> {
         let anchor = self.source.tokens()[at].range();
         for entry in self.rules.index.get(&self.source.spelling(at)) {
+            let is_partial = self.source.is_partial_word(at);
             let (offsets, event) = match self.trigger(entry) {
+                Some(Trigger::Pattern(pattern)) if pattern.is_one_token() && is_partial => continue,
+                Some(Trigger::Names(..)) if is_partial => continue,
                 Some(Trigger::Pattern(pattern)) => {
                     let found =
                         self.matcher.at(pattern, at).map_err(|error| self.handler.refuse(error))?;

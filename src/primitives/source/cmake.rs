@@ -74,6 +74,15 @@ impl Source {
         unpaired.find(|&at| self.tokens[at].kind != Kind::Punct).or(Some(first))
     }
 
+    /// Whether the token at `at` is a word that a reference continues, as in `${prefix}NAME`.
+    pub fn is_partial_word(&self, at: usize) -> bool {
+        self.tokens[at].kind == Kind::Word
+            && (self.is_joined(at)
+                && self.tokens[at - 1].first == b'}'
+                && self.tokens[at - 1].kind == Kind::Close
+                || self.is_joined(at + 1) && self.spelling(at + 1).ends_with(b"{"))
+    }
+
     /// The end of the item that starts at `start`: all up to the next space or separator that is
     /// outside its own quotes, references and expressions.
     pub fn item_end(&self, start: usize) -> Option<usize> {
@@ -114,6 +123,58 @@ impl Source {
             at = end.unwrap_or(at + 1);
         }
         items
+    }
+
+    /// The item after `tokens`, in the same list.
+    pub fn next_item(&self, tokens: Tokens) -> Option<Tokens> {
+        let start = tokens.end + usize::from(self.is_punct(tokens.end, b';'));
+        Some(start..self.item_end(start)?)
+    }
+
+    /// Joins the items that are neighbours, and widens each run that is all that a pair of quotes
+    /// or a `$<condition:...>` holds to those. `items` are in order.
+    pub fn runs(&self, items: impl Iterator<Item = Tokens>) -> Vec<Tokens> {
+        let mut runs: Vec<Tokens> = Vec::new();
+        for mut run in items {
+            loop {
+                let leads_to_run = |last: &mut Tokens| {
+                    self.next_item(last.clone()).is_some_and(|next| next.start == run.start)
+                };
+                run.start = runs.pop_if(leads_to_run).map_or(run.start, |last| last.start);
+                match self.wrapper(run.clone()) {
+                    Some(wrapper) => run = wrapper,
+                    None => break runs.push(run),
+                }
+            }
+        }
+        runs
+    }
+
+    fn wrapper(&self, run: Tokens) -> Option<Tokens> {
+        let open = self.partner(run.end).filter(|_| self.tokens[run.end].kind == Kind::Close)?;
+        let is_filled = match self.tokens[open].first {
+            b'"' => open + 1 == run.start,
+            _ => {
+                self.kind(open + 1) == Some(Kind::Open)
+                    && self.unit_end(open + 1) == Some(run.start - 1)
+            }
+        };
+        let touches =
+            |at: usize, kind| self.kind(at) == Some(Kind::Word) || self.kind(at) == Some(kind);
+        let is_whole = !(self.is_joined(open) && touches(open - 1, Kind::Close)
+            || self.is_joined(run.end + 1) && touches(run.end + 1, Kind::Open));
+        (is_filled && is_whole).then_some(open..run.end + 1)
+    }
+
+    /// The name of the variable that the command around `at` assigns or adds to.
+    pub fn assigned_variable(&self, at: usize) -> Option<Tokens> {
+        let name = self.find_command(at)?.tokens.start;
+        let start = match (&*self.spelling(name), &*self.spelling(name + 2)) {
+            (b"set", _) => name + 2,
+            (b"list" | b"string", b"APPEND" | b"PREPEND" | b"INSERT" | b"CONCAT") => name + 3,
+            _ => return None,
+        };
+        Some(start..self.item_end(start)?)
     }
 
     /// The offsets to remove to take `tokens` out of a list: theirs, and one separator's.
