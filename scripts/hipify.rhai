@@ -1,4 +1,4 @@
-//! Convert CUDA to HIP.
+//! Convert CUDA sources and CMake files to HIP.
 //!
 //! A file goes to standard output, and a folder needs --out-dir, --inplace, --diff or --check.
 //! What needs a person's attention is reported on standard error. The options of hipify-perl and

@@ -7,6 +7,7 @@ mod race;
 
 mod binaries;
 mod building;
+mod cmake;
 mod hipify;
 mod prompt;
 mod spm;
@@ -18,6 +19,7 @@ fn main() {
     let paths = Paths::from_arguments();
     println!("| Job | rhoc | Peer | Its time | Its time / rhoc's |\n|---|---|---|---|---|");
     hipify::races(&paths);
+    cmake::races(&paths);
     binaries::races(&paths);
     building::races(&paths);
     prompt::races(&paths);

@@ -1,4 +1,5 @@
 //! The command line of `hipify`, and one run of it.
+import "hipify/builds" as builds;
 import "hipify/convert" as convert;
 import "hipify/includes" as includes;
 import "rewrite/output" as output;
@@ -49,10 +50,12 @@ fn run(args, to, dialect) {
     if args.version { return console::message("rhoc's hipify, for HIP version 7.1"); }
     let jobs = tree::without(tree::jobs(args.paths, args.out_dir), args.exclude);
     let set = rules(args, jobs);
+    let cmake = builds::rules(jobs, args.roc, args.rules);
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
     let results = run::all(jobs, to, how, |job| {
-        if run::is_source(job) { convert::source(set, source::open(job.path)) }
+        builds::convert(cmake, job) ?? if run::is_source(job) { convert::source(set, source::open(job.path)) }
     });
+    if cmake != () { run::finish(args, cmake, []); }
     let status = run::finish(args, set, results);
     if how.keeps_sources { write_reports(args, results, dialect); }
     if jobs.len() > 1 && jobs[0].kind == "folder" && !how.is_quiet && console::is_for_people() {

@@ -157,5 +157,5 @@ fn a_walk_lists_folders_before_their_contents_in_order_of_name() {
     let code =
         format!("fs::walk({:?}).map(|e| e.relative.name).join(` `)", project("examples/saxpy"));
     let listed = Sandbox::new().rhoc(&["eval", &code]).exits(0).stdout;
-    assert_eq!(listed, "CMakeLists.txt include check.h saxpy.cuh src main.cu\n");
+    assert_eq!(listed, "CMakeLists.txt include check.h saxpy.cuh src devices.cpp main.cu\n");
 }

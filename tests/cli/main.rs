@@ -4,6 +4,7 @@ mod support;
 
 mod binaries;
 mod building;
+mod cmake;
 mod data;
 mod declarations;
 mod embedding;

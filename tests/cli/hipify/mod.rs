@@ -13,7 +13,7 @@ const RUNTIME: &str = "#include <hip/hip_runtime.h>\n";
 
 /// Converts `text` as the file `name`, and checks that converting the result changes nothing.
 #[track_caller]
-fn convert(name: &str, text: impl AsRef<[u8]>, options: &[&str]) -> Run {
+pub fn convert(name: &str, text: impl AsRef<[u8]>, options: &[&str]) -> Run {
     let sandbox = Sandbox::new();
     let arguments = [&["hipify", name, "--message-format", "short"], options].concat();
     sandbox.write(name, text);
@@ -24,7 +24,7 @@ fn convert(name: &str, text: impl AsRef<[u8]>, options: &[&str]) -> Run {
 }
 
 /// The line and code of each finding, from the short format.
-fn findings(run: &Run) -> Vec<(usize, &str)> {
+pub fn findings(run: &Run) -> Vec<(usize, &str)> {
     let mut found: Vec<_> = (run.stderr.lines())
         .map(|line| {
             (

@@ -1,0 +1,49 @@
+//! CMake for CUDA to CMake for HIP: which rules there are, and what happens to a file once they have run.
+import "hipify/cmake/flags" as flags;
+import "hipify/cmake/language" as language;
+import "hipify/cmake/lists" as lists;
+import "hipify/cmake/names" as names;
+import "hipify/cmake/packages" as packages;
+import "hipify/cmake/separable" as separable;
+import "hipify/cmake/sources" as sources;
+import "rewrite/markers" as markers;
+
+/// The bundled rules. With `roc`, they prefer the roc* libraries to the hip* ones.
+fn rules(roc) {
+    let set = rewrite::cmake_rules();
+    names::rules(set.named("names"));
+    packages::rules(set.named("packages"), roc);
+    language::rules(set.named("language"));
+    separable::rules(set.named("separable"));
+    flags::rules(set.named("flags"));
+    sources::rules(set.named("sources"));
+    sources::macro_rules(set.named("macro-host-link"));
+    set
+}
+
+/// Converts a `Source` with a rule set. Its `rewritten()` and `findings` are then the result.
+fn source(set, source) {
+    // A protected `find_package` must not count as converted when later rules look for one.
+    markers::protect(source);
+    set.apply(source);
+    let hip = source.extent("asks-for-hip");
+    if hip != () && source.extent("asks-for-cuda") != () {
+        keep_shared_file(source, hip.first);
+        return source;
+    }
+    lists::remove_dropped(source);
+    packages::keep_own_variables(source);
+    if hip == () { sources::compile_as_hip(source); }
+    source
+}
+
+private fn keep_shared_file(source, hip) {
+    // One token is spared, so that a finding can point at it.
+    source.span.first.to(hip.previous).keep();
+    hip.next.to(source.span).keep();
+    hip.warn(
+        "both-vendors",
+        "this file already serves both vendors, so it is left as it is",
+        "build it for AMD as its authors intended",
+    );
+}

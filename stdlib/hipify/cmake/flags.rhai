@@ -1,0 +1,97 @@
+//! nvcc's flags: the table in `flags.tsv`.
+//!
+//! Projects gather flags in variables of their own, so a flag is known by its spelling wherever it
+//! is stored or passed. One that other programs have too needs CUDA's name nearby.
+
+fn rules(set) {
+    set.rename_all(library::read("hipify/cmake/flags.tsv"), [], |word, row| convert(word, row));
+
+    // A toolchain file's flags say where ROCm is, so they must outlive a project's own.
+    set.rewrite(`set(CMAKE_CUDA_FLAGS "$flags...")`, |m| {
+        if "CMAKE_CUDA_FLAGS" !in m.flags && !m.flags.is_empty { m.flags.insert_before("${CMAKE_HIP_FLAGS_INIT} "); }
+    });
+    set.keep("set(CMAKE_CUDA_FLAGS \"${CMAKE_CUDA_FLAGS} $flags...\")");
+}
+
+private fn convert(word, row) {
+    // Whether the command takes any number of values, so that one can go without shifting the others.
+    let is_list = switch word.command_name {
+        "set" => if "CACHE" in word.command && "CACHE" !in word.to(word.command.last) { return; } else { true },
+        "list" | "string" => if word.assigned.is_empty { return; } else { true },
+        "set_property" | "add_definitions" | "add_compile_options" | "add_link_options" | "target_compile_options"
+        | "target_link_options" | "target_link_libraries" | "cuda_add_executable" | "cuda_add_library" => true,
+        // These print or compare the flag, or give it to another program.
+        "" | "if" | "elseif" | "message" | "option" | "cmake_dependent_option" | "file" | "add_test" | "add_custom_command"
+        | "add_custom_target" | "execute_process" | "externalproject_add" | "fetchcontent_declare" => return,
+        _ => false,
+    };
+    let flag = word.item.unquoted;
+    let hip = row.hip;
+    if row.value == "" {
+        if flag.len > 1 || row.common != "" && !is_for_nvcc(word, ()) { return; }
+    } else {
+        let is_joined = flag.len > 1;
+        if flag.offset != word.offset || is_joined && word.next != "=" { return; }
+        let value = if is_joined { word.next.next_item } else { word.item.next_item };
+        if row.common != "" && !is_for_nvcc(word, value) { return; }
+        if !is_joined { flag = word.item.to(value); }
+        if row.value == "host" { return unwrap(word, flag, value); }
+        hip = for_value(row, value.unquoted.text);
+        if hip == () { return; }
+        // The value may look like a flag itself, as in `-Xptxas -G`.
+        value.keep();
+    }
+    if hip != "" {
+        flag.replace(hip);
+        if row.help == "" { return; }
+    } else if is_list {
+        flag.mark("dropped");
+    } else {
+        flag.replace(if flag.enclosing.kind == "open" { "" } else { `""` });
+    }
+    let message = "nvcc's `" + word.text + if hip == "" { "` is dropped" } else { "` becomes `" + hip + "`" };
+    switch row.help {
+        "" => word.note("nvcc-flag", message + ", as HIP's compiler does not need it", ""),
+        "architecture" => word.warn("architecture", message, "name AMD's GPUs with `--offload-arch=gfx90a`, or in CMAKE_HIP_ARCHITECTURES"),
+        _ => word.warn("nvcc-flag", message, row.help),
+    }
+}
+
+/// What a flag with `value` becomes: "" to drop it, or `()` if it is not nvcc's after all.
+private fn for_value(row, value) {
+    let choice = row.hip.words.find(|choice| choice.starts_with(`${value}:`));
+    if row.value == "listed" && choice == () || row.value == "nvidia" && !value.starts_with("sm_") { return; }
+    choice?.sub_string(value.len + 1) ?? ""
+}
+
+private fn is_for_nvcc(word, value) {
+    let variable = word.assigned;
+    let context = to_lower(if variable.is_empty || word.enclosing.first == "$<" { word.command.text } else { variable.text });
+    if "cuda" in context || "nvcc" in context { return true; }
+    if value == () { return "compile_options" in context; }
+    "sm_" in value.text || "compute_" in value.text || word == "-arch" && word.next == "="
+}
+
+/// One compiler builds both sides of HIP code, so it takes the host compiler's flags directly.
+private fn unwrap(word, flag, value) {
+    let quote = ["'", `\"`].find(|quote| value.text.starts_with(quote));
+    while quote != () && !value.text.ends_with(quote) && !value.next_item.is_empty { value = value.to(value.next_item); }
+    flag = flag.to(value);
+    if value.is_empty {
+        return word.warn("nvcc-flag", "the host flags for this `" + word.text + "` are elsewhere", "pass them to HIP's compiler directly");
+    }
+    let flags = `${value.unquoted}`;
+    if quote != () { flags.replace(quote, ""); }
+    let parts = flags.replaced(",-", " -").replaced(",/", " /").replaced(",$", " $").words;
+    let text = parts.join(if is_command_line(word) { " " } else { ";" });
+    let needs_quotes = !flag.is_in_quotes && (" " in text || value.text.starts_with(`"`));
+    flag.replace(if needs_quotes { `"${text}"` } else { text });
+}
+
+/// Whether the flags around `word` are one string with spaces, rather than a list.
+private fn is_command_line(word) {
+    word.command_name == "string"
+        || word.assigned.text.starts_with("CMAKE_")
+        || "COMPILE_FLAGS" in word.command
+        || word.is_in_quotes && (" " in word.enclosing.text || "SHELL" in word.enclosing)
+}

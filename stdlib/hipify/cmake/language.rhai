@@ -1,0 +1,72 @@
+//! `CUDA` as a language, and the targets' settings for it.
+import "hipify/cmake/lists" as lists;
+import "hipify/cmake/packages" as packages;
+
+fn rules(set) {
+    set.rewrite("CUDA", |m| convert(m.head()));
+    set.rewrite(["HIP", "hip"], |m| {
+        if m.head().command_name in ["enable_language", "find_package", "find_dependency"] || is_project_language(m.head()) {
+            m.head().mark("asks-for-hip");
+        }
+    });
+    set.rewrite("$<CUDA_COMPILER_ID:NVIDIA>", "$<HIP_COMPILER_ID:Clang>");
+    set.rewrite(["CMAKE_CUDA_ARCHITECTURES", "CUDA_ARCHITECTURES"], |m| architectures(m.head()));
+    set.rewrite(["CUDA_RESOLVE_DEVICE_SYMBOLS", "CUDA_RUNTIME_LIBRARY"], |m| {
+        if lists::drop_property(m.head()) { m.head().note("needless-setting", "HIP has no use for this property, so it is dropped", ""); }
+    });
+}
+
+private fn convert(word) {
+    switch word.enclosing.first.next.text {
+        "COMPILE_LANGUAGE" | "LINK_LANGUAGE" => return "HIP",
+        "COMPILE_LANG_AND_ID" | "LINK_LANG_AND_ID" => {
+            for id in word.enclosing.find("NVIDIA") { id.head().replace("Clang"); }
+            return "HIP";
+        }
+    }
+    let item = word.item;
+    if item.unquoted.len > 1 { return; }
+    let is_language = switch word.command_name {
+        "project" if is_project_language(word) => {
+            enables(word);
+            // HIP's package asks about the C++ compiler.
+            return if "CXX" in word.command || item.len > 1 { "HIP" } else { "CXX HIP" };
+        }
+        "enable_language" => { enables(word); true }
+        "find_package" | "find_dependency" => return packages::find_module(word),
+        "check_language" | "check_compiler_flag" | "check_linker_flag" | "check_source_compiles" | "check_source_runs" => item.previous == "(",
+        // Elsewhere `CUDA` is more often an option or a label, unless the command speaks of languages.
+        "set" | "list" | "foreach" | "if" | "elseif" if "lang" in word.command.text.to_lower().replaced("clang", "") => {
+            word.mark("lists-language");
+            word.enclosing.kind == "punct" || item.len > 1 && item.previous.previous != "CACHE"
+        }
+        _ => item.previous.text in ["LANGUAGE", "LINKER_LANGUAGE"],
+    };
+    if is_language { "HIP" }
+}
+
+private fn is_project_language(word) {
+    let item = word.item;
+    word.command_name == "project" && item.previous != "(" && item.enclosing.kind == "punct"
+}
+
+private fn enables(word) {
+    word.mark("asks-for-cuda");
+    word.mark("enables-language");
+}
+
+/// Whatever stores architectures goes, since their numbers mean nothing to HIP's compiler.
+private fn architectures(word) {
+    let is_variable = word != "CUDA_ARCHITECTURES";
+    let help = "name AMD's GPUs with `-DCMAKE_HIP_ARCHITECTURES=gfx90a`, or CMake looks for those of this machine";
+    if is_variable && word in word.assigned {
+        remove(word.command);
+    } else if is_variable && (word.is_read || word.command_name in ["if", "elseif", "list", "message", "unset"]) {
+        return "CMAKE_HIP_ARCHITECTURES";
+    } else if is_variable {
+        return word.warn("architecture", "this may store NVIDIA's architectures, so it is left as it is, and has no effect", help);
+    } else if !lists::drop_property(word) {
+        return if word.command_name in ["get_target_property", "get_property"] && word.previous != "(" { "HIP_ARCHITECTURES" };
+    }
+    word.warn("architecture", "NVIDIA's architectures are dropped", help);
+}

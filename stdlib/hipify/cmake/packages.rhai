@@ -1,0 +1,108 @@
+//! `find_package`, and the libraries that it provides: the table in `libraries.tsv`.
+
+fn rules(set, roc) {
+    set.rewrite(["find_package(CUDAToolkit $rest...)", `find_package("CUDAToolkit" $rest...)`, "find_dependency(CUDAToolkit $rest...)"], |m| {
+        let name = m.head().next.next_item;
+        name.mark("found hip");
+        name.replace("hip CONFIG");
+        keep_only_mode(name, m.rest);
+    });
+    set.rewrite(["cuda", "Cuda"], |m| find_module(m.head()));
+    set.rewrite("cuda_add_cublas_to_target($target)", |m| link(m, if roc { "rocblas" } else { "hipblas" }, "roc"));
+    set.rewrite("cuda_add_cufft_to_target($target)", |m| link(m, "hipfft", "hip"));
+    set.words_like("CUDA::*", |word| unsupported(word));
+    set.words_like("CUDA_npp*", |word| unsupported(word));
+    set.rename_all(library::read("hipify/cmake/libraries.tsv"), [], |word, row| {
+        convert(word, if roc && row.roc != "" { row.roc } else { row.hip })
+    });
+}
+
+/// Converts `find_package(CUDA)`, if `word` is its first argument.
+fn find_module(word) {
+    let name = word.item;
+    if word.command_name !in ["find_package", "find_dependency"] || name.previous != "(" || name.unquoted.len > 1 { return; }
+    word.mark("uses-macros");
+    keep_only_mode(word, name.next.to(word.command.last));
+    word.note(
+        "find-hip",
+        "`hip_add_executable` and its siblings come from ROCm's FindHIP module, which is not part of CMake",
+        "configure with `-DCMAKE_MODULE_PATH=/opt/rocm/lib/cmake/hip`",
+    );
+    "HIP"
+}
+
+/// Makes sure that the package `name` has been found by the time that the command around `span` runs.
+fn require(span, name) {
+    let label = `found ${name}`;
+    for found in span.source.marked(label) {
+        if found.offset <= span.offset && span in found.block { return; }
+    }
+    switch span.command_name {
+        "if" => span.insert_above(`find_package(${name} CONFIG QUIET)`),
+        "" | "elseif" | "message" => (),
+        _ => {
+            span.insert_above(`find_package(${name} CONFIG REQUIRED)`);
+            span.mark(label);
+        }
+    }
+}
+
+/// A file that assigns one of FindCUDA's library variables may keep anything in it.
+fn keep_own_variables(source) {
+    for name in source.marked("own-variable") {
+        source.keep(name.text);
+        name.command.first.warn(
+            "own-variable",
+            "this file changes `" + name.text + "` itself, so its uses are left as they are",
+            "give it HIP's targets, such as `hip::host` from `find_package(hip CONFIG)`",
+        );
+    }
+}
+
+/// Drops the version, components and paths from the `rest` of a `find_package`, as they are CUDA's.
+private fn keep_only_mode(name, rest) {
+    name.mark("asks-for-cuda");
+    for argument in rest.arguments {
+        if argument == "REQUIRED" || argument == "GLOBAL" { continue; }
+        let text = argument.text.to_upper();
+        if "VERSION" in text || "REQUIRED" !in text && "QUIET" !in text { argument.mark("dropped"); }
+    }
+}
+
+/// `counterpart` is a package and its target, or nothing.
+private fn convert(word, counterpart) {
+    let name = word.text;
+    let is_target = name.starts_with("CUDA::");
+    let is_variable = !is_target && name.starts_with("CUDA_");
+    if !is_target && !is_variable && !is_linked(word) { return; }
+    if counterpart == "" { return unsupported(word); }
+
+    let parts = counterpart.words;
+    let target = parts[1];
+    if is_variable && !word.is_read {
+        if word.command_name in ["set", "list", "find_library"] { return word.mark("own-variable"); }
+        return word.warn("unsupported-name", "HIP has no `" + name + "`", "test for `TARGET " + target + "`");
+    }
+    // Whatever found the toolkit for a `CUDA::` target now finds `hip`.
+    if !is_target || parts[0] != "hip" { require(word, parts[0]); }
+    if is_variable { word.enclosing.replace(target); } else { target }
+}
+
+private fn is_linked(word) {
+    let is_library = word.command_name == "link_libraries" || word.command_name == "target_link_libraries" && word.previous != "(";
+    is_library && word.item.unquoted.len == 1 && !word.is_read
+}
+
+private fn link(m, name, namespace) {
+    require(m.head(), name);
+    m.target.insert_after(` ${namespace}::${name}`);
+    m.head().replace("target_link_libraries");
+}
+
+private fn unsupported(word) {
+    word.warn(
+        "unsupported-name",
+        "`" + word.text + "` has no counterpart among HIP's targets",
+        "link a library of your choice, or map the name to one with `--rules`",
+    );
+}

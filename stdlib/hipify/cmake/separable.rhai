@@ -1,0 +1,72 @@
+//! Separable compilation. CMake ignores `HIP_SEPARABLE_COMPILATION`, so the compiler's flags stand in for it.
+import "hipify/cmake/lists" as lists;
+
+const COMPILE = "$<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>";
+const LINK = `"$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc;--hip-link>"`;
+
+fn rules(set) {
+    set.rewrite("CMAKE_CUDA_SEPARABLE_COMPILATION", |m| for_directory(m.head()));
+    set.rewrite("CUDA_SEPARABLE_COMPILATION", |m| for_targets(m.head()));
+    set.mark("add_library($name $rest...)", "library");
+}
+
+private fn for_directory(word) {
+    if word !in word.assigned { return unsupported(word); }
+    word.command.remove();
+    add_if_on(word, "add_compile_options(" + global::COMPILE + ")\nadd_link_options(" + global::LINK + ")");
+}
+
+private fn for_targets(word) {
+    if !lists::drop_property(word) { return unsupported(word); }
+    let targets = word.command.first.next.next_item;
+    if targets == "TARGET" { targets = targets.next_item; }
+    let is_one = targets.len == 1 || !may_be_list(targets.text);
+    loop {
+        let next = targets.next_item;
+        switch next.text { "PROPERTIES" | "PROPERTY" | "APPEND" | "" => break }
+        targets = targets.to(next);
+        is_one = false;
+    }
+    let target = if is_one { targets.text } else { "${hip_target}" };
+    // Whatever links a static library must link its device code too.
+    let lines = "target_compile_options(" + target + " PRIVATE " + global::COMPILE + ")\n"
+        + "target_link_options(" + target + " PUBLIC " + global::LINK + ")";
+    if !is_one { lines = block(`foreach(hip_target ${targets.text})`, lines, "endforeach()"); }
+    for library in marked(word.source, "library") {
+        let name = library.first.next.next_item.text;
+        let is_static = "OBJECT" !in library && "SHARED" !in library && "MODULE" !in library;
+        if is_static && name in targets.text.words { lines += "\n" + link_objects(name); }
+    }
+    add_if_on(word, lines);
+}
+
+private fn may_be_list(argument) {
+    ";" in argument || "${" in argument && ["S}", "LIST", "${ARG"].some(|sign| sign in argument.to_upper())
+}
+
+private fn link_objects(name) {
+    block(
+        "if(CMAKE_HIP_COMPILER_VERSION VERSION_LESS 17) # It does not link the device code in a static library.",
+        `set_property(TARGET ${name} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:$<TARGET_OBJECTS:${name}>>")`,
+        "endif()",
+    )
+}
+
+/// Adds `lines`, on the condition that is the value after `word`.
+private fn add_if_on(word, lines) {
+    let value = word.item.next_item.unquoted;
+    switch to_upper(value.text) {
+        "OFF" | "NO" | "FALSE" | "N" | "0" | "" => return,
+        "ON" | "YES" | "TRUE" | "Y" | "1" => (),
+        _ => lines = block(`if(${value})`, lines, "endif()"),
+    }
+    word.insert_below(lines);
+}
+
+private fn block(opening, lines, closing) {
+    opening + "\n  " + lines.replaced("\n", "\n  ") + "\n" + closing
+}
+
+private fn unsupported(word) {
+    word.warn("unsupported-name", "HIP has no `" + word.text + "`", "compile with `-fgpu-rdc`, and link with `-fgpu-rdc --hip-link`");
+}

@@ -1,0 +1,92 @@
+//! Having `.cu` files compiled as HIP, and the C and C++ files beside them find HIP's headers.
+//!
+//! A target that lists its files gets a line or two. Where only CMake can know the files, as with
+//! globs, variables and subdirectories, it is given the function in `adopt.cmake`.
+import "hipify/cmake/packages" as packages;
+
+fn rules(set) {
+    set.words_like("*.cu", |word| word.mark("device-source"));
+    set.mark(["add_executable($all...)", "add_library($all...)", "target_sources($all...)"], "target");
+    set.mark(["add_subdirectory", "subdirs", "include", "function", "macro", "aux_source_directory"], "adds-unseen");
+    set.mark("LANGUAGE", "sets-language");
+}
+
+/// FindCUDA's macros gave every target the runtime and its headers. FindHIP's do not.
+fn macro_rules(set) {
+    set.rewrite(["cuda_add_executable($name $rest...)", "cuda_add_library($name $rest...)"], |m| {
+        if m.rest.arguments.some(|file| is_host_source(file.unquoted.text) || "${" in file) { link_host(m.head(), m.name); }
+    });
+}
+
+/// Adds what the file needs for its `.cu` files to build.
+fn compile_as_hip(source) {
+    let targets = source.marked("target");
+    let enabling = enabling_commands(source);
+    let sets_language = source.extent("sets-language") != ();
+    if !enabling.is_empty() && (sets_language || !lists_all_files(source, targets)) {
+        let helper = library::read("hipify/cmake/adopt.cmake").text;
+        let done = ();
+        for command in enabling {
+            if done != () && command in done.block { continue; }
+            command.insert_below(helper);
+            done = command;
+        }
+    } else if !sets_language && (!enabling.is_empty() || source.extent("uses-macros") == ()) {
+        for target in targets { mark_files(target); }
+    }
+}
+
+private fn enabling_commands(source) {
+    let commands = source.marked("enables-language");
+    if commands.is_empty() && source.extent("lists-language") != () {
+        let calls = source.find("project($name $rest...)") + source.find("enable_language($rest...)");
+        commands = calls.filter(|m| "${" in m.rest).map(|m| m.head());
+    }
+    commands
+}
+
+private fn lists_all_files(source, targets) {
+    for command in source.marked("adds-unseen") {
+        // CMake's own modules, such as `include(CTest)`, add no device code.
+        let is_module = command.command_name == "include" && command.next.next_item.text.is_identifier && command.next.next.text[0] <= 'Z';
+        if command.kind == "command" && !is_module { return false; }
+    }
+    for word in source.marked("device-source") {
+        switch word.command_name {
+            "add_executable" | "add_library" | "target_sources" | "add_custom_command" => (),
+            _ => return false,
+        }
+    }
+    for target in targets {
+        if "$" !in target.text { continue; }
+        for file in target.command_arguments.extract(1) {
+            if "$<" in file || file.unquoted.last == "}" { return false; }
+        }
+    }
+    true
+}
+
+private fn mark_files(target) {
+    let arguments = target.command_arguments;
+    let files = [];
+    let has_host_source = target.command_name == "target_sources";
+    for file in arguments {
+        let name = file.unquoted.text;
+        if name.ends_with(".cu") { files.push(file); } else if !has_host_source { has_host_source = is_host_source(name); }
+    }
+    if files.is_empty() { return; }
+    // A file's properties belong to a directory, which for `target_sources` may not be this one.
+    let scope = if target.command_name == "target_sources" { ` TARGET_DIRECTORY ${arguments[0]}` } else { "" };
+    target.insert_below(`set_source_files_properties(${files.join(" ")}${scope} PROPERTIES LANGUAGE HIP)`);
+    if has_host_source && "INTERFACE" !in target { link_host(target.first, arguments[0]); }
+}
+
+private fn is_host_source(name) {
+    switch fs::path(name).extension { "cpp" | "cc" | "cxx" | "c" | "c++" => true, _ => false }
+}
+
+/// `target_link_libraries` would fail unless it had the same signature as the project's own calls.
+private fn link_host(command, name) {
+    packages::require(command, "hip");
+    command.insert_below(`set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES hip::host)`);
+}

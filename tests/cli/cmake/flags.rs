@@ -1,0 +1,80 @@
+//! nvcc's flags, in each way that CMake lets people write them.
+
+use super::{becomes, check, stays};
+use crate::support::{Sandbox, project};
+
+#[test]
+fn a_flag_goes_with_its_value_and_one_separator() {
+    for (before, after) in [
+        ("-O2 -gencode arch=compute_70,code=sm_70 -DA", "-O2 -DA"),
+        ("-O2 \"-gencode\" \"arch=compute_${n},code=sm_${n}\"", "-O2"),
+        ("\"-arch=sm_70 --extended-lambda -O2\"", "\"-O2\""),
+        ("${f};-arch;sm_70;-O2", "${f};-O2"),
+        ("-O2\n  -Xptxas -G\n  -DA", "-O2\n  -DA"),
+        ("$<$<CONFIG:Debug>:-maxrregcount=9> \"$<$<BOOL:${a}>:-dlto;-ccbin;cc>\" -O2", "-O2"),
+    ] {
+        becomes(&format!("set(f {before})"), &format!("set(f {after})"));
+    }
+}
+
+#[test]
+fn a_flag_with_a_counterpart_is_mapped() {
+    check(
+        "set(f -lineinfo --fmad=false -default-stream per-thread -Werror all-warnings)",
+        "set(f -gline-tables-only -ffp-contract=off -fgpu-default-stream=per-thread -Werror)",
+        &[],
+    );
+}
+
+#[test]
+fn host_flags_are_unwrapped_into_the_same_kind_of_list() {
+    for (before, after) in [
+        ("list(APPEND f -Xcompiler=-Wall,-fPIC)", "list(APPEND f -Wall;-fPIC)"),
+        ("list(APPEND f -Xcompiler \"-Wall -fPIC\")", "list(APPEND f \"-Wall;-fPIC\")"),
+        ("set(f \"-O2 -Xcompiler '-Wall -fPIC' -g\")", "set(f \"-O2 -Wall -fPIC -g\")"),
+        ("string(APPEND f -Xcompiler=-Wall,-fPIC)", "string(APPEND f \"-Wall -fPIC\")"),
+        ("f(\"SHELL:-Xcompiler ${host}\")", "f(\"SHELL:${host}\")"),
+    ] {
+        check(before, after, &[]);
+    }
+}
+
+#[test]
+fn a_value_that_has_a_position_is_emptied() {
+    check(
+        "set_target_properties(t PROPERTIES A -dlto B c)",
+        "set_target_properties(t PROPERTIES A \"\" B c)",
+        &[(1, "nvcc-flag")],
+    );
+}
+
+#[test]
+fn a_command_goes_only_if_it_has_nothing_left_to_do() {
+    becomes("set(CMAKE_CUDA_FLAGS \"${CMAKE_CUDA_FLAGS} -arch=sm_70\")\n", "");
+    becomes("target_compile_options(${t} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-dlto>)\n", "");
+    becomes("set(f -O2 -dlto -a -b -c -d)\n", "set(f -O2 -a -b -c -d)\n");
+    becomes("set(f \"${g} -dlto\")\n", "set(f \"${g}\")\n");
+}
+
+#[test]
+fn other_programs_keep_their_flags() {
+    stays("set(arguments -G Ninja -DUSE_CUDA=ON -t all)\n");
+    stays("add_compile_options(-arch arm64 -Werror=reorder -x c++ --offload-arch=gfx90a)\n");
+    stays("message(\"try -lineinfo\")\nset(a ON CACHE BOOL \"pass -lineinfo\")\n");
+    stays("execute_process(COMMAND cmake -G Ninja cuda)\nset(f -DFLAG=-lineinfo)\n");
+}
+
+#[test]
+#[ignore = "needs clang-15"]
+fn clang_accepts_every_flag_that_the_table_names() {
+    let table = std::fs::read_to_string(project("stdlib/hipify/cmake/flags.tsv")).unwrap();
+    let cells =
+        table.lines().filter(|row| row.starts_with('-')).filter_map(|row| row.split('\t').nth(3));
+    let choices =
+        cells.flat_map(str::split_whitespace).filter_map(|choice| choice.rsplit(':').next());
+    let mut arguments = vec!["-###", "-c", "-nogpuinc", "-nogpulib", "--offload-arch=gfx90a"];
+    arguments.extend(choices.filter(|flag| !flag.is_empty()).chain(["a.hip"]));
+    assert!(arguments.len() > 20);
+    let run = Sandbox::with(&[("a.hip", "")]).tool("clang-15", &arguments);
+    assert!(!run.stderr.contains("unknown argument"), "{}", run.stderr);
+}

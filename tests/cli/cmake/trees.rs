@@ -1,0 +1,32 @@
+//! Which files of a tree are build files.
+
+use crate::support::Sandbox;
+
+const CUDA: &str = "find_dependency(CUDAToolkit 12)\n";
+
+#[test]
+fn cmake_files_are_converted_and_lookalikes_are_copied() {
+    let converted = ["CMakeLists.txt", "sub/cmakelists.TXT", "a.cmake", "config.cmake.in"];
+    let copied = ["notes.txt", "config.h.cmake", "cmake/FindCUDA.cmake", "FindCUDA/run.cmake"];
+    let sandbox = Sandbox::new();
+    converted.iter().chain(&copied).for_each(|name| sandbox.write(&format!("in/{name}"), CUDA));
+    sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
+    for name in converted {
+        assert_eq!(sandbox.read(&format!("out/{name}")), "find_dependency(hip CONFIG)\n");
+    }
+    for name in copied {
+        assert_eq!(sandbox.read(&format!("out/{name}")), CUDA);
+    }
+}
+
+#[test]
+fn other_build_files_get_a_finding_and_stay() {
+    let makefile = "# needs nvcc\r\nall:\r\n\t$(NVCC) -o cudaMalloc a.cu\r\n";
+    let sandbox = Sandbox::with(&[("in/Makefile", makefile), ("in/clean.sh", "rm a # no nvcc\n")]);
+    let run =
+        sandbox.rhoc(&["hipify", "in", "--out-dir", "out", "--message-format", "short"]).exits(0);
+    assert_eq!(run.stderr.matches("build-file").count(), 1);
+    run.says("in/Makefile:3:1: warning[build-file]");
+    assert_eq!(sandbox.read("out/Makefile"), makefile);
+    assert_eq!(sandbox.rhoc(&["hipify", "in/Makefile"]).says("--offload-arch").stdout, makefile);
+}
