@@ -4,7 +4,6 @@ project(saxpy LANGUAGES CXX CUDA)
 find_package(CUDAToolkit REQUIRED)
 
 set(CMAKE_CUDA_STANDARD 17)
-set(CMAKE_CUDA_ARCHITECTURES 80 90)
 
 add_executable(saxpy src/main.cu)
 target_include_directories(saxpy PRIVATE include)

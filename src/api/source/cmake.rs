@@ -9,6 +9,7 @@ use crate::api::ScriptResult;
 use crate::api::convert::to_array;
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::{Kind, Syntax};
+use crate::primitives::rewrite::Cause;
 use crate::primitives::source::Tokens;
 
 fn command_of(span: &Span) -> Option<Tokens> {
@@ -26,7 +27,10 @@ fn insert_lines(context: &NativeCallContext, span: &Span, lines: &str, is_after:
         added.extend([if line.is_empty() { "" } else { &indent }, line, "\n"]);
     }
     let at = if is_after { around.end } else { around.start };
-    span.edit(context, at..at, &added);
+    // Between two commands, what follows the first comes before what precedes the second.
+    let cause = Cause { priority: is_after.into(), ..span.cause(context) };
+    let replacement = span.document.replacement(added);
+    span.document.state().draft.edit(at..at, replacement, cause);
 }
 
 #[export_module(manifest)]

@@ -19,7 +19,8 @@ fn remove_dropped(source) {
         let others = command.len - run.len;
         let is_spent = switch run.command_name {
             "set" => others == 9 && run.enclosing == "\"${" + run.assigned.text + "} " + run.text + `"`,
-            "list" => others == 6 && "INSERT" in command,
+            // One that held architectures stays, as the place for AMD's.
+            "list" => others == 5 && "-gencode" !in run || others == 6 && "INSERT" in command,
             "string" => others == 5 && "CONCAT" !in command,
             "add_definitions" | "add_compile_options" | "add_link_options" => others == 3,
             "set_target_properties" => run.previous == "PROPERTIES" && run.next == ")",

@@ -4,7 +4,7 @@ import "hipify/cmake/packages" as packages;
 fn rules(set) {
     set.words_like("CMAKE_CUDA_*", |word| unsupported(word, ""));
     set.words_like("CUDAToolkit_*", |word| unsupported(word, "ROCm's packages are found through CMAKE_PREFIX_PATH"));
-    for prefix in ["CMAKE_CUDA_FLAGS_*", "CMAKE_CUDA_USE_RESPONSE_FILE_*"] {
+    for prefix in ["CMAKE_CUDA_FLAGS_*", "CMAKE_CUDA_STANDARD_*", "CMAKE_CUDA_USE_RESPONSE_FILE_*"] {
         set.words_like(prefix, |word| word.text.replaced("_CUDA_", "_HIP_"));
     }
     // FindHIP reads HIP_NVCC_FLAGS only when it builds for NVIDIA.
@@ -39,7 +39,9 @@ private fn unsupported(word, help) {
 }
 
 private fn version(word, hip) {
-    if word.command_name in ["if", "elseif", "while"] && word.previous != "DEFINED" || word.enclosing.previous == ":" {
+    let is_tested = word.command_name in ["if", "elseif", "while"] && word.previous != "DEFINED"
+        || word.next.text.starts_with("VERSION_") || "COMPARE" in word.command || word.enclosing.enclosing.first.next.text.starts_with("VERSION_");
+    if is_tested {
         word.warn("version-test", "this test was written for CUDA's versions or compiler, and now sees HIP's", "decide which branch suits HIP");
     }
     hip

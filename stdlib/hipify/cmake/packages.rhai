@@ -7,7 +7,10 @@ fn rules(set, roc) {
         name.replace("hip CONFIG");
         keep_only_mode(name, m.rest);
     });
-    set.rewrite(["cuda", "Cuda"], |m| find_module(m.head()));
+    set.rewrite(["cuda", "Cuda"], |m| {
+        if !is_linked(m.head()) { return find_module(m.head()); }
+        m.head().warn("unsupported-name", "`cuda` may be NVIDIA's driver or a target of this project, so it is left as it is", "for the driver, link `hip::host`");
+    });
     set.rewrite("cuda_add_cublas_to_target($target)", |m| link(m, if roc { "rocblas" } else { "hipblas" }, "roc"));
     set.rewrite("cuda_add_cufft_to_target($target)", |m| link(m, "hipfft", "hip"));
     set.words_like("CUDA::*", |word| unsupported(word));
@@ -79,9 +82,12 @@ private fn convert(word, counterpart) {
 
     let parts = counterpart.words;
     let target = parts[1];
-    if is_variable && !word.is_read {
-        if word.command_name in ["set", "list", "find_library"] { return word.mark("own-variable"); }
-        return word.warn("unsupported-name", "HIP has no `" + name + "`", "test for `TARGET " + target + "`");
+    if is_variable {
+        if !word.is_read && word.command_name in ["set", "list", "find_library"] { return word.mark("own-variable"); }
+        // Here it stands for a file, which a target's name does not.
+        if !word.is_read || word.command_name in ["if", "elseif", "file", "install", "get_filename_component", "cmake_path"] {
+            return word.warn("unsupported-name", "HIP has no `" + name + "`", "use the target `" + target + "`");
+        }
     }
     // Whatever found the toolkit for a `CUDA::` target now finds `hip`.
     if !is_target || parts[0] != "hip" { require(word, parts[0]); }
@@ -90,7 +96,7 @@ private fn convert(word, counterpart) {
 
 private fn is_linked(word) {
     let is_library = word.command_name == "link_libraries" || word.command_name == "target_link_libraries" && word.previous != "(";
-    is_library && word.item.unquoted.len == 1 && !word.is_read
+    is_library && word.item.unquoted.len == 1 && !word.is_read && word.source.find(`add_library(${word.text} $rest...)`).is_empty()
 }
 
 private fn link(m, name, namespace) {

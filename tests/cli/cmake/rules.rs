@@ -56,6 +56,7 @@ fn what_only_looks_like_cudas_name_stays() {
     stays("target_compile_definitions(t PRIVATE CUDA_FOUND CUDA_VERSION=9)\n");
     stays("project(CUDA C)\noption(CUDA \"use CUDA\" ON)\nif(CUDA AND Clang)\nendif()\n");
     stays("set(CUDA_STANDARD 14)\nset(CUDA_ARCHITECTURES 70)\nadd_library(cublas a.c)\n");
+    stays("add_library(cublas a.c)\ntarget_link_libraries(t cublas)\n");
 }
 
 #[test]
@@ -105,6 +106,23 @@ fn roc_libraries_are_linked_on_request() {
 fn a_variable_that_the_project_fills_keeps_its_contents() {
     let text = "list(APPEND CUDA_LIBRARIES mine)\nlink_libraries(${CUDA_LIBRARIES})\n";
     check(text, text, &[(1, "own-variable")]);
+}
+
+#[test]
+fn a_library_that_may_not_be_one_is_left_with_a_finding() {
+    for text in ["get_filename_component(d ${CUDA_CUDART_LIBRARY} PATH)", "link_libraries(cuda)"] {
+        check(text, text, &[(1, "unsupported-name")]);
+    }
+}
+
+#[test]
+fn added_lines_stay_beside_their_commands() {
+    let expected = "add_library(a a.cu)
+set_source_files_properties(a.cu PROPERTIES LANGUAGE HIP)
+find_package(hiprand CONFIG REQUIRED)
+target_link_libraries(a hip::hiprand)
+";
+    check("add_library(a a.cu)\ntarget_link_libraries(a curand)\n", expected, &[]);
 }
 
 #[test]
