@@ -123,8 +123,8 @@ impl<'a> CmakeLexer<'a> {
             | ([b':' | b'>', ..], Some(Expression { .. }))
             | ([b'>', ..], Some(Parameters { .. }))
             | ([b',', ..], Some(Parameters { has_name: true })) => true,
-            // The option after a prefix such as `SHELL:` is a word of its own.
-            ([b':', b'-', ..], _) => true,
+            // The option after a prefix such as `SHELL:` is a word of its own, and so is a label.
+            ([b':', b'-' | b' ', ..], _) => true,
             _ => self.gap(rest) > 0,
         }
     }
@@ -195,6 +195,11 @@ mod tests {
         );
         assert_eq!(lex(r#"f("(# \" \${a}" $ENV{B})"#), r#"f|(|"|(#|\"|\${a}|"|$ENV{|B|}|)"#);
         assert_eq!(lex("f(\"SHELL:-a \\\n b\")"), "f|(|\"|SHELL|:|-a|b|\"|)");
+    }
+
+    #[test]
+    fn a_label_is_a_word_without_its_colon() {
+        assert_eq!(lex(r#"f("A: b::c")"#), r#"f|(|"|A|:|b::c|"|)"#);
     }
 
     #[test]

@@ -11,6 +11,7 @@ import "rewrite/markers" as markers;
 /// The bundled rules. With `roc`, they prefer the roc* libraries to the hip* ones.
 fn rules(roc) {
     let set = rewrite::cmake_rules();
+    set.rewrite("add_library($name $rest...)", |m| mark_library(m.name, m.rest));
     names::rules(set.named("names"));
     packages::rules(set.named("packages"), roc);
     language::rules(set.named("language"));
@@ -35,6 +36,12 @@ fn source(set, source) {
     packages::keep_own_variables(source);
     if hip == () { sources::compile_as_hip(source); }
     source
+}
+
+/// Later rules ask whether a name is one of the file's own libraries, and whether a static one.
+private fn mark_library(name, rest) {
+    name.mark(`library ${name.text}`);
+    if rest.first.text !in ["OBJECT", "SHARED", "MODULE"] { name.mark(`archive ${name.text}`); }
 }
 
 private fn keep_shared_file(source, hip) {

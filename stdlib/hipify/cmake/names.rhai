@@ -55,7 +55,11 @@ private fn location(word, hip) {
 }
 
 private fn compiler(word, hip) {
-    if runs_programs(word) { return runs_nvcc(word); }
+    if runs_programs(word) {
+        // The variable is now empty, and make ignores the failure of a command that starts with `-`.
+        if word.is_read { word.enclosing.replace("nvcc"); }
+        return runs_nvcc(word);
+    }
     if word !in word.assigned && word.command_name != "find_program" { return hip; }
     word.warn("cuda-path", "this chooses CUDA's compiler, and has no effect on HIP code", "to choose HIP's, set `" + hip + "`");
 }

@@ -96,7 +96,7 @@ private fn convert(word, counterpart) {
 
 private fn is_linked(word) {
     let is_library = word.command_name == "link_libraries" || word.command_name == "target_link_libraries" && word.previous != "(";
-    is_library && word.item.unquoted.len == 1 && !word.is_read && word.source.find(`add_library(${word.text} $rest...)`).is_empty()
+    is_library && word.item.unquoted.len == 1 && !word.is_read && word.source.extent(`library ${word.text}`) == ()
 }
 
 private fn link(m, name, namespace) {

@@ -7,7 +7,6 @@ const LINK = `"$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc;--hip-link>"`;
 fn rules(set) {
     set.rewrite("CMAKE_CUDA_SEPARABLE_COMPILATION", |m| for_directory(m.head()));
     set.rewrite("CUDA_SEPARABLE_COMPILATION", |m| for_targets(m.head()));
-    set.mark("add_library($name $rest...)", "library");
 }
 
 private fn for_directory(word) {
@@ -32,10 +31,8 @@ private fn for_targets(word) {
     let lines = "target_compile_options(" + target + " PRIVATE " + global::COMPILE + ")\n"
         + "target_link_options(" + target + " PUBLIC " + global::LINK + ")";
     if !is_one { lines = block(`foreach(hip_target ${targets.text})`, lines, "endforeach()"); }
-    for library in marked(word.source, "library") {
-        let name = library.first.next.next_item.text;
-        let is_static = "OBJECT" !in library && "SHARED" !in library && "MODULE" !in library;
-        if is_static && name in targets.text.words { lines += "\n" + link_objects(name); }
+    for name in targets.text.words {
+        if extent(word.source, `archive ${name}`) != () { lines += "\n" + link_objects(name); }
     }
     add_if_on(word, lines);
 }

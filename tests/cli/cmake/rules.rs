@@ -143,7 +143,7 @@ fn a_command_that_runs_nvcc_keeps_its_flags() {
     for compiler in ["${CMAKE_CUDA_COMPILER}", "nvcc", "${root}/bin/nvcc"] {
         let text =
             format!("add_custom_command(OUTPUT k COMMAND {compiler} -fatbin -lineinfo k.cu)");
-        check(&text, &text, &[(1, "nvcc-command")]);
+        check(&text, &text.replace("${CMAKE_CUDA_COMPILER}", "nvcc"), &[(1, "nvcc-command")]);
     }
 }
 

@@ -209,9 +209,11 @@ fn the_c_headers_that_nvcc_supplied_are_included() {
 #[test]
 fn a_vector_operator_gives_way_to_hips_only_if_it_computes_the_same() {
     let same = "inline void operator+=(int2 &a, int2 b) { a.x += b.x; a.y += b.y; }";
-    let guarded = format!("#ifndef __HIP_PLATFORM_AMD__ // HIP defines the same operator\n{same}\n#endif");
+    let guarded =
+        format!("#ifndef __HIP_PLATFORM_AMD__ // HIP defines the same operator\n{same}\n#endif");
     check_lines(&[], &[(same, &guarded)]);
-    let complex = "float2 operator*(float2 a, float2 b) { return make_float2(a.x * b.x - a.y * b.y, 0); }";
+    let complex =
+        "float2 operator*(float2 a, float2 b) { return make_float2(a.x * b.x - a.y * b.y, 0); }";
     check_lines(&[], &[(complex, complex)]);
     assert_eq!(codes(complex), "vector-operator");
     assert_eq!(codes("float2 operator*(float2 a, float b) { return a; }"), "");
