@@ -16,7 +16,8 @@ private fn kind_of_name(name) {
     switch name {
         "cmakelists.txt" => "cmake",
         "findcuda.cmake" | "findcudatoolkit.cmake" => (),
-        "gnumakefile" | "configure.ac" | "meson.build" | "build" | "sconstruct" | "sconscript" | "setup.py" | "cmakepresets.json" => "other",
+        "gnumakefile" | "configure.ac" | "meson.build" | "build" | "sconstruct" | "sconscript"
+        | "setup.py" | "cmakepresets.json" => "other",
         // `config.h.cmake` is C.
         _ => if name.ends_with(".cmake") {
             if ".h." !in name && ".hpp." !in name { "cmake" }

@@ -34,6 +34,7 @@ fn source(set, source) {
     }
     lists::remove_dropped(source);
     packages::keep_own_variables(source);
+    language::enable_cxx(source);
     if hip == () { sources::compile_as_hip(source); }
     source
 }

@@ -52,7 +52,7 @@ private fn convert(word, row) {
     let message = "nvcc's `" + word.text + if hip == "" { "` is dropped" } else { "` becomes `" + hip + "`" };
     switch row.help {
         "" => word.note("nvcc-flag", message + ", as HIP's compiler does not need it", ""),
-        "architecture" => word.warn("architecture", message, "name AMD's GPUs with `--offload-arch=gfx90a`, or in CMAKE_HIP_ARCHITECTURES"),
+        "architecture" => word.warn("architecture", message, "name AMD's GPUs, such as gfx90a, in CMAKE_HIP_ARCHITECTURES"),
         _ => word.warn("nvcc-flag", message, row.help),
     }
 }
@@ -78,7 +78,7 @@ private fn unwrap(word, flag, value) {
     while quote != () && !value.text.ends_with(quote) && !value.next_item.is_empty { value = value.to(value.next_item); }
     flag = flag.to(value);
     if value.is_empty {
-        return word.warn("nvcc-flag", "the host flags for this `" + word.text + "` are elsewhere", "pass them to HIP's compiler directly");
+        return word.warn("nvcc-flag", "the host flags for this are elsewhere", "pass them to HIP's compiler without it");
     }
     let flags = `${value.unquoted}`;
     if quote != () { flags.replace(quote, ""); }

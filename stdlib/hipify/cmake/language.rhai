@@ -12,8 +12,17 @@ fn rules(set) {
     set.rewrite("$<CUDA_COMPILER_ID:NVIDIA>", "$<HIP_COMPILER_ID:Clang>");
     set.rewrite(["CMAKE_CUDA_ARCHITECTURES", "CUDA_ARCHITECTURES"], |m| architectures(m.head()));
     set.rewrite(["CUDA_RESOLVE_DEVICE_SYMBOLS", "CUDA_RUNTIME_LIBRARY"], |m| {
-        if lists::drop_property(m.head()) { m.head().note("needless-setting", "HIP has no use for this property, so it is dropped", ""); }
+        let name = m.head();
+        if lists::drop_property(name) { name.note("unsupported-name", "HIP does not need this property, so it is dropped", ""); }
     });
+    set.mark(["project($name C)", "project($name LANGUAGES C)", "project($name VERSION $version LANGUAGES C)"], "only-c");
+}
+
+/// HIP's package asks about the C++ compiler, even in a C project.
+fn enable_cxx(source) {
+    for project in source.marked("only-c") {
+        if source.extent("asks-for-cuda") != () { project.insert_below("enable_language(CXX)"); }
+    }
 }
 
 private fn convert(word) {
@@ -29,12 +38,12 @@ private fn convert(word) {
     let is_language = switch word.command_name {
         "project" if is_project_language(word) => {
             enables(word);
-            // HIP's package asks about the C++ compiler.
             return if "CXX" in word.command || item.len > 1 { "HIP" } else { "CXX HIP" };
         }
         "enable_language" => { enables(word); true }
         "find_package" | "find_dependency" => return packages::find_module(word),
-        "check_language" | "check_compiler_flag" | "check_linker_flag" | "check_source_compiles" | "check_source_runs" => item.previous == "(",
+        "check_language" | "check_compiler_flag" | "check_linker_flag" | "check_source_compiles" | "check_source_runs"
+            => item.previous == "(",
         // Elsewhere `CUDA` is more often an option or a label, unless the command speaks of languages.
         "set" | "list" | "foreach" | "if" | "elseif" if "lang" in word.command.text.to_lower().replaced("clang", "") => {
             word.mark("lists-language");
@@ -47,7 +56,7 @@ private fn convert(word) {
 
 private fn is_project_language(word) {
     let item = word.item;
-    word.command_name == "project" && item.previous != "(" && item.enclosing.kind == "punct"
+    word.command_name == "project" && item.previous != "(" && item.previous != "DESCRIPTION" && item.enclosing.kind == "punct"
 }
 
 private fn enables(word) {
@@ -64,7 +73,7 @@ private fn architectures(word) {
     } else if is_variable && (word.is_read || word.command_name in ["if", "elseif", "list", "message", "unset"]) {
         return "CMAKE_HIP_ARCHITECTURES";
     } else if is_variable {
-        return word.warn("architecture", "this may store NVIDIA's architectures, so it is left as it is, and has no effect", help);
+        return word.warn("architecture", "this may store NVIDIA's architectures, so it stays, and has no effect", help);
     } else if !lists::drop_property(word) {
         return if word.command_name in ["get_target_property", "get_property"] && word.previous != "(" { "HIP_ARCHITECTURES" };
     }

@@ -24,7 +24,8 @@ fn remove_dropped(source) {
             "string" => others == 5 && "CONCAT" !in command,
             "add_definitions" | "add_compile_options" | "add_link_options" => others == 3,
             "set_target_properties" => run.previous == "PROPERTIES" && run.next == ")",
-            "target_compile_options" | "target_link_options" => others == 5 || run.next == ")" && run.command_arguments.get(2)?.offset == run.offset,
+            "target_compile_options" | "target_link_options"
+                => others == 5 || run.next == ")" && run.command_arguments.get(2)?.offset == run.offset,
             _ => false,
         };
         if is_spent { command.remove(); } else { run.remove_items(); }

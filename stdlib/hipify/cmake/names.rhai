@@ -35,14 +35,16 @@ private fn keep_plain_words(span) {
 }
 
 private fn unsupported(word, help) {
-    word.warn("unsupported-name", "HIP has no `" + word.text + "`", if help == "" { "it has no effect on HIP code, so remove it" } else { help });
+    if help == "" { help = "it has no effect on HIP code, so remove it"; }
+    word.warn("unsupported-name", "HIP has no `" + word.text + "`", help);
 }
 
 private fn version(word, hip) {
     let is_tested = word.command_name in ["if", "elseif", "while"] && word.previous != "DEFINED"
-        || word.next.text.starts_with("VERSION_") || "COMPARE" in word.command || word.enclosing.enclosing.first.next.text.starts_with("VERSION_");
+        || word.next.text.starts_with("VERSION_") || "COMPARE" in word.command
+        || word.enclosing.enclosing.first.next.text.starts_with("VERSION_");
     if is_tested {
-        word.warn("version-test", "this test was written for CUDA's versions or compiler, and now sees HIP's", "decide which branch suits HIP");
+        word.warn("version-test", "this tested CUDA's version or compiler, and now sees HIP's", "decide which branch suits HIP");
     }
     hip
 }

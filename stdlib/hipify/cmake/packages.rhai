@@ -1,7 +1,10 @@
 //! `find_package`, and the libraries that it provides: the table in `libraries.tsv`.
 
 fn rules(set, roc) {
-    set.rewrite(["find_package(CUDAToolkit $rest...)", `find_package("CUDAToolkit" $rest...)`, "find_dependency(CUDAToolkit $rest...)"], |m| {
+    let toolkit = [
+        "find_package(CUDAToolkit $rest...)", `find_package("CUDAToolkit" $rest...)`, "find_dependency(CUDAToolkit $rest...)",
+    ];
+    set.rewrite(toolkit, |m| {
         let name = m.head().next.next_item;
         name.mark("found hip");
         name.replace("hip CONFIG");
@@ -9,7 +12,8 @@ fn rules(set, roc) {
     });
     set.rewrite(["cuda", "Cuda"], |m| {
         if !is_linked(m.head()) { return find_module(m.head()); }
-        m.head().warn("unsupported-name", "`cuda` may be NVIDIA's driver or a target of this project, so it is left as it is", "for the driver, link `hip::host`");
+        let message = "`cuda` may be NVIDIA's driver or a target of this project, so it is left as it is";
+        m.head().warn("unsupported-name", message, "for the driver, link `hip::host`");
     });
     set.rewrite("cuda_add_cublas_to_target($target)", |m| link(m, if roc { "rocblas" } else { "hipblas" }, "roc"));
     set.rewrite("cuda_add_cufft_to_target($target)", |m| link(m, "hipfft", "hip"));
@@ -95,7 +99,8 @@ private fn convert(word, counterpart) {
 }
 
 private fn is_linked(word) {
-    let is_library = word.command_name == "link_libraries" || word.command_name == "target_link_libraries" && word.previous != "(";
+    let command = word.command_name;
+    let is_library = command == "link_libraries" || command == "target_link_libraries" && word.previous != "(";
     is_library && word.item.unquoted.len == 1 && !word.is_read && word.source.extent(`library ${word.text}`) == ()
 }
 

@@ -65,5 +65,6 @@ private fn block(opening, lines, closing) {
 }
 
 private fn unsupported(word) {
-    word.warn("unsupported-name", "HIP has no `" + word.text + "`", "compile with `-fgpu-rdc`, and link with `-fgpu-rdc --hip-link`");
+    let help = "compile with `-fgpu-rdc`, and link with `-fgpu-rdc --hip-link`";
+    word.warn("unsupported-name", "HIP has no `" + word.text + "`", help);
 }

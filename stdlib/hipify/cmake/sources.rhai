@@ -47,9 +47,7 @@ private fn enabling_commands(source) {
 
 private fn lists_all_files(source, targets) {
     for command in source.marked("adds-unseen") {
-        // CMake's own modules, such as `include(CTest)`, add no device code.
-        let is_module = command.command_name == "include" && command.next.next_item.text.is_identifier && command.next.next.text[0] <= 'Z';
-        if command.kind == "command" && !is_module { return false; }
+        if command.kind == "command" && !includes_standard_module(command) { return false; }
     }
     for word in source.marked("device-source") {
         switch word.command_name {
@@ -64,6 +62,11 @@ private fn lists_all_files(source, targets) {
         }
     }
     true
+}
+
+/// CMake's own modules, such as `CTest`, add no device code.
+private fn includes_standard_module(command) {
+    command.command_name == "include" && command.next.next_item.text.is_identifier && "CMAKE_MODULE_PATH" !in command.source.span
 }
 
 private fn mark_files(target) {

@@ -74,6 +74,25 @@ fn the_language_is_renamed_wherever_it_is_one() {
 }
 
 #[test]
+fn a_c_project_gains_the_compiler_that_hips_package_needs() {
+    stays("project(p C)\n");
+    let expected = "project(p C)\nenable_language(CXX)\nfind_package(hip CONFIG)\n";
+    check("project(p C)\nfind_package(CUDAToolkit)\n", expected, &[]);
+}
+
+#[test]
+fn only_files_that_cmake_alone_knows_need_the_function() {
+    let needs_it = |rest: &str| {
+        let run = convert("CMakeLists.txt", format!("project(p CUDA)\n{rest}\n"), &[]);
+        run.stdout.contains("hip_adopt_cu_files")
+    };
+    assert!(!needs_it("include(CTest)\nadd_executable(${PROJECT_NAME} ${dir}/a.cu)"));
+    assert!(needs_it("add_executable(a ${sources})"));
+    assert!(needs_it("acme_library(a a.cu)"));
+    assert!(needs_it("list(APPEND CMAKE_MODULE_PATH cmake)\ninclude(Kernels)"));
+}
+
+#[test]
 fn architecture_numbers_are_never_stored() {
     let found = &[(1, "architecture")];
     check("set(CMAKE_CUDA_ARCHITECTURES ${mine} CACHE STRING \"\")\n", "", found);
