@@ -4,8 +4,11 @@
 fn warn(source) {
     let count = 0;
     let last = "";
-    let renames = ();
-    for warning in source.warnings {
+    let warnings = source.warnings;
+    let has_names = false;
+    for warning in warnings { has_names |= warning.finding.code == "unsupported-name"; }
+    let renames = if has_names { renames_by_line(source) };
+    for warning in warnings {
         let span = warning.span;
         let place = `${span.line} ${span.text}`;
         let finding = warning.finding;
@@ -14,7 +17,6 @@ fn warn(source) {
         let line = span.first.whole_lines.text.lines[0];
         // Beside a name that stays, the line is shown as it now is.
         if finding.code == "unsupported-name" {
-            if renames == () { renames = renames_by_line(source); }
             for edit in renames.get(`${span.line}`) ?? [] { line.replace(edit.before, edit.after); }
         }
         report(finding.worded(` warning: ${source.path}:#${span.line} : unsupported macro/option : ${line}`));

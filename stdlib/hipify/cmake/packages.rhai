@@ -6,7 +6,7 @@ fn rules(set, roc) {
     ];
     set.rewrite(toolkit, |m| {
         let name = m.head().next.next_item;
-        name.mark("found hip");
+        name.mark(`hip found in ${name.block.offset}`);
         name.replace("hip CONFIG");
         keep_only_mode(name, m.rest);
     });
@@ -40,16 +40,19 @@ fn find_module(word) {
 
 /// Makes sure that the package `name` has been found by the time that the command around `span` runs.
 fn require(span, name) {
-    let label = `found ${name}`;
-    for found in span.source.marked(label) {
-        if found.offset <= span.offset && span in found.block { return; }
+    let source = span.source;
+    let block = span.block;
+    while !block.is_empty {
+        let found = source.extent(`${name} found in ${block.offset}`);
+        if found != () && found.offset <= span.offset { return; }
+        block = block.previous.block;
     }
     switch span.command_name {
         "if" => span.insert_above(`find_package(${name} CONFIG QUIET)`),
         "" | "elseif" | "message" => (),
         _ => {
             span.insert_above(`find_package(${name} CONFIG REQUIRED)`);
-            span.mark(label);
+            span.mark(`${name} found in ${span.block.offset}`);
         }
     }
 }
