@@ -31,7 +31,7 @@ mod yaml;
 
 use std::sync::Arc;
 
-use rhai::plugin::{ModuleManifest, exported_manifest};
+use rhai::plugin::ModuleManifest;
 use rhai::{Dynamic, EvalAltResult, NativeCallContext, Position};
 
 use crate::io::diagnostic::Diagnostic;
@@ -40,31 +40,54 @@ use crate::io::session::Session;
 /// What a fallible script function returns. `?` turns a [`Diagnostic`] into its error.
 pub type ScriptResult<T> = Result<T, Box<EvalAltResult>>;
 
-/// The functions and types that make up one native module.
-pub type Manifests = &'static [&'static ModuleManifest];
+/// One native module.
+#[derive(Clone, Copy)]
+pub struct Native {
+    /// The name that scripts use.
+    pub name: &'static str,
+    /// Its functions, types and constants.
+    pub manifests: &'static [&'static ModuleManifest],
+    /// Its doc comment, which no manifest holds. This is slow.
+    pub doc: fn() -> String,
+}
 
-/// Every native module, by the name that scripts use.
-pub static MODULES: &[(&str, Manifests)] = &[
-    ("bundle", &[exported_manifest!(bundle::module)]),
-    ("bytes", &[exported_manifest!(bytes::module)]),
-    ("console", &[exported_manifest!(console::module)]),
-    ("csv", &[exported_manifest!(csv::module)]),
-    ("declarations", &[exported_manifest!(declarations::module)]),
-    ("elf", &[exported_manifest!(elf::module)]),
-    ("elf_writer", &[exported_manifest!(elf_writer::module)]),
-    ("fs", &[exported_manifest!(fs::module)]),
-    ("json", &[exported_manifest!(json::module)]),
-    ("msgpack", &[exported_manifest!(msgpack::module)]),
-    ("report", &[exported_manifest!(report::module)]),
-    ("rewrite", rewrite::MANIFESTS),
-    ("schema", &[exported_manifest!(schema::module)]),
-    ("source", source::MANIFESTS),
-    ("spm", &[exported_manifest!(spm::module)]),
-    ("stream", &[exported_manifest!(stream::module)]),
-    ("table", &[exported_manifest!(table::module)]),
-    ("text", &[exported_manifest!(text::module)]),
-    ("writer", &[exported_manifest!(writer::module)]),
-    ("yaml", &[exported_manifest!(yaml::module)]),
+/// A [`Native`] of these exported modules. The first has the doc comment.
+macro_rules! native {
+    ($name:literal, $first:path $(, $more:path)*) => {
+        $crate::api::Native {
+            name: $name,
+            manifests: &[
+                rhai::plugin::exported_manifest!($first),
+                $(rhai::plugin::exported_manifest!($more)),*
+            ],
+            doc: || rhai::exported_module!($first).doc().to_owned(),
+        }
+    };
+}
+pub(crate) use native;
+
+/// Every native module.
+pub static MODULES: &[Native] = &[
+    native!("bundle", bundle::module),
+    native!("bytes", bytes::module),
+    native!("console", console::module),
+    native!("csv", csv::module),
+    native!("declarations", declarations::module),
+    native!("elf", elf::module),
+    native!("elf_writer", elf_writer::module),
+    native!("fs", fs::module),
+    native!("json", json::module),
+    native!("msgpack", msgpack::module),
+    native!("report", report::module),
+    rewrite::MODULE,
+    native!("schema", schema::module),
+    source::MODULE,
+    native!("spm", spm::module),
+    native!("stream", stream::module),
+    native!("table", table::module),
+    native!("text", text::module),
+    native!("writer", writer::module),
+    native!("yaml", yaml::module),
 ];
 
 /// The session of the script that made a call.

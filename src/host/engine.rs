@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use rhai::plugin::{RhaiFunc, exported_manifest};
+use rhai::plugin::RhaiFunc;
 use rhai::{Dynamic, Engine, FnNamespace, FuncRegistration, Module};
 
 use super::loader::{Loader, Resolver};
 use super::{arguments, parallel, resources};
-use crate::api::{self, Manifests};
+use crate::api::{self, Native, native};
 use crate::io::session::Session;
 
 /// How deeply script functions may call each other.
@@ -45,8 +45,9 @@ pub fn new(session: &Arc<Session>, loader: &Arc<Loader>) -> Engine {
 /// An engine that runs nothing, but knows each native function's module, parameters and comment.
 pub fn documented(loader: &Arc<Loader>) -> Engine {
     let mut engine = Engine::new();
-    for (name, manifests) in native_modules() {
+    for Native { name, manifests, doc } in native_modules() {
         let mut module = Module::new();
+        module.set_doc(doc());
         for manifest in manifests {
             manifest.init_eager(&mut module);
             manifest.functions.iter().for_each(|function| function.register_into(&mut module));
@@ -57,11 +58,9 @@ pub fn documented(loader: &Arc<Loader>) -> Engine {
     engine
 }
 
-fn native_modules() -> impl Iterator<Item = (&'static str, Manifests)> {
-    static HOST_MODULES: &[(&str, Manifests)] = &[
-        ("arguments", &[exported_manifest!(arguments::bindings::module)]),
-        ("parallel", &[exported_manifest!(parallel::module)]),
-    ];
+fn native_modules() -> impl Iterator<Item = Native> {
+    static HOST_MODULES: &[Native] =
+        &[native!("arguments", arguments::bindings::module), native!("parallel", parallel::module)];
     api::MODULES.iter().chain(HOST_MODULES).copied()
 }
 
@@ -69,7 +68,7 @@ fn native_modules() -> impl Iterator<Item = (&'static str, Manifests)> {
 /// into one module, and each named module keeps only what is written `name::…`. Comments stay behind.
 fn register_primitives(engine: &mut Engine) {
     let mut methods = Module::new();
-    for (name, manifests) in native_modules() {
+    for Native { name, manifests, .. } in native_modules() {
         let mut named = Module::new();
         for manifest in manifests {
             // This adds the types, which belong with the methods, and the constants, which do not.

@@ -21,7 +21,7 @@ struct Frame {
 pub fn explain(loader: &Loader, label: &str, error: Box<EvalAltResult>) -> Diagnostic {
     let thrown = thrown_diagnostic(&error);
     let (mut frames, cause) = unwind(loader, label, *error);
-    // Neither bad input nor Ctrl-C is a fault of the bundled scripts, so their lines would distract.
+    // Bad input and Ctrl-C are no fault of the bundled scripts, whose lines would only distract.
     let is_fault = thrown.is_none() && !matches!(cause, EvalAltResult::ErrorTerminated(..));
     frames.retain(|frame| is_fault || !frame.script.is_bundled());
     frames.dedup_by(|a, b| a.position == b.position && a.script.label == b.script.label);

@@ -4,8 +4,7 @@ mod handler;
 mod matches;
 mod rules;
 
-use rhai::plugin::exported_manifest;
+use super::{Native, native};
 
 /// The `rewrite` module.
-pub static MANIFESTS: super::Manifests =
-    &[exported_manifest!(rules::module), exported_manifest!(matches::module)];
+pub const MODULE: Native = native!("rewrite", rules::module, matches::module);

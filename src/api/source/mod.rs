@@ -6,14 +6,10 @@ mod document;
 mod file;
 mod span;
 
-use rhai::plugin::exported_manifest;
+use super::{Native, native};
 
 pub use document::{Document, Span, origin};
 
 /// The `source` module.
-pub static MANIFESTS: super::Manifests = &[
-    exported_manifest!(file::module),
-    exported_manifest!(span::module),
-    exported_manifest!(branch::module),
-    exported_manifest!(cmake::module),
-];
+pub const MODULE: Native =
+    native!("source", file::module, span::module, branch::module, cmake::module);
