@@ -113,11 +113,13 @@ impl<'a> Explorer<'a> {
                 }
             }
             [.., dot] if dot.is_dot() => {
-                let fits = |id: TypeId| receiver.is_none_or(|value| value.type_id() == id);
                 let modules = match receiver {
                     Some(value) => self.ask("method_modules", [value.clone()]).unwrap_or_default(),
                     None => self.workspace.imports().iter().map(|it| it.path.clone()).collect(),
                 };
+                // A map that stands for something else should not be offered as a map.
+                let is_plain = receiver.is_none() || modules.is_empty();
+                let fits = |id: TypeId| is_plain && receiver.is_none_or(|it| it.type_id() == id);
                 let scripted = modules.iter().flat_map(|path| self.scripted(path, Form::Method));
                 scripted.chain(native.filter(|f| f.receiver.is_some_and(fits)).cloned()).collect()
             }

@@ -33,7 +33,8 @@ fn "map".kernel(which) {
 
 /// The same, for the given GPU.
 fn "map".kernel(which, target) {
-    read_kernel(this, choose(index(this, [target]), if type_of(which) == "map" { which.name } else { which }))
+    if type_of(which) == "map" { which = which.get("name") ?? which.kernel; }
+    read_kernel(this, choose(index(this, [target]), which))
 }
 
 /// The short name of each kernel, once.
@@ -108,7 +109,9 @@ private fn only(rows, which) {
 private fn read_kernel(file, row) {
     import "rocm/binary" as binary;
     import "rocm/object" as object;
-    if "place" !in row { row = choose(index(file, if "target" in row { [row.target] } else { [] }), row.get("name") ?? row.kernel); }
+    if "place" !in row || "name" !in row || "target" !in row {
+        row = choose(index(file, if "target" in row { [row.target] } else { [] }), row.get("name") ?? row.kernel);
+    }
     let found = binary::map_objects([file.path], [row.target], |found, image| if image.place == row.place { found })
         .find(|found| found != ());
     let kernel = if found != () { object::kernel(found, row.name) };

@@ -11,7 +11,7 @@ const EXTENSIONS = #{
 
 // For each type of value: what it is called, and three things to try.
 const INTRODUCTIONS = #{
-    Elf: ["an ELF file with no code for an AMD GPU", "file.sections()", `file.symbols().sorted("-size").take(10)`, "file.notes()"],
+    Elf: ["an ELF file with no AMD GPU code", "file.sections()", `file.symbols().sorted("-size").take(10)`, "file.notes()"],
     Msgpack: ["a MessagePack document", "file", "file.len", "file.decode()"],
     Header: ["a C header", "file.functions", "file.tags", "file.macros"],
     Source: ["C-family source code", "file.includes", "file.macros", `file.comments_with("TODO")`],
@@ -64,7 +64,8 @@ private fn binary(path, bytes) {
 private fn kind_of(parts, file, bytes) {
     if parts.len == 1 && parts[0].place == "" { return "a code object"; }
     let count = `${parts.len} ${if parts.len == 1 { "container" } else { "containers" }} of device code`;
-    if file != () { `an ELF file with ${count}` } else if bytes.starts_with("!<arch>") { `an archive with ${count}` } else { count }
+    if file != () { return `an ELF file with ${count}`; }
+    if bytes.starts_with("!<arch>") { `an archive with ${count}` } else { count }
 }
 
 /// A header that is also for C++ says so with `__cplusplus`.

@@ -33,7 +33,7 @@ fn fitted(value, width, height, remedy) {
     if type_of(value) == "i64" && value !in 0..256 { return print(`${value} (0x${value.to_hex()})`); }
     page.top(value);
     if type_of(value) in ["Elf", "Header", "Source"] { print(`… ``:help ${type_of(value)}`` lists its parts`); }
-    if !page.cuts.is_empty { print(`… ${page.cuts.join(", ")}; ${remedy}`); }
+    if !page.cuts.is_empty { print(`… ${page.cuts.join(", ")}; ${remedy}`.wrapped(page.width).join("\n")); }
 }
 
 private fn top(value) {
@@ -204,7 +204,8 @@ private fn inline(value, name) {
             if value.len > 16 { return; }
             let items = if type_of(value) == "array" { value } else { value.items().map(|item| scalar(item)) };
             if items.some(|item| type_of(item) in ["map", "array", "Msgpack", "Table", "Bytes", "blob"]) { return; }
-            let text = `[${items.map(|item| if type_of(item) == "string" { item.to_debug() } else { inline(item, "") }).join(", ")}]`;
+            let words = items.map(|item| if type_of(item) == "string" { item.to_debug() } else { inline(item, "") });
+            let text = `[${words.join(", ")}]`;
             if text.len <= 78 { text }
         }
         _ => described(value),
@@ -214,7 +215,7 @@ private fn inline(value, name) {
 /// A handle as text. One that cannot say what it holds has only the name of its type.
 private fn described(value) {
     let text = value.to_string();
-    if text == type_of(value) || text.starts_with("rhoc::") || text.starts_with("alloc::") { `<${type_of(value)}>` } else { text }
+    if text == type_of(value) { `<${type_of(value)}>` } else { text }
 }
 
 private fn is_records(value) {
