@@ -41,5 +41,5 @@ private fn files_called(name, files) {
     if !found.is_empty { return found; }
     let near = text::nearest(name, files.map(|file| file - ".rhai"));
     throw error("no-resource", `nothing bundled is called ``${name}```)
-        .help(if near != () { `did you mean ``${near}``?` } else { "`rhoc --help` lists the commands, and `rhoc doc` the modules" });
+        .help(if near != () { `did you mean ``${near}``?` } else { "see `rhoc --help` and `rhoc doc`" });
 }

@@ -17,7 +17,8 @@ fn lines(name) {
     let topics = [];
     let lines = [];
     for line in text.lines {
-        if line.starts_with("# ") { topics = line.words; } else if line != "" { lines.push(#{ text: line, topics: topics }); }
+        if line.starts_with("# ") { topics = line.words; continue; }
+        if line != "" { lines.push(#{ text: line, topics: topics }); }
     }
     lines
 }
@@ -27,7 +28,7 @@ fn lines(name) {
 fn of(lines, name, function) {
     let topic = if function.form in ["qualified", "global"] || "/" in name { name } else { function.owner };
     let usage = text::regex(switch function.form {
-        "qualified" => `(?-u:\b)${function.owner}::${function.name}\(`,
+        "qualified" => `(?-u:\b|_)${function.owner}::${function.name}\(`,
         "global" | "method" => `(?-u:\b)${function.name}\(`,
         "property" => `\.${function.name}($|[^A-Za-z0-9_(])`,
         "index" => `[a-z)]\[`,
@@ -48,13 +49,15 @@ fn is_inner(lines, name) {
 /// A line of the bundled scripts that calls a function of the module `name`, and its place; or ().
 fn caller(name, function) {
     let files = library::bundled();
-    for file in files.keys().filter(|file| file.ends_with(".rhai")) {
-        let import_of = `import "${name}" as `;
-        let at = files[file].find(import_of, 0);
-        if at == () { continue; }
-        let alias = files[file].slice(at, files[file].len - at).text.split(";", 2)[0] - import_of;
+    let own = `${name}.rhai`;
+    let import_of = `import "${name}" as `;
+    for file in files.keys().filter(|file| file.ends_with(".rhai") && file != own) + [own] {
+        let at = files.get(file)?.find(if file == own { "" } else { import_of }, 0) ?? continue;
+        let statement = files[file].slice(at, files[file].len - at).text.split(";", 2)[0];
+        let prefix = if file == own { "" } else { statement - import_of + "::" };
         for (line, index) in files[file].text.lines {
-            if `${alias}::${function.name}(` in line { return `${line.trimmed()}    // ${file}:${index + 1}`; }
+            let is_call = `${prefix}${function.name}(` in line && `fn ${function.name}(` !in line && !line.starts_with("//");
+            if is_call { return `${line.trimmed()}    // ${file}:${index + 1}`; }
         }
     }
 }
@@ -65,7 +68,8 @@ private fn setup(lines, index) {
     let setup = [];
     for earlier in range(index - 1, -1, -1) {
         let text = lines[earlier].text;
-        let name = if text.starts_with("let ") { text.words[1] } else if text.starts_with("import ") { text.words[3] - ";" + "::" };
+        let words = text.words;
+        let name = switch words[0] { "let" => words[1], "import" => words[3] - ";" + "::" };
         if name !in needed { continue; }
         needed.retain(|other| other != name);
         needed += names_in(text);

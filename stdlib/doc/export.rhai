@@ -46,7 +46,8 @@ fn definitions(modules) {
         let header = unit.doc.lines.map(|line| `//! ${line}`.trimmed());
         let own = [(header + [if "/" in unit.name { `module "${unit.name}";` } else { `module ${unit.name};` }]).join("\n")];
         for function in unit.functions {
-            if function.form == "qualified" || "/" in unit.name { own.push(definition(function)); } else { statics.push(definition(function)); }
+            let is_static = function.form != "qualified" && "/" !in unit.name;
+            if is_static { statics.push(definition(function)); } else { own.push(definition(function)); }
         }
         if own.len > 1 { files[`${unit.name}.d.rhai`] = own.join("\n\n") + "\n"; }
     }
@@ -55,9 +56,10 @@ fn definitions(modules) {
 }
 
 private fn definition(function) {
+    let is_operator = function.form == "operator";
     let parameters = function.parameters.map(|parameter| {
         let type = global::TYPES.get(parameter.type) ?? parameter.type;
-        if function.form == "operator" { type } else { `${parameter.name}: ${type}` }
+        if is_operator { type } else { `${parameter.name}: ${type}` }
     });
     let start = switch function.form {
         "property" => `fn get ${function.name}`,
@@ -66,5 +68,6 @@ private fn definition(function) {
         _ => `fn ${function.name}`,
     };
     let result = global::TYPES.get(function.result) ?? function.result;
-    (function.doc.lines.map(|line| `/// ${line}`.trimmed()) + [`${start}(${parameters.join(", ")}) -> ${result};`]).join("\n")
+    let comment = function.doc.lines.map(|line| `/// ${line}`.trimmed());
+    (comment + [`${start}(${parameters.join(", ")}) -> ${result};`]).join("\n")
 }

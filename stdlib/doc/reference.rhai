@@ -37,43 +37,51 @@ fn topics() {
 /// Prints the entry of each function called `name`, or else the summary of that module or type.
 fn explain(name) {
     let name = name.trimmed() - "()";
+    // Rhai's own functions come last.
     let all = everything();
-    let shown = 0;
-    for unit in all {
-        let is_whole = name != "" && (unit.name == name || unit.name.ends_with(`/${name}`));
-        let members = unit.functions.filter(|function| is_whole || function.owner == name && name != name.to_lower());
-        if members.is_empty { continue; }
-        if shown > 0 { say(""); }
-        say(if is_whole { `${import_line(unit.name) ?? unit.name}` + "\n" + unit.doc } else { `${name}, of ${home(unit)}` });
-        for function in members { say("\n" + function.signature + "\n" + indented(first_sentence(function.doc))); }
-        shown += 1;
-    }
+    all.push(all.shift());
+    let pages = summaries(all, name) + entries(all, name);
     // `file.kernels` means the method, whatever the variable is called.
-    for spelling in [name, name.split(".")[-1]] {
-        for unit in all.filter(|unit| unit.name != "") + all.filter(|unit| unit.name == "") {
-            let path = unit.name;
-            let same = unit.functions.filter(|it| spelling in [it.name, full_name(it), `${path}::${it.name}`]);
-            // Rhai has some functions once for each of a dozen types of number.
-            for function in same.extract(0, if unit.name == "" { 4 } else { same.len }) {
-                if shown > 0 { say(""); }
-                entry(unit, function);
-                shown += 1;
-            }
-        }
-        if shown > 0 { return; }
-    }
+    if pages.is_empty { pages = entries(all, name.split(".")[-1]); }
+    if !pages.is_empty { return say(pages.join("\n\n")); }
     let near = text::nearest(name, topics());
     throw error("unknown-name", `nothing is called ``${name}```)
         .help(if near != () { `did you mean ``${near}``?` } else { "`rhoc doc` lists the modules and their functions" });
 }
 
+/// A page for each module called `name`, and for each module's share of the type of that name.
+private fn summaries(all, name) {
+    let pages = [];
+    for unit in all {
+        let is_whole = name != "" && (unit.name == name || unit.name.ends_with(`/${name}`));
+        let is_type = name != name.to_lower();
+        let members = unit.functions.filter(|function| is_whole || is_type && function.owner == name);
+        if members.is_empty { continue; }
+        pages.push(if is_whole { (import_line(unit.name) ?? name) + "\n" + unit.doc } else { `${name}, of ${home(unit)}` });
+        pages += members.map(|function| function.signature + "\n" + indented(first_sentence(function.doc).wrapped(96).join("\n")));
+    }
+    pages
+}
+
+private fn entries(all, name) {
+    let pages = [];
+    for unit in all {
+        let path = unit.name;
+        let same = unit.functions.filter(|it| name in [it.name, full_name(it), `${path}::${it.name}`]);
+        // Rhai has some functions once for each of a dozen types of number.
+        if path == "" { same.truncate(4); }
+        pages += same.map(|function| entry(unit, function));
+    }
+    pages
+}
+
 private fn entry(unit, function) {
-    say(`${function.signature}    // ${home(unit)}`);
-    if function.doc != "" { say(indented(function.doc)); }
-    if unit.name == "" { return; }
+    let page = `${function.signature}    // ${home(unit)}` + "\n" + indented(function.doc);
+    if unit.name == "" { return page; }
     let example = examples::of(examples::lines(unit.name), unit.name, function);
-    let code = if example != () { (example.setup + [example.line]).join("\n") } else { examples::caller(unit.name, function) };
-    if code != () { say("\n" + indented(indented(code))); }
+    let code = if example != () { (example.setup + [example.line]).join("\n") };
+    code = code ?? examples::caller(unit.name, function);
+    if code == () { page } else { page.trimmed() + "\n\n" + indented(indented(code)) }
 }
 
 private fn home(unit) {

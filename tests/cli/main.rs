@@ -14,6 +14,7 @@ mod host;
 mod kfd_wrap;
 mod name_table;
 mod prompt;
+mod reference;
 mod rules;
 mod scripts;
 mod spm_decode;
