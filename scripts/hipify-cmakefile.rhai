@@ -3,7 +3,7 @@
 //! Each file goes to standard output unless -inplace is given. `rhoc hipify` applies the same
 //! rules to a whole project, and explains each warning.
 import "hipify/cmake/convert" as convert;
-import "hipify/cmake/legacy" as legacy;
+import "hipify/cmake/warnings" as warnings;
 import "rewrite/output" as output;
 
 fn cli() {
@@ -33,18 +33,22 @@ fn main(args) {
         counts: args.print_stats || args.examine,
     };
     let counts = args.files.par_map(|file| attempt(|| one(set, file, options)));
-    if options.counts && args.files.len() > 1 { legacy::show_total(counts.filter(|file| file != ())); }
+    if options.counts && args.files.len() > 1 {
+        import "hipify/cmake/statistics" as statistics;
+        statistics::show_total(counts.filter(|file| file != ()));
+    }
 }
 
 /// Converts one file. Returns its statistics, if they are wanted.
 fn one(set, file, options) {
     let source = convert::source(set, source::open_cmake(file));
-    let warnings = if options.warns { legacy::warn(source) } else { 0 };
+    let warned = if options.warns { warnings::show(source) } else { 0 };
     let text = source.rewritten();
     output::deliver(options, #{ path: source.path }, source, text, text != source.bytes);
     if options.counts {
-        let counts = legacy::count(source, warnings);
-        legacy::show(source.path, counts);
+        import "hipify/cmake/statistics" as statistics;
+        let counts = statistics::count(source, warned);
+        statistics::show(source.path, counts);
         counts
     }
 }

@@ -35,7 +35,10 @@ private fn convert(word, row) {
         let value = if is_joined { word.next.next_item } else { word.item.next_item };
         if row.common != "" && !is_for_nvcc(word, value) { return; }
         if !is_joined { flag = word.item.to(value); }
-        if row.value == "host" { return unwrap(word, flag, value); }
+        if row.value == "host" {
+            import "hipify/cmake/host_flags" as host_flags;
+            return host_flags::unwrap(word, flag, value);
+        }
         hip = for_value(row, value.unquoted.text);
         if hip == () { return; }
         // The value may look like a flag itself, as in `-Xptxas -G`.
@@ -70,28 +73,4 @@ private fn is_for_nvcc(word, value) {
     if "cuda" in context || "nvcc" in context { return true; }
     if value == () { return "compile_options" in context; }
     "sm_" in value.text || "compute_" in value.text || word == "-arch" && word.next == "="
-}
-
-/// One compiler builds both sides of HIP code, so it takes the host compiler's flags directly.
-private fn unwrap(word, flag, value) {
-    let quote = ["'", `\"`].find(|quote| value.text.starts_with(quote));
-    while quote != () && !value.text.ends_with(quote) && !value.next_item.is_empty { value = value.to(value.next_item); }
-    flag = flag.to(value);
-    if value.is_empty {
-        return word.warn("nvcc-flag", "the host flags for this are elsewhere", "pass them to HIP's compiler without it");
-    }
-    let flags = `${value.unquoted}`;
-    if quote != () { flags.replace(quote, ""); }
-    let parts = flags.replaced(",-", " -").replaced(",/", " /").replaced(",$", " $").words;
-    let text = parts.join(if is_command_line(word) { " " } else { ";" });
-    let needs_quotes = !flag.is_in_quotes && (" " in text || value.text.starts_with(`"`));
-    flag.replace(if needs_quotes { `"${text}"` } else { text });
-}
-
-/// Whether the flags around `word` are one string with spaces, rather than a list.
-private fn is_command_line(word) {
-    word.command_name == "string"
-        || word.assigned.text.starts_with("CMAKE_")
-        || "COMPILE_FLAGS" in word.command
-        || word.is_in_quotes && (" " in word.enclosing.text || "SHELL" in word.enclosing)
 }

@@ -1,29 +1,4 @@
-//! The warnings and statistics of `rhoc hipify-cmakefile`, in the words of AMD's script of that name.
-
-/// Reports a source's warnings, and returns how many there are. A name counts once on a line.
-fn warn(source) {
-    let count = 0;
-    let last = "";
-    let warnings = source.warnings;
-    let has_names = false;
-    for warning in warnings { has_names |= warning.finding.code == "unsupported-name"; }
-    let renames = if has_names { renames_by_line(source) };
-    for warning in warnings {
-        let span = warning.span;
-        let place = `${span.line} ${span.text}`;
-        let finding = warning.finding;
-        if place == last || finding.is_allowed { continue; }
-        last = place;
-        let line = span.first.whole_lines.text.lines[0];
-        // Beside a name that stays, the line is shown as it now is.
-        if finding.code == "unsupported-name" {
-            for edit in renames.get(`${span.line}`) ?? [] { line.replace(edit.before, edit.after); }
-        }
-        report(finding.worded(` warning: ${source.path}:#${span.line} : unsupported macro/option : ${line}`));
-        count += 1;
-    }
-    count
-}
+//! The statistics of `rhoc hipify-cmakefile`, in the words of AMD's script of that name.
 
 /// A source's statistics: its replacements by kind, its `warnings` and its `lines`.
 fn count(source, warnings) {
@@ -49,15 +24,6 @@ fn show_total(all) {
         for key in sum.keys() { sum[key] += counts[key]; }
     }
     console::message("\ninfo: TOTAL-converted " + summary(sum));
-}
-
-private fn renames_by_line(source) {
-    let lines = #{};
-    for edit in source.edits.filter(|edit| edit.span.len == 1 && edit.before != "") {
-        let key = `${edit.span.line}`;
-        if key in lines { lines[key].push(edit); } else { lines[key] = [edit]; }
-    }
-    lines
 }
 
 private fn kind(edit) {

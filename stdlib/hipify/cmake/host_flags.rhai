@@ -1,0 +1,25 @@
+//! `-Xcompiler`. One compiler builds both sides of HIP code, so it takes the host's flags directly.
+
+/// Puts the flags in `value` in place of the whole `flag`, which starts with `word`.
+fn unwrap(word, flag, value) {
+    let quote = ["'", `\"`].find(|quote| value.text.starts_with(quote));
+    while quote != () && !value.text.ends_with(quote) && !value.next_item.is_empty { value = value.to(value.next_item); }
+    flag = flag.to(value);
+    if value.is_empty {
+        return word.warn("nvcc-flag", "the host flags for this are elsewhere", "pass them to HIP's compiler without it");
+    }
+    let flags = `${value.unquoted}`;
+    if quote != () { flags.replace(quote, ""); }
+    let parts = flags.replaced(",-", " -").replaced(",/", " /").replaced(",$", " $").words;
+    let text = parts.join(if is_command_line(word) { " " } else { ";" });
+    let needs_quotes = !flag.is_in_quotes && (" " in text || value.text.starts_with(`"`));
+    flag.replace(if needs_quotes { `"${text}"` } else { text });
+}
+
+/// Whether the flags around `word` are one string with spaces, rather than a list.
+private fn is_command_line(word) {
+    word.command_name == "string"
+        || word.assigned.text.starts_with("CMAKE_")
+        || "COMPILE_FLAGS" in word.command
+        || word.is_in_quotes && (" " in word.enclosing.text || "SHELL" in word.enclosing)
+}
