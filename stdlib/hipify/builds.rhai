@@ -29,7 +29,12 @@ private fn kind_of_name(name) {
 
 /// The CMake rules, with a team's, or `()` if no job needs them.
 fn rules(jobs, roc, team_files) {
-    if !jobs.some(|job| kind(job) == "cmake") { return; }
+    let is_needed = false;
+    for job in jobs {
+        is_needed = job.path.extension in ["txt", "cmake", "in"] && kind(job) == "cmake";
+        if is_needed { break; }
+    }
+    if !is_needed { return; }
     import "hipify/cmake/convert" as cmake;
     let set = cmake::rules(roc);
     if !team_files.is_empty() {

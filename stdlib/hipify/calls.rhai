@@ -97,8 +97,9 @@ private fn wrap_symbol(symbol) {
 }
 
 private fn cast(value, type) {
-    let is_cast = value != () && "void" in value && value.first.text in ["(", "reinterpret_cast"];
-    if value != () && !is_cast { value.replace(`reinterpret_cast<${type}>(${value})`); }
+    if value == () || "void" in value && value.first.text in ["(", "reinterpret_cast"] { return; }
+    let may_be_c = value.source.path.extension in ["c", "h"];
+    value.replace(if may_be_c { `(${type})(${value})` } else { `reinterpret_cast<${type}>(${value})` });
 }
 
 private fn drop_callback(callback) {
@@ -113,7 +114,8 @@ private fn drop_callback(callback) {
 private fn typed_extreme(name, args) {
     if args.len() != 2 || name.source.path.extension !in ["cu", "cuh"] { return; }
     let type = global::EXTREMES[name.text];
-    name.replace(name.text.sub_string(-3));
+    // A local variable may be called `max`.
+    name.replace((if name.previous == "::" { "" } else { "::" }) + name.text.sub_string(-3));
     for value in args { value.replace(`static_cast<${type}>(${value})`); }
 }
 

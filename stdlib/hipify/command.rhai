@@ -49,6 +49,7 @@ fn destination(args) {
 fn run(args, to, dialect) {
     if args.version { return console::message("rhoc's hipify, for HIP version 7.1"); }
     let jobs = tree::without(tree::jobs(args.paths, args.out_dir), args.exclude);
+    for path in [args.report, args.o_stats] { if path != () { tree::check_not_input(jobs, path); } }
     let set = rules(args, jobs);
     let cmake = builds::rules(jobs, args.roc, args.rules);
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };

@@ -10,6 +10,7 @@ import "hipify/runtime" as runtime;
 import "hipify/scopes" as scopes;
 import "hipify/strings" as strings;
 import "hipify/vendors" as vendors;
+import "rewrite/markers" as markers;
 
 /// The choices that `rules` takes, with their defaults.
 fn defaults() {
@@ -47,6 +48,8 @@ fn rules(choices) {
 fn source(set, source) {
     set.apply(source);
     if source.is_untouched { return source; }
+    // Protected code must not count as a need for the runtime.
+    markers::protect(source);
     vendors::keep_shared_code(set, source);
     strings::flag_loaded_names(source);
     lanes::flag_arithmetic(source);

@@ -2,9 +2,17 @@
 
 // Text that marks assembly as PTX rather than the host's or AMD's.
 const PTX_SIGNS = `
-    .u32 .s32 .b32 .f32 .u64 .s64 .b64 .f64 .u16 .b16 .f16 .bf16 .b8 .u8 .pred .sync .global .shared
-    .async .cta membar. fence. trap; exit; brkpt; griddepcontrol. prefetch.
+    .u32 .s32 .b32 .f32 .u64 .s64 .b64 .f64 .u16 .b16 .f16 .bf16 .b8 .u8 .pred .sync .shared .async
+    .cta membar. fence. trap; exit; brkpt; griddepcontrol. prefetch. %clock %laneid %smid %warpid
 `;
+
+// Words of CUDA that the name table lacks, each with what to do instead.
+const WORDS = #{
+    __cluster_dims__: "AMD GPUs have no clusters: exchange the data through global memory",
+    __maxnreg__: "use `__attribute__((amdgpu_num_vgpr(N)))`",
+    __ldcg: "HIP has it only for half types: use a volatile or an atomic load",
+    __ldcv: "HIP has it only for half types: use a volatile or an atomic load",
+};
 
 // Driver types, each with the runtime type that becomes the same HIP type.
 const MERGED_TYPES = #{
@@ -19,6 +27,10 @@ const MERGED_TYPES = #{
 
 fn rules(set) {
     set.named("ptx").rewrite(["asm", "__asm", "__asm__"], |m| check_assembly(m.span()));
+    set.named("names").rewrite(global::WORDS.keys(), |m| {
+        let word = m.span();
+        word.warn("unsupported-name", "`" + word.text + "` has no HIP counterpart", global::WORDS[word.text]);
+    });
     set.named("vector-operators").rewrite("operator $sign($left, $right) { $body... }", |m| {
         import "hipify/vectors" as vectors;
         vectors::check_operator(m);
@@ -28,7 +40,11 @@ fn rules(set) {
 
 private fn check_assembly(keyword) {
     let open = if keyword.next == "(" { keyword.next } else { keyword.next.next };
-    let code = open.inside.text;
+    let code = "";
+    for token in open.inside.tokens {
+        if token == ":" || token == "::" { break; }
+        code += token.text;
+    }
     for sign in global::PTX_SIGNS.words {
         if sign in code {
             return keyword.warn(

@@ -44,23 +44,29 @@ private fn convert(path, row, roc) {
     if path != target { target }
 }
 
-/// Whether a quoted include means one of the project's files. The compiler looks beside the
+/// Whether an include means one of the project's files. With quotes, the compiler looks beside the
 /// including file first. What it finds elsewhere depends on flags that we cannot see.
 private fn is_own(path, own_headers) {
-    if path.text_before(1) != `"` { return false; }
-    if fs::exists(path.source.path.parent.join(path.text)) { return true; }
-    let namesake = own_headers.find(|header| header.name == path.text && is_in_reach(header, path.source.path));
-    if namesake != () {
-        path.warn(
-            "ambiguous-header",
-            `this may be the project's ${namesake} rather than CUDA's header, so it is left as it is`,
-            "if CUDA's is meant, write it in angle brackets and convert again",
-        );
+    let file = path.source.path;
+    let is_quoted = path.text_before(1) == `"`;
+    // libcu++'s headers have no extension, and `cuda` is a common name for a project's folder.
+    if path.text.starts_with("cuda/") && "." in path.text { return true; }
+    if is_quoted && fs::exists(file.parent.join(path.text)) { return true; }
+    for header in own_headers {
+        if header.name != path.text || header == file { continue; }
+        if header.parent.name in ["include", "inc"] || is_quoted && is_near(header, file) {
+            path.warn(
+                "ambiguous-header",
+                `this may be the project's ${header} rather than CUDA's header, so it is left as it is`,
+                "if CUDA's is meant, write HIP's header here",
+            );
+            return true;
+        }
     }
-    namesake != ()
+    false
 }
 
-/// Whether a build is likely to search the header's folder when it compiles `file`.
-private fn is_in_reach(header, file) {
-    header.parent.name in ["include", "inc"] || file.relative_to(header.parent) != () || header.relative_to(file.parent) != ()
+/// Whether one of the two lies below the other's folder.
+private fn is_near(header, file) {
+    file.relative_to(header.parent) != () || header.relative_to(file.parent) != ()
 }

@@ -11,16 +11,19 @@ const UNMASKED = "__shfl __shfl_up __shfl_down __shfl_xor __all __any";
 
 // Functions whose result has a bit for each lane.
 const BALLOTS = "__ballot __ballot_sync __activemask __match_any_sync __match_all_sync";
-// What holds or reads only 32 bits.
-const NARROW = ["int", "unsigned", "uint", "int32_t", "uint32_t", "__popc", "__ffs", "__clz", "__brev"];
+// Types that hold all 64 bits, and functions that read only 32.
+const WIDE = ["long", "uint64_t", "int64_t", "size_t", "auto"];
+const NARROW_READERS = ["__popc", "__ffs", "__clz", "__brev"];
 
-const LANE_ARITHMETIC = ["& 31", "& 0x1f", "& 0x1F", "% 32", "/ 32", ">> 5"];
+const LANE_ARITHMETIC = [
+    "& 31", "& 31u", "& 0x1f", "& 0x1F", "& 0x1fu", "& (32 - 1)", "% 32", "% 32u", "/ 32", "/ 32u", ">> 5", ">> 5u",
+];
 const WARP_SIZE_NAMES = "WARP_SIZE WARPSIZE WarpSize warp_size kWarpSize THREADS_PER_WARP";
 
 fn rules(set) {
     let warps = set.marking("uses-warps");
-    set.mark(global::UNMASKED.words, "uses-warps");
-    warps.rewrite(global::MASKED.words.map(|name| name + "($mask, $rest...)"), |m| check_mask(m.mask));
+    warps.rewrite(global::UNMASKED.words, |m| check_steps(m.span()));
+    warps.rewrite(global::MASKED.words.map(|name| name + "($mask, $rest...)"), |m| check_mask(m.head(), m.mask));
     warps.rewrite(global::BALLOTS.words, |m| check_ballot(m.span()));
     set.mark(global::LANE_ARITHMETIC, "lane-arithmetic");
     for name in global::WARP_SIZE_NAMES.words {
@@ -32,11 +35,10 @@ fn rules(set) {
     }
 }
 
-private fn check_mask(mask) {
-    let text = mask.text.to_lower();
-    if text.ends_with("ll") && mask.last.kind == "number" || "64" in text || "__activemask" in mask { return; }
+private fn check_mask(name, mask) {
     // `unsigned mask` in a declaration of the function is no mask.
     if mask.first == "unsigned" { return; }
+    if is_wide(mask) { return check_steps(name); }
     let claim = if mask.integer == () { "CUDA's masks name" } else { "this mask names at most" };
     mask.warn(
         "warp-mask",
@@ -45,10 +47,37 @@ private fn check_mask(mask) {
     );
 }
 
+private fn is_wide(mask) {
+    let text = mask.text;
+    if mask.last.kind == "number" { return text.to_lower().ends_with("ll"); }
+    let code = mask.source.bytes;
+    "64" in text || "__activemask" in mask || code.find("long " + text, 0) != () || code.find("64_t " + text, 0) != ()
+}
+
+/// Flags a shuffle over the whole warp, in a loop that starts from half of 32 lanes.
+private fn check_steps(name) {
+    let without_width = if name.text.ends_with("_sync") { 3 } else { 2 };
+    if !name.text.starts_with("__shfl") || name.next.inside.arguments.len() != without_width { return; }
+    if "=16;" in name.text_before(120).split_rev("for", 2)[0].replaced(" ", "") {
+        name.warn(
+            "warp-lane",
+            "this loop combines 32 lanes, but an AMD wavefront can have 64",
+            "start from `warpSize / 2`, or keep 16 and pass 32 as the width of the shuffle",
+        );
+    }
+}
+
+/// Flags a result that is stored, cast or counted as 32 bits.
 private fn check_ballot(name) {
-    let before = name.previous;
-    let holder = if before == "=" { before.previous.previous } else if before == "(" { before.previous } else { return };
-    if holder.text in global::NARROW && holder.previous != "long" {
+    let before = if name.previous == "~" { name.previous.previous } else { name.previous };
+    let holder = before.previous;
+    let is_narrow = switch before.text {
+        "(" => holder.text in global::NARROW_READERS,
+        "=" | "{" => holder.kind == "identifier" && holder != "else" && holder.previous.text !in global::WIDE,
+        ")" => holder.text in ["int", "unsigned", "uint32_t"],
+        _ => false,
+    };
+    if is_narrow {
         name.warn(
             "warp-ballot",
             "this has a bit for each of up to 64 lanes, and only 32 are kept",

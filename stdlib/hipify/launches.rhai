@@ -25,7 +25,7 @@ private fn join_chevrons(launch) {
 private fn macro_call(launch) {
     let config = launch.config.arguments;
     // A macro may hide how many values there are.
-    if config.len() < 2 || config.len() > 4 || "__VA_ARGS__" in launch.config { return; }
+    if config.len() < 2 || config.len() > 4 || config.some(|value| may_be_several(value)) { return; }
     if !is_statement(launch.span()) || "#" in launch.span() && launch.span().keyword == "" { return; }
 
     let kernel = if launch.kernel.has_bare_comma { `HIP_KERNEL_NAME(${launch.kernel})` } else { `${launch.kernel}` };
@@ -36,12 +36,19 @@ private fn macro_call(launch) {
     `hipLaunchKernelGGL(${parts.join(", ")})`
 }
 
+private fn may_be_several(value) {
+    let text = value.text;
+    if text == "__VA_ARGS__" { return true; }
+    value.len == 1 && value.kind == "identifier" && text == text.to_upper()
+        && value.source.macros.some(|name| name == text && name.directive.has_bare_comma)
+}
+
 /// The macro expands to a statement, so it cannot be part of an expression.
 private fn is_statement(launch) {
     let before = launch.previous.text;
     let starts = before in ["", ";", "{", "}", ")", "else", "do"] || before == ":" && "?" !in launch.statement
         || launch.keyword == "define" && launch.statement.offset == launch.offset;
-    starts && launch.next.text in [";", ""]
+    starts && launch.previous.previous != "void" && launch.next.text in [";", ""]
 }
 
 fn shared_memory_rules(set) {

@@ -22,8 +22,8 @@ const GUARDS = #{
     CUSPARSE_H_: "HIPSPARSE_H",
 };
 
-// These are empty except on 32-bit Windows, which ROCm does not support.
-const CALLING_CONVENTIONS = ["CUDART_CB", "CUDA_CB", "CUDARTAPI", "CUDAAPI"];
+// Calling conventions that matter only on 32-bit Windows, and a hint that only spares a copy.
+const NEEDLESS = ["CUDART_CB", "CUDA_CB", "CUDARTAPI", "CUDAAPI", "__grid_constant__"];
 
 const VERSIONS = ["CUDART_VERSION", "CUDA_VERSION"];
 const COMPILER_VERSIONS = ["__CUDACC_VER_MAJOR__", "__CUDACC_VER_MINOR__", "__CUDACC_VER_BUILD__", "__CUDACC_VER__"];
@@ -39,7 +39,7 @@ fn rules(set) {
         let marked = if guards[name].starts_with("HIP_INCLUDE") { set.marking("uses-device") } else { set };
         marked.rename(name, guards[name]);
     }
-    set.rewrite(global::CALLING_CONVENTIONS, |m| m.span().remove_word());
+    set.rewrite(global::NEEDLESS, |m| m.span().remove_word());
     set.rewrite("__CUDA_ARCH__", |m| architecture(m.span()));
     set.rewrite(global::VERSIONS, |m| version(m.span()));
     set.rewrite(global::COMPILER_VERSIONS, |m| unknown_version(m.span()));

@@ -33,10 +33,18 @@ fn rules(set, roc) {
         marked.written_at(file, 0).rename_all(library::read(file), columns, |name, row| unsupported(name, row, title));
     }
     // `cudaError_t cudaError;` must not become `hipError_t hipError_t;`.
-    set.rewrite(global::ALSO_VARIABLES.words, |m| {
-        let name = m.span();
-        if name.previous.text.ends_with("_t") { name.source.keep(name.text); }
-    });
+    set.rewrite(global::ALSO_VARIABLES.words, |m| keep_variable(m.span()));
+}
+
+/// Keeps a name where it declares a variable, and wherever it is no type after that.
+private fn keep_variable(name) {
+    let label = "variable " + name.text;
+    if name.previous.text.ends_with("_t") || name.previous.text in ["auto", "int"] {
+        name.previous.mark(label);
+    } else if name.source.extent(label) == () || name.next.kind == "identifier" || name.next.text in ["*", "&"] {
+        return;
+    }
+    name.keep();
 }
 
 private fn unsupported(name, row, title) {

@@ -9,6 +9,9 @@ const DEVICE_WORDS = `
     __launch_bounds__ __align__ threadIdx blockIdx blockDim gridDim __syncthreads
 `;
 
+// Other code has types of these names too, so they count only in a CUDA file.
+const VECTOR_TYPES = "float2 float3 float4 double2 int2 int3 int4 uint2 uint3 uint4 uchar4";
+
 // The C headers that nvcc includes unasked and HIP's does not, with the words that need each.
 const IMPLICIT = #{
     assert: "assert",
@@ -18,6 +21,7 @@ const IMPLICIT = #{
 fn rules(set) {
     for header in global::IMPLICIT.keys() { set.mark(global::IMPLICIT[header].words, "needs-" + header); }
     set.mark(global::DEVICE_WORDS.words, "uses-device");
+    set.mark(global::VECTOR_TYPES.words, "uses-vectors");
     set.mark("dim3", "uses-runtime");
 }
 
@@ -55,6 +59,7 @@ private fn has_header(source, header) {
 /// and another only for one outside every `#if`.
 private fn first_need(source, is_cuda) {
     let labels = if source.extent("host-include") == () { ["uses-device", "uses-runtime"] } else { ["uses-device"] };
+    if is_cuda { labels.push("uses-vectors"); }
     let first = ();
     for label in labels {
         let need = if is_cuda { source.extent(label) } else { first_unconditional(source.marked(label)) };
@@ -107,23 +112,36 @@ private fn insert(source, need, text) {
         last = directive;
         next = directive.after;
     }
-    if last != () {
-        last.insert_line_after(text);
-    } else if next.kind == "directive-start" {
-        next.insert_before(text + "\n");
-    } else {
-        insert_before_code(next, text);
-    }
+    need.first.causes(|| {
+        if last != () {
+            last.insert_line_after(text);
+        } else if next.kind == "directive-start" {
+            next.insert_before(text + "\n");
+        } else {
+            insert_before_code(next, text);
+        }
+    });
 }
 
 private fn is_preamble(directive) {
     switch directive.keyword {
-        "pragma" | "define" => true,
+        "pragma" => directive.last == "once",
+        "define" => is_for_headers(directive.first.next.next),
         "if" | "ifndef" => directive.branch.is_guard,
         // The compiler ignores whatever precedes a precompiled header.
         "include" => directive.last.text in [`"stdafx.h"`, `"pch.h"`],
         _ => false,
     }
+}
+
+/// Whether a macro is a guard, or is meant for the system's headers. Any other, such as `width`,
+/// could break the runtime's, which nvcc reads before the first line.
+private fn is_for_headers(name) {
+    let text = name.text;
+    let guard = name.source.guard;
+    guard != () && text in guard.directive
+        || text.starts_with("__") || text.starts_with("HIP_") || text.starts_with("_CRT_") || text.ends_with("_SOURCE")
+        || text in ["NDEBUG", "NOMINMAX", "WIN32_LEAN_AND_MEAN", "_FILE_OFFSET_BITS", "_USE_MATH_DEFINES"]
 }
 
 /// The first run of comments is the banner. Any later one belongs to the code that follows it.

@@ -31,12 +31,33 @@ private fn pasted(set, start) {
     let counterpart = common_start(set, text, names);
     if counterpart != () {
         start.replace(counterpart);
+        check_uses(set, start, counterpart);
     } else {
         start.warn(
             "pasted-name",
             "a macro pastes CUDA names together from this, and their HIP names follow no one pattern",
             "write the names out, or pass each whole name to the macro",
         );
+    }
+}
+
+/// Flags each use of the macro in this file whose pasted name does not follow the pattern.
+private fn check_uses(set, start, counterpart) {
+    let owner = start.directive.first.next.next;
+    let parameters = owner.next.inside.arguments.map(|parameter| parameter.text);
+    let position = parameters.index_of(|parameter| parameter == start.next.next.text);
+    if position < 0 || start.next.next.next == "##" || !owner.text.is_identifier { return; }
+    for site in start.source.find(owner.text + "($args...)") {
+        let rest = site.args.arguments.get(position);
+        if rest == () || rest.len != 1 || rest.keyword == "define" { continue; }
+        let name = start.text + rest.text;
+        if set.renamed(name) != counterpart + rest.text {
+            rest.warn(
+                "pasted-name",
+                "this now pastes `" + counterpart + rest.text + "`, which is not what `" + name + "` converts to",
+                "write this call out",
+            );
+        }
     }
 }
 

@@ -12,7 +12,7 @@ fn check_operator(m) {
     let start = m.head().statement.first;
     if m.head().keyword == "" && start != "template" && is_element_wise(m, type, sign) {
         // HIP's operator computes the very same, and takes over.
-        start.insert_before(`${line_break(start)}#ifndef __HIP_PLATFORM_AMD__ // HIP defines the same operator${'\n'}`);
+        start.replace(`${line_break(start)}#ifndef __HIP_PLATFORM_AMD__ // HIP defines the same operator${'\n'}${start}`);
         let next = m.span().after;
         m.span().insert_after(if !next.is_empty && next.line == m.span().last_line { "\n#endif\n" } else { "\n#endif" });
     } else {

@@ -17,7 +17,7 @@ const PROJECT_SWITCHES = source::assume(#{ "*HIP*": true, "*ROCM*": true });
 /// Undoes the changes to names that the file defines itself, and to branches that only NVIDIA's
 /// compiler reads.
 fn keep_shared_code(set, source) {
-    for name in set.ruled_by(source.macros, ["names", "runtime-include", "compiler-macros"]) { keep_own_name(name); }
+    for name in set.ruled_by(source.macros, ["names", "runtime-include", "compiler-macros"]) { keep_own_name(set, name); }
     keep_nvidia_branches(source);
     let place = source.extent("both-vendors");
     if place != () {
@@ -38,9 +38,23 @@ fn silence_nvidia_branches(source) {
     }
 }
 
-private fn keep_own_name(name) {
+private fn keep_own_name(set, name) {
+    let renamed = set.renamed(name.text) ?? "";
+    let start = name.directive.first;
+    let is_port = "hip" in name.directive.text.to_lower();
+    // A fallback for an old CUDA, or a wrapper around the real thing, means the API's own name.
+    let is_wrapper = !name.next.is_empty && name.text in name.next.to(name.directive);
+    if !is_port && renamed != "" && !name.text.starts_with("__") && (name.scope != 0 || is_wrapper) { return; }
     name.source.keep(name.text);
-    if "hip" in name.next.text.to_lower() { name.directive.first.mark("both-vendors"); }
+    if is_port {
+        start.mark("both-vendors");
+    } else if renamed != "" && name.source.path.extension in ["h", "hh", "hpp", "hxx", "cuh"] {
+        start.warn(
+            "own-definition",
+            "this header defines a CUDA name itself and keeps it, but the files that include it get HIP's name",
+            "define HIP's name here instead, or keep the name everywhere with a `--rules` file",
+        );
+    }
 }
 
 private fn keep_nvidia_branches(source) {

@@ -17,14 +17,25 @@ fn protect(source) {
     if off != () { off.to(source.span).keep(); }
 }
 
-/// The word after `rhoc:`.
+/// The word after `rhoc:`, without any punctuation that follows it.
 private fn command(comment) {
-    let words = comment.text.split("rhoc:")[1].replaced("*/", " ").to_lower().words;
-    words.get(0)
+    let word = "";
+    for letter in comment.text.split("rhoc:")[1].trimmed().to_lower() {
+        if letter < 'a' || letter > 'z' { break; }
+        word += letter;
+    }
+    word
 }
 
-/// The comment's own line or, if it stands alone, the line of the next token.
+/// The comment's own line or, if it stands alone, the line of the next token. A call that the line
+/// ends or continues is part of it.
 private fn protected_line(comment) {
-    let line = comment.whole_lines;
-    if line.len > 0 { line } else { comment.after.whole_lines }
+    let line = if comment.whole_lines.len > 0 { comment.whole_lines } else { comment.after.whole_lines };
+    let start = if line.first == ")" { line.first.previous } else { line.first };
+    let whole = line;
+    while start.enclosing.first == "(" {
+        start = start.enclosing.first;
+        whole = start.previous.to(line);
+    }
+    whole
 }

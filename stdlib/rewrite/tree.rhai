@@ -51,6 +51,16 @@ private fn common_folder(roots) {
     base
 }
 
+/// Refuses to write a report over a file that is named as an input.
+fn check_not_input(jobs, path) {
+    let real = fs::resolve(path);
+    for job in jobs {
+        if job.kind == "named" && fs::resolve(job.path) == real {
+            throw error("output-is-input", "a report would overwrite this input").at(job.path);
+        }
+    }
+}
+
 /// Inputs may overlap. A file that is named keeps that standing.
 private fn distinct(jobs) {
     let kept = [];
@@ -71,9 +81,11 @@ private fn distinct(jobs) {
 private fn check_apart(roots, jobs, out_dir) {
     let out = fs::resolve(out_dir);
     let at_risk = #{};
-    for root in roots {
-        let inside = fs::resolve(root.path).relative_to(out);
-        if inside != () { at_risk[inside.to_debug()] = root.path; }
+    let inputs = roots;
+    for job in jobs { if job.kind == "link" { inputs.push(job); } }
+    for input in inputs {
+        let inside = fs::resolve(input.path).relative_to(out);
+        if inside != () { at_risk[inside.to_debug()] = input.path; }
     }
     if at_risk.is_empty() { return; }
     for job in jobs {

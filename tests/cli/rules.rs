@@ -103,6 +103,8 @@ fn marker_comments_protect_a_line_or_a_region() {
     let text = "a // rhoc: keep\na\n/* rhoc: keep */\na\na\n// rhoc: off\na\n// rhoc: on\na\n/*rhoc:OFF*/ a\na";
     let expected = "a // rhoc: keep\nb\n/* rhoc: keep */\na\nb\n// rhoc: off\na\n// rhoc: on\nb\n/*rhoc:OFF*/ a\na";
     assert_eq!(apply("rewrite", "a.tsv", "a\tb", text, &[]).exits(0).stdout, expected);
+    let call = "a(1,\n  2); // rhoc: keep, since it is old\n";
+    assert_eq!(apply("rewrite", "a.tsv", "a\tb", call, &[]).exits(0).stdout, call);
 }
 
 #[test]

@@ -1,13 +1,14 @@
 use std::sync::Arc;
 
-use rhai::Array;
 use rhai::plugin::*;
+use rhai::{Array, FnPtr};
 
 use super::Document;
 use crate::api::convert::{or_unit, to_array};
+use crate::api::{ScriptResult, callback};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::{IntegerLiteral, Kind, line_end, line_start};
-use crate::primitives::rewrite::Finding;
+use crate::primitives::rewrite::{Cause, Finding};
 use crate::primitives::source::Source;
 
 fn lossy(bytes: &[u8]) -> ImmutableString {
@@ -279,6 +280,17 @@ pub mod module {
     #[rhai_fn(global, pure, volatile)]
     pub fn keep(span: &mut Span) {
         span.document.state().draft.keep(span.offsets.clone());
+    }
+
+    /// Calls `work`, and counts the span as the cause of its edits and findings. Only keeping this
+    /// span then undoes them, wherever they are.
+    #[rhai_fn(global, return_raw, volatile)]
+    pub fn causes(context: NativeCallContext, span: Span, work: FnPtr) -> ScriptResult<Dynamic> {
+        let cause = Cause { anchor: span.offsets.clone(), ..span.cause(&context) };
+        let outer = span.document.state().running.replace(cause);
+        let result = callback::call(&work, &context, []);
+        span.document.state().running = outer;
+        result
     }
 
     /// Undoes the findings that a token of the span causes, and leaves its edits.

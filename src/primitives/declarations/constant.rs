@@ -2,7 +2,7 @@
 
 use super::MAX_DEPTH;
 use super::token::{Spellings, Symbol, Token, closing};
-use crate::primitives::lexer::{IntegerLiteral, Kind};
+use crate::primitives::lexer::{IntegerLiteral, Kind, precedence};
 
 /// The width and signedness of an integer type.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -178,22 +178,6 @@ impl<S: Scope> Reader<'_, S> {
         let bits = if is_long { 64 } else { S::INT_BITS };
         Width::first_to_hold(Width::at_least(bits).filter(allowed), value.into())
     }
-}
-
-fn precedence(operator: &[u8]) -> Option<u8> {
-    Some(match operator {
-        b"||" => 1,
-        b"&&" => 2,
-        b"|" => 3,
-        b"^" => 4,
-        b"&" => 5,
-        b"==" | b"!=" => 6,
-        b"<" | b">" | b"<=" | b">=" => 7,
-        b"<<" | b">>" => 8,
-        b"+" | b"-" => 9,
-        b"*" | b"/" | b"%" => 10,
-        _ => return None,
-    })
 }
 
 /// The value of a character literal, where it is the same on every platform.

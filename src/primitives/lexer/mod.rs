@@ -160,3 +160,20 @@ pub fn is_word_byte(byte: u8) -> bool {
     };
     WORD_BYTES[usize::from(byte)]
 }
+
+/// How tightly a binary operator of C binds, from 1. `None` for any other token, assignments included.
+pub fn precedence(operator: &[u8]) -> Option<u8> {
+    Some(match operator {
+        b"||" => 1,
+        b"&&" => 2,
+        b"|" => 3,
+        b"^" => 4,
+        b"&" => 5,
+        b"==" | b"!=" => 6,
+        b"<" | b">" | b"<=" | b">=" => 7,
+        b"<<" | b">>" => 8,
+        b"+" | b"-" => 9,
+        b"*" | b"/" | b"%" => 10,
+        _ => return None,
+    })
+}

@@ -2,7 +2,7 @@
 
 use super::Error;
 use super::pattern::{Element, Pattern};
-use crate::primitives::lexer::{Kind, Syntax};
+use crate::primitives::lexer::{Kind, Syntax, precedence};
 use crate::primitives::source::{Source, Tokens};
 
 /// Steps that matching may take for each token of a file. Real patterns need a handful, but one
@@ -47,11 +47,18 @@ impl<'a> Matcher<'a> {
             return Err(Error::TooAmbiguous(self.source.offsets(anchor..anchor + 1)));
         }
         let captures = self.captures.iter().flatten().cloned();
-        Ok(start.zip(end).map(|(start, end)| Match {
-            tokens: start..end,
-            anchor,
-            captures: captures.collect(),
-        }))
+        let tokens = start.zip(end).map(|(start, end)| start..end);
+        let tokens = tokens.filter(|tokens| !self.steals_operand(pattern, tokens));
+        Ok(tokens.map(|tokens| Match { tokens, anchor, captures: captures.collect() }))
+    }
+
+    /// Whether a hole at an end has taken the operand of a neighbouring operator, as `$a + $b`
+    /// would in `1 + 2 * 3`.
+    fn steals_operand(&self, pattern: &Pattern, tokens: &Tokens) -> bool {
+        let Some(own) = pattern.binding else { return false };
+        let binding = |at: usize| precedence(&self.source.spelling(at)).unwrap_or(0);
+        pattern.leading.is_some() && binding(tokens.start.wrapping_sub(1)) >= own.max(1)
+            || matches!(pattern.elements.last(), Some(Element::One(_))) && binding(tokens.end) > own
     }
 
     fn leading_operand(&mut self, hole: usize, anchor: usize) -> Option<usize> {

@@ -12,6 +12,7 @@ mod pattern;
 mod render;
 mod replacement;
 mod rules;
+mod seam;
 #[cfg(test)]
 mod tests;
 

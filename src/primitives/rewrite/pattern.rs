@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::Error;
-use crate::primitives::lexer::{Kind, Syntax};
+use crate::primitives::lexer::{Kind, Syntax, precedence};
 use crate::primitives::source::Source;
 
 /// One step of a pattern.
@@ -25,6 +25,8 @@ pub struct Pattern {
     pub(super) leading: Option<usize>,
     /// The rest, which starts with a literal.
     pub(super) elements: Vec<Element>,
+    /// How tightly the loosest operator outside brackets binds, if there is one.
+    pub(super) binding: Option<u8>,
     names: Vec<String>,
 }
 
@@ -43,6 +45,7 @@ impl Pattern {
             text: text.into(),
             syntax,
             leading: None,
+            binding: loosest_operator(&source),
             elements: Vec::new(),
             names: Vec::new(),
         };
@@ -140,4 +143,16 @@ impl Pattern {
     pub(super) fn is_one_token(&self) -> bool {
         self.leading.is_none() && self.elements.len() == 1
     }
+}
+
+/// The precedence of the loosest binary operator outside brackets, with 0 for an assignment.
+fn loosest_operator(source: &Source) -> Option<u8> {
+    let outside = std::iter::successors(source.unit_end(0), |&at| source.unit_end(at));
+    let level = |at| match &*source.spelling(at) {
+        // Without a space, these are the brackets of a template or a launch.
+        b"<" | b">" | b"<<" if source.is_joined(at) => None,
+        b"=" | b"+=" | b"-=" | b"*=" | b"/=" => Some(0),
+        operator => precedence(operator),
+    };
+    outside.filter_map(level).min()
 }

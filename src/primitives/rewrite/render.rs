@@ -10,7 +10,9 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::replacement::Part;
+use super::seam::Seam;
 use super::{Draft, Edit, Error};
+use crate::primitives::lexer::Syntax;
 use crate::primitives::source::Source;
 
 /// How deeply edits may nest.
@@ -39,6 +41,7 @@ impl Draft {
             source,
             newline: source.newline(),
             room: MIN_ROOM + MAX_GROWTH * size,
+            seam: Seam::None,
             done,
         };
         renderer.range(0..size, &edits, 0)?;
@@ -76,6 +79,8 @@ struct Renderer<'a, 's> {
     source: &'s Source,
     newline: &'static [u8],
     room: usize,
+    /// What the next piece of text must be kept apart from.
+    seam: Seam,
     done: Rendered<'a>,
 }
 
@@ -98,12 +103,12 @@ impl<'a> Renderer<'a, '_> {
                 let inner;
                 (inner, edits) =
                     rest.split_at(rest.partition_point(|e| e.offsets.start < edit.offsets.end));
-                self.done.text.extend_from_slice(&text[at..edit.offsets.start]);
+                self.push(&text[at..edit.offsets.start]);
                 self.edit(edit, inner, depth + 1)?;
                 at = edit.offsets.end;
             }
         }
-        self.done.text.extend_from_slice(&text[at..offsets.end]);
+        self.push(&text[at..offsets.end]);
         Ok(())
     }
 
@@ -114,20 +119,62 @@ impl<'a> Renderer<'a, '_> {
         if self.done.text.len() + self.done.edits.len() * size_of::<Edit>() > self.room {
             return Err(Error::TooLong(edit.offsets.clone()));
         }
+        // Insertions, and edits within a string or a comment, are exactly what their author wrote.
+        let tokens = self.source.tokens_in(edit.offsets.clone());
+        let is_code = self.source.syntax() == Syntax::C
+            && !tokens.is_empty()
+            && self.source.offsets(tokens) == edit.offsets;
+        let (outside, inside) =
+            if is_code { (Seam::Tokens, Seam::Operators) } else { Default::default() };
+
+        self.seam = self.seam.max(outside);
         self.rescue_comments(edit);
         let (index, start) = (self.done.edits.len(), self.done.text.len());
         self.done.edits.push((edit, start..start));
         for part in &edit.replacement.0 {
             match part {
-                Part::Original(offsets) => self.range(offsets.clone(), inner, depth)?,
-                Part::Text(text) if self.newline == b"\n" => self.done.text.extend_from_slice(text),
+                Part::Original(offsets) => self.quote(offsets.clone(), inner, depth)?,
+                Part::Text(text) if self.newline == b"\n" => self.push(text),
                 Part::Text(text) => {
-                    self.done.text.extend(text.replace("\r\n", "\n").replace("\n", self.newline));
+                    self.push(&text.replace("\r\n", "\n").replace("\n", self.newline))
                 }
             }
+            self.seam = self.seam.max(inside);
         }
+        self.seam = self.seam.max(outside);
         self.done.edits[index].1.end = self.done.text.len();
         Ok(())
+    }
+
+    /// As [`Self::range`], and a directive at either end keeps its line to itself.
+    fn quote(
+        &mut self,
+        offsets: Range<usize>,
+        edits: &[&'a Edit],
+        depth: usize,
+    ) -> Result<(), Error> {
+        let tokens = self.source.tokens_in(offsets.clone());
+        let directive = |at: Option<usize>| {
+            self.source.directive_at(at?).filter(|found| found.start >= tokens.start)
+        };
+        let ends_one =
+            directive(tokens.clone().next_back()).is_some_and(|found| found.end <= tokens.end + 1);
+        if directive(tokens.clone().next()).is_some() {
+            self.seam = Seam::Lines;
+        }
+        self.range(offsets, edits, depth)?;
+        if ends_one {
+            self.seam = Seam::Lines;
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, text: &[u8]) {
+        if !text.is_empty() {
+            let filler = std::mem::take(&mut self.seam).filler(&self.done.text, text, self.newline);
+            self.done.text.extend_from_slice(filler);
+            self.done.text.extend_from_slice(text);
+        }
     }
 
     /// Writes the comments that `edit` covers and does not quote, ahead of its text.
@@ -141,12 +188,8 @@ impl<'a> Renderer<'a, '_> {
             let quotes = |part: &Part| matches!(part, Part::Original(o) if o.contains(&comment.range().start));
             if !edit.replacement.0.iter().any(quotes) {
                 let text = comment.text(self.source.text());
-                self.done.text.extend_from_slice(text);
-                self.done.text.extend_from_slice(if text.starts_with(b"/*") {
-                    b" "
-                } else {
-                    self.newline
-                });
+                self.push(text);
+                self.push(if text.starts_with(b"/*") { b" " } else { self.newline });
             }
         }
     }

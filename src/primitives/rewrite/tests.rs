@@ -74,6 +74,31 @@ fn a_hole_at_either_end_takes_one_operand() {
 }
 
 #[test]
+fn a_hole_at_either_end_leaves_a_tighter_operator_its_operand() {
+    let sum = [("$a + $b", "add($a, $b)")];
+    assert_eq!(
+        rewrite(&sum, "x = 1 + 2 < 3; 1 + 2 * 3; 1 * 2 + 3; 1 - 2 + 3;"),
+        "x = add(1, 2) < 3; 1 + 2 * 3; 1 * 2 + 3; 1 - 2 + 3;"
+    );
+}
+
+#[test]
+fn a_replacement_never_fuses_with_its_neighbours() {
+    assert_eq!(rewrite(&[("neg($a)", "-$a")], "-neg(-1)"), "- - -1");
+    assert_eq!(
+        rewrite(&[("at($a)", "*$a"), ("($a)", "$a")], "return(x); 1/at(p)"),
+        "return x; 1/ *p"
+    );
+    assert_eq!(rewrite(&[("f($a)", "my_$a")], "1/f(/**/ b)"), "1/ /**/ my_b");
+}
+
+#[test]
+fn a_moved_directive_keeps_its_line() {
+    let moved = rewrite(&[("f($a, $b)", "g($b, $a)")], "f(1,\n#if A\n2\n#endif\n);");
+    assert_eq!(moved, "g(\n#if A\n2\n#endif\n, 1);");
+}
+
+#[test]
 fn a_repeated_hole_must_match_the_same_tokens() {
     assert_eq!(rewrite(&[("max($a, $a)", "$a")], "max(i+1, i + 1) max(i, j)"), "i+1 max(i, j)");
 }

@@ -93,7 +93,7 @@ fn launches_in_macros_become_the_macro() {
 #[test]
 fn a_launch_that_the_macro_cannot_express_stays() {
     let text = format!(
-        "{RUNTIME}void f() {{ k<<<CONFIG>>>(); c ? k<<<1, 1>>>() : k<<<2, 2>>>(); TIME((k<<<1, 1>>>())); \
+        "{RUNTIME}#define TWO 1, 1\nvoid f() {{ k<<<TWO, 0>>>(); (void)k<<<1, 1>>>(); k<<<CONFIG>>>(); c ? k<<<1, 1>>>() : k<<<2, 2>>>(); TIME((k<<<1, 1>>>())); \
          operator<< <A<B<C>>>(out, x); }}"
     );
     assert_eq!(convert("a.cu", &text, AS_MACRO).stdout, text);

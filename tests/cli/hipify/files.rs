@@ -33,6 +33,13 @@ fn a_command_line_that_would_lose_work_is_refused() {
     for words in overwriting {
         sandbox.rhoc(&[&["hipify", "--out-dir"], words].concat()).exits(2).says("output-is-input");
     }
+    sandbox.rhoc(&["hipify", "a.cu", "--report", "a.cu"]).exits(2).says("output-is-input");
+    #[cfg(unix)]
+    {
+        fs::create_dir(sandbox.path("links")).unwrap();
+        std::os::unix::fs::symlink("../in/a.cu", sandbox.path("links/a.cu")).unwrap();
+        sandbox.rhoc(&["hipify", "links", "--out-dir", "in"]).exits(2).says("output-is-input");
+    }
     assert_eq!([sandbox.read("a.cu"), sandbox.read("in/a.cu")], [CUDA, CUDA]);
 }
 

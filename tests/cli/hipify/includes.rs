@@ -22,6 +22,8 @@ fn the_include_follows_the_banner_the_guard_and_configuring_macros() {
 #[test]
 fn a_file_that_needs_no_include_gets_none() {
     check_place("a.cu", "int main() {}\n");
+    check_place("a.cpp", "struct float3;\n");
+    check_place("a.cu", "@float3 position;\n");
     check_place("a.cpp", "#ifdef GPU\ndim3 d;\n#endif\n");
     check_place("a.h", "#ifndef GPU\n#define __host__\n#endif\n__host__ void f();\n");
 }
@@ -57,4 +59,31 @@ fn a_projects_header_with_a_cuda_name_is_not_mapped() {
     sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0).says("ambiguous-header");
     let results = ["out/gpu/cuda.h", "out/gpu/a.c", "out/b.c"].map(|name| sandbox.read(name));
     assert_eq!(results, [RUNTIME, quoted, quoted]);
+}
+
+#[test]
+fn the_include_precedes_whatever_could_break_it() {
+    check_place("a.cu", "@#define width 640\ndim3 d;\n");
+    check_place("a.cu", "@#pragma pack(push, 1)\ndim3 d;\n");
+    let operator = convert(
+        "a.h",
+        "__device__ void operator+=(int2 &a, int2 b) { a.x += b.x; a.y += b.y; }",
+        &[],
+    );
+    assert!(operator.stdout.starts_with(RUNTIME));
+}
+
+#[test]
+fn a_protected_line_does_not_cost_the_include() {
+    check_place("a.cu", "@#include <stdio.h> // rhoc: keep\ndim3 d;\n");
+    check_place("a.cu", "// rhoc: off\ndim3 d;\n");
+}
+
+#[test]
+fn a_projects_include_folder_and_its_cuda_folder_are_its_own() {
+    let text = "#include <math_functions.h>\n#include \"cuda/kernels.h\"\n";
+    let sandbox = Sandbox::with(&[("in/include/math_functions.h", ""), ("in/src/a.c", text)]);
+    let run = sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
+    assert_eq!(sandbox.read("out/src/a.c"), text);
+    assert!(!run.stderr.contains("unsupported-header"));
 }

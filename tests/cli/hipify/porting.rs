@@ -77,7 +77,7 @@ fn whole_arguments_are_wrapped() {
             ),
             (
                 "x = umin(a, 1);",
-                "x = min(static_cast<unsigned int>(a), static_cast<unsigned int>(1));",
+                "x = ::min(static_cast<unsigned int>(a), static_cast<unsigned int>(1));",
             ),
             ("int umin(int, int); x = umin(a, 1);", "int umin(int, int); x = umin(a, 1);"),
         ],
@@ -223,4 +223,56 @@ fn a_vector_operator_gives_way_to_hips_only_if_it_computes_the_same() {
 fn the_runtime_is_included_before_cooperative_groups() {
     let run = convert("a.cu", "#include <cooperative_groups.h>\n#include <cuda.h>\n", &[]);
     assert_eq!(run.stdout, format!("{RUNTIME}#include <hip/hip_cooperative_groups.h>\n"));
+}
+
+#[test]
+fn a_header_that_redefines_a_cuda_name_gets_a_finding() {
+    let text = "#define cudaMalloc tracked_malloc\n";
+    let run = convert("a.h", text, &[]);
+    assert_eq!((&*run.stdout, findings(&run)), (text, vec![(1, "own-definition")]));
+}
+
+#[test]
+fn a_fallback_or_a_wrapper_with_an_api_name_converts_with_its_uses() {
+    for text in [
+        "#ifndef cudaStreamPerThread\n#define cudaStreamPerThread 0\n#endif",
+        "#define cudaFree(p) check(cudaFree(p))",
+    ] {
+        check_lines(&[], &[(text, &text.replace("cuda", "hip"))]);
+    }
+}
+
+#[test]
+fn a_name_that_is_both_a_variable_and_a_type_converts_only_as_the_type() {
+    check_lines(
+        &[],
+        &[(
+            "auto cudaError = f(); void g(cudaError e);",
+            "auto cudaError = f(); void g(hipError_t e);",
+        )],
+    );
+}
+
+#[test]
+fn c_gets_a_c_cast() {
+    let run = convert("a.c", "cudaHostGetDevicePointer(d, p, 0);", &[]);
+    assert!(run.stdout.ends_with("hipHostGetDevicePointer((void**)(d), p, 0);"));
+}
+
+#[test]
+fn a_pasted_name_that_breaks_the_pattern_gets_a_finding() {
+    assert_eq!(
+        codes("#define CALL(f) cuda##f()\nCALL(Free); CALL(MallocHost); CALL(Mine);"),
+        "pasted-name pasted-name"
+    );
+}
+
+#[test]
+fn other_ways_of_assuming_32_lanes_get_findings() {
+    assert_eq!(codes("for (o = 16; o; o /= 2) v += __shfl_down(v, o);"), "warp-lane");
+    assert_eq!(
+        codes("m = __ballot(1);\nunsigned d = ~__ballot(1);\nf((int)__ballot(1));"),
+        "warp-ballot warp-ballot warp-ballot"
+    );
+    assert_eq!(codes("unsigned long long m = ~0ull; __shfl_sync(m, v, 0);"), "");
 }
