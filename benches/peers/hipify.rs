@@ -25,4 +25,40 @@ pub fn races(paths: &Paths) {
             .against("true", &["/bin/true"])
             .run();
     }
+    if let Some([tree]) = paths.get(["cuda-tree"]) {
+        let rules = ["--rules", "names.tsv", "--rules", "calls.rhai"];
+        let plain = [env!("CARGO_BIN_EXE_rhoc"), "hipify", tree, "--out-dir", "out"];
+        let names: String =
+            (0..1000).map(|n| format!("acme_name_{n}\tacme_hip_name_{n}\n")).collect();
+        let call =
+            |n| format!("set.rewrite(\"acme_{n}($a, $rest...)\", \"hip_{n}($rest..., $a)\");\n");
+        Race::new("hipify with 1,000 renames and 50 patterns", &[&plain[1..], &rules].concat())
+            .with_file("names.tsv", names)
+            .with_file(
+                "calls.rhai",
+                format!("fn rules(set) {{ {} }}", (0..50).map(call).collect::<String>()),
+            )
+            .against("rhoc without them", &plain)
+            .run();
+    }
+    if let Some([tree, ast_grep]) = paths.get(["samples-tree", "ast-grep"]) {
+        let config = "ruleDirs: []\nlanguageGlobs: { cpp: ['*.cu', '*.cuh', '*.h', '*.c'] }\n";
+        let ours =
+            ["rewrite", tree, "-p", "cudaMalloc($a, $b)", "--to", "acme_alloc($b, $a)", "--diff"];
+        let theirs = [
+            ast_grep,
+            "run",
+            "-l",
+            "cpp",
+            "-p",
+            "cudaMalloc($A, $B)",
+            "-r",
+            "acme_alloc($B, $A)",
+            tree,
+        ];
+        Race::new("rewrite a call in a tree", &ours)
+            .with_file("sgconfig.yml", config)
+            .against("ast-grep", &theirs)
+            .run();
+    }
 }
