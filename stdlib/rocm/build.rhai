@@ -9,7 +9,6 @@ import "rocm/build/symbols" as symbols;
 import "rocm/object" as object;
 import "rocm/verify" as verify;
 // Every build needs these in the end. Named here, they are parsed ahead on another core.
-import "rocm/build/kernel";
 import "rocm/verify/kernels";
 import "rocm/verify/loading";
 

@@ -35,17 +35,23 @@ fn usual(gpu) {
 
 /// Checks a description's kernels, the first of which is its kernel number `first`. Each comes
 /// back with all its keys, the `fields` of its descriptor or V2 header, and its metadata `entry`.
-/// The fields lack the entry offset, and those that are 0.
+/// The fields lack the entry offset, and those that are 0. `chip` comes from `prepared`.
 fn derive(listed, chip, first) {
-    chip.prepare();
     let kernels = [];
     for (kernel, index) in take(listed) { kernels.push(chip.derive_one(take(kernel), `kernels[${first + index}]`)); }
     take(kernels)
 }
 
-/// Adds to a chip what all its kernels have in common.
+/// `chip`, with what all its kernels have in common.
+fn prepared(chip) {
+    chip.prepare();
+    chip
+}
+
 private fn prepare() {
     let gpu = this.gpu;
+    // Threads would take turns at `global::KEYS`.
+    this.schema = global::KEYS;
     this.usual = usual(gpu) + #{
         name: "", vgprs: -1, sgprs: -1, code: (), section: ".text", offset: (), size: (), code_symbol: (),
         args: [], hidden: false, kernarg: (), kernarg_align: (), metadata: (), document: 0,
@@ -74,8 +80,9 @@ private fn prepare() {
 
 // A large object has thousands of kernels, and passing a map copies it. So this is one function.
 private fn derive_one(listed, path) {
-    if !listed.conform(global::KEYS) { throw keys::misfit(listed, global::KEYS, path); }
-    let kernel = this.usual + take(listed);
+    if !listed.conform(this.schema) { throw keys::misfit(listed, this.schema, path); }
+    let kernel = this.usual;
+    kernel += take(listed);
     let vgprs = kernel.vgprs;
     let agprs = kernel.agprs;
     if kernel.name == "" || vgprs < 0 || kernel.sgprs < 0 || vgprs > this.most.vgprs || agprs > this.most.agprs

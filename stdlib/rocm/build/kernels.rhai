@@ -1,12 +1,13 @@
 //! Gives each kernel its code, its descriptor and its symbols a place in the object.
 
+import "rocm/build/kernel" as kernel;
 import "rocm/build/keys" as keys;
 import "rocm/build/sections" as sections;
 import "rocm/descriptor" as descriptor;
 
 const CODE_ALIGN = 256;
 // How many kernels a thread takes at a time.
-const BATCH = 128;
+const BATCH = 32;
 
 /// Places the `listed` kernels in `sections`. Returns
 ///   sections   those sections, grown to hold what was added
@@ -15,6 +16,7 @@ const BATCH = 128;
 ///   launches   what `descriptors` needs
 ///   metadata   for each kernel, [its document, its entry]
 fn place(listed, chip, sections, folder) {
+    let chip = kernel::prepared(chip);
     let batches = [];
     for first in range(0, listed.len, global::BATCH) {
         batches.push(#{ first: first, kernels: listed.extract(first, global::BATCH) });
@@ -33,9 +35,9 @@ private fn encoded(batch, chip, sections, folder) {
     import "rocm/build/contents" as contents;
     import "rocm/build/kernel" as kernel;
     import "rocm/build/symbols" as symbols;
-    import "rocm/descriptor" as descriptor;
     import "rocm/object" as object;
-    let layout = descriptor::layout(chip.gpu, chip.version);
+    let layout = chip.layout;
+    let size = layout.size;
     let is_v2 = chip.version == 2;
     let code_type = if is_v2 { object::STT_AMDGPU_HSA_KERNEL } else { elf::STT_FUNC };
     let blank = #{};
@@ -52,7 +54,7 @@ private fn encoded(batch, chip, sections, folder) {
         let home = if !is_v2 {
             #{
                 name: kernel.name + ".kd", type: elf::STT_OBJECT, bind: 1, other: 3,
-                section: kernel.descriptor_section, offset: kernel.descriptor_offset, size: layout.size,
+                section: kernel.descriptor_section, offset: kernel.descriptor_offset, size: size,
             }
         };
         if kernel.descriptor_symbol != () && !is_v2 {
@@ -63,10 +65,10 @@ private fn encoded(batch, chip, sections, folder) {
         let at = if is_v2 { code.offset } else { home.offset };
         let stored = if at != () { sections.get(if is_v2 { code.section } else { home.section })?.get("bytes") };
         let has_entry = kernel.fields.contains("kernel_code_entry_byte_offset");
-        let descriptor = if stored == () || at + layout.size > stored.len {
+        let descriptor = if stored == () || at + size > stored.len {
             layout.write(kernel.fields.take())
         } else {
-            layout.write(blank + kernel.fields.take(), stored.slice(at, layout.size))
+            layout.write(blank + kernel.fields.take(), stored.slice(at, size))
         };
         kernels.push(#{
             path: path, name: kernel.name, code: take(code), home: take(home), descriptor: descriptor, has_entry: has_entry,
@@ -140,9 +142,13 @@ private fn check_room(name, offset, size, path) {
 /// Grows the section `name`, and returns the offset of the new room.
 private fn add_room(name, size, align, path) {
     if !this.sections.contains(name) { this.sections[name] = sections::implied(name, this.sections, path); }
-    let offset = (this.sections[name].size + align - 1) / align * align;
-    this.sections[name].size = offset + size;
-    if this.sections[name].align < align { this.sections[name].align = align; }
+    this.sections[name].grow(size, align)
+}
+
+private fn grow(size, align) {
+    let offset = (this.size + align - 1) / align * align;
+    this.size = offset + size;
+    if this.align < align { this.align = align; }
     offset
 }
 

@@ -1,6 +1,7 @@
 //! The kernels of a code object, as a description lists them: their figures, and then wherever the
 //! descriptor or the metadata differs from what `rocm/build/kernel` derives from those.
 
+import "rocm/build/argument_tables" as argument_tables;
 import "rocm/build/arguments" as arguments;
 import "rocm/build/kernel" as kernel;
 import "rocm/faults" as faults;
@@ -60,11 +61,12 @@ private fn described(found, chip, symbols) {
         result.kernels.push(listed + segment(listed, metadata, chip.version, path));
         result.order += names;
     }
+    let prepared = kernel::prepared(chip);
     // The metadata follows the descriptor in places, so it is compared once that is right.
-    for (derived, index) in kernel::derive(result.kernels, chip, 0) {
+    for (derived, index) in kernel::derive(result.kernels, prepared, 0) {
         result.kernels[index].descriptor = descriptor_changes(derived.fields, actuals[index].descriptor, chip.gpu != ());
     }
-    for (derived, index) in kernel::derive(result.kernels, chip, 0) {
+    for (derived, index) in kernel::derive(result.kernels, prepared, 0) {
         let listed = result.kernels[index].take();
         if !documents.is_empty { listed.metadata = changes(derived.entry.take(), actuals[index].metadata.take()); }
         for key in listed.keys() {
@@ -155,7 +157,7 @@ private fn arguments(metadata, version, path) {
             arg.type = "pointer";
         } else {
             arg.size = size;
-            let is_known = kind in arguments::KINDS || kind.starts_with("hidden_");
+            let is_known = kind in argument_tables::KINDS || kind.starts_with("hidden_");
             if kind != "by_value" { arg[if is_known { "kind" } else { ".value_kind" }] = kind; }
         }
         listed.push(arg + position(offset, size, end));
