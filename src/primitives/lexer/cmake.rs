@@ -104,8 +104,10 @@ impl<'a> CmakeLexer<'a> {
 
     fn word(&self, rest: &[u8]) -> (Kind, usize) {
         let mut length = 0;
-        while length < rest.len() && !self.ends_word(&rest[length..]) {
-            length += if rest[length] == b'\\' { 2 } else { 1 };
+        while let Some(&byte) = rest.get(length)
+            && (byte.is_ascii_alphanumeric() || !self.ends_word(&rest[length..]))
+        {
+            length += if byte == b'\\' { 2 } else { 1 };
         }
         let (word, after) = rest.split_at(length.min(rest.len()));
         let is_command = self.open.is_empty() && after.trim_ascii_start().starts_with(b"(");

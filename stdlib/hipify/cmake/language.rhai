@@ -5,8 +5,10 @@ import "hipify/cmake/packages" as packages;
 fn rules(set) {
     set.rewrite("CUDA", |m| convert(m.head()));
     set.rewrite(["HIP", "hip"], |m| {
-        if m.head().command_name in ["enable_language", "find_package", "find_dependency"] || is_project_language(m.head()) {
-            m.head().mark("asks-for-hip");
+        let word = m.head();
+        switch word.command_name {
+            "enable_language" | "find_package" | "find_dependency" => word.mark("asks-for-hip"),
+            "project" if is_project_language(word) => word.mark("asks-for-hip"),
         }
     });
     set.rewrite("$<CUDA_COMPILER_ID:NVIDIA>", "$<HIP_COMPILER_ID:Clang>");

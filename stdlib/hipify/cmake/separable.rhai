@@ -1,18 +1,20 @@
 //! Separable compilation. CMake ignores `HIP_SEPARABLE_COMPILATION`, so the compiler's flags stand in for it.
 import "hipify/cmake/lists" as lists;
 
-const COMPILE = "$<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>";
-const LINK = `"$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc;--hip-link>"`;
-
 fn rules(set) {
     set.rewrite("CMAKE_CUDA_SEPARABLE_COMPILATION", |m| for_directory(m.head()));
     set.rewrite("CUDA_SEPARABLE_COMPILATION", |m| for_targets(m.head()));
 }
 
+/// The two commands that add the flags, given how each starts.
+private fn options(compile, link) {
+    compile + "$<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>)\n" + link + `"$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc;--hip-link>")`
+}
+
 private fn for_directory(word) {
     if word !in word.assigned { return unsupported(word); }
     word.command.remove();
-    add_if_on(word, "add_compile_options(" + global::COMPILE + ")\nadd_link_options(" + global::LINK + ")");
+    add_if_on(word, options("add_compile_options(", "add_link_options("));
 }
 
 private fn for_targets(word) {
@@ -28,8 +30,7 @@ private fn for_targets(word) {
     }
     let target = if is_one { targets.text } else { "${hip_target}" };
     // Whatever links a static library must link its device code too.
-    let lines = "target_compile_options(" + target + " PRIVATE " + global::COMPILE + ")\n"
-        + "target_link_options(" + target + " PUBLIC " + global::LINK + ")";
+    let lines = options(`target_compile_options(${target} PRIVATE `, `target_link_options(${target} PUBLIC `);
     if !is_one { lines = block(`foreach(hip_target ${targets.text})`, lines, "endforeach()"); }
     for name in targets.text.words {
         if extent(word.source, `archive ${name}`) != () { lines += "\n" + link_objects(name); }

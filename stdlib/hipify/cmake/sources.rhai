@@ -23,7 +23,7 @@ fn compile_as_hip(source) {
     let targets = source.marked("target");
     let enabling = enabling_commands(source);
     let sets_language = source.extent("sets-language") != ();
-    if !enabling.is_empty() && (sets_language || !lists_all_files(source, targets)) {
+    if !enabling.is_empty && (sets_language || !lists_all_files(source, targets)) {
         let helper = library::read("hipify/cmake/adopt.cmake").text;
         let done = ();
         for command in enabling {
@@ -31,14 +31,14 @@ fn compile_as_hip(source) {
             command.insert_below(helper);
             done = command;
         }
-    } else if !sets_language && (!enabling.is_empty() || source.extent("uses-macros") == ()) {
+    } else if !sets_language && (!enabling.is_empty || source.extent("uses-macros") == ()) {
         for target in targets { mark_files(target); }
     }
 }
 
 private fn enabling_commands(source) {
     let commands = source.marked("enables-language");
-    if commands.is_empty() && source.extent("lists-language") != () {
+    if commands.is_empty && source.extent("lists-language") != () {
         let calls = source.find("project($name $rest...)") + source.find("enable_language($rest...)");
         commands = calls.filter(|m| "${" in m.rest).map(|m| m.head());
     }
@@ -72,14 +72,15 @@ private fn includes_standard_module(command) {
 private fn mark_files(target) {
     let arguments = target.command_arguments;
     let files = [];
-    let has_host_source = target.command_name == "target_sources";
+    let adds_sources = target.command_name == "target_sources";
+    let has_host_source = adds_sources;
     for file in arguments {
         let name = file.unquoted.text;
         if name.ends_with(".cu") { files.push(file); } else if !has_host_source { has_host_source = is_host_source(name); }
     }
-    if files.is_empty() { return; }
+    if files.is_empty { return; }
     // A file's properties belong to a directory, which for `target_sources` may not be this one.
-    let scope = if target.command_name == "target_sources" { ` TARGET_DIRECTORY ${arguments[0]}` } else { "" };
+    let scope = if adds_sources { ` TARGET_DIRECTORY ${arguments[0]}` } else { "" };
     target.insert_below(`set_source_files_properties(${files.join(" ")}${scope} PROPERTIES LANGUAGE HIP)`);
     if has_host_source && "INTERFACE" !in target { link_host(target.first, arguments[0]); }
 }

@@ -4,22 +4,21 @@
 fn show(source) {
     let count = 0;
     let last = "";
-    let warnings = source.warnings;
-    let has_names = false;
-    for warning in warnings { has_names |= warning.finding.code == "unsupported-name"; }
-    let renames = if has_names { renames_by_line(source) };
-    for warning in warnings {
+    let renames = ();
+    for warning in source.warnings {
         let span = warning.span;
-        let place = `${span.line} ${span.text}`;
+        let number = `${span.line}`;
+        let place = number + " " + span.text;
         let finding = warning.finding;
         if place == last || finding.is_allowed { continue; }
         last = place;
         let line = span.first.whole_lines.text.lines[0];
         // Beside a name that stays, the line is shown as it now is.
         if finding.code == "unsupported-name" {
-            for edit in renames.get(`${span.line}`) ?? [] { line.replace(edit.before, edit.after); }
+            if renames == () { renames = renames_by_line(source); }
+            for edit in renames.get(number) ?? [] { line.replace(edit.before, edit.after); }
         }
-        report(finding.worded(` warning: ${source.path}:#${span.line} : unsupported macro/option : ${line}`));
+        report(finding.worded(` warning: ${source.path}:#${number} : unsupported macro/option : ${line}`));
         count += 1;
     }
     count
@@ -27,7 +26,8 @@ fn show(source) {
 
 private fn renames_by_line(source) {
     let lines = #{};
-    for edit in source.edits.filter(|edit| edit.span.len == 1 && edit.before != "") {
+    for edit in source.edits {
+        if edit.span.len != 1 || edit.before == "" { continue; }
         let key = `${edit.span.line}`;
         if key in lines { lines[key].push(edit); } else { lines[key] = [edit]; }
     }
