@@ -12,13 +12,15 @@ const MAX_COUNTERS = 20000;
 fn read(chip, sources, catalog_path) {
     let words = [];
     for source in sources { words += list::words(source); }
-    check_size(words.len());
-    let words = words.map(|text| if text.is_identifier {
-        #{ text: text, name: text, instances: (), event: () }
-    } else {
-        import "spm/notation" as notation;
-        notation::parse(text)
-    });
+    check_size(words.len);
+    for (text, index) in words {
+        words[index] = if text.is_identifier {
+            #{ text: text, name: text, instances: (), event: () }
+        } else {
+            import "spm/notation" as notation;
+            notation::parse(text)
+        };
+    }
 
     let reader = #{ chip: chip, blocks: #{}, catalog: (), counters: [], has_metrics: false };
     for block in chip.blocks { reader.blocks[block.name] = block; }
@@ -35,12 +37,12 @@ fn read(chip, sources, catalog_path) {
             failures = mistakes::note_failure(failures, problem, word.text, sources);
         }
     }
-    if !failures.is_empty() { exit(2); }
+    if !failures.is_empty { exit(2); }
     if reader.has_metrics {
         import "spm/metrics" as metrics;
         reader.counters = metrics::without_repeats(reader.counters);
     }
-    if reader.counters.is_empty() {
+    if reader.counters.is_empty {
         throw error("no-counters", "there is no counter to lay out")
             .help("name counters such as SQ_WAVES, or a file of them with `-f FILE`");
     }
@@ -58,7 +60,7 @@ private fn add(word) {
         import "spm/metrics" as metrics;
         this.counters += metrics::expand(word, entry.needs, this.blocks, this.chip.name);
         this.has_metrics = true;
-        return check_size(this.counters.len());
+        return check_size(this.counters.len);
     }
 
     let name = word.name.to_upper();
@@ -77,7 +79,7 @@ private fn add(word) {
 
     import "spm/notation" as notation;
     this.counters += notation::apply(word, counter, this.blocks[block], this.chip.name);
-    check_size(this.counters.len());
+    check_size(this.counters.len);
 }
 
 private fn check_size(count) {

@@ -24,7 +24,7 @@ fn place(chip, counters) {
     let fields = [#{ label: "T64", block: (), segment: "global", lane: "even", bits: 64 }];
     let crowded = [];
     for block in chip.blocks {
-        if members[block.name].is_empty() { continue; }
+        if members[block.name].is_empty { continue; }
         let used = [];
         used.pad(block.instances, 0);
         for order in members[block.name] {
@@ -43,8 +43,8 @@ fn place(chip, counters) {
 fn checked(chip, counters, remedy) {
     let sample = place(chip, counters);
     let repeated = repeats(counters);
-    let excess = excess_lines(chip, sample.layout.lines("global").len(), sample.layout.lines("engine").len());
-    if !repeated.is_empty() || !sample.crowded.is_empty() || excess != () {
+    let excess = excess_lines(chip, sample.layout.lines("global").len, sample.layout.lines("engine").len);
+    if !repeated.is_empty() || !sample.crowded.is_empty || excess != () {
         import "spm/mistakes" as mistakes;
         mistakes::report_repeats(repeated, "each use takes a counter and a slot of its own");
         mistakes::report_capacity(sample.crowded, excess, remedy);

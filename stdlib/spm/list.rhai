@@ -1,8 +1,5 @@
 //! Counter lists as people write them: any separators, comments, and rocprof's input files.
 
-// The lines of a rocprof input file that choose what to profile, and so name no counter.
-const FILTERS = ["gpu", "range", "kernel", "kernels"];
-
 /// The words of a source, which is a `text` and the `path` that it came from, or `()`.
 fn words(source) {
     if "\x00" in source.text {
@@ -11,17 +8,8 @@ fn words(source) {
     }
     let text = spaced(source.text);
     if "#" !in text && ":" !in text { return text.words; }
-    let words = [];
-    let groups = 0;
-    for line in text.split("\n") {
-        words += listed(line).words;
-        if ":" in line && key(line) == "pmc" { groups += 1; }
-    }
-    if groups > 1 {
-        report(note("merged-passes", `the ${groups} pmc lines are laid out as one list`)
-            .help("rocprof collects each line in a pass of its own: for one pass's layout, give only its line"));
-    }
-    words
+    import "spm/lines" as lines;
+    lines::words(text)
 }
 
 /// The text with a space for each separator, so that no word moves.
@@ -30,21 +18,4 @@ fn spaced(text) {
     text.replace("\r", "\n");
     text.replace("//", "##");
     text
-}
-
-/// The part of a line that lists counters, at its place in the line.
-fn listed(line) {
-    if "#" in line { line = line.split("#")[0]; }
-    if ":" !in line { return line; }
-    let key = key(line);
-    if key in global::FILTERS { return ""; }
-    if key != "pmc" { return line; }
-    let start = line.index_of(":") + 1;
-    let margin = "";
-    margin.pad(start, " ");
-    margin + line.sub_string(start)
-}
-
-private fn key(line) {
-    line.split(":")[0].trimmed().to_lower()
 }

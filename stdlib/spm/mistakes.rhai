@@ -1,4 +1,5 @@
 //! What can be wrong with a list of counters, and what to say about it.
+import "spm/lines" as lines;
 import "spm/list" as list;
 
 const MAX_ERRORS = 20;
@@ -18,7 +19,7 @@ private fn located(diagnostic, word, sources) {
     for source in sources.filter(|| this.path != ()) {
         let offset = 0;
         for line in list::spaced(source.text).split("\n") {
-            let column = if word in line { ` ${list::listed(line)} `.index_of(` ${word} `) } else { -1 };
+            let column = if word in line { ` ${lines::listed(line)} `.index_of(` ${word} `) } else { -1 };
             if column >= 0 {
                 return diagnostic.at(source.path, source.text, offset + line.sub_string(0, column).bytes, word.bytes);
             }

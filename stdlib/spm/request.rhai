@@ -17,8 +17,9 @@ fn arguments(command) {
 /// The `chip` and the `counters` that the command line asks for.
 fn read(args) {
     let chip = chip(args.chip, args.shader_engines);
-    let sources = args.file.map(|path| #{ path: path, text: fs::read_text(path) });
-    if !args.counters.is_empty() { sources.push(#{ path: (), text: args.counters.join("\n") }); }
+    let sources = [];
+    for path in args.file { sources.push(#{ path: path, text: fs::read_text(path) }); }
+    if !args.counters.is_empty { sources.push(#{ path: (), text: args.counters.join("\n") }); }
     let catalog = if !args.no_catalog { args.catalog ?? installed_catalog() };
     #{ counters: counters::read(chip, sources, catalog), chip: chip }
 }

@@ -21,7 +21,7 @@ private fn rows(segment) {
     let rows = [];
     for (requests, index) in this.layout.lines(segment) {
         if index % 2 == 0 { rows.push(""); }
-        let free = (layout::LINE_SLOTS - requests.len()) * layout::SLOT_BITS;
+        let free = (layout::LINE_SLOTS - requests.len) * layout::SLOT_BITS;
         requests.dedup();
         for request in requests { rows[-1] += `${this.fields[request].label} `; }
         if free > 0 { rows[-1] += `X${free} `; }
