@@ -24,6 +24,8 @@ fn main(args) {
     let how = #{ keeps_sources: args.explain, is_quiet: args.quiet_warnings };
     let results = run::all(tree::jobs(args.paths, args.out_dir), to, how, |job| {
         if !run::is_source(job) { return; }
+        // Few files have what a few rules look for, and searching is far quicker than lexing.
+        if job.kind == "file" && !set.may_match(fs::read(job.path)) { return; }
         let source = source::open(job.path);
         set.apply(source);
         source

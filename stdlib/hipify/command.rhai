@@ -50,11 +50,16 @@ fn run(args, to, dialect) {
     if args.version { return console::message("rhoc's hipify, for HIP version 7.1"); }
     let jobs = tree::without(tree::jobs(args.paths, args.out_dir), args.exclude);
     for path in [args.report, args.o_stats] { if path != () { tree::check_not_input(jobs, path); } }
-    let set = rules(args, jobs);
-    let cmake = builds::rules(jobs, args.roc, args.rules);
+    let makers = [|| rules(args, jobs), || builds::rules(jobs, args.roc, args.rules)];
+    let sets = if jobs.len() > 1 { makers.par_map(|make| make.call()) } else { [makers[0].call(), makers[1].call()] };
+    let set = sets[0];
+    let cmake = sets[1];
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
     let results = run::all(jobs, to, how, |job| {
-        builds::convert(cmake, job) ?? if run::is_source(job) { convert::source(set, source::open(job.path)) }
+        let is_source = run::is_source(job);
+        // A file on the command line may be either.
+        let build = if !is_source || job.kind == "named" { builds::convert(cmake, job) };
+        build ?? if is_source { convert::source(set, source::open(job.path)) }
     });
     if cmake != () { run::finish(args, cmake, []); }
     let status = run::finish(args, set, results);

@@ -50,8 +50,13 @@ private fn check_mask(name, mask) {
 private fn is_wide(mask) {
     let text = mask.text;
     if mask.last.kind == "number" { return text.to_lower().ends_with("ll"); }
-    let code = mask.source.bytes;
-    "64" in text || "__activemask" in mask || code.find("long " + text, 0) != () || code.find("64_t " + text, 0) != ()
+    let source = mask.source;
+    if "64" in text || "__activemask" in mask || source.has_mark("wide " + text) { return true; }
+    if mask.len > 1 || source.has_mark("narrow " + text) { return false; }
+    // The marks spare a second search for the same variable's declaration.
+    let is_wide = source.bytes.find("long " + text, 0) != () || source.bytes.find("64_t " + text, 0) != ();
+    mask.mark((if is_wide { "wide " } else { "narrow " }) + text);
+    is_wide
 }
 
 /// Flags a shuffle over the whole warp, in a loop that starts from half of 32 lanes.
@@ -91,7 +96,7 @@ private fn check_ballot(name) {
 fn flag_arithmetic(source) {
     let places = source.marked("lane-arithmetic");
     if places.is_empty() { return; }
-    let uses_warps = source.extent("uses-warps") != ();
+    let uses_warps = source.has_mark("uses-warps");
     for place in places {
         let operand = if place.previous == ")" { place.previous.previous.enclosing } else { place.previous.previous.previous.to(place.previous) };
         if !is_thread_index(operand) { continue; }

@@ -4,6 +4,7 @@
 fn rules(set, as_macro) {
     let launches = ["$kernel<<<$config...>>>($args...)", "$kernel<< <$config...>>>($args...)"];
     set.marking("uses-device").rewrite(launches, |launch| {
+        if !as_macro && launch.head() == "<<<" && launch.config.text_after(3) == ">>>" { return; }
         // `operator<< <std::vector<std::vector<T>>>(out, x)` has the same tokens.
         if launch.head().previous == "operator" || launch.config.is_empty { return; }
         let rewritten = if as_macro { macro_call(launch) };

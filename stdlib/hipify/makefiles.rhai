@@ -14,6 +14,8 @@ const SIGNS = [
 
 /// The file as a `Source` with findings and no edits, or `()` if it asks nothing of CUDA.
 fn check(path) {
+    // Automake repeats every variable in each file that it generates.
+    if path.name == "Makefile.in" && fs::exists(path.parent.join("Makefile.am")) { return; }
     let text = fs::read_text(path).to_lower();
     let signs = global::SIGNS.filter(|sign| sign.text in text && (sign.get("only_in") ?? path.name) == path.name);
     if signs.is_empty() { return; }

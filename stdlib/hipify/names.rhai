@@ -41,7 +41,7 @@ private fn keep_variable(name) {
     let label = "variable " + name.text;
     if name.previous.text.ends_with("_t") || name.previous.text in ["auto", "int"] {
         name.previous.mark(label);
-    } else if name.source.extent(label) == () || name.next.kind == "identifier" || name.next.text in ["*", "&"] {
+    } else if !name.source.has_mark(label) || name.next.kind == "identifier" || name.next.text in ["*", "&"] {
         return;
     }
     name.keep();

@@ -33,7 +33,7 @@ fn place_include(source) {
     let is_missing = need != () && !is_served(need, includes, is_cuda);
     if is_missing {
         insert(source, need, global::INCLUDE);
-    } else if !is_cuda && includes.is_empty() && source.extent("uses-device") != () {
+    } else if !is_cuda && includes.is_empty() && source.has_mark("uses-device") {
         // Host compilers may read this file too, and they skip its device code.
         insert(source, source.extent("uses-device"), `#ifdef __HIPCC__${'\n'}${global::INCLUDE}${'\n'}#endif`);
     }
@@ -58,7 +58,7 @@ private fn has_header(source, header) {
 /// The first token that needs the header. A file that only a GPU compiler reads needs it for any,
 /// and another only for one outside every `#if`.
 private fn first_need(source, is_cuda) {
-    let labels = if source.extent("host-include") == () { ["uses-device", "uses-runtime"] } else { ["uses-device"] };
+    let labels = if source.has_mark("host-include") { ["uses-device"] } else { ["uses-device", "uses-runtime"] };
     if is_cuda { labels.push("uses-vectors"); }
     let first = ();
     for label in labels {
@@ -78,15 +78,16 @@ private fn is_served(need, includes, is_cuda) {
         // Other files have compiled with their includes as they are, and so has one that is HIP already.
         if !is_cuda || include == global::HEADER { return true; }
         if include.offset > need.offset && need.keyword != "define" { continue; }
-        if include.scope == 0 || need in include.branch.body || is_in_every_branch(include, includes) { return true; }
+        if include.scope == 0 || need in include.branch.body { return true; }
+        // Every branch of a conditional may have its own.
+        include.mark(`included in ${include.scope}`);
+        if include.branch.directive.keyword == "else" && has_include_in_each(include.branch.alternatives) { return true; }
     }
     false
 }
 
-private fn is_in_every_branch(include, includes) {
-    let branches = include.branch.alternatives;
-    branches[-1].directive.keyword == "else"
-        && branches.all(|branch| includes.some(|include| include in branch.body))
+private fn has_include_in_each(branches) {
+    branches.all(|branch| branch.body.source.has_mark(`included in ${branch.directive.scope}`))
 }
 
 /// Each branch keeps its first include. Those that the author wrote as HIP twice are not our doing.

@@ -24,7 +24,7 @@ private fn is_part_of_path(before, after) {
 /// Flags the names that may be looked up at run time. Programs often do that through a wrapper, so
 /// in a file that loads symbols, every string that is one API name counts.
 fn flag_loaded_names(source) {
-    if source.extent("loads-symbols") == () { return; }
+    if !source.has_mark("loads-symbols") { return; }
     for name in source.marked("whole-string") {
         name.warn(
             "dynamic-symbol",

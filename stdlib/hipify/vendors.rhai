@@ -39,17 +39,17 @@ fn silence_nvidia_branches(source) {
 }
 
 private fn keep_own_name(set, name) {
-    let renamed = set.renamed(name.text) ?? "";
-    let start = name.directive.first;
-    let is_port = "hip" in name.directive.text.to_lower();
+    let directive = name.directive;
+    if "hip" in directive.text.to_lower() {
+        name.source.keep(name.text);
+        return directive.first.mark("both-vendors");
+    }
+    let is_api = (set.renamed(name.text) ?? "") != "" && !name.text.starts_with("__");
     // A fallback for an old CUDA, or a wrapper around the real thing, means the API's own name.
-    let is_wrapper = !name.next.is_empty && name.text in name.next.to(name.directive);
-    if !is_port && renamed != "" && !name.text.starts_with("__") && (name.scope != 0 || is_wrapper) { return; }
+    if is_api && (name.scope != 0 || !name.next.is_empty && name.text in name.next.to(directive)) { return; }
     name.source.keep(name.text);
-    if is_port {
-        start.mark("both-vendors");
-    } else if renamed != "" && name.source.path.extension in ["h", "hh", "hpp", "hxx", "cuh"] {
-        start.warn(
+    if is_api && name.source.path.extension in ["h", "hh", "hpp", "hxx", "cuh"] {
+        directive.first.warn(
             "own-definition",
             "this header defines a CUDA name itself and keeps it, but the files that include it get HIP's name",
             "define HIP's name here instead, or keep the name everywhere with a `--rules` file",

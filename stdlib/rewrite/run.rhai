@@ -2,10 +2,6 @@
 import "rewrite/markers" as markers;
 import "rewrite/output" as output;
 
-// The extensions of C, C++ and CUDA files, with a space around each. Other files in a folder are
-// left as they are.
-const SOURCE_EXTENSIONS = " c cc cp cpp cxx c++ cppm cu hip h hh hp hpp hxx h++ cuh cuhpp inc inl ipp tcc tpp txx ";
-
 /// A command line that takes files and folders.
 fn inputs() {
     command().positional("paths", "PATH", "Files, folders, or - for standard input").many()
@@ -20,9 +16,14 @@ fn options(command) {
         .flag("unused-rules", "Report each of the team's rules that matched nothing")
 }
 
-/// Whether the job is a file on the command line, or a C-family file in a folder.
+/// Whether the job is a file on the command line, or a C, C++ or CUDA file in a folder.
 fn is_source(job) {
-    job.kind == "named" || job.kind == "file" && ` ${job.path.extension} ` in global::SOURCE_EXTENSIONS
+    switch job.path.extension {
+        "c" | "cc" | "cp" | "cpp" | "cxx" | "c++" | "cppm" | "cu" | "hip" if job.kind == "file" => true,
+        "h" | "hh" | "hp" | "hpp" | "hxx" | "h++" | "cuh" | "cuhpp" if job.kind == "file" => true,
+        "inc" | "inl" | "ipp" | "tcc" | "tpp" | "txx" if job.kind == "file" => true,
+        _ => job.kind == "named",
+    }
 }
 
 /// Calls `rewrite` on each job, in parallel, and delivers the results to `to`. It returns a `Source`
@@ -34,7 +35,7 @@ fn all(jobs, to, how, rewrite) {
     // Folders come first, so that each has its permissions before anything is put in it.
     let files = [];
     for job in jobs {
-        if job.kind == "folder" { pass_through(to, job); } else { files.push(job); }
+        if job.kind != "folder" { files.push(job); } else if to.mode == "folder" { pass_through(to, job); }
     }
     let results = [];
     for result in files.par_map(|job| one(job, to, how, rewrite)) {
@@ -49,7 +50,7 @@ private fn one(job, to, how, rewrite) {
     try {
         let source = rewrite.call(job);
         if source != () {
-            markers::protect(source);
+            if !source.is_untouched { markers::protect(source); }
             let text = source.rewritten();
             result = #{ path: source.path, is_changed: text != source.bytes, findings: source.findings, source: () };
             if how.keeps_sources { result.source = source; }
@@ -60,12 +61,12 @@ private fn one(job, to, how, rewrite) {
         if type_of(problem) != "Diagnostic" { throw; }
         report(problem);
     }
-    if result == () && job.kind != "named" { pass_through(to, job); }
+    if result == () && to.mode == "folder" && job.kind != "named" { pass_through(to, job); }
     result
 }
 
 private fn pass_through(to, job) {
-    if to.mode == "folder" { attempt(|| output::copy(to, job)); }
+    attempt(|| output::copy(to, job));
 }
 
 /// Makes the reports on the rules that the command line asks for, and returns the exit status.

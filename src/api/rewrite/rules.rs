@@ -313,6 +313,13 @@ pub mod module {
         )
     }
 
+    /// Whether the rules could match anything in this text. `false` is certain, and much quicker to
+    /// learn than by applying them.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn may_match(set: &mut Rules, text: Dynamic) -> ScriptResult<bool> {
+        Ok(set.read().may_match(&to_bytes(text)?))
+    }
+
     /// Every rule, with its `name`, its `pattern`, the `file` and `line` that hold it, and whether
     /// it has `matched` so far.
     #[rhai_fn(get = "all", pure, volatile)]

@@ -112,6 +112,12 @@ pub mod module {
         to_array(state.draft.marks(&source.source, label).map(|at| Span::of_offsets(source, at)))
     }
 
+    /// Whether any span is marked with `label`.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn has_mark(source: &mut Source, label: &str) -> bool {
+        source.state().draft.marks(&source.source, label).next().is_some()
+    }
+
     /// A span from the first mark with `label` to the last, or `()` if there is none.
     #[rhai_fn(global, pure, volatile)]
     pub fn extent(source: &mut Source, label: &str) -> Dynamic {

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 
 use super::index::Entry;
 use super::matcher::Matcher;
+use super::render::MAX_NESTING;
 use super::rules::Slot;
 use super::{Action, Cause, Draft, Error, Match, NameTable, Pattern, Replacement, Rules, Trigger};
 use crate::primitives::lexer::{Kind, is_word_byte};
@@ -77,7 +78,14 @@ impl<C> Rules<C> {
         path: &Path,
         handler: &mut H,
     ) -> Result<(), H::Error> {
-        let mut pass = Pass { rules: self, source, path, matcher: Matcher::new(source), handler };
+        let mut pass = Pass {
+            rules: self,
+            source,
+            path,
+            matcher: Matcher::new(source),
+            handler,
+            open: Vec::new(),
+        };
         for (at, token) in source.tokens().iter().enumerate() {
             let may_start = self.index.may_have(token.first, token.range().len())
                 && !self.operators.rule_out(source.tokens(), at);
@@ -101,6 +109,8 @@ struct Pass<'a, C, H> {
     path: &'a Path,
     matcher: Matcher<'a>,
     handler: &'a mut H,
+    /// The anchor and the end of each match that the pass is still inside.
+    open: Vec<Range<usize>>,
 }
 
 impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
@@ -124,6 +134,7 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
                     let found =
                         self.matcher.at(pattern, at).map_err(|error| self.handler.refuse(error))?;
                     let Some(found) = found else { continue };
+                    self.enter(at..found.tokens.end)?;
                     (self.source.offsets(found.tokens.clone()), Event::Match(pattern, found))
                 }
                 Some(Trigger::Names(table, _)) => {
@@ -135,6 +146,21 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
                 break;
             }
         }
+        Ok(())
+    }
+
+    /// Each level of nested matches may copy all the text inside it, so their depth has a limit.
+    fn enter(&mut self, tokens: Range<usize>) -> Result<(), H::Error> {
+        while self
+            .open
+            .pop_if(|open| open.end <= tokens.start || open.start == tokens.start)
+            .is_some()
+        {}
+        if self.open.len() >= MAX_NESTING {
+            let anchor = self.source.offsets(tokens.start..tokens.start + 1);
+            return Err(self.handler.refuse(Error::TooDeep(anchor)));
+        }
+        self.open.push(tokens);
         Ok(())
     }
 

@@ -15,8 +15,8 @@ use super::{Draft, Edit, Error};
 use crate::primitives::lexer::Syntax;
 use crate::primitives::source::Source;
 
-/// How deeply edits may nest.
-pub const MAX_NESTING: usize = 1000;
+/// How deeply matches and edits may nest. Clang allows brackets no deeper.
+pub const MAX_NESTING: usize = 256;
 
 /// How many times its size a text may grow, beyond [`MIN_ROOM`].
 const MAX_GROWTH: usize = 64;

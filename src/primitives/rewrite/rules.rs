@@ -153,6 +153,26 @@ impl<C> Rules<C> {
         self.index.keys().filter(move |key| key.starts_with(prefix))
     }
 
+    /// Whether a pass over `text` could match anything, as far as a few searches can tell.
+    pub fn may_match(&self, text: &[u8]) -> bool {
+        /// With more rules than this, lexing is quicker.
+        const MAX_SEARCHES: usize = 16;
+        let is_searchable = |slot: &Slot<C>| match &slot.rule.trigger {
+            Trigger::Pattern(pattern) => pattern.command_anchor().is_none(),
+            trigger => matches!(trigger, Trigger::Header(_)),
+        };
+        // A line splice can hide a token from a search, and a reader should hear of another encoding.
+        let splits_token = |at: usize| {
+            at > 0
+                && !text[at - 1].is_ascii_whitespace()
+                && text.get(at + 1).is_some_and(u8::is_ascii_whitespace)
+        };
+        self.slots.len() > MAX_SEARCHES
+            || !self.slots.iter().all(is_searchable)
+            || self.index.keys().any(|key| memchr::memmem::find(text, key).is_some())
+            || memchr::memchr2_iter(b'\\', 0, text).any(|at| text[at] == 0 || splits_token(at))
+    }
+
     /// What the rules that apply to every file say of the lone token `name`: its new spelling, an
     /// empty one if a table lists it without one, or `None` if they leave it alone.
     pub fn renamed(&self, name: &[u8]) -> Option<&[u8]> {

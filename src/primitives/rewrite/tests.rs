@@ -99,6 +99,15 @@ fn a_moved_directive_keeps_its_line() {
 }
 
 #[test]
+fn a_search_rules_out_only_text_that_cannot_match() {
+    let rules = rules(&[("old($a)", "new")]).unwrap();
+    assert_eq!(
+        [&b"old"[..], b"o\\\nld(1)", b"new \\\n"].map(|text| rules.may_match(text)),
+        [true, true, false]
+    );
+}
+
+#[test]
 fn a_repeated_hole_must_match_the_same_tokens() {
     assert_eq!(rewrite(&[("max($a, $a)", "$a")], "max(i+1, i + 1) max(i, j)"), "i+1 max(i, j)");
 }
