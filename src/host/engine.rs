@@ -35,7 +35,7 @@ pub fn new(session: &Arc<Session>, loader: &Arc<Loader>) -> Engine {
     let own = session.clone();
     engine.on_debug(move |line, _, _| own.console.message(&format!("{line}\n")));
     let own = session.clone();
-    engine.on_progress(move |_| own.should_stop().then_some(Dynamic::UNIT));
+    engine.on_progress(move |_| if own.should_stop() { Some(Dynamic::UNIT) } else { None });
 
     register_primitives(&mut engine);
     engine.register_static_module("library", resources::module(loader).into());

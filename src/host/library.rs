@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
 use bytes::Bytes;
 use include_dir::{Dir, File, include_dir};
@@ -143,5 +144,7 @@ pub fn bundled_files() -> Vec<&'static File<'static>> {
 }
 
 fn bundled(name: &str) -> Option<&'static [u8]> {
-    BUNDLED.iter().find_map(|folder| folder.get_file(name)).map(|file| file.contents())
+    // `Dir::get_file` compares every path part by part, which shows in the time of a short run.
+    static FILES: LazyLock<Vec<&File>> = LazyLock::new(bundled_files);
+    FILES.iter().find(|file| file.path().as_os_str() == name).map(|file| file.contents())
 }

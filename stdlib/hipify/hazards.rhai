@@ -31,11 +31,19 @@ fn rules(set) {
         let word = m.span();
         word.warn("unsupported-name", "`" + word.text + "` has no HIP counterpart", global::WORDS[word.text]);
     });
+    set.named("register").rewrite("register", |m| drop_register(m.span()));
     set.named("vector-operators").rewrite("operator $sign($left, $right) { $body... }", |m| {
         import "hipify/vectors" as vectors;
         vectors::check_operator(m);
     });
     set.named("merged-types").mark(global::MERGED_TYPES.keys(), "driver-type");
+}
+
+/// C++17 removed this hint. nvcc still accepts it, and clang does so only where it names a register.
+private fn drop_register(keyword) {
+    let statement = keyword.statement;
+    let names_one = "asm" in statement || "__asm__" in statement;
+    if keyword.source.path.extension in ["cu", "cuh"] && keyword.next.kind == "identifier" && !names_one { keyword.remove_word(); }
 }
 
 private fn check_assembly(keyword) {

@@ -276,3 +276,9 @@ fn other_ways_of_assuming_32_lanes_get_findings() {
     );
     assert_eq!(codes("unsigned long long m = ~0ull; __shfl_sync(m, v, 0);"), "");
 }
+
+#[test]
+fn the_register_hint_goes_unless_it_names_a_register() {
+    let named = "register int r asm(\"r12\");";
+    check_lines(&[], &[("for (register int i = 0;;)", "for (int i = 0;;)"), (named, named)]);
+}
