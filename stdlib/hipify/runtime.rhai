@@ -1,7 +1,5 @@
 //! The one include of the HIP runtime. nvcc includes CUDA's unasked, and a HIP compiler does not.
-
-const HEADER = "hip/hip_runtime.h";
-const INCLUDE = "#include <hip/hip_runtime.h>";
+import "hipify/platform" as platform;
 
 // Words that need the whole runtime header, and that keep their spelling in HIP.
 const DEVICE_WORDS = `
@@ -32,12 +30,12 @@ fn place_include(source) {
     let need = first_need(source, is_cuda);
     let is_missing = need != () && !is_served(need, includes, is_cuda);
     if is_missing {
-        insert(source, need, global::INCLUDE);
+        insert(source, need, platform::INCLUDE);
     } else if !is_cuda && includes.is_empty() && source.has_mark("uses-device") {
         // Host compilers may read this file too, and they skip its device code.
-        insert(source, source.extent("uses-device"), `#ifdef __HIPCC__${'\n'}${global::INCLUDE}${'\n'}#endif`);
+        insert(source, source.extent("uses-device"), `#ifdef __HIPCC__${'\n'}${platform::INCLUDE}${'\n'}#endif`);
     }
-    if is_cuda && (includes.is_empty() || includes[0] != global::HEADER) { add_implicit(source); }
+    if is_cuda && (includes.is_empty() || includes[0] != platform::HEADER) { add_implicit(source); }
     if !includes.is_empty() { remove_copies(includes, is_missing); }
 }
 
@@ -76,7 +74,7 @@ private fn first_unconditional(spans) {
 private fn is_served(need, includes, is_cuda) {
     for include in includes {
         // Other files have compiled with their includes as they are, and so has one that is HIP already.
-        if !is_cuda || include == global::HEADER { return true; }
+        if !is_cuda || include == platform::HEADER { return true; }
         if include.offset > need.offset && need.keyword != "define" { continue; }
         if include.scope == 0 || need in include.branch.body { return true; }
         // Every branch of a conditional may have its own.
@@ -97,7 +95,7 @@ private fn remove_copies(includes, has_new_one) {
         let key = `${include.scope}`;
         if key !in firsts {
             firsts[key] = include.text;
-        } else if firsts[key] != global::HEADER || include != global::HEADER {
+        } else if firsts[key] != platform::HEADER || include != platform::HEADER {
             include.directive.remove();
         }
     }

@@ -1,18 +1,5 @@
 //! Code that already serves both vendors, and must go on doing so.
-
-// What a HIP compiler for AMD GPUs defines.
-const HIP_MACROS = #{
-    __HIP__: true, __HIPCC__: true, __HIP_PLATFORM_AMD__: true, __HIP_PLATFORM_HCC__: true,
-    __HIP_PLATFORM_NVIDIA__: false, __HIP_PLATFORM_NVCC__: false,
-};
-
-const TESTS_HIP = source::assume(HIP_MACROS);
-// In a conditional that knows of HIP, CUDA's macros keep their meaning, and so are not set.
-const ON_AMD = source::assume(HIP_MACROS + #{ __CUDACC__: false, __NVCC__: false, __CUDA_ARCH__: false });
-
-// A project's own switches, such as `USE_ROCM`. Its build may not set them, so the branches that
-// they turn off are still converted. They are not worth findings, though.
-const PROJECT_SWITCHES = source::assume(#{ "*HIP*": true, "*ROCM*": true });
+import "hipify/platform" as platform;
 
 /// Undoes the changes to names that the file defines itself, and to branches that only NVIDIA's
 /// compiler reads.
@@ -31,7 +18,7 @@ fn keep_shared_code(set, source) {
 
 /// Undoes the findings in branches that the project's own switches turn off on AMD.
 fn silence_nvidia_branches(source) {
-    let switches = global::PROJECT_SWITCHES;
+    let switches = platform::PROJECT_SWITCHES;
     for conditional in source.conditionals_on(switches) {
         if "__HIP_DEVICE_COMPILE__" in conditional.directive { continue; }
         for branch in conditional.excluded(switches) { branch.body.silence(); }
@@ -58,13 +45,13 @@ private fn keep_own_name(set, name) {
 }
 
 private fn keep_nvidia_branches(source) {
-    let conditionals = source.conditionals_on(global::TESTS_HIP);
+    let conditionals = source.conditionals_on(platform::TESTS_HIP);
     if conditionals.is_empty() { return; }
     let pending = source.pending;
     for conditional in conditionals {
         // The `#` is spared, so that a finding can point at it.
         for branch in conditional.alternatives { branch.directive.first.next.to(branch.directive).keep(); }
-        for branch in conditional.excluded(global::ON_AMD) { branch.body.keep(); }
+        for branch in conditional.excluded(platform::ON_AMD) { branch.body.keep(); }
     }
     if source.pending < pending { conditionals[0].directive.first.mark("both-vendors"); }
 }
