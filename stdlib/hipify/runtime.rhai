@@ -93,7 +93,7 @@ private fn remove_copies(includes, has_new_one) {
     let firsts = if has_new_one { #{ "0": "" } } else { #{} };
     for include in includes {
         let key = `${include.scope}`;
-        if key !in firsts {
+        if !firsts.contains(key) {
             firsts[key] = include.text;
         } else if firsts[key] != platform::HEADER || include != platform::HEADER {
             include.directive.remove();

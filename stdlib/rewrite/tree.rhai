@@ -67,7 +67,7 @@ private fn distinct(jobs) {
     let places = #{};
     for job in jobs {
         let key = job.within.to_debug();
-        if key !in places {
+        if !places.contains(key) {
             places[key] = kept.len();
             kept.push(job);
         } else if job.kind == "named" {

@@ -31,7 +31,7 @@ fn without_repeats(counters) {
     let kept = [];
     let index = named.len();
     for counter in counters {
-        if "implied" !in counter || `${index}` !in repeats { kept.push(counter); }
+        if "implied" !in counter || !repeats.contains(`${index}`) { kept.push(counter); }
         if "implied" in counter { index += 1; }
     }
     kept

@@ -26,7 +26,7 @@ fn show(capture, decoder, columns, chip, clock_mhz) {
     let names = [];
     let panels = #{};
     for (column, index) in columns {
-        if column.name !in panels {
+        if !panels.contains(column.name) {
             names.push(column.name);
             panels[column.name] = [];
         }

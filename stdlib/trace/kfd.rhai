@@ -79,7 +79,7 @@ private fn add_parts() {
     for function in take(this) {
         let name = function.name;
         let result = `${function.result}`;
-        if result !in results { results[result] = result_parts(function.result.unqualified); }
+        if !results.contains(result) { results[result] = result_parts(function.result.unqualified); }
         function += results[result];
         function.head = emit::prototype(function.result, name, function.declarations);
         function.callback_head = emit::prototype(function.result, name + "_callback", function.declarations);

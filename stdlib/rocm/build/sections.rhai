@@ -67,7 +67,7 @@ fn listed(top, folder) {
 }
 
 private fn fill(name, bytes, path) {
-    if name !in this { this[name] = implied(name, this, path); }
+    if !this.contains(name) { this[name] = implied(name, this, path); }
     if "bytes" in this[name] { throw keys::wrong(path, `section ${name} has contents too`, "give them in one place"); }
     this[name] += #{ bytes: bytes, size: max(bytes.len, this[name].size) };
 }
@@ -151,7 +151,7 @@ fn in_order(sections, has_relocations) {
     if !has_relocations { sections.remove(".rela.dyn"); }
     let keyed = [];
     for section in sections.values() {
-        if "link" in section && section.link !in sections {
+        if "link" in section && !sections.contains(section.link) {
             throw keys::wrong("sections", `${section.name} links to ${section.link}, which is not a section`,
                 keys::suggestion(section.link, sections.keys()));
         }

@@ -25,7 +25,7 @@ fn all_symbols(file) {
         if row.bind != 1 { symbol.bind = sections::word(row.bind, symbols::BINDS); }
         if row.other != 0 { symbol.visibility = sections::word(row.other, symbols::VISIBILITIES); }
         if row.size != 0 { symbol.size = row.size; }
-        if row.bind != 0 && row.name !in dynamic { symbol.dynamic = false; }
+        if row.bind != 0 && !dynamic.contains(row.name) { symbol.dynamic = false; }
         if row.section == 0 {
             symbol.undefined = true;
         } else if row.section == global::SHN_ABS {
