@@ -4,18 +4,12 @@ use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
+use super::ScriptResult;
 use super::convert::{or_unit, to_array, to_bytes, to_pair};
 use super::table::TableHandle;
-use super::{ScriptResult, malformed};
 use crate::io::diagnostic::Diagnostic;
 use crate::io::table::{Cell, Table};
 use crate::primitives::bundle::{self, Entry, Format, writer};
-
-impl From<bundle::Error> for Box<EvalAltResult> {
-    fn from(error: bundle::Error) -> Self {
-        malformed(error)
-    }
-}
 
 /// Containers of device code: offload bundles, plain or compressed, LLVM offload binaries and
 /// static archives. One level is read at a time; an entry may be a container again.

@@ -6,18 +6,12 @@ use goblin::elf::section_header::SHT_DYNSYM;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
+use super::ScriptResult;
 use super::convert::{or_unit, to_array};
 use super::table::TableHandle;
-use super::{ScriptResult, malformed};
 use crate::io::table::{Cell, Table};
 use crate::primitives::bytes::lossy_text;
 use crate::primitives::elf::{self, Symbol};
-
-impl From<elf::Error> for Box<EvalAltResult> {
-    fn from(error: elf::Error) -> Self {
-        malformed(error)
-    }
-}
 
 fn int(value: impl Into<u64>) -> Cell<'static> {
     Cell::Int(value.into() as i64)

@@ -110,6 +110,12 @@ fn malformed(cause: impl ToString) -> Box<EvalAltResult> {
     Diagnostic::error("malformed", cause).into()
 }
 
+impl From<crate::primitives::bytes::Error> for Box<EvalAltResult> {
+    fn from(error: crate::primitives::bytes::Error) -> Self {
+        malformed(error)
+    }
+}
+
 /// The diagnostic that `error` carries, if it stands for bad input.
 pub fn thrown_diagnostic(error: &EvalAltResult) -> Option<Diagnostic> {
     match error.unwrap_inner() {

@@ -9,32 +9,12 @@ use goblin::elf::section_header::{SHN_XINDEX, SHT_NOBITS, SHT_NOTE, SHT_REL, SHT
 use goblin::elf::{Dynamic, RelocSection, Symtab};
 pub use goblin::elf::{Header, ProgramHeader, Reloc, SectionHeader, Sym};
 
-use super::bytes::{Bytes, OutOfBounds, Reader, range, until_nul};
+use super::bytes::{Bytes, Error, Reader, malformed, range, until_nul};
 
 /// The bytes that every ELF file starts with.
 pub const MAGIC: &[u8] = goblin::elf::header::ELFMAG;
 
-/// What is wrong with an ELF file.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A part lies past the end of the file.
-    #[error(transparent)]
-    Truncated(#[from] OutOfBounds),
-    /// A part makes no sense.
-    #[error("at offset {offset:#x}: {cause}")]
-    Malformed {
-        /// Where the part starts.
-        offset: u64,
-        /// What is wrong with it.
-        cause: String,
-    },
-}
-
 type Result<T> = std::result::Result<T, Error>;
-
-fn malformed(offset: u64, cause: impl ToString) -> Error {
-    Error::Malformed { offset, cause: cause.to_string() }
-}
 
 /// One note.
 #[derive(Clone, Debug)]

@@ -9,46 +9,11 @@ mod plain;
 mod tests;
 pub mod writer;
 
-use super::bytes::{Bytes, OutOfBounds};
+use super::bytes::{Bytes, Error, malformed};
 
 pub use compressed::{Compressed, MAX_DECOMPRESSED, Method};
 
-/// What is wrong with a container.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A part lies past the end of the data.
-    #[error(transparent)]
-    Truncated(#[from] OutOfBounds),
-    /// A part makes no sense.
-    #[error("at offset {offset:#x}: {cause}")]
-    Malformed {
-        /// Where the part starts.
-        offset: u64,
-        /// What is wrong with it.
-        cause: String,
-    },
-}
-
-impl Error {
-    /// The same error, for data that starts `by` bytes earlier.
-    fn shifted(mut self, by: usize) -> Self {
-        let offset = match &mut self {
-            Self::Truncated(error) => {
-                error.len += by;
-                &mut error.offset
-            }
-            Self::Malformed { offset, .. } => offset,
-        };
-        *offset = offset.saturating_add(by as u64);
-        self
-    }
-}
-
 type Result<T> = std::result::Result<T, Error>;
-
-fn malformed(offset: u64, cause: impl ToString) -> Error {
-    Error::Malformed { offset, cause: cause.to_string() }
-}
 
 /// The longest name of an entry. Names can share their bytes, so this bounds their total.
 const MAX_ID_LEN: usize = 4096;

@@ -25,6 +25,41 @@ pub struct OutOfBounds {
     pub len: usize,
 }
 
+/// What is wrong with a binary file, or with a part of one.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A part lies past the end of the data.
+    #[error(transparent)]
+    Truncated(#[from] OutOfBounds),
+    /// A part makes no sense.
+    #[error("at offset {offset:#x}: {cause}")]
+    Malformed {
+        /// Where the part starts.
+        offset: u64,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
+impl Error {
+    /// The same error, for data that starts `by` bytes earlier.
+    pub(super) fn shifted(mut self, by: usize) -> Self {
+        let offset = match &mut self {
+            Self::Truncated(error) => {
+                error.len += by;
+                &mut error.offset
+            }
+            Self::Malformed { offset, .. } => offset,
+        };
+        *offset = offset.saturating_add(by as u64);
+        self
+    }
+}
+
+pub(super) fn malformed(offset: u64, cause: impl ToString) -> Error {
+    Error::Malformed { offset, cause: cause.to_string() }
+}
+
 /// The range of `size` bytes at `offset`, if `data` has them. `what` names them in the error.
 #[inline]
 pub fn range(
