@@ -31,7 +31,7 @@ private fn kind_of_name(name) {
 fn rules(jobs, roc, team_files) {
     let is_needed = false;
     for job in jobs {
-        is_needed = job.path.extension in ["txt", "cmake", "in"] && kind(job) == "cmake";
+        is_needed = kind(job) == "cmake";
         if is_needed { break; }
     }
     if !is_needed { return; }

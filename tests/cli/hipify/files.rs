@@ -159,3 +159,10 @@ fn a_changed_copy_of_the_stdlib_changes_the_output() {
     let run = sandbox.rhoc(&["--lib", "lib", "hipify", "--hip-kernel-execution-syntax", "a.cu"]);
     assert!(run.exits(0).stdout.ends_with("LAUNCH(k, dim3(1), dim3(2), 0, 0);"));
 }
+
+#[test]
+fn a_cmake_file_whose_name_is_only_its_extension_converts() {
+    let sandbox = Sandbox::with(&[("in/.cmake", "enable_language(CUDA)\n")]);
+    sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
+    assert!(sandbox.read("out/.cmake").contains("enable_language(HIP)"));
+}
