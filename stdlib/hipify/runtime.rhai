@@ -10,14 +10,8 @@ const DEVICE_WORDS = `
 // Other code has types of these names too, so they count only in a CUDA file.
 const VECTOR_TYPES = "float2 float3 float4 double2 int2 int3 int4 uint2 uint3 uint4 uchar4";
 
-// The C headers that nvcc includes unasked and HIP's does not, with the words that need each.
-const IMPLICIT = #{
-    assert: "assert",
-    string: "memcmp memcpy memmove memset strcat strchr strcmp strcpy strlen strncmp strncpy strrchr strstr strtok",
-};
-
 fn rules(set) {
-    for header in global::IMPLICIT.keys() { set.mark(global::IMPLICIT[header].words, "needs-" + header); }
+    for header in platform::IMPLICIT.keys() { set.mark(platform::IMPLICIT[header].words, "needs-" + header); }
     set.mark(global::DEVICE_WORDS.words, "uses-device");
     set.mark(global::VECTOR_TYPES.words, "uses-vectors");
     set.mark("dim3", "uses-runtime");
@@ -41,7 +35,7 @@ fn place_include(source) {
 
 /// Adds the C headers that the file has had from nvcc.
 private fn add_implicit(source) {
-    for header in ["assert", "string"] {
+    for header in platform::IMPLICIT.keys() {
         let need = source.extent("needs-" + header);
         if need != () && !has_header(source, header) { insert(source, need.first, `#include <${header}.h>`); }
     }
