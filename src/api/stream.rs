@@ -1,7 +1,8 @@
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use rhai::plugin::*;
 
 use super::convert::to_path;
@@ -22,7 +23,7 @@ impl Shared {
         context: &NativeCallContext,
         read: impl FnOnce(&mut stream::Stream) -> Result<T, Diagnostic>,
     ) -> ScriptResult<T> {
-        let mut stream = self.stream.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stream = self.stream.lock();
         let result = read(&mut stream)?;
         let console = &session(context).console;
         match stream.size().filter(|&size| stream.offset() < size) {

@@ -1,15 +1,12 @@
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
 use super::ScriptResult;
 use super::convert::mismatch;
 use crate::primitives::writer::{self, Template};
-
-fn lock(out: &Mutex<writer::Writer>) -> MutexGuard<'_, writer::Writer> {
-    out.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Generated code, written line by line. Every copy of a writer adds to the same text.
 #[export_module(manifest)]
@@ -26,13 +23,13 @@ pub mod module {
     /// loses that line and its own margin, so it can be indented to suit the script.
     #[rhai_fn(global, pure, volatile)]
     pub fn line(out: &mut Writer, text: &str) {
-        lock(out).line(text);
+        out.lock().line(text);
     }
 
     /// As `line`, and what follows is indented by one more level.
     #[rhai_fn(global, pure, volatile)]
     pub fn open(out: &mut Writer, text: &str) {
-        let mut out = lock(out);
+        let mut out = out.lock();
         out.line(text);
         out.indent();
     }
@@ -40,7 +37,7 @@ pub mod module {
     /// Goes back one level, and then does as `line`.
     #[rhai_fn(global, pure, volatile)]
     pub fn close(out: &mut Writer, text: &str) {
-        let mut out = lock(out);
+        let mut out = out.lock();
         out.dedent();
         out.line(text);
     }
@@ -81,6 +78,6 @@ pub mod module {
     /// All that has been written.
     #[rhai_fn(get = "text", pure, volatile)]
     pub fn text(out: &mut Writer) -> String {
-        lock(out).text().to_owned()
+        out.lock().text().to_owned()
     }
 }

@@ -4,10 +4,11 @@
 //! ahead, and none is run, so nothing that a script can see depends on the timing.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
+use parking_lot::Mutex;
 use rhai::{AST, Engine};
 
 use super::engine::STACK_SIZE;
@@ -41,7 +42,7 @@ impl Lookahead {
             let parse_all = || {
                 for script in wanted.iter().rev().take_while(|_| !done.load(Ordering::Relaxed)) {
                     let slot = self.slot(script);
-                    let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+                    let mut slot = slot.lock();
                     if let Slot::Waiting = *slot {
                         *slot = engine.compile(&script.text).map_or(Slot::Taken, Slot::Parsed);
                     }
@@ -58,7 +59,7 @@ impl Lookahead {
     /// `script`, if it has been parsed. If not, that is now the caller's job.
     pub fn take(&self, script: &Script) -> Option<AST> {
         let slot = self.slot(script);
-        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = slot.lock();
         match std::mem::replace(&mut *slot, Slot::Taken) {
             Slot::Parsed(ast) => Some(ast),
             Slot::Waiting | Slot::Taken => None,
@@ -66,7 +67,7 @@ impl Lookahead {
     }
 
     fn slot(&self, script: &Script) -> Arc<Mutex<Slot>> {
-        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = self.0.lock();
         let waiting = || Arc::new(Mutex::new(Slot::Waiting));
         slots.entry(script.label.clone()).or_insert_with(waiting).clone()
     }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::iter::Enumerate;
 use std::num::NonZero;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Instant;
 
+use parking_lot::Mutex;
 use rhai::plugin::*;
 use rhai::{Array, FnPtr};
 
@@ -72,17 +72,17 @@ fn map(context: &NativeCallContext, items: Array, work: &Callback) -> ScriptResu
         job.work(context, work);
     });
     job.console.end_progress();
-    let results = job.results.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let results = job.results.into_inner();
     results.failure.map_or(Ok(results.in_order), Err)
 }
 
 impl Job<'_> {
     fn work(&self, context: &NativeCallContext, work: &Callback) {
         let work = work.for_this_thread();
-        while let Some((index, item)) = { lock(&self.waiting).next() } {
+        while let Some((index, item)) = { self.waiting.lock().next() } {
             let (result, held) = Console::hold(|| callback::call(&work, context, [item]));
             if result.is_err() {
-                lock(&self.waiting).by_ref().for_each(drop);
+                self.waiting.lock().by_ref().for_each(drop);
             }
             self.finish(index, result, held);
         }
@@ -90,7 +90,7 @@ impl Job<'_> {
 
     /// Records one result, and releases every result whose turn has come.
     fn finish(&self, index: usize, result: ScriptResult<Dynamic>, held: Held) {
-        let results = &mut *lock(&self.results);
+        let results = &mut *self.results.lock();
         results.early.insert(index, (result, held));
         while let Some((result, held)) = results.early.remove(&results.in_order.len()) {
             self.console.release(held);
@@ -102,8 +102,4 @@ impl Job<'_> {
         let done = results.in_order.len() + results.early.len();
         self.console.show_progress(self.started, done, self.total);
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,5 +1,7 @@
 //! The `rhoc` binary, run as its users run it.
 
+#[allow(dead_code)]
+mod mutate;
 mod support;
 
 mod binaries;

@@ -1,6 +1,7 @@
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
 
@@ -28,11 +29,11 @@ pub struct RulesHandle {
 
 impl RulesHandle {
     fn read(&self) -> RwLockReadGuard<'_, rewrite::Rules<Callback>> {
-        self.rules.read().unwrap_or_else(PoisonError::into_inner)
+        self.rules.read()
     }
 
     fn write(&self) -> ScriptResult<RwLockWriteGuard<'_, rewrite::Rules<Callback>>> {
-        Ok(self.rules.try_write().map_err(|_| "rules cannot change while they are applied")?)
+        Ok(self.rules.try_write().ok_or("rules cannot change while they are applied")?)
     }
 
     fn add(

@@ -1,9 +1,10 @@
 //! What the handles of a source file share.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use bytes::Bytes;
+use parking_lot::{Mutex, MutexGuard};
 use rhai::{Dynamic, ImmutableString, NativeCallContext};
 
 use crate::api::ScriptResult;
@@ -54,7 +55,7 @@ impl Document {
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     pub fn place(&self, offsets: Range<usize>) -> Place {

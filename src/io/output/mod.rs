@@ -7,9 +7,9 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{PoisonError, RwLock};
 
 use foldhash::HashMap;
+use parking_lot::RwLock;
 
 use super::diagnostic::{Diagnostic, Place};
 use super::input;
@@ -28,23 +28,23 @@ pub struct Output {
 impl Output {
     /// Allows writes to `path` and, if it is or becomes a folder, to anything in it.
     pub fn allow(&self, path: &Path) -> Result<(), Diagnostic> {
-        let mut guard = self.guard.write().unwrap_or_else(PoisonError::into_inner);
+        let mut guard = self.guard.write();
         guard.allow(path).map_err(|cause| Diagnostic::unwritable(path, &cause))
     }
 
     /// Allows writes anywhere.
     pub fn allow_all(&self) {
-        self.guard.write().unwrap_or_else(PoisonError::into_inner).allow_all();
+        self.guard.write().allow_all();
     }
 
     /// Forgets which folders exist, for when others may have changed them since the last write.
     pub fn forget_folders(&self) {
-        self.folders.write().unwrap_or_else(PoisonError::into_inner).clear();
+        self.folders.write().clear();
     }
 
     /// Waits for the writes in progress, and runs `last_words` while no other can start.
     pub fn halt<T>(&self, last_words: impl FnOnce() -> T) -> T {
-        let _exclusive = self.guard.write().unwrap_or_else(PoisonError::into_inner);
+        let _exclusive = self.guard.write();
         last_words()
     }
 
@@ -94,16 +94,16 @@ impl Output {
         let fail = |cause| Diagnostic::unwritable(path, &cause);
         let folder = path.parent().unwrap_or(path).as_os_str();
         let known = path.file_name().and_then(|name| {
-            let folders = self.folders.read().unwrap_or_else(PoisonError::into_inner);
+            let folders = self.folders.read();
             Some(folders.get(folder)?.join(name))
         });
         let is_known = known.is_some();
         let entry = known.map_or_else(|| guard::resolve_folder_of(path), Ok).map_err(fail)?;
-        let guard = self.guard.read().unwrap_or_else(PoisonError::into_inner);
+        let guard = self.guard.read();
         let destination = guard.destination(entry.clone()).ok_or_else(|| forbidden(path))?;
         if !is_known && let (Some(real), Some(_)) = (entry.parent(), path.file_name()) {
             fs::create_dir_all(real).map_err(fail)?;
-            let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
+            let mut folders = self.folders.write();
             folders.insert(folder.to_owned(), real.to_owned());
         }
         act(&destination).map_err(fail)

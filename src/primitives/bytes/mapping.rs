@@ -5,10 +5,11 @@
 
 use std::fs::File;
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 use bytes::Bytes;
 use memmap2::Mmap;
+use parking_lot::Mutex;
 
 /// A slice does not know its owner, so the live mappings are listed here.
 static MAPPINGS: Mutex<Vec<Weak<Mmap>>> = Mutex::new(Vec::new());
@@ -28,7 +29,7 @@ impl AsRef<[u8]> for Owner {
 pub unsafe fn map(file: &File) -> io::Result<Bytes> {
     // SAFETY: the caller's promise.
     let mapping = Arc::new(unsafe { Mmap::map(file) }?);
-    let mut mappings = MAPPINGS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut mappings = MAPPINGS.lock();
     mappings.retain(|mapping| mapping.strong_count() > 0);
     mappings.push(Arc::downgrade(&mapping));
     Ok(Bytes::from_owner(Owner(mapping)))
@@ -37,7 +38,7 @@ pub unsafe fn map(file: &File) -> io::Result<Bytes> {
 /// Says that `part` will not be read again soon. It stays valid: if it is part of a mapped file,
 /// its pages are dropped and come back on use. Otherwise nothing happens.
 pub fn release(part: &[u8]) {
-    let holder = (MAPPINGS.lock().unwrap_or_else(PoisonError::into_inner).iter())
+    let holder = (MAPPINGS.lock().iter())
         .filter_map(Weak::upgrade)
         .find(|mapping| mapping.as_ptr_range().contains(&part.as_ptr()));
     #[cfg(unix)]

@@ -7,6 +7,7 @@ use object::write::Object;
 use object::{Architecture, BinaryFormat, Endianness, SectionKind};
 
 use super::{cells, fixture, json};
+use crate::mutate::damaged_binaries;
 use crate::support::Sandbox;
 
 fn read(name: &str) -> Vec<u8> {
@@ -116,23 +117,13 @@ fn names_in_a_file_steer_neither_a_write_nor_a_terminal() {
 #[test]
 fn damage_anywhere_is_bad_input_and_never_a_fault_in_a_script() {
     let sandbox = Sandbox::new();
-    let mut state = 1u64;
-    let mut random = |below: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % below
-    };
     for (name, copies) in [
         ("got.hsaco", 150),
         ("no-sections.hsaco", 40),
         ("v2-gfx900.hsaco", 10),
         ("libmixed.so", 10),
     ] {
-        for copy in 0..copies {
-            let mut file = read(name);
-            for _ in 0..=random(30) {
-                let at = random(file.len());
-                file[at] = [0, 1, 0x7f, 0x80, 0x91, 0xc0, 0xc3, 0xff][random(8)];
-            }
+        for (copy, file) in damaged_binaries(&read(name), copies).iter().enumerate() {
             sandbox.write(&format!("damaged/{copy}-{name}"), file);
         }
     }
