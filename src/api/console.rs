@@ -6,10 +6,11 @@ use super::{ScriptResult, session};
 /// Standard output and standard error, beyond `print`.
 #[export_module(manifest)]
 pub mod module {
-    /// Writes a string or bytes to standard output exactly, with no line feed added.
+    /// Writes a string or bytes to standard output, with no line feed added. A pipe or a file gets
+    /// them exactly, and a terminal with control codes escaped. For colours, use `print`.
     #[rhai_fn(return_raw, volatile)]
     pub fn write(context: NativeCallContext, data: Dynamic) -> ScriptResult<()> {
-        session(&context).console.write(&to_bytes(data)?);
+        session(&context).console.write_data(&to_bytes(data)?);
         Ok(())
     }
 

@@ -29,7 +29,7 @@ pub mod module {
     }
 
     /// The contents of a file as a string, without its byte-order mark and with `\n` ending each
-    /// line. Whatever is not UTF-8 becomes U+FFFD.
+    /// line. It is UTF-8, unless that mark says UTF-16. Whatever else it holds becomes U+FFFD.
     #[rhai_fn(return_raw, volatile)]
     pub fn read_text(path: Dynamic) -> ScriptResult<String> {
         Ok(input::text(&read(path)?))

@@ -5,7 +5,8 @@ use rhai::plugin::*;
 
 use super::ScriptResult;
 use super::convert::{or_unit, to_array, to_strings};
-use crate::io::diagnostic::{self, Diagnostic};
+use crate::io::diagnostic::Diagnostic;
+use crate::io::terminal;
 use crate::primitives::suggest;
 
 /// What Rhai's own strings lack.
@@ -76,7 +77,7 @@ pub mod module {
     /// The text with its control characters escaped, safe to show on a terminal.
     #[rhai_fn(global)]
     pub fn printable(text: &str) -> String {
-        diagnostic::printable(text).into_owned()
+        terminal::printable(text).into_owned()
     }
 
     /// The candidate that `name` is most likely a misspelling of, or `()` if none is close.

@@ -6,17 +6,14 @@ mod test;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use crate::host::{Host, Library, Script, Status};
 use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
+use crate::io::signals;
 use crate::primitives::suggest;
-
-/// The status that shells give a process that Ctrl-C has ended.
-const INTERRUPTED: i32 = 130;
 
 /// Runs `rhoc` with a whole command line, the program's name included.
 /// Under the name of a bundled command, as through a link, it is that command.
@@ -83,7 +80,7 @@ fn dispatch(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
         return Ok(show_help(host).max(if asked { Status::Success } else { Status::Error }));
     };
     if name != "repl" || !crate::repl::is_interactive() {
-        exit_on_interrupt(host);
+        signals::exit_between_writes(host.session().clone());
     }
     match name {
         "eval" => Ok(prompt::eval(host, matches)),
@@ -145,11 +142,4 @@ fn unknown_command(host: &Host, name: &str) -> Diagnostic {
         None => "`rhoc --help` lists the commands".to_owned(),
     };
     Diagnostic::error("unknown-command", format!("there is no command `{name}`")).with_help(help)
-}
-
-/// Makes Ctrl-C and termination wait for the files being written, so that none is left in part.
-fn exit_on_interrupt(host: &Host) {
-    let session = host.session().clone();
-    // Without the handler a signal still ends the process, and each file is still old or new.
-    let _ = ctrlc::set_handler(move || session.output.halt(|| process::exit(INTERRUPTED)));
 }

@@ -8,7 +8,8 @@ use rhai::{Array, Dynamic};
 use crate::api::convert::from_path;
 use crate::host::{Host, Script, Status, catalog};
 use crate::io::console::Console;
-use crate::io::diagnostic::{Diagnostic, printable};
+use crate::io::diagnostic::Diagnostic;
+use crate::io::terminal::printable;
 use crate::io::walk::{self, EntryKind, Skip};
 
 const PREFIX: &str = "test_";

@@ -22,8 +22,9 @@ use rhai::{
 
 use crate::api::ScriptResult;
 use crate::io::console::Console;
-use crate::io::diagnostic::{Diagnostic, printable};
+use crate::io::diagnostic::Diagnostic;
 use crate::io::session::Session;
+use crate::io::terminal::printable;
 use arguments::{Command, Invocation};
 pub use library::{Library, Script};
 use loader::Loader;

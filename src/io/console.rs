@@ -11,6 +11,7 @@ use indicatif::ProgressBar;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::diagnostic::{self, Diagnostic, MessageFormat, Severity};
+use super::terminal::{printable_colours, printable_lines};
 
 /// Quicker work is over before a progress bar would help.
 const PROGRESS_DELAY: Duration = Duration::from_secs(1);
@@ -86,7 +87,7 @@ pub struct Console {
     is_terminal: bool,
     colour_results: bool,
     colour_messages: bool,
-    shows_progress: bool,
+    messages_on_terminal: bool,
 }
 
 impl Console {
@@ -99,7 +100,7 @@ impl Console {
             is_terminal: io::stdout().is_terminal(),
             colour_results: AutoStream::choice(&io::stdout()) != ColorChoice::Never,
             colour_messages: AutoStream::choice(&io::stderr()) != ColorChoice::Never,
-            shows_progress: io::stderr().is_terminal(),
+            messages_on_terminal: io::stderr().is_terminal(),
         }
     }
 
@@ -143,11 +144,19 @@ impl Console {
             && self.state().reporting.allowed.contains(&diagnostic.code)
     }
 
-    /// Writes to standard output.
+    /// Writes to standard output. A terminal gets no control code but those for colours.
     pub fn write(&self, bytes: &[u8]) {
         if !hold(|| Event::Result(bytes.to_vec())) {
+            let safe = self.is_terminal.then(|| printable_colours(bytes));
+            let bytes = safe.as_ref().map_or(bytes, String::as_bytes);
             self.with_stdout(&mut self.state(), |out| out.write_all(bytes));
         }
+    }
+
+    /// As [`Self::write`], for what files hold: its colours must not reach a terminal either.
+    pub fn write_data(&self, bytes: &[u8]) {
+        let safe = self.is_terminal.then(|| printable_lines(bytes));
+        self.write(safe.as_ref().map_or(bytes, String::as_bytes));
     }
 
     /// Standard output as a writer, for results too large to build first.
@@ -156,9 +165,10 @@ impl Console {
     }
 
     /// Writes text that is neither a result nor a diagnostic, such as statistics, to standard error.
+    /// Its control codes are escaped.
     pub fn message(&self, text: &str) {
         if !hold(|| Event::Message(text.to_owned())) {
-            self.write_stderr(&mut self.state(), text);
+            self.write_stderr(&mut self.state(), &printable_lines(text.as_bytes()));
         }
     }
 
@@ -195,7 +205,7 @@ impl Console {
 
     /// Shows that `done` of `total` steps are over, on a terminal and once the work is slow.
     pub fn show_progress(&self, started: Instant, done: usize, total: usize) {
-        if self.shows_progress && started.elapsed() > PROGRESS_DELAY {
+        if self.messages_on_terminal && started.elapsed() > PROGRESS_DELAY {
             let mut state = self.state();
             let bar = state.progress.get_or_insert_with(|| ProgressBar::new(total as u64));
             bar.set_position(done as u64);
@@ -259,6 +269,8 @@ impl Console {
         }
         // Both streams may lead to one log, in which the order should be the true one.
         self.with_stdout(state, |out| out.flush());
+        let safe = self.messages_on_terminal.then(|| printable_colours(text.as_bytes()));
+        let text = safe.as_deref().unwrap_or(text);
         // There is nowhere left to say that standard error failed.
         let _ = without_bar(state.progress.as_ref(), || io::stderr().write_all(text.as_bytes()));
     }

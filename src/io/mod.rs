@@ -4,6 +4,8 @@ pub mod diff;
 pub mod input;
 pub mod output;
 pub mod session;
+pub mod signals;
 pub mod stream;
 pub mod table;
+pub mod terminal;
 pub mod walk;

@@ -16,11 +16,11 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{ColorMode, CompletionType, Config, Context, Editor, Helper};
 
 use super::complete::{Completions, NAMES};
-use super::syntax::{self, Kind};
-use super::{COMMANDS, Flow, Prompt, needs_more};
-use crate::host::Host;
+use super::syntax::{self, Entry, Kind};
+use super::{COMMANDS, Flow, Prompt};
 use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
+use crate::io::signals;
 
 const HISTORY_LENGTH: usize = 1000;
 
@@ -43,7 +43,7 @@ pub fn run(prompt: Prompt) -> Result<(), Diagnostic> {
     let history = dirs::state_dir().or_else(dirs::data_local_dir).map(|dir| dir.join("rhoc"));
     let history = history.filter(|dir| fs::create_dir_all(dir).is_ok()).map(|d| d.join("history"));
     let _ = history.as_ref().map(|path| editor.load_history(path));
-    stop_on_interrupt(host);
+    signals::stop_script(host.session().clone());
     thread::scope(|scope| {
         let result = loop {
             if let Some(path) = prompt.borrow_mut().opened.take() {
@@ -72,18 +72,6 @@ pub fn run(prompt: Prompt) -> Result<(), Diagnostic> {
         host.session().set_interrupted(true);
         result
     })
-}
-
-/// Makes Ctrl-C stop the running code, rather than the process.
-fn stop_on_interrupt(host: &Host) {
-    let session = host.session().clone();
-    let _ = ctrlc::set_handler(move || session.set_interrupted(true));
-    #[cfg(unix)]
-    for ending in [nix::sys::signal::SIGTERM, nix::sys::signal::SIGHUP] {
-        // `ctrlc` has taken these too, and cannot tell them apart.
-        // SAFETY: the default action runs no code of this process.
-        let _ = unsafe { nix::sys::signal::signal(ending, nix::sys::signal::SigHandler::SigDfl) };
-    }
 }
 
 struct Assistant<'a, 'host> {
@@ -187,7 +175,7 @@ impl Highlighter for Assistant<'_, '_> {
 
 impl Validator for Assistant<'_, '_> {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        Ok(match needs_more(context.input()) {
+        Ok(match Entry::of(context.input()).needs_more() {
             true => ValidationResult::Incomplete,
             false => ValidationResult::Valid(None),
         })

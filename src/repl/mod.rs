@@ -6,7 +6,8 @@ mod editor;
 mod record;
 mod syntax;
 
-use std::io::{self, BufRead, IsTerminal};
+use std::io::{self, IsTerminal};
+use std::mem;
 use std::path::{self, Path};
 
 use rhai::{Array, Dynamic};
@@ -18,7 +19,7 @@ use crate::io::input;
 use crate::primitives::suggest;
 use complete::Explorer;
 use record::Record;
-use syntax::LAST_VALUE;
+use syntax::{Entry, LAST_VALUE};
 
 const OPEN: &str = "prompt/open";
 const SHOW: &str = "prompt/show";
@@ -50,16 +51,14 @@ pub fn run(host: &Host, file: Option<&str>) -> Result<Status, Diagnostic> {
         host.session().console.finish();
         return editor::run(prompt).map(|()| Status::Success);
     }
-    let mut entry = String::new();
-    for line in io::stdin().lock().split(b'\n') {
-        let mut line = line.map_err(|cause| Diagnostic::unreadable("-".as_ref(), &cause))?;
-        line.push(b'\n');
-        entry += &input::text(&line);
-        if !needs_more(&entry) && prompt.obey(&std::mem::take(&mut entry)) == Flow::Leave {
+    let mut entry = Entry::default();
+    for line in input::piped_lines() {
+        entry.push(&line?);
+        if !entry.needs_more() && prompt.obey(mem::take(&mut entry).text()) == Flow::Leave {
             break;
         }
     }
-    prompt.obey(&entry);
+    prompt.obey(entry.text());
     Ok(prompt.status)
 }
 
@@ -74,10 +73,6 @@ pub fn eval(host: &Host, code: &str, file: Option<&str>, format: &str) -> Result
 /// Whether a person types the input, so that the prompt deals with Ctrl-C itself.
 pub fn is_interactive() -> bool {
     io::stdin().is_terminal()
-}
-
-fn needs_more(entry: &str) -> bool {
-    !entry.trim_start().starts_with(':') && syntax::is_unfinished(entry)
 }
 
 #[derive(Eq, PartialEq)]

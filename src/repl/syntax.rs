@@ -1,5 +1,6 @@
 //! Just enough of Rhai's syntax to colour and complete a line that is half typed.
 
+use std::iter;
 use std::ops::Range;
 
 use crate::primitives::lexer::is_word_byte;
@@ -49,27 +50,38 @@ impl Token<'_> {
     }
 }
 
-/// Every token, comments included.
-pub fn tokens(code: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
-    let mut open = Vec::new();
-    let (mut start, mut resumes_text) = (0, false);
-    loop {
-        if !resumes_text {
-            start = code.len() - code[start..].trim_start().len();
-        }
-        let rest = &code[start..];
+/// A place between two tokens.
+#[derive(Default)]
+struct Cursor {
+    at: usize,
+    /// For each bracket that is open, whether it is the `${` of a string.
+    open: Vec<bool>,
+    resumes_text: bool,
+}
+
+impl Cursor {
+    fn peek<'a>(&self, code: &'a str) -> Option<Token<'a>> {
+        let rest = if self.resumes_text { &code[self.at..] } else { code[self.at..].trim_start() };
         let (kind, length) = match rest {
-            _ if resumes_text => (Kind::Text, template(rest, 0)),
-            "" => return tokens,
+            _ if self.resumes_text => (Kind::Text, template(rest, 0)),
+            "" => return None,
             _ => next(rest),
         };
         let text = &rest[..length.unwrap_or(rest.len())];
-        resumes_text = kind == Kind::Close && open.pop() == Some("${");
-        open.extend((kind == Kind::Open).then_some(text));
-        tokens.push(Token { kind, text, start, is_unclosed: length.is_none() });
-        start += text.len();
+        Some(Token { kind, text, start: code.len() - rest.len(), is_unclosed: length.is_none() })
     }
+
+    fn pass(&mut self, token: &Token) {
+        self.at = token.end();
+        self.resumes_text = token.kind == Kind::Close && self.open.pop() == Some(true);
+        self.open.extend((token.kind == Kind::Open).then_some(token.text == "${"));
+    }
+}
+
+/// Every token, comments included.
+pub fn tokens(code: &str) -> Vec<Token<'_>> {
+    let mut cursor = Cursor::default();
+    iter::from_fn(|| cursor.peek(code).inspect(|token| cursor.pass(token))).collect()
 }
 
 /// Every token but the comments.
@@ -84,7 +96,7 @@ fn next(rest: &str) -> (Kind, Option<usize>) {
     let until = |from: usize, end: &str| Some(from + rest[from..].find(end)? + end.len());
     match rest.as_bytes() {
         [b'/', b'/', ..] => (Kind::Comment, rest.find('\n').or(Some(rest.len()))),
-        [b'/', b'*', ..] => (Kind::Comment, until(2, "*/")),
+        [b'/', b'*', ..] => (Kind::Comment, block_comment(rest.as_bytes())),
         [b'`', ..] => (Kind::Text, template(rest, 1)),
         [quote @ (b'"' | b'\''), after @ ..] => {
             let mut escaped = false;
@@ -98,6 +110,7 @@ fn next(rest: &str) -> (Kind, Option<usize>) {
         [b'#', ..] if rest[hashes..].starts_with('"') => {
             (Kind::Text, until(hashes + 1, &format!("\"{}", &rest[..hashes])))
         }
+        [b'#', b'#', ..] => (Kind::Operator, Some(hashes)),
         [b'#' | b'$', b'{', ..] | [b'?', b'[', ..] => (Kind::Open, Some(2)),
         [b'(' | b'[' | b'{', ..] => (Kind::Open, Some(1)),
         [b')' | b']' | b'}', ..] => (Kind::Close, Some(1)),
@@ -108,21 +121,70 @@ fn next(rest: &str) -> (Kind, Option<usize>) {
     }
 }
 
-/// The length of a backtick string, up to its end or its next `${`.
-fn template(rest: &str, from: usize) -> Option<usize> {
-    let end = rest[from..].find('`').map(|at| from + at + 1);
-    rest[from..end.unwrap_or(rest.len())].find("${").map(|at| from + at).or(end)
+/// The length of a `/* … */`, which may hold others.
+fn block_comment(rest: &[u8]) -> Option<usize> {
+    let (mut depth, mut at) = (1, 2);
+    while depth > 0 {
+        (depth, at) = match rest.get(at..at + 2)? {
+            b"/*" => (depth + 1, at + 2),
+            b"*/" => (depth - 1, at + 2),
+            _ => (depth, at + 1),
+        };
+    }
+    Some(at)
 }
 
-/// Whether `code` needs another line: something in it is open, or it ends in an operator.
-pub fn is_unfinished(code: &str) -> bool {
-    if tokens(code).last().is_some_and(|last| last.is_unclosed) {
-        // A plain string cannot go on, so the parser may as well say so now.
-        return !tokens(code).last().is_some_and(|last| last.text.starts_with(['"', '\'']));
+/// The length of a backtick string, up to its end or its next `${`.
+fn template(rest: &str, from: usize) -> Option<usize> {
+    let rest = rest.as_bytes();
+    let mut marks = memchr::memchr2_iter(b'`', b'$', &rest[from..]).map(|at| from + at);
+    marks.find_map(|at| match rest[at..] {
+        [b'`', ..] => Some(at + 1),
+        [b'$', b'{', ..] => Some(at),
+        _ => None,
+    })
+}
+
+/// What is entered at the prompt, which may take many lines. Each is read once.
+#[derive(Default)]
+pub struct Entry {
+    text: String,
+    /// After the last token that is whole.
+    cursor: Cursor,
+    ends_in_operator: bool,
+}
+
+impl Entry {
+    pub fn of(lines: &str) -> Self {
+        let mut entry = Self::default();
+        entry.push(lines);
+        entry
     }
-    let tokens = code_tokens(code);
-    unclosed_bracket(&tokens).is_some()
-        || tokens.last().is_some_and(|last| last.kind == Kind::Operator && last.text != ";")
+
+    /// Adds whole lines.
+    pub fn push(&mut self, lines: &str) {
+        self.text += lines;
+        while let Some(token) = self.cursor.peek(&self.text).filter(|token| !token.is_unclosed) {
+            self.cursor.pass(&token);
+            if token.kind != Kind::Comment {
+                self.ends_in_operator = token.kind == Kind::Operator && token.text != ";";
+            }
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether it is code in which something is open, or which ends in an operator.
+    pub fn needs_more(&self) -> bool {
+        match self.cursor.peek(&self.text) {
+            _ if self.text.trim_start().starts_with(':') => false,
+            // A plain string cannot go on, so the parser may as well say so now.
+            Some(unclosed) => self.cursor.resumes_text || !unclosed.text.starts_with(['"', '\'']),
+            None => !self.cursor.open.is_empty() || self.ends_in_operator,
+        }
+    }
 }
 
 /// The innermost bracket that is still open after `tokens`.
@@ -182,11 +244,12 @@ mod tests {
 
     #[test]
     fn open_things_need_another_line() {
-        for code in ["fn f() {", "[1,\n2", "`a ${ 1 } b", "`${ #{", "1 +", "x. // why", "/* a"] {
-            assert!(is_unfinished(code), "{code}");
+        let open = ["fn f() {", "[1,\n2", "`${ 1 }'", "`${ #{", "1 +", "x. // why", "/* /* */"];
+        for code in open {
+            assert!(Entry::of(code).needs_more(), "{code}");
         }
         for code in ["", "1;", r#""{""#, "'('", "`${ 1 }{`", "1 // {", r##"#"a"{"#"##, "\"a", ")"] {
-            assert!(!is_unfinished(code), "{code}");
+            assert!(!Entry::of(code).needs_more(), "{code}");
         }
     }
 
@@ -217,6 +280,10 @@ mod tests {
             let joined: String = tokens(&code).iter().map(|token| token.text).collect();
             prop_assert_eq!(joined.replace([' ', '\n'], ""), code.replace([' ', '\n'], ""));
             chain_start(&code_tokens(&code));
+
+            let mut entry = Entry::default();
+            code.split_inclusive('\n').for_each(|line| entry.push(line));
+            prop_assert_eq!(entry.needs_more(), Entry::of(&code).needs_more());
         }
     }
 }

@@ -11,8 +11,8 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 pub use machine::sarif;
-pub use text::printable;
 
+use super::terminal::printable;
 use crate::primitives::lexer::LineIndex;
 
 /// How much of a long line an excerpt keeps on each side of the place.

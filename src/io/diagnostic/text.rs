@@ -1,27 +1,11 @@
 //! Diagnostics for people.
 
-use std::borrow::Cow;
-
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 
-use super::{Diagnostic, Place, Severity};
+use super::{Diagnostic, Place, Severity, printable};
 
 /// How many places of a repeated finding are named before the rest are only counted.
 const REPEATS_SHOWN: usize = 8;
-
-/// `text` with its control characters escaped, so that a terminal shows it and does not obey it.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    // Every cell of a table passes through here. Without an early exit, the loop is vectorised.
-    if text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte)) {
-        return Cow::Borrowed(text);
-    }
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        let reorders_line = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if c.is_control() || reorders_line { safe.extend(c.escape_default()) } else { safe.push(c) }
-    }
-    Cow::Owned(safe)
-}
 
 pub fn short(diagnostic: &Diagnostic) -> String {
     let Diagnostic(details) = diagnostic;

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cell, Column, Error, PARALLEL_ROWS, Table};
-use crate::io::diagnostic::printable;
+use crate::io::terminal::printable;
 
 /// How a table is written.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -129,6 +129,10 @@ impl Table {
 }
 
 fn separated_line(line: &mut Vec<u8>, cells: &[Cell], separator: u8) {
+    if separator == b',' && matches!(cells, [Cell::Null | Cell::Text("")]) {
+        // Readers of CSV skip a blank line.
+        return line.extend_from_slice(b"\"\"\n");
+    }
     for (index, cell) in cells.iter().enumerate() {
         if index > 0 {
             line.push(separator);

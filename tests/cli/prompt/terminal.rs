@@ -92,6 +92,30 @@ fn tab_completes_from_the_actual_value() {
 }
 
 #[test]
+fn no_file_can_put_a_control_code_on_the_screen() {
+    let (name, text) = ("a\x1b[31m\x1b]0;\x07.cu", "cudaFree(p); asm(\"\x1b[31m\u{9b}\x07\");\r\n");
+    let sandbox = Sandbox::with(&[(name, text)]);
+    let commands: [&[&str]; 7] = [
+        &["hipify", "--print-stats"],
+        &["hipify", "--diff", "--message-format", "json"],
+        &["hipify", "--check", "--message-format", "sarif"],
+        &["hipify", "--no-such-option\x07"],
+        &["hipify-cmakefile", "-print-stats"],
+        &["eval", "file.rewritten().text"],
+        &["eval", "--format", "json", "[file.path, file.rewritten().text]"],
+    ];
+    for words in commands {
+        let mut terminal = Terminal::start(&sandbox, &[words, &[name]].concat());
+        let mut screen = Vec::new();
+        // The end of a pseudo-terminal's output is an error.
+        let _ = terminal.keyboard_and_screen.read_to_end(&mut screen);
+        let screen = String::from_utf8(screen).unwrap();
+        let obeyed = |c: char| c.is_control() && !c.is_ascii_whitespace();
+        assert!(!screen.is_empty() && !screen.contains(obeyed), "{words:?}: {screen:?}");
+    }
+}
+
+#[test]
 fn tab_changes_nothing() {
     let sandbox = Sandbox::new();
     let mut terminal = Terminal::start(&sandbox, &["repl"]);
