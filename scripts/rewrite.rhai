@@ -18,6 +18,7 @@ fn main(args) {
         throw error("usage", "there is no whole rule to apply").help("give `--rules FILE`, or `--pattern P --to R`");
     }
     let to = output::destination(args, args.explain || args.unused_rules);
+    tree::check_not_input(args.rules, args.output);
     let set = rewrite::rules();
     team::add(set, args.rules, "rules");
     if args.pattern != () { set.named("team").written_at("--pattern", 0).rewrite(args.pattern, args.to); }

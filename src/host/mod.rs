@@ -219,6 +219,9 @@ impl Host {
         for path in &invocation.writable {
             self.session.output.allow(path)?;
         }
+        for path in &invocation.derived {
+            self.session.output.allow_derived(path)?;
+        }
         let result = match module {
             Some(module) => {
                 call_in(&self.engine, &module, "main", vec![invocation.arguments.into()])

@@ -49,7 +49,8 @@ fn destination(args) {
 fn run(args, to, dialect) {
     if args.version { return console::message("rhoc's hipify, for HIP version 7.1"); }
     let jobs = tree::without(tree::jobs(args.paths, args.out_dir), args.exclude);
-    for path in [args.report, args.o_stats] { if path != () { tree::check_not_input(jobs, path); } }
+    tree::check_not_input(args.rules, args.output);
+    for path in [args.report, args.o_stats] { if path != () { check_report(args, fs::path(path)); } }
     let makers = [|| rules(args, jobs), || builds::rules(jobs, args.roc, args.rules)];
     let sets = if jobs.len() > 1 { makers.par_map(|make| make.call()) } else { [makers[0].call(), makers[1].call()] };
     let set = sets[0];
@@ -69,6 +70,14 @@ fn run(args, to, dialect) {
         summary::show(results, to.mode in ["folder", "inplace"]);
     }
     status
+}
+
+/// In `--report a.cu b.cu`, the report's name was forgotten.
+private fn check_report(args, path) {
+    tree::check_not_input(args.paths + args.rules, path);
+    if fs::exists(path) && (run::is_source(#{ path: path, kind: "file" }) || path.name == "CMakeLists.txt") {
+        throw error("output-is-input", "a report would overwrite this source file").at(path);
+    }
 }
 
 private fn rules(args, jobs) {

@@ -36,7 +36,7 @@ fn csv(results) {
 /// Text that a spreadsheet takes as one cell, and never as a formula.
 private fn cell(text) {
     let text = if text[0] in "=+-@" { "'" + text.printable() } else { text.printable() };
-    if ";" in text || `"` in text { `"${text.replaced(`"`, `""`)}"` } else { text }
+    if ";" in text || "," in text || `"` in text { `"${text.replaced(`"`, `""`)}"` } else { text }
 }
 
 private fn perl_sections(counts) {

@@ -20,7 +20,10 @@ fn jobs(paths, out_dir) {
             jobs.push(#{ path: entry.path, kind: entry.kind, within: top.join(entry.relative) });
         }
     }
-    if out_dir != () { check_apart(roots, jobs, out_dir); }
+    if out_dir != () {
+        check_apart(roots, jobs, out_dir);
+        if fs::is_folder(out_dir) { check_is_output(jobs, fs::path(out_dir)); }
+    }
     if roots.len() > 1 { distinct(jobs) } else { jobs }
 }
 
@@ -51,13 +54,12 @@ private fn common_folder(roots) {
     base
 }
 
-/// Refuses to write a report over a file that is named as an input.
-fn check_not_input(jobs, path) {
+/// Refuses to write `path` if it is one of the files `inputs`.
+fn check_not_input(inputs, path) {
+    if path == () || !fs::exists(path) { return; }
     let real = fs::resolve(path);
-    for job in jobs {
-        if job.kind == "named" && fs::resolve(job.path) == real {
-            throw error("output-is-input", "a report would overwrite this input").at(job.path);
-        }
+    for input in inputs {
+        if fs::resolve(input) == real { throw error("output-is-input", "an output would overwrite this input").at(input); }
     }
 }
 
@@ -95,5 +97,32 @@ private fn check_apart(roots, jobs, out_dir) {
                 .at(input)
                 .help("choose another folder, or use `--inplace`, which keeps the originals");
         }
+    }
+}
+
+/// Only earlier output may be replaced. That has most of the inputs' sources or, after a run that
+/// was cut short, nothing else. Any other folder is someone's work, with a few names in common.
+private fn check_is_output(jobs, out) {
+    import "rewrite/run" as run;
+    let lead = 0;
+    for job in jobs {
+        if job.kind == "file" && run::is_source(job) { lead += if fs::exists(out.join(job.within)) { 1 } else { -1 }; }
+        // A hundred more found than missing is no coincidence.
+        if lead > 100 { break; }
+    }
+    if lead > 0 { return; }
+    let clash = for job in jobs {
+        let copy = out.join(job.within);
+        if job.kind == "file" && fs::exists(copy) && fs::read(copy) != fs::read(job.path) { break job; }
+    };
+    if clash == () { return; }
+    let ours = #{};
+    for job in jobs { ours[job.within.to_debug()] = true; }
+    for entry in fs::walk(out) {
+        // A killed run can leave the file that it was staging.
+        if ours.contains(entry.relative.to_debug()) || entry.path.name.starts_with(".rhoc-") { continue; }
+        throw error("not-output", `this file would be replaced, but ${out} does not hold an earlier copy of the inputs`)
+            .at(out.join(clash.within))
+            .help("choose a new folder, or move this file away");
     }
 }

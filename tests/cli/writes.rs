@@ -4,6 +4,9 @@ use std::fs;
 
 use crate::support::{Run, Sandbox};
 
+const CUDA: &str = "#include <cuda.h>\nint a = cudaSuccess;\n";
+const HIP: &str = "#include <hip/hip_runtime.h>\nint a = hipSuccess;\n";
+
 /// Runs a script that writes "new" to `target`, and whose `--out` is an output.
 fn write(sandbox: &Sandbox, target: &str, arguments: &[&str]) -> Run {
     let script = format!(
@@ -39,9 +42,51 @@ fn an_unchanged_file_is_left_alone() {
     assert_eq!(modified(), before);
 }
 
+#[test]
+fn an_output_folder_that_holds_other_work_is_not_written_over() {
+    let files = [("CMakeLists.txt", "# top"), ("src/CMakeLists.txt", "# sub"), ("src/a.cu", CUDA)];
+    let sandbox = Sandbox::with(&files);
+    for [input, out] in [[".", "src"], ["src", "."]] {
+        sandbox.rhoc(&["hipify", input, "--out-dir", out]).exits(2).says("not-output");
+    }
+    files.iter().for_each(|(name, text)| assert_eq!(sandbox.read(name), *text));
+}
+
+#[test]
+fn earlier_output_is_replaced_when_it_is_unfinished_or_has_been_built_in() {
+    let sandbox = Sandbox::with(&[("in/a.cu", CUDA), ("in/b.cu", CUDA), ("in/c.cu", CUDA)]);
+    for left in ["out/.rhoc-staged", "out/build/a.o"] {
+        sandbox.write(left, "");
+        sandbox.write("out/a.cu", "stale");
+        sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
+        assert_eq!(sandbox.read("out/a.cu"), HIP);
+    }
+}
+
+#[test]
+fn no_output_replaces_the_rules_and_no_report_a_source() {
+    let sandbox = Sandbox::with(&[("a.cu", CUDA), ("b.cu", CUDA), ("r.csv", "a,b")]);
+    let slips: [&[&str]; 4] = [
+        &["hipify", "--report", "a.cu", "b.cu"],
+        &["hipify", "--rules", "r.csv", "--o-stats", "r.csv", "b.cu"],
+        &["hipify", "--rules", "r.csv", "-o", "./r.csv", "b.cu"],
+        &["rewrite", "--rules", "r.csv", "-o", "r.csv", "b.cu"],
+    ];
+    for words in slips {
+        sandbox.rhoc(words).exits(2).says("output-is-input");
+    }
+    assert_eq!([sandbox.read("a.cu"), sandbox.read("r.csv")], [CUDA, "a,b"]);
+}
+
 #[cfg(unix)]
 mod unix {
+    use std::io::Read;
     use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::process::{Command, Stdio};
+    use std::thread;
+
+    use nix::sys::signal::{Signal, kill};
+    use nix::unistd::Pid;
 
     use super::*;
 
@@ -70,6 +115,102 @@ mod unix {
         fs::set_permissions(sandbox.path("a"), fs::Permissions::from_mode(0o767)).unwrap();
         write(&sandbox, "a", &["--out", "a"]).exits(0);
         assert_eq!(fs::metadata(sandbox.path("a")).unwrap().permissions().mode() & 0o777, 0o767);
+    }
+
+    #[test]
+    fn a_link_that_has_a_derived_name_is_not_written_through() {
+        let sandbox = Sandbox::with(&[("a.cu", CUDA), ("key", "old")]);
+        for name in ["a.cu.hip", "a.cu.csv"] {
+            symlink("key", sandbox.path(name)).unwrap();
+        }
+        sandbox.rhoc(&["hipify-clang", "--print-stats-csv", "a.cu"]).exits(0);
+        assert_eq!([sandbox.read("key"), sandbox.read("a.cu.hip")], ["old", HIP]);
+    }
+
+    #[test]
+    fn a_folder_replaces_the_link_that_an_earlier_run_copied() {
+        let sandbox = Sandbox::with(&[("in/v1/a.cu", "int one;"), ("two/a.cu", "int two;")]);
+        symlink("v1", sandbox.path("in/v2")).unwrap();
+        sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
+        fs::remove_file(sandbox.path("in/v2")).unwrap();
+        fs::rename(sandbox.path("two"), sandbox.path("in/v2")).unwrap();
+        sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
+        assert!(sandbox.read("out/v1/a.cu").ends_with("int one;"));
+        assert!(sandbox.read("out/v2/a.cu").ends_with("int two;"));
+    }
+
+    #[test]
+    fn a_pipe_is_written_only_if_the_user_named_it() {
+        let sandbox = Sandbox::with(&[("out/keep", "")]);
+        sandbox.tool("mkfifo", &["out/pipe"]);
+        write(&sandbox, "out/pipe", &["--out", "out"]).exits(2).says("write-denied");
+        let pipe = sandbox.path("out/pipe");
+        let reader = thread::spawn(|| fs::read_to_string(pipe).unwrap());
+        write(&sandbox, "out/pipe", &["--out", "out/pipe"]).exits(0);
+        assert_eq!(reader.join().unwrap(), "new");
+    }
+
+    /// `rhoc`, which a shell starts after `setup`.
+    fn after(sandbox: &Sandbox, setup: &str, arguments: &[&str]) -> Command {
+        let script = format!(r#"{setup}; exec "$0" "$@""#);
+        let start = ["-c", &script, env!("CARGO_BIN_EXE_rhoc")];
+        sandbox.program("/bin/sh", &[&start, arguments].concat())
+    }
+
+    #[test]
+    fn a_file_that_does_not_fit_stays_as_it_was() {
+        // The original and its backup fit the limit of 4 KiB or 8, and the result does not.
+        let growing = "a;".repeat(1000);
+        let sandbox = Sandbox::with(&[("in/large.c", &growing), ("in/small.c", "a;")]);
+        let words = ["rewrite", "-p", "a", "--to", "much_longer", "--inplace", "in"];
+        let mut limited = after(&sandbox, "trap '' XFSZ; ulimit -f 8", &words);
+        Run::of(&mut limited, b"").exits(2).says("unwritable").says("large.c");
+        assert_eq!(
+            [sandbox.read("in/large.c"), sandbox.read("in/small.c")],
+            [&growing, "much_longer;"]
+        );
+        assert_eq!(fs::read_dir(sandbox.path("in")).unwrap().count(), 4);
+        sandbox.rhoc(&words).exits(0);
+        assert_eq!(sandbox.read("in/large.c"), "much_longer;".repeat(1000));
+        assert_eq!(sandbox.read("in/large.c.prehip"), growing);
+    }
+
+    #[test]
+    fn a_run_that_is_killed_leaves_whole_files_and_can_be_finished() {
+        let names: Vec<_> = (0..300).map(|n| format!("in/{n:03}.cu")).collect();
+        let sandbox = Sandbox::new();
+        names.iter().for_each(|name| sandbox.write(name, CUDA));
+        let words = ["hipify", "--inplace", "--quiet-warnings", "in"];
+        for (signal, reached) in [(Signal::SIGTERM, 20), (Signal::SIGKILL, 150)] {
+            let mut child = sandbox.command(&words).spawn().unwrap();
+            while sandbox.read(&names[reached]) == CUDA && child.try_wait().unwrap().is_none() {}
+            if child.try_wait().unwrap().is_none() {
+                kill(Pid::from_raw(child.id() as i32), signal).unwrap();
+            }
+            child.wait().unwrap();
+            for name in &names {
+                let text = sandbox.read(name);
+                assert!(
+                    text == CUDA || text == HIP && sandbox.read(&format!("{name}.prehip")) == CUDA
+                );
+            }
+        }
+        sandbox.rhoc(&words).exits(0);
+        for name in &names {
+            assert_eq!([sandbox.read(name), sandbox.read(&format!("{name}.prehip"))], [HIP, CUDA]);
+        }
+    }
+
+    #[test]
+    fn a_run_under_nohup_outlives_its_terminal() {
+        let sandbox = Sandbox::new();
+        let code = r#"console::message("started"); fs::read("-"); fs::write("done", "")"#;
+        let mut command = after(&sandbox, "trap '' HUP", &["eval", code]);
+        let piped = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut child = piped.spawn().unwrap();
+        child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        kill(Pid::from_raw(child.id() as i32), Signal::SIGHUP).unwrap();
+        assert!(child.wait().unwrap().success() && sandbox.path("done").exists());
     }
 
     #[test]

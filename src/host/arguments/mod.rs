@@ -2,6 +2,7 @@
 
 pub mod bindings;
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -53,6 +54,8 @@ pub struct Invocation {
     pub arguments: Map,
     /// The paths that the user has allowed the script to write.
     pub writable: Vec<PathBuf>,
+    /// Further such paths, which are only named after the user's.
+    pub derived: Vec<PathBuf>,
     /// Which diagnostics are shown, and how.
     pub reporting: Reporting,
     /// Whether a warning fails the run.
@@ -132,9 +135,13 @@ impl Command {
         };
         let extra = matches.get_many::<PathBuf>("allow-write").into_iter().flatten().cloned();
         let granted = self.arguments.iter().flat_map(|argument| argument.writable(&matches));
+        let typed = matches.ids().flat_map(|id| strings(&matches, id.as_str()));
+        let typed: HashSet<_> = typed.map(Path::new).collect();
+        let (named, derived): (Vec<_>, _) = granted.partition(|path| typed.contains(&**path));
         Ok(Invocation {
             arguments: self.arguments.iter().map(entry).collect(),
-            writable: granted.chain(extra).collect(),
+            writable: named.into_iter().chain(extra).collect(),
+            derived,
             reporting: Reporting {
                 format: matches.get_one("message-format").copied().unwrap_or_default(),
                 allowed: strings(&matches, "allow").cloned().collect(),

@@ -27,6 +27,18 @@ impl Guard {
         Ok(())
     }
 
+    /// As [`Self::allow`], but a link at `path` is none that the user has named.
+    pub fn allow_derived(&mut self, path: &Path) -> io::Result<()> {
+        self.roots.insert(resolve_folder_of(path)?);
+        Ok(())
+    }
+
+    /// Whether the user has chosen this very path.
+    pub fn is_named(&self, path: &Path) -> bool {
+        self.allows_all
+            || resolve_folder_of(path).is_ok_and(|entry| self.named.contains_key(&entry))
+    }
+
     /// Where a write to `entry`, whose folder is resolved, should land. `None` if it is forbidden.
     ///
     /// A link that the user named is followed. Any other link is replaced, so that a link inside

@@ -32,6 +32,12 @@ impl Output {
         guard.allow(path).map_err(|cause| Diagnostic::unwritable(path, &cause))
     }
 
+    /// As [`Self::allow`], for a name that is made from the user's, such as `FILE.hip`. A link of
+    /// that name may have come with a stranger's checkout, so it is replaced, not followed.
+    pub fn allow_derived(&self, path: &Path) -> Result<(), Diagnostic> {
+        self.guard.write().allow_derived(path).map_err(|cause| Diagnostic::unwritable(path, &cause))
+    }
+
     /// Allows writes anywhere.
     pub fn allow_all(&self) {
         self.guard.write().allow_all();
@@ -57,12 +63,25 @@ impl Output {
         like: Option<&Path>,
     ) -> Result<bool, Diagnostic> {
         let like = like.and_then(|like| fs::metadata(like).ok()).filter(fs::Metadata::is_file);
-        self.guarded(path, |destination| {
-            if is_stream(path) {
-                return File::options().append(true).open(path)?.write_all(contents).map(|()| true);
+        if !is_descriptor(path) {
+            let permissions = like.map(|like| like.permissions());
+            let staged = self.guarded(path, |place| stage::file(place, contents, permissions))?;
+            if let Some(changed) = staged {
+                return Ok(changed);
             }
-            stage::file(destination, contents, like.map(|like| like.permissions()))
-        })
+        }
+        self.pour(path, contents).map(|()| true)
+    }
+
+    /// Writes to a device, a pipe or a descriptor, which renaming would destroy or bypass. Its
+    /// reader may never come, so this holds no lock that Ctrl-C would wait for.
+    fn pour(&self, path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
+        if !self.guard.read().is_named(path) {
+            return Err(forbidden(path));
+        }
+        let stream = File::options().append(true).open(path);
+        let result = stream.and_then(|mut stream| stream.write_all(contents));
+        result.map_err(|cause| Diagnostic::unwritable(path, &cause))
     }
 
     /// Copies a file, or a folder without its contents, with its permissions. A link is copied as a
@@ -110,12 +129,10 @@ impl Output {
     }
 }
 
-/// Whether `path` is a device or an open descriptor, which renaming would destroy or bypass.
-fn is_stream(path: &Path) -> bool {
-    path == "/dev/stdout"
-        || path == "/dev/stderr"
-        || path.starts_with("/dev/fd")
-        || path.starts_with("/dev") && fs::metadata(path).is_ok_and(|found| !found.is_file())
+/// Whether `path` stands for something that this process has open, which may be a plain file.
+fn is_descriptor(path: &Path) -> bool {
+    let is_in = |folder: &str| path.parent().is_some_and(|parent| parent == folder);
+    path == "/dev/stdout" || path == "/dev/stderr" || is_in("/dev/fd") || is_in("/proc/self/fd")
 }
 
 fn forbidden(path: &Path) -> Diagnostic {

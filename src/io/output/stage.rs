@@ -8,19 +8,27 @@ use tempfile::Builder;
 
 const STAGED_PREFIX: &str = ".rhoc-";
 
-/// Puts `contents` at `path`, unless they are there already. Returns whether anything changed.
+/// Puts `contents` at `path`, unless they are there already. Returns whether anything changed, or
+/// `None` if a device or a pipe is there, which is not to be replaced.
 ///
 /// An existing file keeps its owner and permissions. A new one gets `permissions`, less the umask.
-pub fn file(path: &Path, contents: &[u8], permissions: Option<Permissions>) -> io::Result<bool> {
+pub fn file(
+    path: &Path,
+    contents: &[u8],
+    permissions: Option<Permissions>,
+) -> io::Result<Option<bool>> {
     let existing = fs::symlink_metadata(path).ok().filter(|found| !found.is_symlink());
     if let Some(existing) = &existing {
+        if existing.is_dir() {
+            return Err(io::Error::other("a folder is there"));
+        }
         if !existing.is_file() {
-            return Err(io::Error::other("something other than a file is there"));
+            return Ok(None);
         }
         if existing.len() == contents.len() as u64
             && fs::read(path).is_ok_and(|old| old == contents)
         {
-            return Ok(false);
+            return Ok(Some(false));
         }
     }
     // The staged file must be no more readable than the one it replaces, even for a moment.
@@ -34,7 +42,7 @@ pub fn file(path: &Path, contents: &[u8], permissions: Option<Permissions>) -> i
         staged.as_file().set_permissions(existing.permissions())?;
     }
     staged.persist(path)?;
-    Ok(true)
+    Ok(Some(true))
 }
 
 /// Makes `path` a symbolic link to `target`. Returns whether anything changed.
@@ -49,8 +57,11 @@ pub fn link(path: &Path, target: &Path) -> io::Result<bool> {
 
 /// Makes `path` a folder, unless it is one. Returns whether anything changed.
 pub fn folder(path: &Path, permissions: &Permissions) -> io::Result<bool> {
-    if path.is_dir() {
-        return Ok(false);
+    match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => return Ok(false),
+        // What belongs in the folder must not land wherever the link leads.
+        Ok(found) if found.is_symlink() => fs::remove_file(path)?,
+        _ => {}
     }
     system::create_folder(path, permissions).map(|()| true)
 }
@@ -78,8 +89,9 @@ mod system {
     }
 
     pub fn keep_owner(file: &File, existing: &Metadata) {
-        // Only root may give a file away. For anyone else the file is still worth writing.
-        let _ = fchown(file, Some(existing.uid()), Some(existing.gid()));
+        // Only root may give a file away. Others can keep its group, if they are in it.
+        let group = Some(existing.gid());
+        let _ = fchown(file, Some(existing.uid()), group).or_else(|_| fchown(file, None, group));
     }
 }
 
