@@ -31,11 +31,20 @@ pub fn from_path(path: impl Into<PathBuf>) -> Dynamic {
     Dynamic::from(PathHandle::from(path.into()))
 }
 
+/// A script's string, whose bytes can then be shared rather than copied.
+struct Text(ImmutableString);
+
+impl AsRef<[u8]> for Text {
+    fn as_ref(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+}
+
 /// A string, a blob or `Bytes`, as bytes.
 pub fn to_bytes(value: Dynamic) -> ScriptResult<Bytes> {
     value
         .try_cast_result::<Bytes>()
-        .or_else(|value| value.try_cast_result::<String>().map(Bytes::from))
+        .or_else(|value| value.try_cast_result().map(|text| Bytes::from_owner(Text(text))))
         .or_else(|value| value.try_cast_result::<Blob>().map(Bytes::from))
         .map_err(|value| mismatch("bytes or a string", &value))
 }

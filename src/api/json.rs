@@ -3,8 +3,10 @@ use rhai::{Array, Map};
 use serde_json::Value;
 
 use super::ScriptResult;
-use super::convert::{PathHandle, mismatch};
+use super::convert::{PathHandle, mismatch, to_bytes};
 use super::table::TableHandle;
+use crate::io::diagnostic::Diagnostic;
+use crate::io::input;
 use crate::io::table::Format;
 
 /// How deeply the data that scripts exchange with files may nest.
@@ -44,9 +46,36 @@ fn nested(value: &Dynamic, depth: usize) -> ScriptResult<Value> {
     }
 }
 
-/// Script values as JSON text. A table is an array of objects, and bytes are a hexadecimal string.
+/// The parser has bounded the depth already.
+fn from_json(value: Value) -> Dynamic {
+    match value {
+        Value::Null => Dynamic::UNIT,
+        Value::Bool(value) => value.into(),
+        Value::Number(number) => match number.as_i64().or(number.as_u64().map(u64::cast_signed)) {
+            Some(whole) => whole.into(),
+            None => number.as_f64().unwrap_or_default().into(),
+        },
+        Value::String(text) => text.into(),
+        Value::Array(items) => items.into_iter().map(from_json).collect::<Array>().into(),
+        Value::Object(pairs) => pairs
+            .into_iter()
+            .map(|(key, item)| (key.into(), from_json(item)))
+            .collect::<Map>()
+            .into(),
+    }
+}
+
+/// JSON, to and from script values. A table is written as an array of objects, and bytes as a
+/// hexadecimal string.
 #[export_module(manifest)]
 pub mod module {
+    /// The document in a string or bytes. An integer past `i64` becomes its bit pattern.
+    #[rhai_fn(return_raw)]
+    pub fn parse(text: Dynamic) -> ScriptResult<Dynamic> {
+        let document = serde_json::from_str(&input::text(&to_bytes(text)?));
+        Ok(from_json(document.map_err(|cause| Diagnostic::error("bad-json", cause))?))
+    }
+
     /// The value on one line.
     #[rhai_fn(return_raw)]
     pub fn compact(value: Dynamic) -> ScriptResult<String> {

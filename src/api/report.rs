@@ -1,11 +1,55 @@
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+use std::time::SystemTime;
+
+use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
 
-use super::convert::{or_unit, to_array, to_bytes, to_path};
+use super::convert::{PathHandle, or_unit, to_array, to_bytes, to_path};
 use super::{ScriptResult, callback, session, thrown_diagnostic};
 use crate::io::diagnostic::{Place, Severity};
 use crate::io::input;
 use crate::primitives::lexer::LineIndex;
+
+/// A text and its lines.
+struct Indexed {
+    origin: Origin,
+    text: Bytes,
+    lines: LineIndex,
+}
+
+/// What tells one text from another without reading it.
+#[derive(PartialEq)]
+enum Origin {
+    /// An address, which no other text can have while this one is held.
+    Memory(*const [u8]),
+    /// A path, with the file's size and the time of its last change.
+    File(PathHandle, Option<(u64, SystemTime)>),
+}
+
+/// A script may place thousands of findings in one text, so each thread keeps the last one.
+fn indexed(origin: Origin, read: impl FnOnce() -> Bytes) -> Rc<Indexed> {
+    thread_local!(static LAST: RefCell<Option<Rc<Indexed>>> = const { RefCell::new(None) });
+    LAST.with_borrow_mut(|last| {
+        last.take_if(|last| last.origin != origin);
+        Rc::clone(last.get_or_insert_with(|| {
+            let text = read();
+            Rc::new(Indexed { origin, lines: LineIndex::new(&text), text })
+        }))
+    })
+}
+
+/// A file that cannot be read, or not for a second time, has no lines.
+fn indexed_file(path: &PathHandle) -> Rc<Indexed> {
+    let file = path.metadata().ok().filter(|found| found.is_file() && **path != *Path::new("-"));
+    let version = file.and_then(|file| Some((file.len(), file.modified().ok()?)));
+    indexed(Origin::File(path.clone(), version), || {
+        let contents = version.and_then(|_| input::read(path).ok()).unwrap_or_default();
+        input::text(&contents).into()
+    })
+}
 
 /// Findings and errors. Build one, then `report` it to go on, or `throw` it to stop.
 #[export_module(manifest)]
@@ -59,19 +103,19 @@ pub mod module {
         length: i64,
     ) -> ScriptResult<Diagnostic> {
         let text = to_bytes(contents)?;
+        let Indexed { text, lines, .. } = &*indexed(Origin::Memory(&raw const *text), || text);
         let clamp = |offset: i64| offset.clamp(0, text.len() as i64) as usize;
         let range = clamp(offset)..clamp(offset.saturating_add(length));
-        Ok(diagnostic.at(Place::text(to_path(&path)?, &text, &LineIndex::new(&text), range)))
+        Ok(diagnostic.at(Place::text(to_path(&path)?, text, lines, range)))
     }
 
     /// The diagnostic placed at a whole line of a file, which is read to show it.
     #[rhai_fn(name = "at", global, return_raw, volatile)]
     pub fn at_line(diagnostic: Diagnostic, path: Dynamic, line: i64) -> ScriptResult<Diagnostic> {
         let path = to_path(&path)?;
-        let text = input::read(&path).map(|contents| input::text(&contents)).unwrap_or_default();
-        let lines = LineIndex::new(text.as_bytes());
+        let Indexed { text, lines, .. } = &*indexed_file(&path);
         let start = lines.start_of(line as usize).filter(|&start| line > 0 && start < text.len());
-        let place = |start| Place::text(&path, text.as_bytes(), &lines, start..text.len());
+        let place = |start| Place::text(&path, text, lines, start..text.len());
         Ok(diagnostic.at(start.map_or_else(|| Place::file(&path), place)))
     }
 

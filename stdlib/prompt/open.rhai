@@ -4,7 +4,8 @@ import "prompt/file";
 // Files that are known by their extensions. The first bytes of a file come before these.
 const EXTENSIONS = #{
     msgpack: "msgpack mp mpk",
-    document: "json yaml yml",
+    json: "json sarif",
+    yaml: "yaml yml",
     header: "h",
     source: "c cc cpp cxx c++ cu cuh cl hip hh hpp hxx inc inl",
 };
@@ -37,7 +38,8 @@ private fn recognise(path, bytes) {
     if elf::is_elf(bytes) || bundle::is_container(bytes) { return binary(path, bytes); }
     switch global::EXTENSIONS.keys().find(|kind| path.extension in global::EXTENSIONS[kind].words) ?? "" {
         "msgpack" => msgpack::parse(bytes),
-        "document" => yaml::parse(bytes),
+        "json" => json::parse(bytes),
+        "yaml" => yaml::parse(bytes),
         "header" if is_plain_c(bytes) => {
             import "trace/header" as header;
             header::read(header::locate(path, #{ include_dir: [], define: [], include: [], part: [] }))

@@ -29,6 +29,9 @@ private fn add_pair(set, cells) {
     }
     let old = cells[0];
     let replacement = cells[1];
+    if '\uFFFD' in old + replacement {
+        throw error("bad-rule", "this rule has a character that is not UTF-8").help("save the file as UTF-8");
+    }
     if old.is_identifier {
         if old == replacement { set.keep(old); } else { set.rename(old, replacement); }
     } else if old.ends_with("/") || fs::path(old).extension in ["hh", "hpp", "hxx", "cuh", "h"] {
@@ -42,7 +45,7 @@ private fn add_pair(set, cells) {
 
 private fn custom_map(file, text) {
     let document = ();
-    try { document = yaml::parse(text); } catch (problem) { throw problem.at(file); }
+    try { document = json::parse(text); } catch (problem) { throw problem.at(file); }
     let pairs = document.get("custom_map");
     if type_of(pairs) != "map" || pairs.values().some(|value| type_of(value) != "string") {
         throw error("bad-rule", `this JSON is not of the form {"custom_map": {"old": "new"}}`).at(file);
