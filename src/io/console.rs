@@ -10,7 +10,7 @@ use anstream::{AutoStream, ColorChoice};
 use indicatif::ProgressBar;
 use parking_lot::{Mutex, MutexGuard};
 
-use super::diagnostic::{self, Diagnostic, MessageFormat, Severity};
+use super::diagnostic::{Diagnostic, MessageFormat, SarifLog, Severity};
 use super::terminal::{printable_colours, printable_lines};
 
 /// Quicker work is over before a progress bar would help.
@@ -74,6 +74,7 @@ struct State {
     /// Absent for a console in memory.
     stdout: Option<BufWriter<Stdout>>,
     transcript: Transcript,
+    sarif: SarifLog,
     reporting: Reporting,
     tally: Tally,
     progress: Option<ProgressBar>,
@@ -224,7 +225,7 @@ impl Console {
         let mut state = self.state();
         self.with_stdout(&mut state, |out| out.flush());
         if state.stdout.is_some() && state.reporting.format == MessageFormat::Sarif {
-            let log = diagnostic::sarif(&mem::take(&mut state.transcript.diagnostics));
+            let log = mem::take(&mut state.sarif).text();
             self.write_stderr(&mut state, &log);
         }
         mem::take(&mut state.tally)
@@ -238,8 +239,10 @@ impl Console {
     fn record(&self, state: &mut State, diagnostic: Diagnostic) {
         state.tally.warnings += usize::from(diagnostic.severity == Severity::Warning);
         state.tally.errors += usize::from(diagnostic.severity == Severity::Error);
-        if state.stdout.is_none() || state.reporting.format == MessageFormat::Sarif {
+        if state.stdout.is_none() {
             state.transcript.diagnostics.push(diagnostic);
+        } else if state.reporting.format == MessageFormat::Sarif {
+            state.sarif.add(&diagnostic);
         } else {
             let text = diagnostic.render(state.reporting.format, self.colour_messages);
             self.write_stderr(state, &text);

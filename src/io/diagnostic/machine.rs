@@ -1,6 +1,7 @@
 //! Diagnostics for editors and CI.
 
 use std::collections::BTreeSet;
+use std::path::MAIN_SEPARATOR;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -34,22 +35,42 @@ pub fn json(diagnostic: &Diagnostic) -> String {
 }
 
 /// A SARIF 2.1.0 log of one run, with a result for each place of each diagnostic.
-pub fn sarif(diagnostics: &[Diagnostic]) -> String {
-    let codes: BTreeSet<_> = diagnostics.iter().map(|diagnostic| &diagnostic.code).collect();
-    let log = json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": {
-                "name": env!("CARGO_PKG_NAME"),
-                "version": env!("CARGO_PKG_VERSION"),
-                "rules": codes.iter().map(|code| json!({ "id": code })).collect::<Value>(),
-            } },
-            "columnKind": "unicodeCodePoints",
-            "results": diagnostics.iter().flat_map(sarif_results).collect::<Value>(),
-        }],
-    });
-    format!("{log:#}\n")
+#[derive(Debug, Default)]
+pub struct SarifLog {
+    codes: BTreeSet<String>,
+    /// As text, one to a line. As values they would take twenty times the memory.
+    results: String,
+}
+
+impl SarifLog {
+    /// Adds the results of one diagnostic.
+    pub fn add(&mut self, diagnostic: &Diagnostic) {
+        self.codes.insert(diagnostic.code.clone());
+        for result in sarif_results(diagnostic) {
+            self.results += if self.results.is_empty() { "\n" } else { ",\n" };
+            self.results += &result.to_string();
+        }
+    }
+
+    /// The whole log.
+    pub fn text(&self) -> String {
+        let log = json!({
+            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+            "version": "2.1.0",
+            "runs": [{
+                "tool": { "driver": {
+                    "name": env!("CARGO_PKG_NAME"),
+                    "version": env!("CARGO_PKG_VERSION"),
+                    "rules": self.codes.iter().map(|code| json!({ "id": code })).collect::<Value>(),
+                } },
+                "columnKind": "unicodeCodePoints",
+                "results": [],
+            }],
+        });
+        let log = log.to_string();
+        let (start, end) = log.split_at(log.len() - "]}]}".len());
+        [start, &self.results, "\n", end, "\n"].concat()
+    }
 }
 
 fn sarif_results(diagnostic: &Diagnostic) -> impl Iterator<Item = Value> {
@@ -69,7 +90,7 @@ fn sarif_results(diagnostic: &Diagnostic) -> impl Iterator<Item = Value> {
 }
 
 fn sarif_location(place: &Place) -> Value {
-    let uri = utf8_percent_encode(&place.path, NOT_IN_URI).to_string();
+    let uri = utf8_percent_encode(&place.path.replace(MAIN_SEPARATOR, "/"), NOT_IN_URI).to_string();
     let mut location = json!({ "artifactLocation": { "uri": uri } });
     if let Some(excerpt) = &place.excerpt {
         let width = excerpt.text[excerpt.highlight.clone()].chars().count();

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-pub use machine::sarif;
+pub use machine::SarifLog;
 
 use super::terminal::printable;
 use crate::primitives::lexer::LineIndex;
@@ -225,7 +225,7 @@ impl Diagnostic {
         self.place.iter().chain(&self.repeats)
     }
 
-    /// The text to print, ending in a line feed. In SARIF, [`sarif`] prints all at once instead.
+    /// The text to print, ending in a line feed. SARIF takes a [`SarifLog`] instead.
     pub fn render(&self, format: MessageFormat, colour: bool) -> String {
         match format {
             MessageFormat::Human if let Some(line) = &self.wording => {

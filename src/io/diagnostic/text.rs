@@ -64,3 +64,29 @@ fn repeats(diagnostic: &Diagnostic) -> Option<String> {
         more => Some(format!("also at {}, and {more} more", shown.join(", "))),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::primitives::lexer::LineIndex;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_place_in_any_text_is_shown_without_control_codes(
+            text in "([a\t\r\n\x00\x1b\x7f\u{9b}\u{202e}\u{301}\u{feff}é漢]|[ a漢]{90}){0,12}",
+            start in 0..400_usize,
+            length in 0..300_usize,
+        ) {
+            let (bytes, start) = (text.as_bytes(), start.min(text.len()));
+            let place = Place::text(&text, bytes, &LineIndex::new(bytes), start..start + length);
+            let shown = human(&Diagnostic::warning("code", &text).at(place), false);
+            let is_obeyed = |c: char| c.is_control() && c != '\n' || c == '\u{202e}';
+            prop_assert!(!shown.contains(is_obeyed));
+        }
+    }
+}
