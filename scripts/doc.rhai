@@ -10,11 +10,12 @@ fn cli() {
 }
 
 fn main(args) {
-    import "doc/export" as exports;
     if args.markdown {
+        import "doc/export" as exports;
         console::write(exports::markdown(reference::modules()));
     } else if args.definitions != () {
-        let files = exports::definitions(reference::modules());
+        import "doc/export" as exports;
+        let files = exports::definitions(reference::described(library::modules()));
         for name in files.keys() { fs::write(fs::path(args.definitions).join(name), files[name]); }
     } else if args.name != () {
         reference::explain(args.name);

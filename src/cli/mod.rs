@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use crate::host::{Host, Library, Script, Status};
+use crate::host::{Host, Library, Script, Status, on_deep_stack};
 use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
 use crate::io::signals;
@@ -27,7 +27,7 @@ pub fn run(mut words: Vec<OsString>) -> Status {
     let missing =
         folders.iter().find_map(|dir| Some(Diagnostic::unreadable(dir, &dir.read_dir().err()?)));
     let host = Host::new(Library::from_environment(folders), Console::standard());
-    let result = missing.map_or_else(|| dispatch(&host, &matches), Err);
+    let result = missing.map_or_else(|| on_deep_stack(|| dispatch(&host, &matches)), Err);
     let status = result.unwrap_or_else(|error| host.finish(Err(error), false));
     // The process ends now, which frees everything sooner.
     std::mem::forget(host);

@@ -43,7 +43,15 @@ pub struct Function {
 
 /// The functions of Rhai and of the native modules, in order of module and name.
 pub fn native(engine: &Engine) -> Vec<Function> {
-    let mut all = engine.collect_fn_metadata(None, Function::native, true);
+    native_where(engine, |_, _| true)
+}
+
+/// As [`native`], for those that are wanted, given their module and the name that they have in Rhai.
+pub fn native_where(engine: &Engine, is_wanted: impl Fn(&str, &str) -> bool) -> Vec<Function> {
+    let wanted = |info: FuncInfo| {
+        is_wanted(&info.namespace, &info.metadata.name).then(|| Function::native(info))?
+    };
+    let mut all = engine.collect_fn_metadata(None, wanted, true);
     all.sort_by_cached_key(|function| (function.module.clone(), function.to_string()));
     all
 }

@@ -4,13 +4,13 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::LazyLock;
 
 use bytes::Bytes;
 use include_dir::{Dir, File, include_dir};
 
-use crate::io::diagnostic::Diagnostic;
+use crate::io::diagnostic::{Diagnostic, Place};
 use crate::io::input;
 use crate::io::walk::{self, Skip};
 
@@ -39,6 +39,16 @@ impl Script {
     /// The script in the file at `path`.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let mut text = input::text(&input::read(path)?);
+        // In a comment, a letter that could not be decoded does no harm.
+        let has_lost_letter = |line: &str| {
+            let before = line.split_once(char::REPLACEMENT_CHARACTER).unwrap_or_default().0;
+            before.contains(['"', '`']) && !before.contains("//")
+        };
+        if let Some(index) = text.lines().position(has_lost_letter) {
+            let message = format!("a string in line {} is not UTF-8", index + 1);
+            let error = Diagnostic::error("encoding", message).at(Place::file(path));
+            return Err(error.with_help("save the file as UTF-8"));
+        }
         if text.starts_with("#!") {
             text.insert_str(0, "// ");
         }
@@ -121,7 +131,9 @@ impl Library {
         let entries = self.folders.iter().flat_map(|folder| walk::walk(folder, &Skip::default()));
         let own = entries.flatten().map(|entry| entry.relative);
         let files = own.chain(bundled_files().into_iter().map(|file| file.path().to_owned()));
-        let module = |file: PathBuf| Some(file.to_str()?.strip_suffix(".rhai")?.to_owned());
+        let module = |file: PathBuf| {
+            Some(file.to_str()?.strip_suffix(".rhai")?.replace(MAIN_SEPARATOR, "/"))
+        };
         let names: BTreeSet<_> = files.filter_map(module).filter(|it| it.contains('/')).collect();
         names.into_iter().collect()
     }

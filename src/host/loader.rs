@@ -156,7 +156,7 @@ impl Loader {
 
 /// Whether an import names a file, rather than a module of the library.
 fn is_path(name: &str) -> bool {
-    ["./", "../", "/"].iter().any(|start| name.starts_with(start))
+    name.starts_with("./") || name.starts_with("../") || Path::new(name).has_root()
 }
 
 /// A [`Loader`] as the engine sees it.

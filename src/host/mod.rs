@@ -190,7 +190,7 @@ impl Host {
         work: impl FnOnce() -> ScriptResult<T>,
     ) -> Result<T, Diagnostic> {
         self.session.output.forget_folders();
-        stacker::grow(engine::STACK_SIZE, work).map_err(|e| trace::explain(&self.loader, label, e))
+        on_deep_stack(|| work().map_err(|error| trace::explain(&self.loader, label, error)))
     }
 
     /// The script's command line and, if its top level had to run to learn that, its module.
@@ -238,6 +238,11 @@ impl Host {
             Ok(_) => Status::Error,
         })
     }
+}
+
+/// Runs `work` on a stack that is deep enough for scripts, and for copying or dropping their values.
+pub fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(engine::STACK_SIZE / 2, engine::STACK_SIZE, work)
 }
 
 /// `text` as a string literal of Rhai, with no character that a terminal would obey.

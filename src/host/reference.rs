@@ -1,59 +1,65 @@
 //! The catalogue of functions as script values, for `rhoc doc`.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rhai::{Array, Dynamic, Engine, Map, Scope};
 
 use super::catalog::{self, Function};
+use super::engine::documented;
 use super::loader::Loader;
 use crate::api::ScriptResult;
 use crate::api::convert::to_array;
 
-/// A map per module: the native ones, then the library's, each in order of name.
-pub fn modules(engine: &Engine, loader: &Arc<Loader>) -> ScriptResult<Array> {
-    let documented = super::engine::documented(loader);
+/// A map per native module, in order of name.
+pub fn primitives(loader: &Arc<Loader>) -> ScriptResult<Array> {
+    let engine = documented(loader);
     // The engine tells a module's own doc comment in no other form.
-    let described = documented.gen_fn_metadata_to_json(false).map_err(|cause| cause.to_string())?;
+    let described = engine.gen_fn_metadata_to_json(false).map_err(|cause| cause.to_string())?;
     let described: serde_json::Value = serde_json::from_str(&described).unwrap_or_default();
-    let mut native = BTreeMap::<_, Vec<_>>::new();
-    for function in catalog::native(&documented) {
-        native.entry(function.module.clone()).or_default().push(function);
-    }
-    let mut modules = Array::new();
-    for (name, functions) in native {
-        let doc = catalog::without_markers(described["modules"][&name]["doc"].as_str());
-        modules.push(module(name, doc, functions));
-    }
-    for name in loader.library.modules() {
-        // A team's module that does not compile is reported when it is used.
-        let script = loader.find(&name)?;
-        if let Ok(ast) = loader.compile(engine, &Scope::new(), &script) {
-            let functions = catalog::scripted(&name, &ast);
-            modules.push(module(name, script.description(), functions));
-        }
-    }
-    Ok(modules)
+    let functions = catalog::native_where(&engine, |module, _| !module.is_empty());
+    let modules = functions.chunk_by(|a, b| a.module == b.module).map(|functions| {
+        let name = &functions[0].module;
+        module(
+            name,
+            catalog::without_markers(described["modules"][name]["doc"].as_str()),
+            functions,
+        )
+    });
+    Ok(modules.collect())
 }
 
-fn module(name: String, doc: String, functions: Vec<Function>) -> Dynamic {
-    let functions: Array = functions.into_iter().map(function).collect();
+/// The library's module `name`, or `()` if it does not compile: that is reported when it is used.
+pub fn scripted(engine: &Engine, loader: &Loader, name: &str) -> ScriptResult<Dynamic> {
+    let script = loader.find(name)?;
+    let Ok(ast) = loader.compile(engine, &Scope::new(), &script) else { return Ok(Dynamic::UNIT) };
+    Ok(module(name, script.description(), &catalog::scripted(name, &ast)))
+}
+
+/// Rhai's own functions called `name`, as a module that has no name.
+pub fn built_in(name: &str) -> Dynamic {
+    let is_wanted = |module: &str, own: &str| module.is_empty() && own.ends_with(name);
+    let mut functions = catalog::native_where(&Engine::new(), is_wanted);
+    functions.retain(|function| function.name == name);
+    module("", String::new(), &functions)
+}
+
+fn module(name: &str, doc: String, functions: &[Function]) -> Dynamic {
+    let functions = to_array(functions.iter().map(function));
     record([("name", name.into()), ("doc", doc.into()), ("functions", functions.into())])
 }
 
-fn function(function: Function) -> Dynamic {
-    let (signature, owner) = (function.to_string(), function.owner().to_owned());
-    let parameters = function.parameters.into_iter();
+fn function(function: &Function) -> Dynamic {
+    let parameters = function.parameters.iter();
     let parameters =
         parameters.map(|(name, kind)| record([("name", name.into()), ("type", kind.into())]));
     record([
-        ("name", function.name.into()),
+        ("name", function.name.as_str().into()),
         ("form", format!("{:?}", function.form).to_lowercase().into()),
-        ("owner", owner.into()),
-        ("signature", signature.into()),
+        ("owner", function.owner().into()),
+        ("signature", function.to_string().into()),
         ("parameters", to_array(parameters).into()),
-        ("result", function.result.into()),
-        ("doc", function.doc.into()),
+        ("result", function.result.as_str().into()),
+        ("doc", function.doc.as_str().into()),
     ])
 }
 

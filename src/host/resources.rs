@@ -9,6 +9,7 @@ use rhai::{Array, Dynamic, FuncRegistration, Map, Module, NativeCallContext};
 
 use super::library::{self, Script};
 use super::loader::Loader;
+use super::reference;
 use crate::api::ScriptResult;
 use crate::api::convert::{PathHandle, to_array, to_path};
 
@@ -77,17 +78,40 @@ pub fn module(loader: &Arc<Loader>) -> Module {
         .with_comments(["/// The contents of each script and data file inside rhoc, by name."])
         .set_into_module(&mut module, bundled);
 
+    add_reference(&mut module, loader);
+    module
+}
+
+/// Adds the functions that `rhoc doc` is made from.
+fn add_reference(module: &mut Module, loader: &Arc<Loader>) {
     let own = loader.clone();
-    FuncRegistration::new("reference")
+    FuncRegistration::new("modules")
         .with_volatility(true)
         .with_params_info(["Array"])
+        .with_comments(["/// The name of each module that is written in Rhai, in order."])
+        .set_into_module(module, move || to_array(own.library.modules()));
+
+    let own = loader.clone();
+    FuncRegistration::new("describe")
+        .with_volatility(true)
+        .with_params_info(["module: &str", "Dynamic"])
         .with_comments([
-            "/// A map per module, native or in the library: its `name`, its `doc` and its `functions`,",
-            "/// each with `name`, `form`, `owner`, `signature`, `parameters`, `result` and `doc`.",
-            "/// Rhai's own functions are in the module \"\".",
+            "/// A module's `name`, `doc` and `functions`, each with `name`, `form`, `owner`,",
+            "/// `signature`, `parameters`, `result` and `doc`. `()` if it does not compile.",
         ])
-        .set_into_module(&mut module, move |context: NativeCallContext| {
-            super::reference::modules(context.engine(), &own)
+        .set_into_module(module, move |context: NativeCallContext, name: &str| {
+            reference::scripted(context.engine(), &own, name)
         });
-    module
+
+    FuncRegistration::new("describe_built_in")
+        .with_params_info(["function: &str", "Dynamic"])
+        .with_comments(["/// As `describe`, for Rhai's own functions of one name."])
+        .set_into_module(module, reference::built_in);
+
+    let own = loader.clone();
+    FuncRegistration::new("primitives")
+        .with_volatility(true)
+        .with_params_info(["Array"])
+        .with_comments(["/// Each native module, as `describe` would give it."])
+        .set_into_module(module, move || reference::primitives(&own));
 }

@@ -243,3 +243,31 @@ impl<'a> Explorer<'a> {
 pub fn bare(completion: &str) -> &str {
     completion.trim_end_matches(['(', ')', ':'])
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{RngSeed, TestRunner};
+
+    use super::*;
+    use crate::host::{Host, Library};
+
+    #[test]
+    fn any_line_can_be_completed_and_nothing_changes() {
+        let host = Host::new(Library::default(), Console::in_memory());
+        let mut workspace = Workspace::new(&host, "test");
+        let setup = r#"let a = [#{ "é": 1, b: [2] }]; let t = table::of(["b"], a); a.to_string()"#;
+        let before = workspace.enter(setup).unwrap().to_string();
+        let explorer = std::cell::RefCell::new(Explorer::new(workspace));
+        let lines = r#"(a|t|b|fs|import |\.map\(\|a\| |\.(pop|take|select)\(|\[0\]|::|[.()\[\]"`é\\, =]|\$\{){0,9}"#;
+        let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() };
+        let result = TestRunner::new(config).run(&lines, |line| {
+            let explorer = &mut *explorer.borrow_mut();
+            explorer.signature(&line);
+            prop_assert!(explorer.complete(&line).is_none_or(|it| line.is_char_boundary(it.start)));
+            prop_assert_eq!(&explorer.workspace.peek("a").unwrap().to_string(), &before);
+            Ok(())
+        });
+        result.unwrap();
+    }
+}

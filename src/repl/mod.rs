@@ -39,7 +39,7 @@ const COMMANDS: [(&str, &str, &str); 6] = [
 
 /// Runs the prompt, with `file` open: on the terminal, or on lines that are piped in.
 pub fn run(host: &Host, file: Option<&str>) -> Result<Status, Diagnostic> {
-    let mut prompt = Prompt::new(host, "<prompt>")?;
+    let mut prompt = Prompt::new(host, "<prompt>");
     prompt.greets = is_interactive();
     match file {
         Some(path) => prompt.open(path)?,
@@ -64,7 +64,7 @@ pub fn run(host: &Host, file: Option<&str>) -> Result<Status, Diagnostic> {
 
 /// Prints the value of `code` in `format`, with `file` open.
 pub fn eval(host: &Host, code: &str, file: Option<&str>, format: &str) -> Result<(), Diagnostic> {
-    let mut prompt = Prompt::new(host, "<expression>")?;
+    let mut prompt = Prompt::new(host, "<expression>");
     file.map(|path| prompt.open(path)).transpose()?;
     let value = prompt.enter(code)?;
     prompt.show(value, format, "pipe the output to see everything")
@@ -96,13 +96,12 @@ struct Prompt<'a> {
 }
 
 impl<'a> Prompt<'a> {
-    fn new(host: &'a Host, label: &'static str) -> Result<Self, Diagnostic> {
+    fn new(host: &'a Host, label: &'static str) -> Self {
         // The user types this code, so it needs no guard.
         host.session().output.allow_all();
         let mut workspace = Workspace::new(host, label);
-        workspace.use_methods(METHODS)?;
         workspace.scope.push(LAST_VALUE, ());
-        Ok(Self {
+        Self {
             explorer: Explorer::new(workspace),
             label,
             record: Record::default(),
@@ -110,7 +109,7 @@ impl<'a> Prompt<'a> {
             opened: None,
             greets: false,
             status: Status::Success,
-        })
+        }
     }
 
     fn host(&self) -> &'a Host {
@@ -186,6 +185,9 @@ impl<'a> Prompt<'a> {
 
     fn open(&mut self, path: &str) -> Result<(), Diagnostic> {
         let file = self.host().call(OPEN, "open", [path.into()])?;
+        if file.is_map() {
+            self.explorer.workspace.use_methods(METHODS)?;
+        }
         // A constant is not locked during `file.a().map(|x| file.b(x))`, as a variable would be.
         self.explorer.workspace.scope.push_constant_dynamic("file", file.clone());
         self.record.opened(path);

@@ -4,19 +4,13 @@
 //! in `primitives.txt`. A line is a heading, `# NAME…`, or one statement, which may end in
 //! `// => VALUE`. A function's example is the first line that uses it under a heading that names its
 //! module or, for a method or a property, its type; with the earlier `let` and `import` lines that it needs.
-//! A module that no heading names is an inner part of some tool, and its callers stand in for examples.
+//! A bundled module that no heading names is an inner part of some tool, and not in the reference.
 
 /// The lines of examples for the module `name`, each with the `topics` of its heading.
 fn lines(name) {
-    let text = "";
-    try {
-        text = library::read(`doc/examples/${if "/" in name { name.split("/")[0] } else { "primitives" }}.txt`).text;
-    } catch {
-        // A team's module need not have examples.
-    }
     let topics = [];
     let lines = [];
-    for line in text.lines {
+    for line in file_for(name).lines {
         if line.starts_with("# ") { topics = line.words; continue; }
         if line != "" { lines.push(#{ text: line, topics: topics }); }
     }
@@ -41,24 +35,23 @@ fn of(lines, name, function) {
     }
 }
 
-/// Whether the module `name` is an inner part of a bundled tool, given its `lines`.
-fn is_inner(lines, name) {
-    "/" in name && !lines.some(|line| name in line.topics)
+/// The modules among `names` that are not inner parts of the bundled tools.
+fn without_inner(names) {
+    let bundled = library::bundled();
+    let kept = [];
+    for name in names {
+        let examples = file_for(name);
+        if ` ${name}${"\n"}` in examples || ` ${name} ` in examples || !bundled.contains(`${name}.rhai`) { kept.push(name); }
+    }
+    kept
 }
 
-/// A line of the bundled scripts that calls a function of the module `name`, and its place; or ().
-fn caller(name, function) {
-    let files = library::bundled();
-    let own = `${name}.rhai`;
-    let import_of = `import "${name}" as `;
-    for file in files.keys().filter(|file| file.ends_with(".rhai") && file != own) + [own] {
-        let at = files.get(file)?.find(if file == own { "" } else { import_of }, 0) ?? continue;
-        let statement = files[file].slice(at, files[file].len - at).text.split(";", 2)[0];
-        let prefix = if file == own { "" } else { statement - import_of + "::" };
-        for (line, index) in files[file].text.lines {
-            let is_call = `${prefix}${function.name}(` in line && `fn ${function.name}(` !in line && !line.starts_with("//");
-            if is_call { return `${line.trimmed()}    // ${file}:${index + 1}`; }
-        }
+private fn file_for(name) {
+    try {
+        return library::read(`doc/examples/${if "/" in name { name.split("/")[0] } else { "primitives" }}.txt`).text;
+    } catch {
+        // A team's module need not have examples.
+        return "";
     }
 }
 

@@ -1,6 +1,5 @@
 //! The reference in the forms that other programs read.
 import "doc/examples" as examples;
-import "doc/reference" as reference;
 
 // What definition files call the types whose names differ from ours.
 const TYPES = #{ "": "?", any: "?", string: "String", array: "Array", map: "Map", blob: "Blob", "Fn": "FnPtr" };
@@ -9,12 +8,11 @@ const INTRODUCTION = `# Reference
 
 The primitives and the bundled modules. ``rhoc doc NAME`` shows one function, and ``rhoc doc --markdown`` prints this page.
 The examples work at [the prompt](prompt.md), in the top folder of the source tree, and the tests run each of them.
-``rhoc doc`` also lists the inner modules of each tool, for those who override one; their functions may change in any release.
+Modules that are not here are the inner parts of a tool, and may change in any release.
 `;
 
-/// One Markdown page, with a table for each module that is not an inner one.
+/// One Markdown page, with a table for each module.
 fn markdown(modules) {
-    modules.retain(|unit| !examples::is_inner(examples::lines(unit.name), unit.name));
     let links = modules.map(|unit| `[${unit.name}](#${unit.name.replaced("/", "")})`);
     let page = [global::INTRODUCTION, links.join(" · ")];
     for unit in modules {

@@ -1,30 +1,39 @@
 //! The reference, from the doc comments of the primitives and of the library's modules.
 import "doc/examples" as examples;
 
-/// The modules of rhoc and of the library, as `library::reference` gives them.
+/// The primitives, and the library's modules other than the inner parts of the bundled tools.
 fn modules() {
-    everything().filter(|unit| unit.name != "")
+    described(examples::without_inner(library::modules()))
 }
 
-/// Every value can be printed, so those functions would only be clutter.
-private fn everything() {
-    let all = library::reference();
-    for index in 0..all.len {
-        all[index].functions.retain(|function| function.name !in ["to_string", "to_debug"]);
+/// The primitives and the modules `names`, as `library::describe` gives them.
+fn described(names) {
+    let all = library::primitives() + names.par_map(|name| library::describe(name));
+    let units = [];
+    for unit in all {
+        if unit == () { continue; }
+        let functions = [];
+        for function in unit.functions {
+            // Every value can be printed, so these would only be clutter.
+            if function.name != "to_string" && function.name != "to_debug" { functions.push(function); }
+        }
+        if !functions.is_empty { units.push(#{ name: unit.name, doc: unit.doc, functions: functions }); }
     }
-    all.filter(|unit| !unit.functions.is_empty)
+    units
 }
 
 /// Prints each module, with its purpose and the names of its functions.
 fn list() {
     for unit in modules() {
+        let names = [];
+        for function in unit.functions { names.push(function.name); }
         say(`${unit.name}: ${first_sentence(unit.doc)}`);
-        say(indented(distinct(unit.functions.map(|function| function.name)).join(" ").wrapped(96).join("\n")));
+        say(indented(distinct(names).join(" ")));
     }
     say("\n`rhoc doc NAME` explains a module or a function. For Rhai itself, see https://rhai.rs/book/.");
 }
 
-/// Every name that `explain` knows, other than those of Rhai's own functions.
+/// Every name in the reference.
 fn topics() {
     let names = [];
     for unit in modules() {
@@ -37,9 +46,12 @@ fn topics() {
 /// Prints the entry of each function called `name`, or else the summary of that module or type.
 fn explain(name) {
     let name = name.trimmed() - "()";
-    // Rhai's own functions come last.
-    let all = everything();
-    all.push(all.shift());
+    let word = name.split(".")[-1].split("::")[-1];
+    let all = described(candidates(name, word));
+    let rhai = library::describe_built_in(word);
+    // Rhai has some functions once for each of a dozen types of number.
+    rhai.functions.truncate(4);
+    all.push(rhai);
     let pages = summaries(all, name) + entries(all, name);
     // `file.kernels` means the method, whatever the variable is called.
     if pages.is_empty { pages = entries(all, name.split(".")[-1]); }
@@ -49,16 +61,39 @@ fn explain(name) {
         .help(if near != () { `did you mean ``${near}``?` } else { "`rhoc doc` lists the modules and their functions" });
 }
 
+/// The modules that are worth compiling: the one that `name` starts with, even if it is an inner
+/// one, and those that may define `word`.
+private fn candidates(name, word) {
+    let named = [];
+    let defining = [];
+    for path in library::modules() {
+        if is_called(path, name.split("::")[0]) {
+            named.push(path);
+        } else if library::read(`${path}.rhai`).find(`${word}(`, 0) != () {
+            defining.push(path);
+        }
+    }
+    named + examples::without_inner(defining)
+}
+
+private fn is_called(path, name) {
+    name != "" && (path == name || path.ends_with(`/${name}`))
+}
+
 /// A page for each module called `name`, and for each module's share of the type of that name.
 private fn summaries(all, name) {
     let pages = [];
+    let is_type = name != name.to_lower();
     for unit in all {
-        let is_whole = name != "" && (unit.name == name || unit.name.ends_with(`/${name}`));
-        let is_type = name != name.to_lower();
-        let members = unit.functions.filter(|function| is_whole || is_type && function.owner == name);
+        let is_whole = is_called(unit.name, name);
+        if !is_whole && !is_type { continue; }
+        let members = [];
+        for function in unit.functions {
+            if is_whole || function.owner == name { members.push(function.signature + "\n" + indented(first_sentence(function.doc))); }
+        }
         if members.is_empty { continue; }
-        pages.push(if is_whole { (import_line(unit.name) ?? name) + "\n" + unit.doc } else { `${name}, of ${home(unit)}` });
-        pages += members.map(|function| function.signature + "\n" + indented(first_sentence(function.doc).wrapped(96).join("\n")));
+        pages.push(if is_whole { (import_line(unit.name) ?? name) + "\n" + unit.doc } else { `${name}, of ${home(unit.name)}` });
+        pages += members;
     }
     pages
 }
@@ -66,26 +101,28 @@ private fn summaries(all, name) {
 private fn entries(all, name) {
     let pages = [];
     for unit in all {
-        let path = unit.name;
-        let same = unit.functions.filter(|it| name in [it.name, full_name(it), `${path}::${it.name}`]);
-        // Rhai has some functions once for each of a dozen types of number.
-        if path == "" { same.truncate(4); }
-        pages += same.map(|function| entry(unit, function));
+        for function in unit.functions {
+            if name.ends_with(function.name) && name in [function.name, full_name(function), `${unit.name}::${function.name}`] {
+                pages.push(entry(unit.name, function));
+            }
+        }
     }
     pages
 }
 
-private fn entry(unit, function) {
-    let page = `${function.signature}    // ${home(unit)}` + "\n" + indented(function.doc);
-    if unit.name == "" { return page; }
-    let example = examples::of(examples::lines(unit.name), unit.name, function);
-    let code = if example != () { (example.setup + [example.line]).join("\n") };
-    code = code ?? examples::caller(unit.name, function);
-    if code == () { page } else { page.trimmed() + "\n\n" + indented(indented(code)) }
+private fn entry(path, function) {
+    let lines = [`${function.signature}    // ${home(path)}`];
+    for line in function.doc.lines { lines.push(if line == "" { "" } else { `    ${line}` }); }
+    let example = if path != "" { examples::of(examples::lines(path), path, function) };
+    if example != () {
+        lines.push("");
+        for line in example.setup + [example.line] { lines.push(`        ${line}`); }
+    }
+    lines.join("\n")
 }
 
-private fn home(unit) {
-    if unit.name == "" { "Rhai" } else { unit.name }
+private fn home(path) {
+    if path == "" { "Rhai" } else { path }
 }
 
 private fn full_name(function) {
@@ -97,7 +134,7 @@ private fn full_name(function) {
 }
 
 /// The statement that imports a module of the library; () for a native one, which needs none.
-fn import_line(name) {
+private fn import_line(name) {
     if "/" in name { `import "${name}" as ${name.split("/")[-1]};` }
 }
 
@@ -113,10 +150,10 @@ private fn distinct(names) {
     names
 }
 
-private fn indented(text) {
-    text.lines.map(|line| if line == "" { line } else { `    ${line}` }).join("\n")
+private fn indented(paragraph) {
+    if paragraph == "" { "" } else { "    " + paragraph.wrapped(96).join("\n    ") }
 }
 
 private fn say(text) {
-    for line in text.split("\n") { print(line.printable()); }
+    console::write(text + "\n");
 }

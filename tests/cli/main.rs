@@ -18,6 +18,7 @@ mod name_table;
 mod prompt;
 mod reference;
 mod rules;
+mod saved_text;
 mod scripts;
 mod spm_decode;
 mod spm_layout;

@@ -38,7 +38,7 @@ fn a_name_is_found_however_it_is_written() {
         ("Table", "Table.sorted(keys) -> Table"),
         ("rows.sorted()", "let rows = table::of("),
         ("rocm/gpu", "import \"rocm/gpu\" as gpu;"),
-        ("mistakes::unknown_chip", "// spm/request.rhai:"),
+        ("prompt/names", "names::readers()"),
         ("sub_string", "// Rhai"),
         ("tools::count", "Counts things."),
     ];
@@ -46,7 +46,8 @@ fn a_name_is_found_however_it_is_written() {
         let Run { stdout, .. } = doc(&[name]).exits(0);
         assert!(stdout.contains(text), "`{text}` is not in:\n{stdout}");
     }
-    assert!(doc(&[]).exits(0).stdout.contains("acme/tools: Ours.\n    count\n"));
+    let list = doc(&[]).exits(0).stdout;
+    assert!(list.contains("acme/tools: Ours.\n    count\n") && !list.contains("prompt/names"));
     doc(&["read_txet"]).exits(2).says("did you mean `read_text`?");
 }
 
