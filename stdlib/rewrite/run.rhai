@@ -60,6 +60,7 @@ private fn one(job, to, how, rewrite) {
     } catch (problem) {
         if type_of(problem) != "Diagnostic" { throw; }
         report(problem);
+        if result != () { result.is_changed = false; }
     }
     if result == () && to.mode == "folder" && job.kind != "named" { pass_through(to, job); }
     result

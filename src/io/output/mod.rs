@@ -64,8 +64,7 @@ impl Output {
     ) -> Result<bool, Diagnostic> {
         let like = like.and_then(|like| fs::metadata(like).ok()).filter(fs::Metadata::is_file);
         if !is_descriptor(path) {
-            let permissions = like.map(|like| like.permissions());
-            let staged = self.guarded(path, |place| stage::file(place, contents, permissions))?;
+            let staged = self.guarded(path, |place| stage::file(place, contents, like.as_ref()))?;
             if let Some(changed) = staged {
                 return Ok(changed);
             }

@@ -11,12 +11,9 @@ const STAGED_PREFIX: &str = ".rhoc-";
 /// Puts `contents` at `path`, unless they are there already. Returns whether anything changed, or
 /// `None` if a device or a pipe is there, which is not to be replaced.
 ///
-/// An existing file keeps its owner and permissions. A new one gets `permissions`, less the umask.
-pub fn file(
-    path: &Path,
-    contents: &[u8],
-    permissions: Option<Permissions>,
-) -> io::Result<Option<bool>> {
+/// An existing file keeps its owner and permissions. A new one gets the permissions of `like`, less
+/// the umask.
+pub fn file(path: &Path, contents: &[u8], like: Option<&Metadata>) -> io::Result<Option<bool>> {
     let existing = fs::symlink_metadata(path).ok().filter(|found| !found.is_symlink());
     if let Some(existing) = &existing {
         if existing.is_dir() {
@@ -32,10 +29,10 @@ pub fn file(
         }
     }
     // The staged file must be no more readable than the one it replaces, even for a moment.
-    let permissions = existing.as_ref().map(Metadata::permissions).or(permissions);
+    let like = existing.as_ref().or(like);
     let mut staged = Builder::new()
         .prefix(STAGED_PREFIX)
-        .make_in(folder_of(path), |staged| system::create(staged, permissions.as_ref()))?;
+        .make_in(folder_of(path), |staged| system::create(staged, like))?;
     staged.as_file_mut().write_all(contents)?;
     if let Some(existing) = existing {
         system::keep_owner(staged.as_file(), &existing);
@@ -78,9 +75,14 @@ mod system {
 
     use super::*;
 
-    pub fn create(path: &Path, permissions: Option<&Permissions>) -> io::Result<File> {
-        let mode = permissions.map_or(0o666, |permissions| permissions.mode() & 0o777);
-        File::options().write(true).create_new(true).mode(mode).open(path)
+    pub fn create(path: &Path, like: Option<&Metadata>) -> io::Result<File> {
+        let mode = like.map_or(0o666, |like| like.mode() & 0o777);
+        let file = File::options().write(true).create_new(true).mode(mode).open(path)?;
+        if mode & 0o044 == 0o040 {
+            // What only one group may read must not open to another.
+            let _ = fchown(&file, None, like.map(Metadata::gid));
+        }
+        Ok(file)
     }
 
     pub fn create_folder(path: &Path, permissions: &Permissions) -> io::Result<()> {
@@ -101,7 +103,7 @@ mod system {
 
     use super::*;
 
-    pub fn create(path: &Path, _: Option<&Permissions>) -> io::Result<File> {
+    pub fn create(path: &Path, _: Option<&Metadata>) -> io::Result<File> {
         File::create_new(path)
     }
 
