@@ -3,7 +3,8 @@
 //! Names hide inside arguments, as in `"${A} $<$<B:C>:d>"`, so an argument is several tokens: its
 //! words, and the quotes, variable references and generator expressions around them.
 
-use memchr::{memchr2, memmem};
+use bstr::ByteSlice;
+use memchr::memmem;
 
 use super::{BOM, Kind, MAX_TEXT_LEN, Token, TooLarge};
 
@@ -15,6 +16,8 @@ enum Nest {
     Parentheses,
     Quotes,
     Reference,
+    /// The `@name@` of a file that `configure_file` fills in.
+    Placeholder,
     /// A generator expression, up to its colon. It has a name unless it is a condition.
     Expression {
         has_name: bool,
@@ -50,9 +53,9 @@ impl<'a> CmakeLexer<'a> {
         match (rest, self.open.last().copied()) {
             ([b'"', ..], _) if !self.in_quotes => self.enter(Quotes, Kind::Open, 1),
             ([b'(', ..], _) if !self.in_quotes => self.enter(Parentheses, Kind::Punct, 1),
-            ([b'"', ..], Some(Quotes)) | ([b'}', ..], Some(Reference)) => {
-                self.leave(Kind::Close, 1)
-            }
+            ([b'"', ..], Some(Quotes))
+            | ([b'}', ..], Some(Reference))
+            | ([b'@', ..], Some(Placeholder)) => self.leave(Kind::Close, 1),
             ([b'>', ..], Some(Expression { .. } | Parameters { .. })) => self.leave(Kind::Close, 1),
             ([b')', ..], Some(Parentheses) | None) => self.leave(Kind::Punct, 1),
             // Text such as "$<" is legal. What it seems to open ends with its quotes or command.
@@ -65,6 +68,7 @@ impl<'a> CmakeLexer<'a> {
             ([b'$', ..], _) if let Some(length) = reference(rest) => {
                 self.enter(Reference, Kind::Open, length)
             }
+            ([b'@', ..], _) if is_placeholder(rest) => self.enter(Placeholder, Kind::Open, 1),
             ([b':', ..], Some(Expression { has_name })) => {
                 self.open.pop();
                 self.enter(Parameters { has_name }, Kind::Punct, 1)
@@ -72,7 +76,7 @@ impl<'a> CmakeLexer<'a> {
             ([b'#', comment @ ..], _) if !self.in_quotes => match bracketed(comment) {
                 Some(Some(length)) => (Kind::Comment, length + 1),
                 Some(None) => (Kind::Other, rest.len()),
-                None => (Kind::Comment, memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())),
+                None => (Kind::Comment, rest.lines().next().map_or(0, <[u8]>::len)),
             },
             ([b'[', ..], _)
                 if self.starts_argument()
@@ -98,7 +102,7 @@ impl<'a> CmakeLexer<'a> {
     }
 
     fn starts_argument(&self) -> bool {
-        let is_gap = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b'(' | b')');
+        let is_gap = |&byte: &u8| is_space(byte) || matches!(byte, b'(' | b')');
         !self.in_quotes && self.text[..self.at].last().is_none_or(is_gap)
     }
 
@@ -107,7 +111,12 @@ impl<'a> CmakeLexer<'a> {
         while let Some(&byte) = rest.get(length)
             && (byte.is_ascii_alphanumeric() || !self.ends_word(&rest[length..]))
         {
-            length += if byte == b'\\' { 2 } else { 1 };
+            length += match byte {
+                b'\\' => 2,
+                // Make's `$(name)` is plain text, parentheses and all.
+                b'$' => enclosed_name(&rest[length..], b"$(", b')').map_or(1, |name| name + 3),
+                _ => 1,
+            };
         }
         let (word, after) = rest.split_at(length.min(rest.len()));
         let is_command = self.open.is_empty() && after.trim_ascii_start().starts_with(b"(");
@@ -120,6 +129,7 @@ impl<'a> CmakeLexer<'a> {
         match (rest, self.open.last()) {
             ([b'"' | b';' | b'=', ..] | [b'$', b'<', ..], _) => true,
             ([b'$', ..], _) => reference(rest).is_some(),
+            ([b'@', ..], top) => top == Some(&Placeholder) || is_placeholder(rest),
             ([b'(' | b')' | b'#', ..], _) => !self.in_quotes,
             ([b'}', ..], Some(Reference))
             | ([b':' | b'>', ..], Some(Expression { .. }))
@@ -136,7 +146,7 @@ impl<'a> CmakeLexer<'a> {
     fn gap(&self, rest: &[u8]) -> usize {
         match rest {
             [b'\\', b'\n' | b'\r', ..] if self.in_quotes => 2,
-            [byte, ..] => byte.is_ascii_whitespace().into(),
+            &[byte, ..] => is_space(byte).into(),
             [] => 0,
         }
     }
@@ -162,6 +172,22 @@ impl Iterator for CmakeLexer<'_> {
             respelled: kind == Kind::Command && rest[..length].iter().any(u8::is_ascii_uppercase),
         })
     }
+}
+
+/// A form feed is no space to CMake.
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
+}
+
+/// If `rest` starts with `open`, a name and `close`, the length of the name.
+fn enclosed_name(rest: &[u8], open: &[u8], close: u8) -> Option<usize> {
+    let name = rest.strip_prefix(open)?;
+    let length = name.iter().position(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')?;
+    (name[length] == close).then_some(length)
+}
+
+fn is_placeholder(rest: &[u8]) -> bool {
+    enclosed_name(rest, b"@", b'@').is_some_and(|length| length > 0)
 }
 
 /// The length of the opening of the variable reference that `rest` starts with.
@@ -197,6 +223,17 @@ mod tests {
         );
         assert_eq!(lex(r#"f("(# \" \${a}" $ENV{B})"#), r#"f|(|"|(#|\"|\${a}|"|$ENV{|B|}|)"#);
         assert_eq!(lex("f(\"SHELL:-a \\\n b\")"), "f|(|\"|SHELL|:|-a|b|\"|)");
+    }
+
+    #[test]
+    fn a_placeholder_is_a_reference_and_a_make_variable_is_text() {
+        assert_eq!(lex("f(a@B@/c d@e.f @@)"), "f|(|a|@|B|@|/c|d@e.f|@@|)");
+        assert_eq!(lex("f(-a=$(B)c $(d e))"), "f|(|-a|=|$(B)c|$|(|d|e|)|)");
+    }
+
+    #[test]
+    fn only_a_line_feed_ends_a_comment() {
+        assert_eq!(lex("# a\rf()\r\ng(b\rc\x0Cd)"), "# a\rf()|g|(|b|c\x0Cd|)");
     }
 
     #[test]
@@ -236,7 +273,7 @@ mod tests {
         })]
 
         #[test]
-        fn only_white_space_lies_between_tokens(text in r##"[a-c"#$<>{}()\[\]=:;,\\ \n-]{0,60}"##) {
+        fn only_white_space_lies_between_tokens(text in r##"[a-c"#$@<>{}()\[\]=:;,\\ \n-]{0,60}"##) {
             let mut end = 0;
             for token in CmakeLexer::new(text.as_bytes()).unwrap() {
                 prop_assert!(text[end..token.range().start].replace("\\\n", "").trim().is_empty());
