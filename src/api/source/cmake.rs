@@ -1,3 +1,5 @@
+//! What a span can ask and do in a CMake file.
+
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -40,16 +42,8 @@ pub mod module {
     #[rhai_fn(return_raw, volatile)]
     pub fn open_cmake(path: Dynamic) -> ScriptResult<Arc<Document>> {
         let document = Document::open(&path, Syntax::Cmake)?;
-        let Some(at) = document.source.unpaired() else { return Ok(document) };
-        let token = document.source.tokens()[at];
-        let message = match token.first {
-            b')' => "this parenthesis closes nothing",
-            b'(' => "this parenthesis is never closed",
-            b'"' => "this quote is never closed",
-            _ => "this bracket is never closed",
-        };
-        let place = document.place(token.range().start..token.range().start + 1);
-        Err(Diagnostic::error("cmake-syntax", message).at(place).into())
+        let Some((at, fault)) = document.source.cmake_fault() else { return Ok(document) };
+        Err(Diagnostic::error("cmake-syntax", fault).at(document.place(at..at + 1)).into())
     }
 
     /// The CMake command that the span is part of, from its name through its `)`.
@@ -78,11 +72,12 @@ pub mod module {
         span.to_tokens(span.first().and_then(|at| span.document.source.assigned_variable(at)))
     }
 
-    /// Whether the span is the name in a CMake reference, `${name}`.
+    /// Whether the span is the name in a CMake reference, `${name}` or `@name@`.
     #[rhai_fn(get = "is_read", pure)]
     pub fn is_read(span: &mut Span) -> bool {
         let (source, open) = (&span.document.source, span.tokens.start.wrapping_sub(1));
-        *source.spelling(open) == *b"${" && source.partner(open) == Some(span.tokens.end)
+        matches!(&*source.spelling(open), b"${" | b"@")
+            && source.partner(open) == Some(span.tokens.end)
     }
 
     /// The body of the innermost CMake branch, loop or function around the span, or the whole file.
@@ -96,6 +91,12 @@ pub mod module {
     #[rhai_fn(get = "item", pure)]
     pub fn item(span: &mut Span) -> Span {
         span.to_tokens(Some(span.document.source.item_around(span.tokens.clone())))
+    }
+
+    /// Whether the span is all of its item, but for any quotes.
+    #[rhai_fn(get = "is_item", pure)]
+    pub fn is_item(span: &mut Span) -> bool {
+        unquoted(&mut item(span)).tokens == span.tokens
     }
 
     /// The item after the span, in the same list.
@@ -133,11 +134,13 @@ pub mod module {
     }
 
     /// Removes items from a CMake list with one separator, and their line if nothing else is on it.
+    /// Comments stay.
     #[rhai_fn(global, pure, volatile)]
     pub fn remove_items(context: NativeCallContext, span: &mut Span) {
         let (source, cause) = (&span.document.source, span.cause(&context));
-        let offsets = source.with_separator(span.tokens.clone());
-        span.document.state().draft.remove(source, offsets, cause);
+        for offsets in source.list_removal(span.tokens.clone()) {
+            span.document.state().draft.remove(source, offsets, cause.clone());
+        }
     }
 
     /// Puts lines before the CMake command that the span is part of, indented as that is.

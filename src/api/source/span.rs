@@ -225,7 +225,13 @@ pub mod module {
     /// Whether one of the span's tokens is spelt `token`. This is also `token in span`.
     #[rhai_fn(global, pure)]
     pub fn contains(span: &mut Span, token: &str) -> bool {
-        span.tokens.clone().any(|at| *span.document.source.spelling(at) == *token.as_bytes())
+        span.document.source.holds(span.tokens.clone(), token.as_bytes())
+    }
+
+    /// How often the span's text holds `text`, in any letter case. A long span takes no longer.
+    #[rhai_fn(global, pure)]
+    pub fn mentions(span: &mut Span, text: &str) -> i64 {
+        span.document.source.mentions(span.offsets.clone(), text.as_bytes()) as i64
     }
 
     /// Whether `other` lies within the span. This is also `other in span`.

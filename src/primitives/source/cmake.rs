@@ -2,8 +2,30 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
+
 use super::{Kind, Source, Tokens};
 use crate::primitives::lexer::{line_end, line_start};
+
+/// How deep brackets may nest, and blocks. Rules climb out of both, for each word that they match.
+const MAX_DEPTH: usize = 1000;
+
+/// Why a text cannot be read as CMake.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+pub enum CmakeFault {
+    /// A parenthesis, quote or bracket is open at the end.
+    #[error("this {0} is never closed")]
+    Unclosed(&'static str),
+    /// A `)` is outside every command.
+    #[error("this parenthesis closes nothing")]
+    Unopened,
+    /// The text has the line ends of the classic Mac OS.
+    #[error("lines end in a carriage return alone, which CMake takes for a space")]
+    CarriageReturns,
+    /// Brackets or blocks nest beyond the limit.
+    #[error("this is nested more than {MAX_DEPTH} deep")]
+    TooDeep,
+}
 
 /// A command, from its name through its `)`.
 #[derive(Debug)]
@@ -13,6 +35,8 @@ pub(super) struct Command {
     opener: Option<usize>,
     /// For a command that opens a block, the token at which that ends.
     block_end: usize,
+    /// How many blocks are around it.
+    depth: usize,
 }
 
 impl Source {
@@ -35,7 +59,8 @@ impl Source {
                     (closed.block_end, opener) = (at, closed.opener);
                 }
                 let end = self.unit_end(at + 1).unwrap_or(block_end);
-                all.push(Command { tokens: at..end, opener, block_end });
+                let depth = opener.map_or(0, |index| all[index].depth + 1);
+                all.push(Command { tokens: at..end, opener, block_end, depth });
                 if opens {
                     opener = Some(all.len() - 1);
                 }
@@ -62,8 +87,36 @@ impl Source {
         opener.map_or(0..self.tokens.len(), |opener| opener.tokens.end..opener.block_end)
     }
 
+    /// Why the text cannot be read as CMake, with the offset of the cause.
+    pub fn cmake_fault(&self) -> Option<(usize, CmakeFault)> {
+        if !self.text.contains(&b'\n')
+            && let Some(offset) = self.text.trim_ascii_end().find_byte(b'\r')
+        {
+            return Some((offset, CmakeFault::CarriageReturns));
+        }
+        let (at, fault) = match self.unpaired().map(|at| (at, self.tokens[at].first)) {
+            Some((at, b')')) => (at, CmakeFault::Unopened),
+            Some((at, b'(')) => (at, CmakeFault::Unclosed("parenthesis")),
+            Some((at, b'"')) => (at, CmakeFault::Unclosed("quote")),
+            Some((at, _)) => (at, CmakeFault::Unclosed("bracket")),
+            None => (self.too_deep()?, CmakeFault::TooDeep),
+        };
+        Some((self.tokens[at].range().start, fault))
+    }
+
+    fn too_deep(&self) -> Option<usize> {
+        let mut depth = 0;
+        let bracket = (0..self.tokens.len()).find(|&at| {
+            depth =
+                self.partner(at).map_or(depth, |to| if to > at { depth + 1 } else { depth - 1 });
+            depth > MAX_DEPTH
+        });
+        let command = self.command_table().iter().find(|command| command.depth > MAX_DEPTH);
+        bracket.or(command.map(|command| command.tokens.start))
+    }
+
     /// The first parenthesis, quote or bracket that has no partner.
-    pub fn unpaired(&self) -> Option<usize> {
+    fn unpaired(&self) -> Option<usize> {
         let is_unpaired = |&at: &usize| match (self.tokens[at].kind, self.tokens[at].first) {
             (Kind::Open, b'"') | (Kind::Punct, b'(' | b')') => self.partner(at).is_none(),
             (kind, _) => kind == Kind::Other,
@@ -76,11 +129,17 @@ impl Source {
 
     /// Whether the token at `at` is a word that a reference continues, as in `${prefix}NAME`.
     pub fn is_partial_word(&self, at: usize) -> bool {
+        let ends_reference = |at: usize| {
+            self.partner(at).is_some_and(|open| open < at && self.opens_reference(open))
+        };
         self.tokens[at].kind == Kind::Word
-            && (self.is_joined(at)
-                && self.tokens[at - 1].first == b'}'
-                && self.tokens[at - 1].kind == Kind::Close
-                || self.is_joined(at + 1) && self.spelling(at + 1).ends_with(b"{"))
+            && (self.is_joined(at) && ends_reference(at - 1)
+                || self.is_joined(at + 1) && self.opens_reference(at + 1))
+    }
+
+    /// Whether the token at `at` is the `${`, `$ENV{`, `$CACHE{` or `@` before a variable's name.
+    fn opens_reference(&self, at: usize) -> bool {
+        self.kind(at) == Some(Kind::Open) && matches!(self.spelling(at).last(), Some(b'{' | b'@'))
     }
 
     /// The end of the item that starts at `start`: all up to the next space or separator that is
@@ -97,6 +156,11 @@ impl Source {
     /// The item that `tokens` are part of. One that fills a pair of quotes includes them.
     pub fn item_around(&self, tokens: Tokens) -> Tokens {
         let Range { mut start, mut end } = tokens;
+        while let Some(outer) =
+            self.enclosing(start).filter(|outer| self.opens_reference(outer.start))
+        {
+            (start, end) = (outer.start, end.max(outer.end));
+        }
         while self.is_joined(start) {
             start = match self.tokens[start - 1].kind {
                 Kind::Word => start - 1,
@@ -177,8 +241,23 @@ impl Source {
         Some(start..self.item_end(start)?)
     }
 
-    /// The offsets to remove to take `tokens` out of a list: theirs, and one separator's.
-    pub fn with_separator(&self, tokens: Tokens) -> Range<usize> {
+    /// The offsets to remove to take `tokens` out of a list, and leave the comments among them.
+    pub fn list_removal(&self, tokens: Tokens) -> Vec<Range<usize>> {
+        let Range { start, end } = self.offsets(tokens.clone());
+        let mut cuts = vec![tokens.start];
+        let among = self.comments_from(start).take_while(|comment| comment.start < end);
+        cuts.extend(among.map(|comment| self.tokens_in(comment).start).chain([tokens.end]));
+        cuts.dedup();
+        cuts.windows(2).map(|cut| self.with_separator(cut[0]..cut[1])).collect()
+    }
+
+    fn comments_from(&self, offset: usize) -> impl Iterator<Item = Range<usize>> {
+        let first = self.comments.partition_point(|comment| comment.range().start < offset);
+        self.comments[first..].iter().map(|comment| comment.range())
+    }
+
+    /// The offsets of `tokens`, and of one separator beside them.
+    fn with_separator(&self, tokens: Tokens) -> Range<usize> {
         let Range { start, end } = self.offsets(tokens);
         let is_separator = |byte: &&u8| matches!(byte, b' ' | b'\t' | b';');
         let before = self.text[..start].iter().rev().take_while(is_separator).count();
@@ -191,9 +270,9 @@ impl Source {
     /// The whole lines of a command, with any comment that starts on its last one.
     pub fn command_lines(&self, command: Tokens) -> Range<usize> {
         let Range { start, end } = self.offsets(command);
-        let later = &self.comments[self.comments.partition_point(|c| c.range().start < end)..];
+        let later = self.comments_from(end);
         let mut end = line_end(&self.text, end);
-        for comment in later.iter().map(|comment| comment.range()) {
+        for comment in later {
             if comment.start >= end {
                 break;
             }

@@ -6,6 +6,7 @@ mod branches;
 mod cmake;
 mod condition;
 mod expressions;
+mod search;
 #[cfg(test)]
 mod tests;
 
@@ -19,6 +20,7 @@ use super::lexer::{BOM, CmakeLexer, Kind, Lexer, LineIndex, Syntax, Token, TooLa
 use brackets::Brackets;
 pub use branches::Branch;
 use branches::Branches;
+pub use cmake::CmakeFault;
 pub use condition::Assumptions;
 
 /// A run of tokens, by index.
@@ -37,6 +39,7 @@ pub struct Source {
     brackets: OnceLock<Brackets>,
     branches: OnceLock<Branches>,
     commands: OnceLock<Vec<cmake::Command>>,
+    searches: search::Searches,
 }
 
 impl Source {
@@ -69,8 +72,19 @@ impl Source {
             }
             tokens.push(token);
         }
-        let (lines, brackets, branches, commands) = Default::default();
-        Self { syntax, text, tokens, comments, directives, lines, brackets, branches, commands }
+        let (lines, brackets, branches, commands, searches) = Default::default();
+        Self {
+            syntax,
+            text,
+            tokens,
+            comments,
+            directives,
+            lines,
+            brackets,
+            branches,
+            commands,
+            searches,
+        }
     }
 
     /// The language of the text.

@@ -28,7 +28,7 @@ fn source(set, source) {
     markers::protect(source);
     set.apply(source);
     let hip = source.extent("asks-for-hip");
-    if hip != () && source.extent("asks-for-cuda") != () {
+    if hip != () && source.has_mark("asks-for-cuda") {
         keep_shared_file(source, hip.first);
         return source;
     }

@@ -28,7 +28,7 @@ private fn convert(word, row) {
     let flag = word.item.unquoted;
     let hip = row.hip;
     if row.value == "" {
-        if flag.len > 1 || row.common != "" && !is_for_nvcc(word, ()) { return; }
+        if !word.is_item || row.common != "" && !is_for_nvcc(word, ()) { return; }
     } else {
         let is_joined = flag.len > 1;
         if flag.offset != word.offset || is_joined && word.next != "=" { return; }
@@ -69,8 +69,8 @@ private fn for_value(row, value) {
 
 private fn is_for_nvcc(word, value) {
     let variable = word.assigned;
-    let context = to_lower(if variable.is_empty || word.enclosing.first == "$<" { word.command.text } else { variable.text });
-    if "cuda" in context || "nvcc" in context { return true; }
-    if value == () { return "compile_options" in context; }
+    let context = if variable.is_empty || word.enclosing.first == "$<" { word.command } else { variable };
+    if context.mentions("cuda") + context.mentions("nvcc") > 0 { return true; }
+    if value == () { return context.mentions("compile_options") > 0; }
     "sm_" in value.text || "compute_" in value.text || word == "-arch" && word.next == "="
 }

@@ -3,7 +3,7 @@
 /// Puts the flags in `value` in place of the whole `flag`, which starts with `word`.
 fn unwrap(word, flag, value) {
     let quote = ["'", `\"`].find(|quote| value.text.starts_with(quote));
-    while quote != () && !value.text.ends_with(quote) && !value.next_item.is_empty { value = value.to(value.next_item); }
+    while quote != () && value.mentions(quote) < 2 && !value.next_item.is_empty { value = value.to(value.next_item); }
     flag = flag.to(value);
     if value.is_empty {
         return word.warn("nvcc-flag", "the host flags for this are elsewhere", "pass them to HIP's compiler without it");
@@ -21,5 +21,5 @@ private fn is_command_line(word) {
     word.command_name == "string"
         || word.assigned.text.starts_with("CMAKE_")
         || "COMPILE_FLAGS" in word.command
-        || word.is_in_quotes && (" " in word.enclosing.text || "SHELL" in word.enclosing)
+        || word.is_in_quotes && (word.enclosing.mentions(" ") > 0 || "SHELL" in word.enclosing)
 }

@@ -6,6 +6,7 @@ fn rules(set) {
     set.rewrite("CUDA", |m| convert(m.head()));
     set.rewrite(["HIP", "hip"], |m| {
         let word = m.head();
+        if !word.is_item { return; }
         switch word.command_name {
             "enable_language" | "find_package" | "find_dependency" => word.mark("asks-for-hip"),
             "project" if is_project_language(word) => word.mark("asks-for-hip"),
@@ -22,9 +23,8 @@ fn rules(set) {
 
 /// HIP's package asks about the C++ compiler, even in a C project.
 fn enable_cxx(source) {
-    for project in source.marked("only-c") {
-        if source.extent("asks-for-cuda") != () { project.insert_below("enable_language(CXX)"); }
-    }
+    if !source.has_mark("asks-for-cuda") { return; }
+    for project in source.marked("only-c") { project.insert_below("enable_language(CXX)"); }
 }
 
 private fn convert(word) {
@@ -35,8 +35,8 @@ private fn convert(word) {
             return "HIP";
         }
     }
+    if !word.is_item { return; }
     let item = word.item;
-    if item.unquoted.len > 1 { return; }
     let is_language = switch word.command_name {
         "project" if is_project_language(word) => {
             enables(word);
@@ -47,7 +47,7 @@ private fn convert(word) {
         "check_language" | "check_compiler_flag" | "check_linker_flag" | "check_source_compiles" | "check_source_runs"
             => item.previous == "(",
         // Elsewhere `CUDA` is more often an option or a label, unless the command speaks of languages.
-        "set" | "list" | "foreach" | "if" | "elseif" if "lang" in word.command.text.to_lower().replaced("clang", "") => {
+        "set" | "list" | "foreach" | "if" | "elseif" if word.command.mentions("lang") > word.command.mentions("clang") => {
             word.mark("lists-language");
             word.enclosing.kind == "punct" || item.len > 1 && item.previous.previous != "CACHE"
         }

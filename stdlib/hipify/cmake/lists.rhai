@@ -2,6 +2,7 @@
 
 /// If `word` is a property that its command sets, drops it with its value and returns true.
 fn drop_property(word) {
+    if !word.is_item { return false; }
     let name = word.item;
     switch word.command_name {
         "set_target_properties" if name.enclosing.kind == "punct" => mark(name.to(name.next_item), "dropped"),

@@ -50,7 +50,7 @@ private fn version(word, hip) {
 }
 
 private fn location(word, hip) {
-    if word in word.assigned && "cuda" in word.next_item.text.to_lower() {
+    if word in word.assigned && word.next_item.mentions("cuda") > 0 {
         word.warn("cuda-path", "`" + hip + "` is now set to CUDA's folder", "give it ROCm's, such as /opt/rocm, or remove this");
     }
     hip
@@ -82,20 +82,27 @@ private fn runs_nvcc(word) {
 private fn includes(word, hip) {
     if word != "CUDAToolkit_INCLUDE_DIRS" { packages::require(word, "hip"); }
     if word.command_name == "target_include_directories" {
-        let arguments = word.command_arguments;
-        let scope = "PRIVATE";
-        for argument in arguments {
-            if argument.offset > word.offset { break; }
-            switch argument.text { "PRIVATE" | "PUBLIC" | "INTERFACE" => scope = argument.text }
-        }
-        word.insert_below(`target_compile_definitions(${arguments[0].text} ${scope} __HIP_PLATFORM_AMD__)`);
+        let scope = new_scope(word);
+        let target = word.command.first.next.next_item;
+        if scope != () { word.insert_below(`target_compile_definitions(${target.text} ${scope} __HIP_PLATFORM_AMD__)`); }
     } else if word.command_name == "include_directories" || !word.assigned.is_empty {
         word.insert_below("add_compile_definitions(__HIP_PLATFORM_AMD__)");
     }
     hip
 }
 
+/// The keyword that `word` comes under, or `()` if it is not the first of its name there.
+private fn new_scope(word) {
+    let earlier = word.previous;
+    while earlier.kind != "command" {
+        if earlier == word.text { return; }
+        switch earlier.text { "PRIVATE" | "PUBLIC" | "INTERFACE" => return earlier.text }
+        earlier = earlier.previous;
+    }
+    "PRIVATE"
+}
+
 private fn is_property(word) {
-    "propert" in word.command_name && word.item.enclosing.kind == "punct" && word.previous != "("
+    "propert" in word.command_name && word.is_item && word.item.enclosing.kind == "punct" && word.previous != "("
         || word.enclosing.first.next == "TARGET_PROPERTY"
 }

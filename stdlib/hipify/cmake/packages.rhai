@@ -27,7 +27,7 @@ fn rules(set, roc) {
 /// Converts `find_package(CUDA)`, if `word` is its first argument.
 fn find_module(word) {
     let name = word.item;
-    if word.command_name !in ["find_package", "find_dependency"] || name.previous != "(" || name.unquoted.len > 1 { return; }
+    if word.command_name !in ["find_package", "find_dependency"] || name.previous != "(" || !word.is_item { return; }
     word.mark("uses-macros");
     keep_only_mode(word, name.next.to(word.command.last));
     word.note(
@@ -104,7 +104,7 @@ private fn convert(word, counterpart) {
 private fn is_linked(word) {
     let command = word.command_name;
     let is_library = command == "link_libraries" || command == "target_link_libraries" && word.previous != "(";
-    is_library && word.item.unquoted.len == 1 && !word.is_read && word.source.extent(`library ${word.text}`) == ()
+    is_library && word.is_item && !word.source.has_mark(`library ${word.text}`)
 }
 
 private fn link(m, name, namespace) {

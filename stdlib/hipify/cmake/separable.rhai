@@ -33,7 +33,7 @@ private fn for_targets(word) {
     let lines = options(`target_compile_options(${target} PRIVATE `, `target_link_options(${target} PUBLIC `);
     if !is_one { lines = block(`foreach(hip_target ${targets.text})`, lines, "endforeach()"); }
     for name in targets.text.words {
-        if extent(word.source, `archive ${name}`) != () { lines += "\n" + link_objects(name); }
+        if word.source.has_mark(`archive ${name}`) { lines += "\n" + link_objects(name); }
     }
     add_if_on(word, lines);
 }

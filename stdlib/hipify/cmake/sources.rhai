@@ -22,7 +22,7 @@ fn macro_rules(set) {
 fn compile_as_hip(source) {
     let targets = source.marked("target");
     let enabling = enabling_commands(source);
-    let sets_language = source.extent("sets-language") != ();
+    let sets_language = source.has_mark("sets-language");
     if !enabling.is_empty && (sets_language || !lists_all_files(source, targets)) {
         let helper = library::read("hipify/cmake/adopt.cmake").text;
         let done = ();
@@ -31,14 +31,14 @@ fn compile_as_hip(source) {
             command.insert_below(helper);
             done = command;
         }
-    } else if !sets_language && (!enabling.is_empty || source.extent("uses-macros") == ()) {
+    } else if !sets_language && (!enabling.is_empty || !source.has_mark("uses-macros")) {
         for target in targets { mark_files(target); }
     }
 }
 
 private fn enabling_commands(source) {
     let commands = source.marked("enables-language");
-    if commands.is_empty && source.extent("lists-language") != () {
+    if commands.is_empty && source.has_mark("lists-language") {
         let calls = source.find("project($name $rest...)") + source.find("enable_language($rest...)");
         commands = calls.filter(|m| "${" in m.rest).map(|m| m.head());
     }

@@ -3,6 +3,7 @@
 mod builds;
 mod cmakefile;
 mod flags;
+mod language;
 mod rules;
 mod trees;
 

@@ -189,19 +189,6 @@ fn encodings_and_line_ends_survive() {
 }
 
 #[test]
-fn what_is_never_closed_is_an_error_at_its_place() {
-    for (text, place) in [
-        ("f(a\ng(b)", "1:2: error[cmake-syntax]: this parenthesis is never"),
-        ("f(a \"b)\n", "1:5: error[cmake-syntax]: this quote"),
-        ("f()\n#[[ b", "2:1: error[cmake-syntax]: this bracket"),
-        ("f())", "1:4: error[cmake-syntax]: this parenthesis closes nothing"),
-    ] {
-        let sandbox = Sandbox::with(&[("a.cmake", text)]);
-        sandbox.rhoc(&["hipify", "a.cmake", "--message-format", "short"]).exits(2).says(place);
-    }
-}
-
-#[test]
 fn a_team_adds_rules_and_overrides_ours() {
     let rules = r#"
         fn cmake_rules(set) {

@@ -1,0 +1,98 @@
+//! The corners of CMake's language, and files that are not in it.
+
+use super::{becomes, check, stays};
+use crate::mutate::damaged_texts;
+use crate::support::Sandbox;
+
+#[test]
+fn a_configured_file_follows_the_variables_that_fill_it() {
+    check(
+        "@PACKAGE_INIT@\nset(v \"@CUDA_VERSION_STRING@\" @CUDA_FOUND@ @prefix@CUDA_FOUND)\n",
+        "@PACKAGE_INIT@\nset(v \"@HIP_VERSION_STRING@\" @HIP_FOUND@ @prefix@CUDA_FOUND)\n",
+        &[],
+    );
+}
+
+#[test]
+fn a_make_variable_is_part_of_its_argument() {
+    becomes("set(f -O2 -ccbin $(VCInstallDir)bin -arch=$(ARCH) -g)", "set(f -O2 -g)");
+    stays("set(f $(CUDA_VERSION))");
+}
+
+#[test]
+fn a_variable_is_not_the_language_or_property_of_its_name() {
+    stays("enable_language(${CUDA})\nset_target_properties(t PROPERTIES A ${CUDA_STANDARD})\n");
+    becomes("enable_language(${HIP})\nf(CUDA_FOUND)", "enable_language(${HIP})\nf(HIP_FOUND)");
+}
+
+#[test]
+fn comments_between_dropped_flags_stay() {
+    becomes(
+        "set(f -O2\n  -dlto # one\n  # -two\n  -dlto\n  -g)\n",
+        "set(f -O2\n  # one\n  # -two\n  -g)\n",
+    );
+}
+
+#[test]
+fn what_cmake_cannot_read_is_an_error_at_its_place() {
+    let brackets = ["(", ")"].map(|bracket| bracket.repeat(100_000)).concat();
+    let blocks = "if(a)\n".repeat(2000);
+    for (text, place) in [
+        ("f(a\ng(b)", "1:2: error[cmake-syntax]: this parenthesis is never"),
+        ("f(a \"b)\n", "1:5: error[cmake-syntax]: this quote"),
+        ("f()\n#[[ b", "2:1: error[cmake-syntax]: this bracket"),
+        ("f())", "1:4: error[cmake-syntax]: this parenthesis closes nothing"),
+        ("f()\rg()\r", "error[cmake-syntax]: lines end in a carriage return alone"),
+        (&format!("f{brackets}"), "1:1002: error[cmake-syntax]: this is nested more than 1000"),
+        (&blocks, "1002:1: error[cmake-syntax]: this is nested more than 1000"),
+    ] {
+        let sandbox = Sandbox::with(&[("a.cmake", text)]);
+        sandbox.rhoc(&["hipify", "a.cmake", "--message-format", "short"]).exits(2).says(place);
+    }
+}
+
+fn damaged_projects(count: usize) -> Vec<Vec<u8>> {
+    let original = concat!(
+        include_str!("../../cases/hipify/23_modern.cmake"),
+        include_str!("../../cases/hipify/24_legacy.cmake"),
+        "target_include_directories(t PUBLIC ${CUDA_INCLUDE_DIRS})\n",
+        "string(APPEND CMAKE_CUDA_FLAGS \" -Xcompiler '-a -b' -G\")\n",
+    );
+    #[rustfmt::skip]
+    let words = [
+        " ", ";", "\"\"", " () ", "${", "}", "$<", ">", ":", "@a@", "$(a)", " [[a]] ", " #[[a]] ", " # a\n",
+        "\\", "=", "'", " -Xcompiler ", " -arch ", " -dlto ", " CUDA ", " ${CUDA_LIBRARIES} ",
+        " CUDA_INCLUDE_DIRS ", " CUDA_SEPARABLE_COMPILATION ", " CMAKE_CUDA_ARCHITECTURES ", " a.cu ",
+    ];
+    damaged_texts(original.as_bytes(), &words, count)
+}
+
+#[test]
+fn damaged_files_are_converted_or_refused() {
+    let sandbox = Sandbox::new();
+    let names: Vec<_> = (0..300).map(|number| format!("{number}.cmake")).collect();
+    for (name, text) in names.iter().zip(damaged_projects(names.len())) {
+        sandbox.write(name, text);
+    }
+    for command in [["hipify", "--diff"], ["hipify-cmakefile", "-n"]] {
+        let arguments: Vec<_> = command.into_iter().chain(names.iter().map(|it| &**it)).collect();
+        sandbox.rhoc(&arguments).survives();
+    }
+}
+
+#[test]
+#[ignore = "needs cmake"]
+fn what_cmake_could_parse_it_still_can() {
+    let sandbox = Sandbox::new();
+    let parses = |text: &[u8]| {
+        sandbox.write("parse.cmake", [b"return()\n", text].concat());
+        sandbox.program("cmake", &["-P", "parse.cmake"]).output().unwrap().status.success()
+    };
+    let valid: Vec<_> = damaged_projects(100).into_iter().filter(|text| parses(text)).collect();
+    assert!(valid.len() > 10);
+    for text in valid {
+        sandbox.write("a.cmake", &text);
+        let run = sandbox.rhoc(&["hipify-cmakefile", "a.cmake"]).exits(0);
+        assert!(parses(&run.stdout_bytes), "{}\n{}", String::from_utf8_lossy(&text), run.stdout);
+    }
+}
