@@ -1,3 +1,5 @@
+//! The `writer` module.
+
 use std::sync::Arc;
 
 use parking_lot::Mutex;

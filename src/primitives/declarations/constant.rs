@@ -1,6 +1,6 @@
 //! Integer constant expressions, for `#if` and for the values of enums.
 
-use super::MAX_DEPTH;
+use super::limits::MAX_DEPTH;
 use super::token::{Spellings, Symbol, Token, closing};
 use crate::primitives::lexer::{IntegerLiteral, Kind, precedence};
 

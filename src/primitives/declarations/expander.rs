@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use super::limits::{Limit, MAX_DEPTH, MAX_TOKENS};
 use super::token::{Spellings, Symbol, Token, closing};
-use super::{MAX_DEPTH, Problem, ProblemKind, Span};
+use super::{Problem, ProblemKind, Span};
 use crate::primitives::lexer::{Kind, Lexer};
 
-/// How many tokens, and bytes of new tokens, all expansions together may handle.
-const MAX_WORK: usize = 1 << 23;
+/// A token counts once more for each time that it is this long.
+const TOKEN_BYTES: usize = 8;
 
 /// A `#define`.
 #[derive(Debug)]
@@ -143,13 +144,15 @@ impl Expander {
         Some(token)
     }
 
-    fn spend(&mut self, work: usize, span: Span) -> Result<(), Problem> {
+    /// Counts `work` tokens towards the limit.
+    #[inline]
+    pub fn spend(&mut self, work: usize, span: Span) -> Result<(), Problem> {
         self.work += work;
-        if self.work > MAX_WORK {
-            let message = format!("macros expand to more than {MAX_WORK} tokens");
-            return Err(Problem::new(ProblemKind::Limit, span, message));
-        }
-        Ok(())
+        if self.work > MAX_TOKENS { Err(Limit::Tokens.at(span)) } else { Ok(()) }
+    }
+
+    fn weight(&self, tokens: &[Token]) -> usize {
+        tokens.iter().map(|token| 1 + self.spellings.bytes(token.symbol).len() / TOKEN_BYTES).sum()
     }
 
     /// Takes the arguments that follow `name`. Gives `None` if this is no valid call.
@@ -227,7 +230,7 @@ impl Expander {
                     // In GNU C, `, ## __VA_ARGS__` pastes nothing but drops a needless comma.
                     out.truncate(start - usize::from(call.arguments[index].is_empty()));
                     out.extend(&call.arguments[index]);
-                    self.spend(call.arguments[index].len() + 1, call.span)?;
+                    self.spend(self.weight(&call.arguments[index]) + 1, call.span)?;
                     pasting = false;
                     continue;
                 } else if pasting || body.first().is_some_and(|next| next.symbol == Symbol::PASTE) {
@@ -249,7 +252,10 @@ impl Expander {
             if out.len() <= start {
                 out.push(Token { symbol: Symbol::NOTHING, ..token });
             }
-            self.spend(out.len().saturating_sub(start) + parameters.len() / 16, call.span)?;
+            self.spend(
+                self.weight(out.get(start..).unwrap_or_default()) + parameters.len() / 16,
+                call.span,
+            )?;
             if let Some(first) = out.get_mut(start) {
                 first.spaced = token.spaced;
                 if std::mem::take(&mut pasting) {
@@ -267,8 +273,7 @@ impl Expander {
         work: impl FnOnce(&mut Self) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
         if self.depth == MAX_DEPTH {
-            let message = format!("macro calls nest more than {MAX_DEPTH} deep");
-            return Err(Problem::new(ProblemKind::Limit, span, message));
+            return Err(Limit::Depth("macro calls").at(span));
         }
         self.depth += 1;
         work(self)?;

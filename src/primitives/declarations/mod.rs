@@ -6,6 +6,7 @@
 
 mod constant;
 mod expander;
+mod limits;
 mod model;
 mod parser;
 mod preprocessor;
@@ -21,9 +22,6 @@ use std::path::{Path, PathBuf};
 pub use model::{Constant, Field, Function, Header, Macro, Tag, TagKind, Typedef};
 pub use sources::{File, Sources, Span};
 pub use types::{Basic, Class, Parameter, Qualifiers, Shape, Signature, Type};
-
-/// How deep includes, macro arguments, brackets and types may nest.
-const MAX_DEPTH: usize = 200;
 
 /// One place where `#include` looks.
 #[derive(Clone, Debug)]
@@ -111,6 +109,12 @@ pub enum Error {
     },
 }
 
+impl Error {
+    fn limit(problem: Problem, sources: &Sources) -> Self {
+        Self::Limit { file: Box::new(sources.file(problem.span).clone()), problem }
+    }
+}
+
 /// Reads the header at `path`.
 pub fn read(path: &Path, options: &Options) -> Result<Header, Error> {
     let text = sources::read_file(path);
@@ -119,5 +123,5 @@ pub fn read(path: &Path, options: &Options) -> Result<Header, Error> {
 
 /// Reads `text` as if it were the header at `path`.
 pub fn parse(path: &Path, text: Vec<u8>, options: &Options) -> Result<Header, Error> {
-    preprocessor::run(path, text, options).map(parser::run)
+    preprocessor::run(path, text, options).and_then(parser::run)
 }

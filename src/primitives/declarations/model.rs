@@ -17,8 +17,8 @@ pub struct Header {
     pub macros: Vec<Macro>,
     /// What could not be followed.
     pub problems: Vec<Problem>,
-    /// What each [`Type`] refers to.
-    pub(super) shapes: Vec<Shape>,
+    /// What each [`Type`] refers to, and its [`size`](Self::size).
+    pub(super) shapes: Vec<(Shape, usize)>,
 }
 
 impl Header {

@@ -6,7 +6,8 @@ use std::{fs, io};
 
 use bytes::Bytes;
 
-use crate::primitives::lexer::{BOM, MAX_TEXT_LEN, TooLarge};
+use super::limits::{Limit, MAX_TEXT};
+use crate::primitives::lexer::BOM;
 
 /// A range of bytes in one of a header's files.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -121,14 +122,20 @@ fn without_markers(comment: &str) -> String {
     lines.map(|line| line.trim().trim_start_matches('*').trim()).collect::<Vec<_>>().join("\n")
 }
 
-/// The contents of a regular file that is small enough to lex.
+/// The contents of a regular file that is within the limit.
 pub(super) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    if metadata.len() > MAX_TEXT_LEN as u64 {
-        return Err(io::Error::other(TooLarge(metadata.len() as usize)));
+    if metadata.len() > MAX_TEXT as u64 {
+        return Err(io::Error::other(Limit::Text));
     }
-    fs::read(path)
+    let text = fs::read(path)?;
+    if text.starts_with(b"\xFF\xFE") || text.starts_with(b"\xFE\xFF") {
+        return Err(io::Error::other(
+            "it is UTF-16, which C compilers do not read: save it as UTF-8",
+        ));
+    }
+    Ok(text)
 }

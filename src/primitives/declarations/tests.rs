@@ -222,11 +222,12 @@ fn includes_are_followed_and_their_functions_kept_apart() {
 
 #[test]
 fn runaway_macros_are_refused() {
+    const TOO_MANY: &str = "the header and its macros come to more than 4194304 tokens";
     let doubling: String = (1..64).map(|n| format!("#define m{n} m{0} m{0}\n", n - 1)).collect();
-    assert_eq!(refusal(&format!("{doubling}m63")), "macros expand to more than 8388608 tokens");
+    assert_eq!(refusal(&format!("{doubling}m63")), TOO_MANY);
     let nest = |depth| format!("{}x{}", "f(".repeat(depth), ")".repeat(depth));
     let pasting = format!("#define g(x) x##x\n#define f(x) g(x)\n{}", nest(64));
-    assert_eq!(refusal(&pasting), "macros expand to more than 8388608 tokens");
+    assert_eq!(refusal(&pasting), TOO_MANY);
     let deep = format!("#define f(x) x\n{}", nest(300));
     assert_eq!(refusal(&deep), "macro calls nest more than 200 deep");
 }

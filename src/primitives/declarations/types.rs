@@ -2,7 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::{Header, Span};
+use super::{Header, Span, Tag, TagKind};
+
+/// What a layer of a type, or a parameter, counts for besides its name.
+const LAYER_SIZE: usize = 64;
 
 /// A type of one [`Header`], which knows its [`Shape`].
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -158,13 +161,39 @@ pub struct Parameter {
 
 impl Header {
     pub(super) fn add_type(&mut self, shape: Shape) -> Type {
-        self.shapes.push(shape);
+        let parameter = |it: &Parameter| LAYER_SIZE + it.name.as_ref().map_or(0, String::len);
+        let inner = match &shape {
+            Shape::Basic(_) => 0,
+            Shape::Typedef(index) => self.typedefs[*index].name.len(),
+            Shape::Tag(index) => self.tags[*index].name.as_ref().map_or(0, String::len),
+            Shape::Pointer(target) => self.size(*target),
+            Shape::Array(element, length) => self.size(*element) + length.len(),
+            Shape::Function(signature) => {
+                let types = signature.types().map(|ty| self.size(ty));
+                types.chain(signature.parameters.iter().map(parameter)).sum()
+            }
+            Shape::Opaque(text) | Shape::Undeclared(text) => text.len(),
+        };
+        self.shapes.push((shape, LAYER_SIZE + inner));
         Type { shape: self.shapes.len() as u32 - 1, qualifiers: Qualifiers::NONE }
+    }
+
+    /// Adds a struct, union or enum whose body has not been seen.
+    pub(super) fn add_tag(&mut self, kind: TagKind, name: Option<String>, span: Span) {
+        let ty = Type { shape: self.shapes.len() as u32, qualifiers: Qualifiers::NONE };
+        let (fields, constants) = Default::default();
+        self.tags.push(Tag { kind, name, ty, is_complete: false, fields, constants, span });
+        self.add_type(Shape::Tag(self.tags.len() - 1));
+    }
+
+    /// About how many bytes it takes to write `ty` out, and to hand its parts to a script.
+    pub(super) fn size(&self, ty: Type) -> usize {
+        self.shapes[ty.shape as usize].1
     }
 
     /// The outermost layer of `ty`.
     pub fn shape(&self, ty: Type) -> &Shape {
-        &self.shapes[ty.shape as usize]
+        &self.shapes[ty.shape as usize].0
     }
 
     /// `ty` or, if that is a typedef, the type that it stands for in the end.

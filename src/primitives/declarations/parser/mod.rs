@@ -7,10 +7,14 @@ mod specifiers;
 use self::declarators::Declarator;
 use self::keywords::{KEYWORDS, Keyword};
 use self::specifiers::Specifiers;
+use super::limits::{Limit, MAX_DECLARED, MAX_DEPTH, check_problems};
 use super::preprocessor::Preprocessed;
 use super::token::{Spellings, Symbol, Token, nesting};
-use super::{Function, Header, MAX_DEPTH, Problem, ProblemKind, Shape, Span, Type, Typedef};
+use super::{Error, Function, Header, Problem, ProblemKind, Shape, Span, Type, Typedef};
 use crate::primitives::lexer::Kind;
+
+/// What a declaration counts for besides its name and type.
+const DECLARATION_SIZE: usize = 256;
 
 type Parsed<T> = Result<T, Problem>;
 
@@ -32,6 +36,8 @@ struct Parser<'a> {
     tokens: &'a [Token],
     at: usize,
     depth: usize,
+    /// The size of the declarations so far.
+    declared: usize,
     /// Indexed by symbol.
     meanings: Vec<Meaning>,
     /// Tags have names of their own. The values index [`Header::tags`].
@@ -40,7 +46,9 @@ struct Parser<'a> {
     attributes: Vec<&'a [u8]>,
 }
 
-pub(super) fn run(Preprocessed { header, tokens, mut spellings }: Preprocessed) -> Header {
+pub(super) fn run(
+    Preprocessed { header, tokens, mut spellings }: Preprocessed,
+) -> Result<Header, Error> {
     let spelled =
         KEYWORDS.iter().flat_map(|(names, it)| names.split(' ').map(move |name| (name, *it)));
     let keywords: Vec<_> =
@@ -51,18 +59,43 @@ pub(super) fn run(Preprocessed { header, tokens, mut spellings }: Preprocessed) 
     }
     let (tags, attributes) = Default::default();
     let (spellings, tokens) = (&spellings, &tokens[..]);
-    let mut parser =
-        Parser { header, spellings, tokens, at: 0, depth: 0, meanings, tags, attributes };
-    while parser.at < tokens.len() {
-        let start = parser.at;
-        if let Err(problem) = parser.declaration() {
-            parser.recover(start, problem);
-        }
-    }
-    parser.header
+    let mut parser = Parser {
+        header,
+        spellings,
+        tokens,
+        at: 0,
+        depth: 0,
+        declared: 0,
+        meanings,
+        tags,
+        attributes,
+    };
+    parser.declarations().map_err(|problem| Error::limit(problem, &parser.header.sources))?;
+    Ok(parser.header)
 }
 
 impl<'a> Parser<'a> {
+    /// Reads all the tokens. Only a limit is an error.
+    fn declarations(&mut self) -> Parsed<()> {
+        while self.at < self.tokens.len() {
+            let start = self.at;
+            match self.declaration() {
+                Ok(()) => {}
+                Err(problem) if problem.kind == ProblemKind::Limit => return Err(problem),
+                Err(problem) => self.recover(start, problem),
+            }
+            check_problems(&self.header.problems)?;
+        }
+        Ok(())
+    }
+
+    /// Counts a function, a typedef or a member, of `size` besides its name, towards the limit.
+    fn spend(&mut self, name: Option<Token>, size: usize, span: Span) -> Parsed<()> {
+        let name = name.map_or(0, |name| self.spellings.bytes(name.symbol).len());
+        self.declared += DECLARATION_SIZE + name + size;
+        if self.declared > MAX_DECLARED { Err(Limit::Declared.at(span)) } else { Ok(()) }
+    }
+
     fn declaration(&mut self) -> Parsed<()> {
         let start = self.at;
         self.attributes.clear();
@@ -93,7 +126,7 @@ impl<'a> Parser<'a> {
                 return Err(self.expected("`;`"));
             }
             let declared = Declared { name, label, has_body, span };
-            self.record(&specifiers, &declarator, declared);
+            self.record(&specifiers, &declarator, declared)?;
             if has_body || !self.take(b',') {
                 self.take(b';');
                 return Ok(());
@@ -123,7 +156,12 @@ impl<'a> Parser<'a> {
         Ok(Some(label))
     }
 
-    fn record(&mut self, specifiers: &Specifiers, declarator: &Declarator, declared: Declared) {
+    fn record(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        declared: Declared,
+    ) -> Parsed<()> {
         let Declared { name, span, .. } = declared;
         let ty = declarator.ty;
         let mut resolved = self.header.resolve(ty);
@@ -132,11 +170,16 @@ impl<'a> Parser<'a> {
             if self.attributes.iter().any(|&it| it == b"mode" || it.ends_with(b"vector_size")) {
                 resolved = self.header.add_type(Shape::Opaque(self.text(&name)));
             }
+            self.spend(Some(name), self.attributes.len(), name.span)?;
             let named = self.add_typedef(self.text(&name), ty, resolved, span);
             self.meanings[name.symbol.index()] = Meaning::Type(named);
         } else if self.header.signature(ty).is_some() {
+            let attributes: usize =
+                self.attributes.iter().map(|it| size_of::<String>() + it.len()).sum();
+            self.spend(Some(name), self.header.size(resolved) + attributes, name.span)?;
             self.record_function(resolved, declared);
         }
+        Ok(())
     }
 
     fn add_typedef(&mut self, name: String, ty: Type, resolved: Type, span: Span) -> Type {

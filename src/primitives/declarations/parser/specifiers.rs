@@ -5,7 +5,7 @@ use super::{Meaning, Parsed, Parser};
 use crate::primitives::declarations::constant::{self, Scope, Width};
 use crate::primitives::declarations::token::{Spellings, Symbol, Token, nesting};
 use crate::primitives::declarations::{
-    Class, Constant, Field, Qualifiers, Shape, Span, Tag, TagKind, Type,
+    Class, Constant, Field, Qualifiers, Shape, Span, TagKind, Type,
 };
 
 pub(super) struct Specifiers {
@@ -164,17 +164,8 @@ impl Parser<'_> {
         let new = self.header.tags.len();
         let index = name.map_or(new, |name| *self.tags.entry(name.symbol).or_insert(new));
         if index == new {
-            let (name, ty) = (name.map(|it| self.text(&it)), self.header.add_type(Shape::Tag(new)));
-            let (fields, constants) = Default::default();
-            self.header.tags.push(Tag {
-                kind,
-                name,
-                ty,
-                is_complete: false,
-                fields,
-                constants,
-                span,
-            });
+            let name = name.map(|it| self.text(&it));
+            self.header.add_tag(kind, name, span);
         }
         index
     }
@@ -191,6 +182,11 @@ impl Parser<'_> {
                 let declarator = self.declarator(base)?;
                 let bits = self.take(b':').then(|| self.expression()).transpose()?;
                 self.skip_attributes()?;
+                self.spend(
+                    declarator.name,
+                    self.header.size(declarator.ty),
+                    self.tokens[start].span,
+                )?;
                 fields.push(Field {
                     name: declarator.name.map(|name| self.text(&name)),
                     ty: declarator.ty,
@@ -217,6 +213,7 @@ impl Parser<'_> {
             if self.take(b'=') {
                 value = constant::evaluate(self.expression()?, self);
             }
+            self.spend(Some(name), 0, name.span)?;
             self.meanings[name.symbol.index()] = Meaning::Constant(value);
             constants.push(Constant { name: self.text(&name), value, span: self.span_from(start) });
             value = value.map(|value| value + 1);

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::ops::Range;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
@@ -36,8 +35,8 @@ pub(super) struct Includes<'a> {
     /// Indexed by file.
     repeats: Vec<Repeat>,
     by_path: HashMap<OsString, Option<u32>>,
-    /// Keyed by device and inode, since one file can have many paths.
-    by_identity: HashMap<(u64, u64), u32>,
+    /// Keyed by the path with links resolved, since one file can have many.
+    by_real_path: HashMap<OsString, u32>,
 }
 
 impl<'a> Includes<'a> {
@@ -51,7 +50,7 @@ impl<'a> Includes<'a> {
             parts: options.parts.iter().map(resolve).collect::<Result<_, _>>()?,
             repeats: Vec::new(),
             by_path: HashMap::default(),
-            by_identity: HashMap::default(),
+            by_real_path: HashMap::default(),
         })
     }
 
@@ -71,8 +70,8 @@ impl<'a> Includes<'a> {
 
     pub fn add_header(&mut self, path: &Path, text: Vec<u8>) -> u32 {
         let file = self.add(path, text, true);
-        if let Ok(metadata) = path.metadata() {
-            self.by_identity.insert((metadata.dev(), metadata.ino()), file);
+        if let Ok(real) = path.canonicalize() {
+            self.by_real_path.insert(real.into(), file);
         }
         file
     }
@@ -116,7 +115,7 @@ impl<'a> Includes<'a> {
         }
         let file = match path.metadata() {
             Ok(metadata) if metadata.is_dir() => None,
-            Ok(metadata) => Some(self.load(&path, (metadata.dev(), metadata.ino()))?),
+            Ok(_) => Some(self.load(&path)?),
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
@@ -128,16 +127,14 @@ impl<'a> Includes<'a> {
         Ok(file)
     }
 
-    fn load(&mut self, path: &Path, identity: (u64, u64)) -> io::Result<u32> {
-        if let Some(&known) = self.by_identity.get(&identity) {
+    fn load(&mut self, path: &Path) -> io::Result<u32> {
+        let real = path.canonicalize()?;
+        if let Some(&known) = self.by_real_path.get(real.as_os_str()) {
             return Ok(known);
         }
-        let is_own = !self.parts.is_empty() && {
-            let real = path.canonicalize()?;
-            self.parts.iter().any(|part| real.starts_with(part))
-        };
+        let is_own = self.parts.iter().any(|part| real.starts_with(part));
         let file = self.add(path, read_file(path)?, is_own);
-        self.by_identity.insert(identity, file);
+        self.by_real_path.insert(real.into(), file);
         Ok(file)
     }
 

@@ -10,12 +10,10 @@ use foldhash::HashMap;
 use self::includes::{Found, Includes};
 use super::constant::{self, Scope};
 use super::expander::{Definition, Expander};
+use super::limits::{Limit, MAX_DEPTH, MAX_TEXT, check_problems};
 use super::token::{Spellings, Symbol, Token, closing};
-use super::{Error, Header, MAX_DEPTH, Macro, Options, Problem, ProblemKind, Span};
+use super::{Error, Header, Macro, Options, Problem, ProblemKind, Span};
 use crate::primitives::lexer::{self, Kind, Lexer};
-
-/// How many bytes may be scanned in all. A file counts each time it is included.
-const MAX_SCANNED: usize = 64 << 20;
 
 /// The least that a file counts for, which bounds the number of includes too.
 const MIN_FILE_COST: usize = 1 << 10;
@@ -42,10 +40,8 @@ pub(super) fn run(path: &Path, text: Vec<u8>, options: &Options) -> Result<Prepr
     };
     for file in [prelude, header] {
         let found = Found { file, next_search: 0 };
-        if let Err(problem) = this.enter(found, Span { file, start: 0, end: 0 }) {
-            let file = Box::new(this.includes.sources.file(problem.span).clone());
-            return Err(Error::Limit { problem, file });
-        }
+        let entered = this.enter(found, Span { file, start: 0, end: 0 });
+        entered.map_err(|problem| Error::limit(problem, &this.includes.sources))?;
     }
     let macros = this.expander.definitions().map(|it| describe(it, &this.expander.spellings));
     let mut macros: Vec<_> = macros.collect();
@@ -108,20 +104,16 @@ impl Reading {
 impl Preprocessor<'_> {
     /// Reads a file, which was asked for at `site`.
     fn enter(&mut self, found: Found, site: Span) -> Result<(), Problem> {
-        let limit = |message| Problem::new(ProblemKind::Limit, site, message);
         if self.includes.is_spent(found.file, |guard| self.expander.definition(guard).is_some()) {
             return Ok(());
         }
         let text = self.includes.sources.0[found.file as usize].text.clone();
         self.scanned += text.len().max(MIN_FILE_COST);
-        if self.scanned > MAX_SCANNED {
-            let message = "the header and its includes add up to more than 64 MiB";
-            return Err(limit(message.to_owned()));
-        }
         if self.depth == MAX_DEPTH {
-            return Err(limit(format!("includes nest more than {MAX_DEPTH} deep")));
+            return Err(Limit::Depth("includes").at(site));
         }
-        let lexer = Lexer::new(&text).map_err(|error| limit(error.to_string()))?;
+        let lexer = Lexer::new(&text).ok().filter(|_| self.scanned <= MAX_TEXT);
+        let lexer = lexer.ok_or_else(|| Limit::Text.at(site))?;
         self.depth += 1;
         self.scan(lexer, &text, found)?;
         self.depth -= 1;
@@ -142,9 +134,11 @@ impl Preprocessor<'_> {
                 Kind::DirectiveStart => hash = span,
                 Kind::DirectiveEnd => {
                     self.directive(hash, &line, &mut reading)?;
+                    check_problems(&self.expander.problems)?;
                     line.clear();
                 }
                 _ if lexed.in_directive || reading.is_active() => {
+                    self.expander.spend(1, span)?;
                     let symbol = self.expander.spellings.intern(&lexed.spelling(text));
                     let spaced = std::mem::replace(&mut previous_end, end) != start;
                     let token = Token { symbol, kind, span, spaced, painted: false };
