@@ -39,10 +39,11 @@ fn functions(header, path, forwards_variadics) {
         }
     }
     if !variadics.is_empty {
-        functions += forwarded(variadics, if forwards_variadics { functions } else { [] });
+        let twins = if forwards_variadics { functions.twins() } else { #{} };
+        functions += forwarded(take(variadics), take(twins));
     }
     if functions.is_empty { throw nothing_to_wrap(header, path); }
-    functions
+    take(functions)
 }
 
 /// Whether `type` is `va_list`.
@@ -71,16 +72,23 @@ private fn describe() {
     }
 }
 
-/// Those of `variadics` that have a twin among `functions`, as `printf` has in `vprintf`.
-private fn forwarded(variadics, functions) {
+/// The functions among `this` that end in a `va_list`, by the name and types of each variadic one
+/// that they could be the twin of, as `vprintf` is of `printf`.
+private fn twins() {
     let twins = #{};
-    for function in functions {
-        if function.parameters.is_empty || !is_va_list(function.parameters[-1].type) { continue; }
+    for index in 0..this.len {
+        if this[index].parameters.is_empty || !is_va_list(this[index].parameters[-1].type) { continue; }
+        let function = this[index];
         let key = types_of(function.result, function.parameters.extract(0, function.parameters.len - 1));
         for name in names_without_v(function.name) { twins[`${name} ${key}`] = function.name; }
     }
+    twins
+}
+
+/// Those of `variadics` that have one of the `twins`.
+private fn forwarded(variadics, twins) {
     let forwarded = [];
-    for function in variadics {
+    for function in take(variadics) {
         function.through = twins.get(`${function.name} ${types_of(function.result, function.parameters)}`);
         if function.through == () {
             leave_alone(function, "is variadic, with no twin that takes a va_list");
@@ -95,11 +103,12 @@ private fn types_of(result, parameters) {
     `${result}(${parameters.map(|parameter| parameter.type.unqualified).join(",")})`
 }
 
-/// The names that `name` could be the `va_list` twin of.
+/// The names that `name` could be the `va_list` twin of. Only its first few `v` are tried.
 private fn names_without_v(name) {
     let names = [];
     for (letter, index) in name {
         if letter == 'v' || letter == 'V' { names.push(name.sub_string(0, index) + name.sub_string(index + 1)); }
+        if names.len == 8 { break; }
     }
     for suffix in ["_v", "_va", "_valist", "_va_list"] {
         if name.ends_with(suffix) { names.push(name.sub_string(0, name.len - suffix.len)); }

@@ -17,12 +17,12 @@ fn write(source, folder, at_link_time) {
         "Makefile": makefile(at_link_time),
         "library.h": banner + library_header(source),
         "library.flags": flags_file(compiler_flags(source)),
-        "wrappers.c": banner + wrappers(declared, functions),
+        "wrappers.c": banner + functions.wrappers(declared),
         "lookup.h": banner + emit::lookup(),
         "trace.h": banner + library::read("trace/runtime/trace.h").text,
         "trace.c": banner + library::read("trace/runtime/trace.c").text,
     };
-    if at_link_time { files["link.flags"] = flags_file(linker_flags(functions)); }
+    if at_link_time { files["link.flags"] = flags_file(functions.linker_flags()); }
     check_is_ours(folder, files.keys());
     for name in files.keys() { fs::write(folder.join(name), files[name]); }
 
@@ -89,8 +89,8 @@ private fn compiler_flags(source) {
         + [`-idirafter${source.home}`]
 }
 
-private fn linker_flags(functions) {
-    functions.map(|function| `-Wl,--wrap=${function.symbol}`) + ["-Wl,--gc-sections", "-pthread"]
+private fn linker_flags() {
+    this.fill("-Wl,--wrap=@symbol@ ").words + ["-Wl,--gc-sections", "-pthread"]
 }
 
 private fn library_header(source) {
@@ -103,64 +103,68 @@ private fn library_header(source) {
     out.text
 }
 
-private fn wrappers(declared, functions) {
-    let shown = values::code(functions);
+/// The wrappers of the functions `this`.
+private fn wrappers(declared) {
+    let shown = values::code(this);
+    let names = this.fill("@name@ ").words;
     let out = writer::indenting("  ");
     out.line("#include \"trace.h\"\n#include \"library.h\"\n\n");
-    for name in functions.map(|function| function.name) + shown.names.keys() {
+    for name in names + shown.names.keys() + ["name", "symbol"] {
         if declared.has_macro(name) { out.line(`#undef ${name}`); }
     }
-    out.line(emit::id_enum("rhoc_id", "rhoc_id_", functions.map(|function, id| #{ name: function.name, id: id })));
+    let ids = [];
+    for (name, id) in names { ids.push(#{ name: name, id: id }); }
+    out.line(emit::id_enum("rhoc_id", "rhoc_id_", ids));
     out.open("\nstruct rhoc_function rhoc_functions[] = {");
-    out.line(functions.fill(`{.name = "@name@", .symbol = "@symbol@"},`, "\n"));
+    out.line(this.fill(`{.name = "@name@", .symbol = "@symbol@"},`, "\n"));
     out.line("{0},");
     out.close("};");
-    if shown.tables != "" { out.line("\n" + shown.tables); }
-    for (function, index) in functions { wrapper(out, function, shown.arguments[index], shown.results[index]); }
+    if shown.helpers != "" { out.line(shown.helpers); }
+    for index in 0..this.len { this[index].wrapper(out, shown.arguments[index], shown.results[index]); }
     out.text
 }
 
-/// Writes the wrapper of `function`, around the statements that show its arguments and its result.
-private fn wrapper(out, function, show_arguments, show_result) {
-    let declarations = function.declarations;
-    let arguments = function.arguments;
-    let is_variadic = function.type.is_variadic;
+/// Writes the wrapper of the function `this`, around the statements that show its arguments and its result.
+private fn wrapper(out, show_arguments, show_result) {
+    let declarations = this.declarations;
+    let arguments = this.arguments;
+    let is_variadic = this.type.is_variadic;
     if is_variadic {
         declarations += ", ...";
         arguments += ", rhoc_rest";
-    } else if !function.type.has_prototype {
+    } else if !this.type.has_prototype {
         declarations = "RHOC_ANY_PARAMETERS";
         arguments = "RHOC_ANY_ARGUMENTS";
     }
-    let prototype = emit::prototype(function.result, `rhoc_wrap_${function.name}`, declarations);
-    out.open("\n" + `RHOC_WRAPPER(${function.name}, "${function.symbol}", ${prototype}) {`);
+    let prototype = emit::prototype(this.result, `rhoc_wrap_${this.name}`, declarations);
+    out.open("\n" + `RHOC_WRAPPER(${this.name}, "${this.symbol}", ${prototype}) {`);
     out.line(`
-        __auto_type rhoc_real = RHOC_REAL(${function.get("through") ?? function.name});
+        __auto_type rhoc_real = RHOC_REAL(${this.get("through") ?? this.name});
         struct rhoc_call rhoc_call;
-        _Bool rhoc_is_traced = RHOC_ENTER(&rhoc_call, ${function.name});
+        _Bool rhoc_is_traced = RHOC_ENTER(&rhoc_call, ${this.name});
     `);
     out.open("if (rhoc_is_traced) {");
     if show_arguments != "" { out.line(show_arguments); }
     if is_variadic { out.line(`rhoc_text(&rhoc_call, ", ...");`); }
     out.line("rhoc_start(&rhoc_call);");
-    let returns = "noreturn" !in function.attributes;
+    let returns = "noreturn" !in this.attributes;
     if !returns { out.line("rhoc_stop(&rhoc_call);\nrhoc_end(&rhoc_call);"); }
     out.close("}");
 
     if is_variadic {
         out.line("__builtin_va_list rhoc_rest;");
-        out.line(`__builtin_va_start(rhoc_rest, ${function.parameters[-1].name});`);
+        out.line(`__builtin_va_start(rhoc_rest, ${this.parameters[-1].name});`);
     }
-    out.line(`${if function.has_result { "__auto_type rhoc_result = " } else { "" }}rhoc_real(${arguments});`);
+    out.line(`${if this.has_result { "__auto_type rhoc_result = " } else { "" }}rhoc_real(${arguments});`);
     if is_variadic { out.line("__builtin_va_end(rhoc_rest);"); }
 
     if returns {
         out.open("if (rhoc_is_traced) {");
         out.line("rhoc_stop(&rhoc_call);");
-        if function.has_result { out.line(show_result); }
+        if this.has_result { out.line(show_result); }
         out.line("rhoc_end(&rhoc_call);");
         out.close("}");
     }
-    if function.has_result { out.line("return rhoc_result;"); }
+    if this.has_result { out.line("return rhoc_result;"); }
     out.close("}");
 }

@@ -1,9 +1,8 @@
 //! How a tracer shows a value of each type. Of all pointers, only `const char *` is followed.
+//!
+//! The way to show a type is a function or a macro of `trace.h`, and the `rest` of its arguments.
 
 import "trace/model" as model;
-
-// The function of `trace.h` for each kind of type that needs no more than its value.
-const PRINTERS = #{ bool: "rhoc_bool", char: "rhoc_char", signed: "rhoc_signed", unsigned: "rhoc_unsigned" };
 
 // A struct is shown field by field unless it has more than this, or lies deeper in others.
 const MAX_FIELDS = 12;
@@ -15,98 +14,111 @@ const LENGTH_NAMES = "(?i-u)^_*([a-z]?n|\\w*(len|length|size|sz|count|bytes?|cha
 /// The C that shows the values of `functions`, whose results are in a variable called `rhoc_result`:
 ///
 /// - `arguments` and `results`: the statements for each call
-/// - `tables`: the tables of enums that those refer to
+/// - `helpers`: the tables of enums and the macros for structs that those refer to
 /// - `names`: the names in all of that, as the keys of a map
 fn code(functions) {
-    let printer = #{ enums: #{}, names: #{}, length_names: text::regex(global::LENGTH_NAMES) };
-    let code = #{ arguments: [], results: [] };
-    for function in functions {
-        let arguments = writer::indenting("  ");
-        let result = writer::indenting("  ");
-        printer.show_parameters(arguments, function.parameters);
-        if function.has_result { printer.show_result(result, "rhoc_result", function.result); }
-        code.arguments.push(arguments.text);
-        code.results.push(result.text);
+    let printer = #{ ways: #{}, tags: #{}, helpers: writer::indenting("  "), names: #{}, length_names: () };
+    let arguments = [];
+    let results = [];
+    for function in take(functions) {
+        arguments.push(printer.show_parameters(function.parameters.take()));
+        results.push(if function.has_result {
+            statement(printer.way_to_pass(`${function.result}`, function.result), `" = "`, "rhoc_result")
+        });
     }
-    let tables = writer::indenting("  ");
-    printer.enum_tables(tables);
-    code + #{ tables: tables.text, names: printer.names }
+    #{ arguments: take(arguments), results: take(results), helpers: printer.helpers.text, names: printer.names }
 }
 
-/// Writes the statements that show `parameters`.
-private fn show_parameters(out, parameters) {
-    for (parameter, index) in parameters {
-        let label = `${if index > 0 { ", " } else { "" }}${parameter.name}=`;
-        this.names[parameter.name] = true;
-        if is_string(parameter.type) {
-            let next = parameters.get(index + 1);
-            let size = if next != () && this.is_length(next) { next.name } else { -1 };
-            out.line(`rhoc_string(&rhoc_call, "${label}", ${parameter.name}, ${size});`);
-        } else if parameter.type.resolved.kind == "array" {
-            out.line(`rhoc_pointer(&rhoc_call, "${label}", (unsigned long)${parameter.name});`);
+private fn statement(way, label, value) {
+    `${way.printer}(&rhoc_call, ${label}, ${value}${way.rest});`
+}
+
+private fn show_parameters(parameters) {
+    let statements = [];
+    for index in 0..parameters.len {
+        let name = parameters[index].name;
+        let way = this.way_to_pass(parameters[index].type_text, parameters[index].type);
+        if way.printer == "rhoc_string" && index + 1 < parameters.len && this.is_length(parameters[index + 1]) {
+            way.rest = `, ${parameters[index + 1].name}`;
+        }
+        this.names[name] = true;
+        statements.push(statement(way, `"${if index > 0 { ", " }}${name}="`, name));
+    }
+    statements.join("\n")
+}
+
+/// The way to show a parameter or a result of `type`, which C writes as `text`.
+private fn way_to_pass(text, type) {
+    if !this.ways.contains(text) {
+        let way = if is_string(type) {
+            #{ printer: "rhoc_string", rest: ", -1" }
+        } else if type.resolved.kind == "array" {
+            #{ printer: "RHOC_POINTER", rest: "" }
         } else {
-            this.show(out, label, parameter.name, parameter.type, 0);
-        }
+            this.way(type.resolved, 0)
+        };
+        this.ways[text] = way;
     }
+    this.ways[text]
 }
 
-/// Writes the statement that shows a call's result, which is in the variable `value`.
-private fn show_result(out, value, type) {
-    if is_string(type) {
-        out.line(`rhoc_string(&rhoc_call, " = ", ${value}, -1);`);
-    } else {
-        this.show(out, " = ", value, type, 0);
+/// The way to show a value of the resolved `type`, without following any pointer.
+private fn way(type, depth) {
+    let way = #{ printer: "RHOC_BYTES", rest: "" };
+    switch type.kind {
+        "bool" | "char" | "signed" | "unsigned" if type.bits <= 64 => way.printer = `rhoc_${type.kind}`,
+        "float" => way = #{ printer: "rhoc_float", rest: if type.bits > 32 { ", 15" } else { ", 7" } },
+        "pointer" => way.printer = "RHOC_POINTER",
+        "enum" => way = #{ printer: "rhoc_enum", rest: `, ${this.enum_table(type)}` },
+        "struct" if depth < global::MAX_DEPTH => way.printer = this.struct_macro(type, depth) ?? way.printer,
+        "opaque" if model::is_va_list(type) => way.printer = "RHOC_ELLIPSIS",
     }
+    way
 }
 
-/// Writes the tables that name the values of enums.
-private fn enum_tables(out) {
-    for table in this.enums.keys() {
-        out.open(`static const struct rhoc_constant ${table}[] = {`);
-        for constant in this.enums[table].constants {
-            this.names[constant.name] = true;
-            out.line(`{${constant.name}, "${constant.name}"},`);
-        }
-        out.line("{0, 0},");
-        out.close("};");
-    }
+/// The name of the table of an enum's constants, which is written on first use.
+private fn enum_table(type) {
+    let table = `rhoc_enum_${type.tag_id}`;
+    if this.tags.contains(table) { return table; }
+    this.tags[table] = table;
+    let constants = type.constants;
+    for name in constants.fill("@name@ ").words { this.names[name] = true; }
+    this.helpers.open("\n" + `static const struct rhoc_constant ${table}[] = {`);
+    this.helpers.line(constants.fill(`{@name@, "@name@"},` + "\n") + "{0, 0},");
+    this.helpers.close("};");
+    table
 }
 
-/// Writes the statements that show the expression `value`, without following any pointer.
-private fn show(out, label, value, type, depth) {
-    let resolved = type.resolved;
-    let kind = resolved.kind;
-    let start = `(&rhoc_call, "${label}"`;
-    if kind in global::PRINTERS && resolved.bits <= 64 {
-        out.line(`${global::PRINTERS[kind]}${start}, ${value});`);
-    } else if kind == "float" {
-        out.line(`rhoc_float${start}, ${value}, ${if resolved.bits > 32 { 15 } else { 7 }});`);
-    } else if kind == "pointer" {
-        out.line(`rhoc_pointer${start}, (unsigned long)${value});`);
-    } else if kind == "enum" {
-        let table = `rhoc_enum_${resolved.tag_id}`;
-        this.enums[table] = resolved;
-        out.line(`rhoc_enum${start}, ${value}, ${table});`);
-    } else if model::is_va_list(type) {
-        out.line(`rhoc_text(&rhoc_call, "${label}...");`);
-    } else if kind == "struct" && depth < global::MAX_DEPTH && has_plain_fields(resolved) {
-        for (field, index) in resolved.fields {
-            this.names[field.name] = true;
-            let before = if index == 0 { label + "{" } else { ", " };
-            this.show(out, `${before}${field.name}=`, `${value}.${field.name}`, field.type, depth + 1);
-        }
-        out.line(`rhoc_text(&rhoc_call, "}");`);
-    } else {
-        out.line(`rhoc_bytes${start}, (const void *)&${value}, sizeof ${value});`);
+/// The name of the macro that shows a struct's fields, which is written on first use. `()` if they
+/// cannot be shown. A function would have to name the struct, and not every one has a name.
+private fn struct_macro(type, depth) {
+    let name = `RHOC_STRUCT_${type.tag_id}_${depth}`;
+    if this.tags.contains(name) { return this.tags[name]; }
+    this.tags[name] = ();
+    let fields = type.fields;
+    if fields.len !in 1..=global::MAX_FIELDS { return; }
+    for field in fields {
+        if !is_plain(field) { return; }
     }
+    let statements = [];
+    for (field, index) in fields {
+        this.names[field.name] = true;
+        let label = if index == 0 { `rhoc_label "{${field.name}="` } else { `", ${field.name}="` };
+        statements.push(statement(this.way(field.type.resolved, depth + 1), label, `rhoc_value.${field.name}`));
+    }
+    this.helpers.open("\n" + `#define ${name}(rhoc_line, rhoc_label, rhoc_value) ` + "\\");
+    for statement in statements { this.helpers.line(statement.replaced("(&rhoc_call,", "(rhoc_line,") + " \\"); }
+    this.helpers.close(`  rhoc_text(rhoc_line, "}")`);
+    this.tags[name] = name;
+    name
 }
 
 /// Whether `parameter` may be the length of a string. With no name to tell by, it may.
 private fn is_length(parameter) {
-    let type = parameter.type;
-    type.resolved.kind in ["signed", "unsigned"]
-        && !`${type}`.contains("off")
-        && (parameter.is_unnamed || this.length_names.matches(parameter.name))
+    let kind = parameter.type.resolved.kind;
+    if kind != "signed" && kind != "unsigned" || parameter.type_text.contains("off") { return false; }
+    this.length_names = this.length_names ?? text::regex(global::LENGTH_NAMES);
+    parameter.is_unnamed || this.length_names.matches(parameter.name)
 }
 
 private fn is_string(type) {
@@ -114,9 +126,7 @@ private fn is_string(type) {
     pointer.kind == "pointer" && pointer.target.resolved.kind == "char" && pointer.target.resolved.qualifiers == ["const"]
 }
 
-private fn has_plain_fields(type) {
-    let fields = type.fields;
-    let is_plain = |field| field.name != () && field.type.length != "" && !field.type.is_incomplete
-        && (field.bits == () || (field.type.resolved.bits ?? 0) <= 64 && field.type.resolved.kind != "undeclared");
-    fields.len in 1..=global::MAX_FIELDS && fields.all(is_plain)
+private fn is_plain(field) {
+    field.name != () && field.type.length != "" && !field.type.is_incomplete
+        && (field.bits == () || (field.type.resolved.bits ?? 0) <= 64 && field.type.resolved.kind != "undeclared")
 }

@@ -55,6 +55,10 @@ void rhoc_string(struct rhoc_call *call, const char *label, const char *text, lo
 
 #pragma GCC visibility pop
 
+#define RHOC_POINTER(call, label, value) rhoc_pointer(call, label, (unsigned long)value)
+#define RHOC_BYTES(call, label, value) rhoc_bytes(call, label, (const void *)&value, sizeof value)
+#define RHOC_ELLIPSIS(call, label, value) rhoc_text(call, label "...")
+
 static inline void *rhoc_address(struct rhoc_function *function) {
   void *real = __atomic_load_n(&function->real, __ATOMIC_ACQUIRE);
   return __builtin_expect(real != 0, 1) ? real : rhoc_resolve(function);

@@ -1,5 +1,7 @@
 //! `rhoc wrap`: its tracers are built, and run on a small library.
 
+mod input;
+
 use regex::Regex;
 use serde_json::Value;
 
