@@ -18,10 +18,10 @@ fn main(args) {
         import "spm/passes" as passes;
         passes::split(wanted.chip, wanted.counters)
     } else {
-        [layout::checked(wanted.chip, wanted.counters, "`--passes` splits the list")]
+        [layout::checked(wanted.chip, wanted.counters.take(), "`--passes` splits the list")]
     };
 
     let view = if args.format in ["table", "tsv", "csv", "json"] { "table" } else { args.format };
     import `spm/views/${view}` as view;
-    view::show(samples, args.format);
+    view::show(take(samples), args.format);
 }

@@ -1,3 +1,5 @@
+//! The `spm` module.
+
 use std::sync::Arc;
 
 use bytes::Bytes;

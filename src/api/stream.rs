@@ -1,3 +1,5 @@
+//! The `stream` module.
+
 use std::sync::Arc;
 use std::time::Instant;
 

@@ -10,46 +10,47 @@ export const SLOT_BITS = 16;
 // The request that is the timestamp.
 export const TIMESTAMP = 0;
 
-/// The lane of a counter that has `index` others before it in its block instance.
-fn lane(bits, index) {
-    if bits > global::SLOT_BITS { "both" } else if index % 2 == 0 { "even" } else { "odd" }
+/// The lanes that the counters of one block instance take in turn.
+fn lanes(bits) {
+    if bits > global::SLOT_BITS { ["both", "both"] } else { ["even", "odd"] }
 }
 
 /// The sample that holds `counters`, whether or not the chip can collect them at once.
 fn place(chip, counters) {
     let members = #{};
     for block in chip.blocks { members[block.name] = []; }
-    for (counter, order) in counters { members[counter.block].push(order); }
+    for (block, order) in counters.fill("@block@ ").words { members[block].push(order); }
 
     let fields = [#{ label: "T64", block: (), segment: "global", lane: "even", bits: 64 }];
     let crowded = [];
     for block in chip.blocks {
         if members[block.name].is_empty { continue; }
+        let lanes = lanes(block.bits);
         let used = [];
         used.pad(block.instances, 0);
         for order in members[block.name] {
-            let counter = counters[order];
-            let lane = lane(block.bits, used[counter.instance]);
-            used[counter.instance] += 1;
-            fields.push(counter + #{ order: order, segment: block.segment, lane: lane, bits: block.bits });
+            let field = counters[order].take();
+            field += #{ order: order, segment: block.segment, lane: lanes[used[field.instance] % 2], bits: block.bits };
+            used[field.instance] += 1;
+            fields.push(take(field));
         }
         used.sort();
         if used[-1] > block.limit { crowded.push(block + #{ needed: used[-1] }); }
     }
-    #{ layout: spm::place(fields, chip.engines), chip: chip, fields: fields, crowded: crowded, pass: (), passes: () }
+    #{ layout: spm::place(fields, chip.engines), chip: take(chip), fields: take(fields), crowded: crowded, pass: (), passes: () }
 }
 
 /// As `place`, with a finding for each reason that one pass cannot collect the list.
 fn checked(chip, counters, remedy) {
-    let sample = place(chip, counters);
     let repeated = repeats(counters);
+    let sample = place(chip, take(counters));
     let excess = excess_lines(chip, sample.layout.lines("global").len, sample.layout.lines("engine").len);
     if !repeated.is_empty() || !sample.crowded.is_empty || excess != () {
         import "spm/mistakes" as mistakes;
         mistakes::report_repeats(repeated, "each use takes a counter and a slot of its own");
         mistakes::report_capacity(sample.crowded, excess, remedy);
     }
-    sample
+    take(sample)
 }
 
 /// Why segments of these many lines are too long for the chip, or `()`.
@@ -67,7 +68,7 @@ fn excess_lines(chip, global_lines, engine_lines) {
 fn repeats(counters) {
     let seen = #{};
     let repeats = #{};
-    for (counter, index) in counters {
+    for (counter, index) in take(counters) {
         let identity = `${counter.name}[${counter.instance}]`;
         if identity in seen { repeats[`${index}`] = counter.label; }
         seen[identity] = true;

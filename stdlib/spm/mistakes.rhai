@@ -44,6 +44,9 @@ fn unknown_block(word, block, chip, has_catalog) {
     } else {
         "`" + word.name + "` is not of the form BLOCK_EVENT"
     };
+    if (block ?? parts[0]).starts_with("GRBM") {
+        return error("unknown-block", message).help("the monitor has no input from it: collect its counters with rocprof");
+    }
     let corrected = if nearest != () { `${nearest}_${parts[1]}` };
     let metrics = if !has_catalog && nearest == () { "; a derived metric needs `--catalog FILE`" };
     error("unknown-block", message).help(`${guess(corrected)}the blocks are ${names.join(", ")}${metrics}`)
@@ -60,7 +63,8 @@ fn check_unlisted(word, block, coverage) {
 /// ROCm names its metrics over all instances so. To take one for a counter would give a wrong layout.
 fn check_not_derived(name) {
     let parts = name.split_rev("_", 2);
-    if parts[0] in ["sum", "avr", "min", "max"] {
+    // In capitals, MIN and MAX end the names of counters too.
+    if parts[0].to_lower() in ["sum", "avr"] || parts[0] in ["min", "max"] {
         throw error("needs-catalog", "`" + name + "` is a derived metric, which only a catalogue explains")
             .help("set ROCM_PATH or give `--catalog FILE`, or name every instance, as in `" + parts[1] + "[*]`");
     }

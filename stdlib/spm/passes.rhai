@@ -23,7 +23,7 @@ fn split(chip, counters) {
             if at.pass == passes.len() { passes.push(#{ counters: [], even: #{ "global": 4, engine: 0 } }); }
             // The even lane is never the shorter one, so it alone decides a segment's length.
             let even = passes[at.pass].even;
-            if layout::lane(block.bits, at.used) != "odd" { even[block.segment] += 1; }
+            if layout::lanes(block.bits)[at.used % 2] != "odd" { even[block.segment] += 1; }
             let excess = layout::excess_lines(sizes, lines(even["global"]), lines(even.engine));
             if at.used < block.limit && excess == () {
                 passes[at.pass].even = even;

@@ -7,9 +7,14 @@ const WIDTH = 900;
 const HEIGHT = 90;
 // A longer capture is summarised, which keeps the picture small.
 const MAX_POINTS = 600;
+// More than the slots of the largest sample that a chip can write.
+const MAX_LINES = 4096;
 const STROKES = ["#1f6fb2", "#d9622b", "#2e8b57", "#b03a7a", "#7a5cc4", "#a68a00", "#1a9aa8", "#6b6b6b"];
 
 fn show(capture, decoder, columns, chip, clock_mhz) {
+    if columns.len > global::MAX_LINES {
+        throw error("too-many-counters", `a plot may have ${global::MAX_LINES} lines, not ${columns.len}`);
+    }
     let trend = spm::trend(global::MAX_POINTS);
     let count = capture::read(capture, decoder, |samples| trend.add(samples));
     let span = trend.samples_per_span;

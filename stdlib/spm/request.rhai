@@ -32,7 +32,9 @@ fn chip(target, engines) {
         import "spm/mistakes" as mistakes;
         throw mistakes::unknown_chip(target, known.keys());
     }
-    let chip = chips::defaults() + known[name].call() + #{ name: name };
+    let chip = chips::defaults() + known[name] + #{ name: name };
+    import `spm/blocks/${chip.family}` as family;
+    chip.blocks = family::blocks(chip);
     chip.engines = engines ?? chip.engines;
     if chip.engines !in 1..=spm::MAX_ENGINES {
         throw error("bad-option", `a chip has 1 to ${spm::MAX_ENGINES} shader engines, not ${chip.engines}`);

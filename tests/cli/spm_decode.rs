@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::mutate::damaged_binaries;
 use crate::spm_layout::rhoc;
 use crate::support::{Run, Sandbox};
 
@@ -136,6 +137,16 @@ fn damage_is_reported_and_the_whole_samples_are_kept() {
     let short = &buffer(&samples(3), 0)[..32 + 2 * SAMPLE_SIZE];
     assert_eq!(decode(short, "").says("promises 576 bytes, but only 384 follow").stdout, ROWS);
     decode(&samples(6), "--shader-engines 3").says("[time-reversal]");
+}
+
+#[test]
+fn damaged_captures_are_decoded_or_refused() {
+    let original = [buffer(&samples(1), 0), buffer(&samples(2), 0)].concat();
+    let options =
+        ["--totals", "--format svg", "--format perfetto", "--buffer-size 224", "--xcd 1/2"];
+    for (data, options) in damaged_binaries(&original, 20).iter().zip(options.iter().cycle()) {
+        decode(data, options).survives();
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::mutate::damaged_texts;
 use crate::support::{Run, Sandbox};
 
 /// Counter lists, each with the layout that aqlprofile's own SPM builder gives it.
@@ -102,6 +103,10 @@ fn mistakes_are_errors_with_a_place_and_the_nearest_name() {
     layout("gfx924 TD_A").exits(2).says("did you mean `gfx942`?");
     layout("gfx90a").exits(2).says("no counter");
     layout("gfx90a TCC_HIT_sum").exits(2).says("`TCC_HIT[*]`");
+    layout("gfx90a TCC_HIT_SUM").exits(2).says("`TCC_HIT[*]`");
+    layout("gfx90a TCP_UTCL1_STALL_INFLIGHT_MAX").exits(0);
+    layout("gfx90a SQ").exits(2).says("not of the form BLOCK_EVENT");
+    layout("gfx90a GRBM_COUNT").exits(2).says("collect its counters with rocprof");
     for word in [
         "TD_A[",
         "TD_A[3-1]",
@@ -189,6 +194,57 @@ fn the_installed_catalogue_is_found_and_a_damaged_one_is_named() {
 }
 
 #[test]
+fn damaged_lists_and_catalogues_are_read_or_refused() {
+    let list = "pmc: SQ_WAVES Usage # a\nTCA_BUSY[0-1]:2, tca_cycle;TCA_BUSY_sum\ngpu: 0\n";
+    let list_words = [
+        "[",
+        "]",
+        "[*]",
+        ":",
+        "-",
+        "..",
+        "0x",
+        "_",
+        " ",
+        "#",
+        "\r",
+        "\u{e9}",
+        "99999999999999999999",
+    ];
+    let yaml_words = [
+        "[a]",
+        "{a: 1}",
+        ": ",
+        "- ",
+        "\n",
+        "  ",
+        "~",
+        "7",
+        "'",
+        "&a ",
+        "*a",
+        "event",
+        "expression",
+    ];
+    let formats = ["text", "csv", "json", "c", "map", "svg", "table --passes"];
+    let sandbox = Sandbox::new();
+    let run = |list: &[u8], catalog: &[u8], format: &str| {
+        sandbox.write("list", list);
+        sandbox.write("defs", catalog);
+        rhoc(&sandbox, &format!("spm-layout gfx90a -f list --catalog defs --format {format}"))
+            .survives();
+    };
+    for catalog in &catalogs()[..2] {
+        let lists = damaged_texts(list.as_bytes(), &list_words, formats.len());
+        let catalogs = damaged_texts(catalog.as_bytes(), &yaml_words, formats.len());
+        for (index, format) in formats.into_iter().enumerate() {
+            run(&lists[index], catalog.as_bytes(), format);
+            run(list.as_bytes(), &catalogs[index], format);
+        }
+    }
+}
+
+#[test]
 fn the_c_structs_compile_and_have_the_right_offsets() {
     let sandbox = Sandbox::new();
     let list = "gfx90a SQ_WAVES TA_A[*] TA_B[3] TCC_HIT[3] TCC_HIT_3 TCC_HIT[3] --format c";
@@ -230,7 +286,7 @@ fn the_picture_has_a_box_for_each_slot() {
 fn a_team_adds_a_chip_with_one_entry() {
     let chips = r#"
         import "spm/chips" as bundled;
-        fn chips() { bundled::chips() + #{ gfx906: || #{ engines: 3, blocks: bundled::gfx9(16) } } }
+        fn chips() { bundled::chips() + #{ gfx906: #{ engines: 3, family: "gfx9", cache_channels: 16 } } }
     "#;
     let sandbox = Sandbox::with(&[("team/spm/chips.rhai", chips)]);
     assert!(

@@ -2,7 +2,7 @@
 import "spm/layout" as layout;
 
 fn show(samples, format) {
-    for sample in samples {
+    for sample in take(samples) {
         if sample.pass != () {
             import "spm/sample" as sample;
             if sample.pass > 1 { print(""); }
@@ -23,7 +23,7 @@ private fn rows(segment) {
         if index % 2 == 0 { rows.push(""); }
         let free = (layout::LINE_SLOTS - requests.len) * layout::SLOT_BITS;
         requests.dedup();
-        for request in requests { rows[-1] += `${this.fields[request].label} `; }
+        for request in requests { rows[-1] += this.fields[request].label + " "; }
         if free > 0 { rows[-1] += `X${free} `; }
     }
     rows
