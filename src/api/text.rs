@@ -28,6 +28,16 @@ pub mod module {
         Ok(items.iter().map(text).collect::<ScriptResult<Vec<_>>>()?.join(separator))
     }
 
+    /// Whether one of the items equals `text`. This is also `text in items`.
+    #[rhai_fn(global, pure)]
+    pub fn contains(context: NativeCallContext, items: &mut Array, text: ImmutableString) -> bool {
+        // Rhai's own `contains` looks `==` up for each item, which takes a hundred times as long.
+        items.iter().any(|item| match item.as_immutable_string_ref() {
+            Ok(item) => *item == text,
+            Err(_) => context.call_native_fn("==", (item.clone(), text.clone())).unwrap_or(false),
+        })
+    }
+
     /// The words of the text, which white space separates.
     #[rhai_fn(get = "words")]
     pub fn words(text: &str) -> Array {
