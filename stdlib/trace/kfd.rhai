@@ -16,8 +16,9 @@ const MISSING_STATUSES = ["HSAKMT_STATUS_NOT_IMPLEMENTED", "HSAKMT_STATUS_NOT_SU
 fn files(source, root) {
     let header_path = `${root}/inc/kfd_prof_str.h`;
     let functions = model::functions(header::read(source), source.path, false);
+    let ids = id_sections(functions.numbered(header_path));
     let results = functions.add_parts();
-    let sections = [functions.sections(results) + id_sections(functions.numbered(header_path))];
+    let sections = [functions.sections(results) + ids];
     [
         #{ path: header_path, text: sections.fill(template("kfd_prof_str.h")) },
         #{ path: `${root}/src/kfd/kfd_wrapper.cpp`, text: sections.fill(template("kfd_wrapper.cpp")) },
@@ -53,13 +54,14 @@ private fn numbered(path) {
         ids.push(#{ name: name, id: `${next}` });
         next += 1;
     }
+    if next > global::MAX_ID { throw error("bad-id", `the IDs must stay below ${global::MAX_ID}, and ${next} are needed`).at(path); }
     #{ ids: take(ids), count: next }
 }
 
 /// The IDs that the header at `path` assigns, as a list of name, number, name, number and so on.
 private fn assignments(path) {
     if !fs::exists(path) { return []; }
-    let found = text::regex("KFD_API_ID_[A-Za-z_][A-Za-z0-9_]*[ \t]*=[ \t]*[0-9]+").find_all(fs::read(path).text);
+    let found = text::regex("KFD_API_ID_[A-Za-z_][A-Za-z0-9_]*[ \t]*=[ \t]*[0-9]+").find_all(fs::read_text(path));
     found.join(" ").replaced("=", " ").words
 }
 
@@ -88,7 +90,7 @@ private fn add_parts() {
         if function.puts != "" { function.puts += ";"; }
         functions.push(take(function));
     }
-    this = functions;
+    this = take(functions);
     results.values()
 }
 

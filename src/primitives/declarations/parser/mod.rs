@@ -16,6 +16,9 @@ use crate::primitives::lexer::Kind;
 /// What a declaration counts for besides its name and type.
 const DECLARATION_SIZE: usize = 256;
 
+/// What a function counts for on top of that, since scripts make the most of functions.
+const FUNCTION_SIZE: usize = 256;
+
 type Parsed<T> = Result<T, Problem>;
 
 /// What a name stands for at file scope.
@@ -176,7 +179,11 @@ impl<'a> Parser<'a> {
         } else if self.header.signature(ty).is_some() {
             let attributes: usize =
                 self.attributes.iter().map(|it| size_of::<String>() + it.len()).sum();
-            self.spend(Some(name), self.header.size(resolved) + attributes, name.span)?;
+            self.spend(
+                Some(name),
+                FUNCTION_SIZE + self.header.size(resolved) + attributes,
+                name.span,
+            )?;
             self.record_function(resolved, declared);
         }
         Ok(())
