@@ -19,7 +19,7 @@ pub mod module {
         let mut builder = ::csv::ReaderBuilder::new();
         builder.delimiter(separator).has_headers(false).flexible(true);
         let mut reader = builder.from_reader(text.as_bytes());
-        let mut rows = Array::new();
+        let (mut rows, mut start) = (Array::new(), 0);
         let mut record = ::csv::StringRecord::new();
         while reader
             .read_record(&mut record)
@@ -27,8 +27,9 @@ pub mod module {
         {
             // A record's own position is that of the blank lines before it, so count back from its end.
             let end = reader.position();
-            let breaks = record.as_slice().matches('\n').count()
-                + usize::from(text[..end.byte() as usize].ends_with('\n'));
+            let raw = &text[start..end.byte() as usize];
+            let breaks = raw.trim_start_matches(['\r', '\n']).matches('\n').count();
+            start += raw.len();
             let line = end.line() as i64 - breaks as i64;
             let mut cells: Vec<ImmutableString> =
                 record.iter().map(|cell| cell.trim().into()).collect();

@@ -6,7 +6,7 @@ use rhai::plugin::*;
 use super::ScriptResult;
 use super::convert::{or_unit, to_array, to_strings};
 use crate::io::diagnostic::Diagnostic;
-use crate::io::terminal;
+use crate::io::{table, terminal};
 use crate::primitives::suggest;
 
 /// What Rhai's own strings lack.
@@ -101,15 +101,7 @@ pub mod module {
     /// do it once, and prefer `[A-Za-z0-9_]` to the Unicode-aware `\w`.
     #[rhai_fn(return_raw)]
     pub fn regex(pattern: &str) -> ScriptResult<Regex> {
-        let regex = regex::Regex::new(pattern).map_err(|cause| {
-            let cause = cause.to_string();
-            let cause = cause.rsplit("error: ").next().unwrap_or_default();
-            Diagnostic::error(
-                "bad-regex",
-                format!("`{pattern}` is not a regular expression: {cause}"),
-            )
-        });
-        Ok(Arc::new(regex?))
+        Ok(Arc::new(table::regex(pattern).map_err(|cause| Diagnostic::error("bad-regex", cause))?))
     }
 
     /// Whether the expression matches anywhere in the text.

@@ -146,10 +146,12 @@ impl<'a> Explorer<'a> {
         // This runs at each key, so it makes no call to learn the receiver.
         let receiver = if before.contains('(') { None } else { self.receiver(before) };
         let skipped = usize::from(before.trim_end().ends_with('.'));
-        let is_own_comma = |&at: &usize| {
-            tokens[at].text == "," && syntax::unclosed_bracket(&tokens[..at]) == Some(open)
-        };
-        let typed = skipped + (open..tokens.len()).filter(is_own_comma).count();
+        let mut depth = 0;
+        let own_commas = tokens[open..].iter().filter(|token| {
+            depth += token.nesting();
+            depth == 1 && token.text == ","
+        });
+        let typed = skipped + own_commas.count();
         let mut overloads = self.functions_after(before, receiver.as_ref());
         overloads.retain(|f| f.name == name.text && f.form != Form::Property);
         let fitting = overloads.iter().find(|function| function.parameters.len() > typed);

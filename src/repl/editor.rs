@@ -21,6 +21,7 @@ use super::{COMMANDS, Flow, Prompt};
 use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
 use crate::io::signals;
+use crate::io::terminal::printable;
 
 const HISTORY_LENGTH: usize = 1000;
 
@@ -117,7 +118,10 @@ impl Completer for Assistant<'_, '_> {
             Some(_) => None,
         };
         let Some(Completions { start, texts }) = found else {
-            return FilenameCompleter::new().complete_path(line, cursor);
+            let (start, mut files) = FilenameCompleter::new().complete_path(line, cursor)?;
+            // The editor would show a name as it is.
+            files.retain(|file| printable(&file.replacement) == file.replacement);
+            return Ok((start, files));
         };
         let pair = |text: String| Pair { display: text.clone(), replacement: text };
         Ok((start, texts.into_iter().map(pair).collect()))

@@ -53,10 +53,11 @@ fn terminated(code: &str) -> String {
 /// `code`, split before the expression that gives it its value.
 fn last_expression(code: &str) -> Option<(&str, &str)> {
     let tokens = syntax::code_tokens(code);
+    let mut depth = 0;
     let follows_statement = |&at: &usize| {
-        at == 0
-            || matches!(tokens[at - 1].text, ";" | "}")
-                && syntax::unclosed_bracket(&tokens[..at]).is_none()
+        let is_outermost = depth == 0;
+        depth += tokens[at].nesting();
+        at == 0 || is_outermost && matches!(tokens[at - 1].text, ";" | "}")
     };
     // The code has run, so the host's limits on nesting have been met.
     let mut parser = Engine::new_raw();

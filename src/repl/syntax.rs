@@ -40,6 +40,11 @@ impl Token<'_> {
         self.start + self.text.len()
     }
 
+    /// How this changes the number of open brackets.
+    pub fn nesting(&self) -> i32 {
+        i32::from(self.kind == Kind::Open) - i32::from(self.kind == Kind::Close)
+    }
+
     pub fn is_dot(&self) -> bool {
         matches!(self.text, "." | "?.")
     }
@@ -191,8 +196,8 @@ impl Entry {
 pub fn unclosed_bracket(tokens: &[Token]) -> Option<usize> {
     let mut depth = 0;
     tokens.iter().rposition(|token| {
-        depth += i32::from(token.kind == Kind::Close) - i32::from(token.kind == Kind::Open);
-        depth < 0
+        depth += token.nesting();
+        depth > 0
     })
 }
 

@@ -7,7 +7,7 @@ const NEW_TITLES = ["new", "to", "hip", "after", "target", "replacement", "repla
 /// Adds each pair in the file to a set.
 fn add(set, file) {
     let text = fs::read_text(file);
-    let rows = if text.trimmed().starts_with("{") { custom_map(file, text) } else { table(text) };
+    let rows = if text.trimmed().starts_with("{") { custom_map(file, text) } else { table(file, text) };
     if rows.is_empty() { throw error("bad-rule", "this file defines no rules").at(file); }
     let line = 0;
     try {
@@ -58,8 +58,11 @@ private fn custom_map(file, text) {
 }
 
 /// The rows below the header, if there is one, with their old and new cells only.
-private fn table(text) {
+private fn table(file, text) {
     let rows = csv::parse(text, separator(text));
+    if !rows.is_empty() && "\n" in rows[-1].cells[-1] && `"` !in text.trimmed().lines[-1] {
+        throw error("bad-rule", "a quote in this row is never closed").at(file, rows[-1].line);
+    }
     // Only a title and notes, of one cell each, can stand above a header.
     let top = rows.index_of(|row| row.cells.filter(|cell| cell != "").len() > 1);
     if top < 0 { return rows; }

@@ -48,6 +48,13 @@ fn latin_1_is_refused_only_where_it_would_change_the_result() {
 }
 
 #[test]
+fn an_open_quote_does_not_swallow_the_rules_below_it() {
+    let sandbox = Sandbox::with(&[("a.c", "a"), ("r.csv", "x,y\n\na,\"b\nc,d\n")]);
+    let run = sandbox.rhoc(&["rewrite", "--rules", "r.csv", "a.c"]).exits(2);
+    run.says("never closed").says("r.csv:3:1");
+}
+
+#[test]
 fn deep_nesting_is_refused_or_cut() {
     let sandbox = Sandbox::with(&[("deep.json", &"{\"a\":".repeat(100_000))]);
     sandbox.rhoc(&["eval", "file.len", "deep.json"]).exits(0).says("recursion limit");

@@ -263,7 +263,7 @@ impl<'a> Parser<'a> {
             ".contains" => Pattern::Literal(|text, part| text.contains(part), text),
             ".starts_with" => Pattern::Literal(|text, part| text.starts_with(part), text),
             ".ends_with" => Pattern::Literal(|text, part| text.ends_with(part), text),
-            _ => Pattern::Regex(Regex::new(&text).map_err(|error| error.to_string())?),
+            _ => Pattern::Regex(regex(&text)?),
         };
         let found = Node::Matches(Box::new(subject), pattern);
         Ok(if operator == "!~" { Node::Not(Box::new(found)) } else { found })
@@ -307,6 +307,15 @@ impl<'a> Parser<'a> {
     fn next(&mut self) -> Outcome<&'a str> {
         self.tokens.next().ok_or_else(|| "expected a column or a value at the end".into())
     }
+}
+
+/// Compiles a regular expression, or says on one line what is wrong with it.
+pub fn regex(pattern: &str) -> std::result::Result<Regex, String> {
+    Regex::new(pattern).map_err(|error| {
+        let error = error.to_string();
+        let cause = error.rsplit("error: ").next().unwrap_or_default();
+        format!("`{pattern}` is not a regular expression: {cause}")
+    })
 }
 
 fn number(token: &str) -> Outcome<Cell<'static>> {

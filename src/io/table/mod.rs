@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use crate::primitives::suggest;
 pub use column::{Cell, Column, ColumnBuilder};
-pub use expression::Expression;
+pub use expression::{Expression, regex};
 pub use group::Groups;
 pub use output::Format;
 

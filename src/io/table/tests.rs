@@ -52,6 +52,11 @@ fn text_stays_text_in_terminals_and_spreadsheets() {
 }
 
 #[test]
+fn a_row_of_one_empty_cell_is_no_blank_line_in_csv() {
+    assert_eq!(written(&Table::from_rows(["x"], [[Null]]), Format::Csv), "x\n\"\"\n");
+}
+
+#[test]
 fn a_long_table_keeps_its_order() {
     let table = Table::from_rows(["n"], (0..10_000).map(|n| [Int(n)]));
     let expected: String = (0..10_000).rev().map(|n| format!("{n}\n")).collect();
@@ -84,6 +89,7 @@ fn a_mistaken_condition_is_an_error() {
         ("price", "expected a condition"),
         ("price >", "at the end"),
         ("(price > 1", "never closed"),
+        ("name ~ '('", "`(` is not a regular expression: unclosed group"),
         ("1 < price < 9", "cannot compare true or false"),
         (&"(".repeat(100_000), "at most 500 parts"),
         (&"(".repeat(500), "at the end"),
@@ -132,7 +138,9 @@ proptest! {
     }
 
     #[test]
-    fn no_condition_panics(condition in "(price|name|[-+*/%()!~<=.'`é ]|0|9223372036854775807){0,9}") {
-        let _ = filtered(&condition);
+    fn no_query_panics(
+        query in r"(price|name|max\(| as |\?\?|\.contains|[-+*/%()!~<=.'`é ]|0|9223372036854775807){0,9}",
+    ) {
+        let _ = (filtered(&query), fruit().sort(&[&query]), fruit().group(&["colour"], &[&query]));
     }
 }

@@ -77,7 +77,7 @@ impl Drop for Terminal {
 
 #[test]
 fn tab_completes_from_the_actual_value() {
-    let sandbox = Sandbox::with(&[("notes.txt", "remember")]);
+    let sandbox = Sandbox::with(&[("notes.txt", "remember"), ("not\x1b[2J", "never offered")]);
     let mut terminal = Terminal::start(&sandbox, &["repl", &fixture("libmixed.so")]);
     terminal.sees("libmixed.so, an ELF file with 2 containers of device code");
     terminal.answers("fil\t.kernel(\"recu\t\").dema\t\r", "recursive(int*)\r\n");
