@@ -11,10 +11,10 @@ const INTERRUPTED: i32 = 130;
 /// Makes them end the process once the files being written are in place, so that no staged file
 /// stays behind.
 pub fn exit_between_writes(session: Arc<Session>) {
-    let ignored = system::ignored();
     // Without the handler a signal still ends the process, and each file is still old or new.
-    let _ = ctrlc::set_handler(move || session.output.halt(|| process::exit(INTERRUPTED)));
-    system::ignore(ignored);
+    system::keeping_nohup(|| {
+        let _ = ctrlc::set_handler(move || session.output.halt(|| process::exit(INTERRUPTED)));
+    });
 }
 
 /// Makes Ctrl-C stop the running script, rather than the process.
@@ -27,16 +27,14 @@ pub fn stop_script(session: Arc<Session>) {
 #[cfg(unix)]
 mod system {
     use nix::sys::signal::SigHandler::{self, SigDfl, SigIgn};
-    use nix::sys::signal::Signal::{self, SIGHUP, SIGINT, SIGTERM};
+    use nix::sys::signal::Signal::{self, SIGHUP, SIGTERM};
 
-    /// Those that the parent has turned off, as `nohup` does.
-    pub fn ignored() -> Vec<Signal> {
-        let is_ignored = |&signal: &Signal| matches!(set(signal, SigDfl), Ok(SigIgn));
-        [SIGHUP, SIGINT, SIGTERM].into_iter().filter(is_ignored).collect()
-    }
-
-    pub fn ignore(signals: Vec<Signal>) {
-        signals.into_iter().for_each(|signal| _ = set(signal, SigIgn));
+    pub fn keeping_nohup(take_signals: impl FnOnce()) {
+        let was_ignored = matches!(set(SIGHUP, SigIgn), Ok(SigIgn));
+        take_signals();
+        if was_ignored {
+            let _ = set(SIGHUP, SigIgn);
+        }
     }
 
     pub fn restore_termination() {
@@ -51,11 +49,9 @@ mod system {
 
 #[cfg(not(unix))]
 mod system {
-    pub fn ignored() -> Vec<()> {
-        Vec::new()
+    pub fn keeping_nohup(take_signals: impl FnOnce()) {
+        take_signals();
     }
-
-    pub fn ignore(_: Vec<()>) {}
 
     pub fn restore_termination() {}
 }

@@ -138,7 +138,7 @@ fn ctrl_c_stops_a_script_and_leaves_each_file_whole() {
         n += 1; fs::write("out/f", blob(1 << 22, n)); if n == 2 { console::message("ready"); } }"#;
     let mut child = sandbox.command(&["eval", code]).stderr(Stdio::piped()).spawn().unwrap();
     BufReader::new(child.stderr.take().unwrap()).lines().next();
-    sandbox.tool("sh", &["-c", &format!("kill -INT {}", child.id())]);
+    sandbox.tool("/bin/sh", &["-c", &format!("kill -INT {}", child.id())]);
     assert_eq!(child.wait().unwrap().code(), Some(130));
     let sizes =
         sandbox.path("out").read_dir().unwrap().map(|f| f.unwrap().metadata().unwrap().len());
