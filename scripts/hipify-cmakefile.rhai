@@ -3,7 +3,6 @@
 //! Each file goes to standard output unless -inplace is given. `rhoc hipify` applies the same
 //! rules to a whole project, and explains each warning.
 import "hipify/cmake/convert" as convert;
-import "hipify/cmake/warnings" as warnings;
 import "rewrite/output" as output;
 
 fn cli() {
@@ -42,7 +41,11 @@ fn main(args) {
 /// Converts one file. Returns its statistics, if they are wanted.
 fn one(set, file, options) {
     let source = convert::source(set, source::open_cmake(file));
-    let warned = if options.warns { warnings::show(source) } else { 0 };
+    let warned = 0;
+    if options.warns && source.has_findings {
+        import "hipify/cmake/warnings" as warnings;
+        warned = warnings::show(source);
+    }
     let text = source.rewritten();
     output::deliver(options, #{ path: source.path }, source, text, text != source.bytes);
     if options.counts {

@@ -34,7 +34,12 @@ private fn convert(word, row) {
         if flag.offset != word.offset || is_joined && word.next != "=" { return; }
         let value = if is_joined { word.next.next_item } else { word.item.next_item };
         if row.common != "" && !is_for_nvcc(word, value) { return; }
-        if !is_joined { flag = word.item.to(value); }
+        if value.is_empty && row.value in ["any", "host"] {
+            return word.warn("nvcc-flag", "the value of this flag is elsewhere, so it stays", "convert the two by hand");
+        }
+        value = through_shell_quotes(value);
+        if !is_joined { flag = word.item; }
+        flag = flag.to(value);
         if row.value == "host" {
             import "hipify/cmake/host_flags" as host_flags;
             return host_flags::unwrap(word, flag, value);
@@ -58,6 +63,16 @@ private fn convert(word, row) {
         "architecture" => word.warn("architecture", message, "name AMD's GPUs, such as gfx90a, in CMAKE_HIP_ARCHITECTURES"),
         _ => word.warn("nvcc-flag", message, row.help),
     }
+}
+
+/// `value` and, if it opens a quote for the shell, the items up to the one that closes it.
+private fn through_shell_quotes(value) {
+    let whole = value;
+    while whole.mentions("'") % 2 == 1 || whole.mentions(`\"`) % 2 == 1 {
+        if whole.next_item.is_empty { return value; }
+        whole = whole.to(whole.next_item);
+    }
+    whole
 }
 
 /// What a flag with `value` becomes: "" to drop it, or `()` if it is not nvcc's after all.

@@ -2,15 +2,16 @@
 
 /// Puts the flags in `value` in place of the whole `flag`, which starts with `word`.
 fn unwrap(word, flag, value) {
-    let quote = ["'", `\"`].find(|quote| value.text.starts_with(quote));
-    while quote != () && value.mentions(quote) < 2 && !value.next_item.is_empty { value = value.to(value.next_item); }
-    flag = flag.to(value);
-    if value.is_empty {
-        return word.warn("nvcc-flag", "the host flags for this are elsewhere", "pass them to HIP's compiler without it");
-    }
     let flags = `${value.unquoted}`;
-    if quote != () { flags.replace(quote, ""); }
-    let parts = flags.replaced(",-", " -").replaced(",/", " /").replaced(",$", " $").words;
+    for quote in ["'", `\"`] {
+        if flags.starts_with(quote) { flags.replace(quote, ""); }
+    }
+    // nvcc splits the value at its commas, unless they are escaped, as in `-Wl\\,-z`.
+    let parts = if `\,` in flags {
+        flags.replaced(text::regex(`\\+,`), ",").words
+    } else {
+        flags.replaced(",-", " -").replaced(",/", " /").replaced(",$", " $").words
+    };
     let text = parts.join(if is_command_line(word) { " " } else { ";" });
     let needs_quotes = !flag.is_in_quotes && (" " in text || value.text.starts_with(`"`));
     flag.replace(if needs_quotes { `"${text}"` } else { text });

@@ -9,6 +9,7 @@ fn a_flag_goes_with_its_value_and_one_separator() {
         ("-O2 -gencode arch=compute_70,code=sm_70 -DA", "-O2 -DA"),
         ("-O2 \"-gencode\" \"arch=compute_${n},code=sm_${n}\"", "-O2"),
         ("\"-arch=sm_70 --extended-lambda -O2\"", "\"-O2\""),
+        (r#""-O2 -Xptxas '-v -O1' -Xcudafe=\"--a --b\" -ccbin \"C:/a b\" -g""#, "\"-O2 -g\""),
         ("${f};-arch;sm_70;-O2", "${f};-O2"),
         ("-O2\n  -Xptxas -G\n  -DA", "-O2\n  -DA"),
         ("$<$<CONFIG:Debug>:-maxrregcount=9> \"$<$<BOOL:${a}>:-dlto;-ccbin;cc>\" -O2", "-O2"),
@@ -32,11 +33,18 @@ fn host_flags_are_unwrapped_into_the_same_kind_of_list() {
         ("list(APPEND f -Xcompiler=-Wall,-fPIC)", "list(APPEND f -Wall;-fPIC)"),
         ("list(APPEND f -Xcompiler \"-Wall -fPIC\")", "list(APPEND f \"-Wall;-fPIC\")"),
         ("set(f \"-O2 -Xcompiler '-Wall -fPIC' -g\")", "set(f \"-O2 -Wall -fPIC -g\")"),
+        (r"list(APPEND f -Xcompiler=-Wl\\,-z)", "list(APPEND f -Wl,-z)"),
         ("string(APPEND f -Xcompiler=-Wall,-fPIC)", "string(APPEND f \"-Wall -fPIC\")"),
         ("f(\"SHELL:-Xcompiler ${host}\")", "f(\"SHELL:${host}\")"),
     ] {
         check(before, after, &[]);
     }
+}
+
+#[test]
+fn a_flag_is_not_parted_from_a_value_that_comes_later() {
+    let text = "list(APPEND f -gencode)\nlist(APPEND f arch=compute_70,code=sm_70)\n";
+    check(text, text, &[(1, "nvcc-flag")]);
 }
 
 #[test]
@@ -58,6 +66,7 @@ fn a_command_goes_only_if_it_has_nothing_left_to_do() {
 
 #[test]
 fn other_programs_keep_their_flags() {
+    stays("add_compile_options(-Wall -Werror)\n");
     stays("set(arguments -G Ninja -DUSE_CUDA=ON -t all)\n");
     stays("add_compile_options(-arch arm64 -Werror=reorder -x c++ --offload-arch=gfx90a)\n");
     stays("message(\"try -lineinfo\")\nset(a ON CACHE BOOL \"pass -lineinfo\")\n");
