@@ -43,6 +43,17 @@ fn a_header_gives_one_tracer_however_it_was_saved() {
     wrap(b"\xFF\xFEi\0n\0t\0").exits(2).says("UTF-16");
 }
 
+#[test]
+fn a_symbol_that_is_not_a_name_never_reaches_the_output() {
+    let header =
+        r#"int f(void); int a(void) asm("x\"); evil(\""); int b(void) asm("$(shell evil)");"#;
+    let sandbox = Sandbox::with(&[("lib.h", header)]);
+    sandbox.rhoc(&["wrap", "lib.h", "-o", "t", "--link-time"]).exits(0).says("`b` is left alone");
+    for file in ["t/wrappers.c", "t/link.flags", "t/Makefile"] {
+        assert!(!sandbox.read(file).contains("evil"));
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_file_with_two_paths_is_read_once() {
