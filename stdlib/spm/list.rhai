@@ -28,7 +28,6 @@ fn check_size(count) {
 /// The text with a space for each separator, so that no word moves.
 fn spaced(text) {
     for separator in [",", ";", "\"", "'", "\t"] { text.replace(separator, " "); }
-    text.replace("\r", "\n");
     text.replace("//", "##");
     text
 }
