@@ -42,7 +42,7 @@ fn main(args) {
 fn one(set, file, options) {
     let source = convert::source(set, source::open_cmake(file));
     let warned = 0;
-    if options.warns && source.has_findings {
+    if options.warns && !source.findings.is_empty() {
         import "hipify/cmake/warnings" as warnings;
         warned = warnings::show(source);
     }

@@ -20,6 +20,7 @@ fn main(args) {
     let to = output::destination(args, args.explain || args.unused_rules);
     tree::check_not_input(args.rules, args.output);
     let set = rewrite::rules();
+    set.finish(library::lazy("rewrite/markers").protect);
     team::add(set, args.rules, "rules");
     if args.pattern != () { set.named("team").written_at("--pattern", 0).rewrite(args.pattern, args.to); }
     let how = #{ keeps_sources: args.explain, is_quiet: args.quiet_warnings };

@@ -26,7 +26,8 @@ pub fn run(mut words: Vec<OsString>) -> Status {
     let folders: Vec<PathBuf> = matches.get_many("lib").into_iter().flatten().cloned().collect();
     let missing =
         folders.iter().find_map(|dir| Some(Diagnostic::unreadable(dir, &dir.read_dir().err()?)));
-    let host = Host::new(Library::from_environment(folders), Console::standard());
+    let command = matches.subcommand_name().and_then(Script::bundled);
+    let host = Host::expecting(command, Library::from_environment(folders), Console::standard());
     let result = missing.map_or_else(|| on_deep_stack(|| dispatch(&host, &matches)), Err);
     let status = result.unwrap_or_else(|error| host.finish(Err(error), false));
     // The process ends now, which frees everything sooner.

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use rhai::packages::{Package, StandardPackage};
 use rhai::plugin::RhaiFunc;
 use rhai::{Dynamic, Engine, FnNamespace, FuncRegistration, Module};
 
 use super::loader::{Loader, Resolver};
-use super::{arguments, parallel, resources};
+use super::{arguments, constants, lazy, parallel, resources};
 use crate::api::{self, Native, native};
 use crate::io::session::Session;
 
@@ -17,16 +18,25 @@ const MAX_EXPRESSION_DEPTH: usize = 256;
 /// A stack that holds both limits at once. Only the pages that a script reaches are ever used.
 pub const STACK_SIZE: usize = 256 << 20;
 
+/// An engine that parses as the full one does, but knows no function and checks no name.
+pub fn parser() -> Engine {
+    let mut engine = Engine::new_raw();
+    engine
+        .set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH)
+        // Threads that contend for the interner sleep, and it does not pay off on one thread either.
+        .set_max_strings_interned(0);
+    constants::install(&mut engine);
+    engine
+}
+
 /// An engine with every primitive, whose output goes to `session`.
 pub fn new(session: &Arc<Session>, loader: &Arc<Loader>) -> Engine {
-    let mut engine = Engine::new();
+    let mut engine = parser();
     engine
+        .register_global_module(StandardPackage::new().as_shared_module())
         .set_strict_variables(true)
         .set_fail_on_invalid_map_property(true)
         .set_max_call_levels(MAX_CALL_DEPTH)
-        .set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH)
-        // Threads that contend for the interner sleep, and it does not pay off on one thread either.
-        .set_max_strings_interned(0)
         .set_module_resolver(Resolver(loader.clone()))
         .set_default_tag(Dynamic::from(session.clone()));
 
@@ -59,8 +69,11 @@ pub fn documented(loader: &Arc<Loader>) -> Engine {
 }
 
 fn native_modules() -> impl Iterator<Item = Native> {
-    static HOST_MODULES: &[Native] =
-        &[native!("arguments", arguments::bindings::module), native!("parallel", parallel::module)];
+    static HOST_MODULES: &[Native] = &[
+        native!("arguments", arguments::bindings::module),
+        native!("lazy", lazy::module),
+        native!("parallel", parallel::module),
+    ];
     api::MODULES.iter().chain(HOST_MODULES).copied()
 }
 
@@ -90,6 +103,11 @@ fn register_primitives(engine: &mut Engine) {
         if !named.is_empty() {
             engine.register_static_module(name, named.into());
         }
+    }
+    constants::register(&mut methods);
+    // Each method call asks for its type's name, and would search every module for these in vain.
+    for name in ["array", "map", "string", "i64"] {
+        methods.set_custom_type_raw(name, name);
     }
     engine.register_global_module(methods.into());
 }

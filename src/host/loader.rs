@@ -8,6 +8,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rhai::{AST, Engine, EvalAltResult, Module, ModuleResolver, Position, Scope};
 
+use super::constants;
 use super::library::{Library, Script};
 use super::lookahead::Lookahead;
 use crate::api::ScriptResult;
@@ -22,7 +23,7 @@ thread_local! {
 #[derive(Default)]
 pub struct Loader {
     pub library: Library,
-    lookahead: Lookahead,
+    pub lookahead: Lookahead,
     state: Mutex<State>,
 }
 
@@ -61,7 +62,9 @@ impl Loader {
     pub fn compile(&self, engine: &Engine, scope: &Scope, script: &Script) -> ScriptResult<AST> {
         self.remember(script);
         let parsed = self.lookahead.take(script).filter(|_| scope.is_empty());
-        let mut ast = parsed.map_or_else(|| engine.compile_with_scope(scope, &script.text), Ok)?;
+        let parse =
+            || constants::swapped(&script.text, || engine.compile_with_scope(scope, &script.text));
+        let mut ast = parsed.map_or_else(parse, Ok)?;
         ast.set_source(script.label.as_str());
         Ok(ast)
     }
@@ -72,14 +75,8 @@ impl Loader {
         if LOADING.with_borrow(|loading| loading.contains(&label)) {
             return Err("this module imports itself, through the imports listed here".into());
         }
-        let is_command =
-            self.with(|state| state.modules.is_empty()) && LOADING.with_borrow(Vec::is_empty);
         LOADING.with_borrow_mut(|loading| loading.push(label.clone()));
-        let run = || Module::eval_ast_as_new(Scope::new(), ast, engine);
-        let module = match is_command.then(|| self.script(&label)).flatten() {
-            Some(script) => self.lookahead.during(engine, &script, run),
-            None => run(),
-        };
+        let module = Module::eval_ast_as_new(Scope::new(), ast, engine);
         LOADING.with_borrow_mut(Vec::pop);
         let mut module = module?;
         // An override defines only what it changes.

@@ -1,21 +1,19 @@
-//! Parsing a command's modules on a second core, while the first one loads them.
+//! Parsing a command's modules on a second core, while the first one starts and loads them.
 //!
-//! Parsing is most of what a large tool spends on a small input. Only bundled modules are parsed
-//! ahead, and none is run, so nothing that a script can see depends on the timing.
+//! Parsing is most of what a tool spends on a small input. Only bundled modules are parsed ahead,
+//! and none is run, so nothing that a script can see depends on the timing.
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
+use memchr::memmem;
 use parking_lot::Mutex;
-use rhai::{AST, Engine};
+use rhai::AST;
 
-use super::engine::STACK_SIZE;
+use super::constants;
+use super::engine::{self, STACK_SIZE};
 use super::library::Script;
-
-/// Below this many bytes of source, starting a thread costs more than it saves.
-const WORTHWHILE: usize = 24 << 10;
 
 /// A module's turn to be parsed. Whichever thread locks it first does the work.
 enum Slot {
@@ -25,35 +23,30 @@ enum Slot {
 }
 
 /// The modules that are being parsed ahead, by label.
-#[derive(Default)]
-pub struct Lookahead(Mutex<HashMap<String, Arc<Mutex<Slot>>>>);
+#[derive(Clone, Default)]
+pub struct Lookahead(Arc<Mutex<HashMap<String, Arc<Mutex<Slot>>>>>);
 
 impl Lookahead {
-    /// Calls `load`, and meanwhile parses what `script` imports at its top level, and so on down.
-    pub fn during<T>(&self, engine: &Engine, script: &Script, load: impl FnOnce() -> T) -> T {
-        let mut wanted = Vec::new();
-        add_imports(script, &mut wanted);
-        if wanted.iter().map(|script| script.text.len()).sum::<usize>() < WORTHWHILE {
-            return load();
+    /// Starts to parse what `script` imports at its top level, and so on down, and then the
+    /// modules that those load lazily.
+    pub fn start(&self, script: Script) {
+        if named(&script, IMPORT).next().is_none() {
+            return;
         }
-        let done = AtomicBool::new(false);
-        thread::scope(|scope| {
-            // From the far end, so that the two threads meet only once.
-            let parse_all = || {
-                for script in wanted.iter().rev().take_while(|_| !done.load(Ordering::Relaxed)) {
-                    let slot = self.slot(script);
-                    let mut slot = slot.lock();
-                    if let Slot::Waiting = *slot {
-                        *slot = engine.compile(&script.text).map_or(Slot::Taken, Slot::Parsed);
-                    }
+        let this = self.clone();
+        let parse_all = move || {
+            let parser = engine::parser();
+            for script in wanted(&script) {
+                let slot = this.slot(&script);
+                let mut slot = slot.lock();
+                if let Slot::Waiting = *slot {
+                    let parsed = constants::swapped(&script.text, || parser.compile(&script.text));
+                    *slot = parsed.map_or(Slot::Taken, Slot::Parsed);
                 }
-            };
-            // Without the thread, `load` parses everything itself.
-            let _ = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, parse_all);
-            let loaded = load();
-            done.store(true, Ordering::Relaxed);
-            loaded
-        })
+            }
+        };
+        // Without the thread, each module is parsed when it is loaded.
+        let _ = thread::Builder::new().stack_size(STACK_SIZE).spawn(parse_all);
     }
 
     /// `script`, if it has been parsed. If not, that is now the caller's job.
@@ -67,19 +60,35 @@ impl Lookahead {
     }
 
     fn slot(&self, script: &Script) -> Arc<Mutex<Slot>> {
-        let mut slots = self.0.lock();
         let waiting = || Arc::new(Mutex::new(Slot::Waiting));
-        slots.entry(script.label.clone()).or_insert_with(waiting).clone()
+        self.0.lock().entry(script.label.clone()).or_insert_with(waiting).clone()
     }
 }
 
-/// Adds the bundled modules that `script` imports, in the order in which they will be loaded.
-fn add_imports(script: &Script, found: &mut Vec<Script>) {
-    let names = script.text.lines().filter_map(|line| line.strip_prefix("import \""));
-    for module in names.filter_map(|rest| Script::bundled(rest.split('"').next()?)) {
+const IMPORT: &str = "\nimport \"";
+const LAZY: &str = "library::lazy(\"";
+
+fn wanted(script: &Script) -> Vec<Script> {
+    let mut found = Vec::new();
+    add_with_imports(named(script, IMPORT), &mut found);
+    // From the far end, so that the two threads meet only once.
+    found.reverse();
+    let lazy: Vec<_> = found.iter().flat_map(|script| named(script, LAZY)).collect();
+    add_with_imports(lazy, &mut found);
+    found
+}
+
+fn add_with_imports(modules: impl IntoIterator<Item = Script>, found: &mut Vec<Script>) {
+    for module in modules {
         if !found.iter().any(|known| known.label == module.label) {
             found.push(module.clone());
-            add_imports(&module, found);
+            add_with_imports(named(&module, IMPORT).collect::<Vec<_>>(), found);
         }
     }
+}
+
+/// The bundled modules whose names follow `opening` in `script`.
+fn named(script: &Script, opening: &'static str) -> impl Iterator<Item = Script> {
+    let starts = memmem::find_iter(script.text.as_bytes(), opening).map(|at| at + opening.len());
+    starts.filter_map(|start| Script::bundled(script.text[start..].split('"').next()?))
 }

@@ -2,7 +2,9 @@
 
 pub mod arguments;
 pub mod catalog;
+mod constants;
 mod engine;
+mod lazy;
 mod library;
 mod loader;
 mod lookahead;
@@ -57,8 +59,17 @@ pub struct Host {
 impl Host {
     /// A host whose scripts come from `library` and print to `console`.
     pub fn new(library: Library, console: Console) -> Self {
-        let session = Arc::new(Session::new(console));
+        Self::expecting(None, library, console)
+    }
+
+    /// As [`Host::new`], for a host that is about to run the script `command`. Another core
+    /// meanwhile parses the bundled modules that it imports.
+    pub fn expecting(command: Option<Script>, library: Library, console: Console) -> Self {
         let loader = Arc::new(Loader::new(library));
+        if let Some(script) = command {
+            loader.lookahead.start(script);
+        }
+        let session = Arc::new(Session::new(console));
         Self { engine: engine::new(&session, &loader), session, loader }
     }
 
@@ -262,6 +273,26 @@ fn call_in(
     engine: &Engine,
     module: &Arc<Module>,
     name: &str,
+    arguments: Array,
+) -> ScriptResult<Dynamic> {
+    call_at_depth(engine, 0, module, name, arguments)
+}
+
+/// As [`call_in`], from a native function. The callers count towards the limit on nesting.
+fn call_from(
+    context: &NativeCallContext,
+    module: &Arc<Module>,
+    name: &str,
+    arguments: Array,
+) -> ScriptResult<Dynamic> {
+    call_at_depth(context.engine(), context.call_level(), module, name, arguments)
+}
+
+fn call_at_depth(
+    engine: &Engine,
+    depth: usize,
+    module: &Arc<Module>,
+    name: &str,
     mut arguments: Array,
 ) -> ScriptResult<Dynamic> {
     if module.get_script_fn(name, arguments.len()).is_none() {
@@ -270,6 +301,7 @@ fn call_in(
         return Err(format!("{label} has no `fn {name}` with {count} parameter{plural}").into());
     }
     let mut global = engine.new_global_runtime_state();
+    global.level = depth;
     global.lib.push(module.clone());
     global.source = module.id().map(Into::into);
     let context = NativeCallContext::from((engine, name, None, &global, Position::NONE));

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use include_dir::File;
-use rhai::{Array, Dynamic, FuncRegistration, Map, Module, NativeCallContext};
+use rhai::{Array, Dynamic, FuncRegistration, ImmutableString, Map, Module, NativeCallContext};
 
+use super::lazy::LazyModule;
 use super::library::{self, Script};
 use super::loader::Loader;
 use super::reference;
@@ -30,6 +31,14 @@ pub fn module(loader: &Arc<Loader>) -> Module {
         });
 
     let own = loader.clone();
+    FuncRegistration::new("lazy")
+        .with_params_info(["name: &str", "LazyModule"])
+        .with_comments([
+            "/// A module of the library that is compiled only when one of its functions is first called.",
+        ])
+        .set_into_module(&mut module, move |name: ImmutableString| LazyModule::new(own.clone(), name));
+
+    let own = loader.clone();
     let load = move |context: &NativeCallContext, path: Dynamic| {
         own.module(context.engine(), &Script::read(&to_path(&path)?)?, context.call_position())
     };
@@ -46,7 +55,7 @@ pub fn module(loader: &Arc<Loader>) -> Module {
         .set_into_module(&mut module, list);
 
     let run = move |context: NativeCallContext, path: Dynamic, name: &str, arguments: Array| {
-        super::call_in(context.engine(), &load(&context, path)?, name, arguments)
+        super::call_from(&context, &load(&context, path)?, name, arguments)
     };
     FuncRegistration::new("invoke")
         .with_volatility(true)

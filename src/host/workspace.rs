@@ -2,7 +2,7 @@
 
 use rhai::{AST, Dynamic, Expr, Scope, Stmt};
 
-use super::{Host, Script};
+use super::{Host, Script, constants};
 use crate::api::ScriptResult;
 use crate::io::diagnostic::Diagnostic;
 
@@ -67,7 +67,8 @@ impl<'a> Workspace<'a> {
 
         let (host, label) = (self.host, self.file.label.clone());
         host.guarded(&label, || {
-            let ast = host.engine.compile_with_scope(&self.scope, text)?;
+            let ast =
+                constants::swapped(&text, || host.engine.compile_with_scope(&self.scope, &text))?;
             let result = self.run(&ast);
             self.carried.combine(ast.clone_functions_only());
             for import in ast.statements().iter().filter_map(Import::of) {

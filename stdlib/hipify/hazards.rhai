@@ -1,4 +1,5 @@
 //! Code that only NVIDIA's compiler or GPUs accept as it stands.
+import "hipify/words" as words;
 
 // Text that marks assembly as PTX rather than the host's or AMD's.
 const PTX_SIGNS = `
@@ -6,47 +7,17 @@ const PTX_SIGNS = `
     .cta membar. fence. trap; exit; brkpt; griddepcontrol. prefetch. %clock %laneid %smid %warpid
 `;
 
-// Words of CUDA that the name table lacks, each with what to do instead.
-const WORDS = #{
-    __cluster_dims__: "AMD GPUs have no clusters: exchange the data through global memory",
-    __maxnreg__: "use `__attribute__((amdgpu_num_vgpr(N)))`",
-    __ldcg: "HIP has it only for half types: use a volatile or an atomic load",
-    __ldcv: "HIP has it only for half types: use a volatile or an atomic load",
-};
-
-// Driver types, each with the runtime type that becomes the same HIP type.
-const MERGED_TYPES = #{
-    CUresult: ["cudaError_t", "cudaError"],
-    CUarray: ["cudaArray_t"],
-    CUdevice_attribute: ["cudaDeviceAttr"],
-    CUfunc_cache: ["cudaFuncCache"],
-    CUlimit: ["cudaLimit"],
-    CUstreamCaptureMode: ["cudaStreamCaptureMode"],
-    CUstreamCaptureStatus: ["cudaStreamCaptureStatus"],
-};
-
-fn rules(set) {
-    set.named("ptx").rewrite(["asm", "__asm", "__asm__"], |m| check_assembly(m.span()));
-    set.named("names").rewrite(global::WORDS.keys(), |m| {
-        let word = m.span();
-        word.warn("unsupported-name", "`" + word.text + "` has no HIP counterpart", global::WORDS[word.text]);
-    });
-    set.named("register").rewrite("register", |m| drop_register(m.span()));
-    set.named("vector-operators").rewrite("operator $sign($left, $right) { $body... }", |m| {
-        import "hipify/vectors" as vectors;
-        vectors::check_operator(m);
-    });
-    set.named("merged-types").mark(global::MERGED_TYPES.keys(), "driver-type");
-}
-
 /// C++17 removed this hint. nvcc still accepts it, and clang does so only where it names a register.
-private fn drop_register(keyword) {
+fn drop_register(m) {
+    let keyword = m.span();
     let statement = keyword.statement;
     let names_one = "asm" in statement || "__asm__" in statement;
     if keyword.source.path.extension in ["cu", "cuh"] && keyword.next.kind == "identifier" && !names_one { keyword.remove_word(); }
 }
 
-private fn check_assembly(keyword) {
+/// Reports inline assembly that is PTX.
+fn check_assembly(m) {
+    let keyword = m.span();
     let open = if keyword.next == "(" { keyword.next } else { keyword.next.next };
     let code = "";
     for token in open.inside.tokens {
@@ -70,7 +41,7 @@ fn flag_merged_types(source) {
     for type in source.marked("driver-type") {
         let owner = owner(type);
         if owner == () { continue; }
-        if type.text !in twins { twins[type.text] = owners(source, global::MERGED_TYPES[type.text]); }
+        if !twins.contains(type.text) { twins[type.text] = owners(source, words::MERGED_TYPES[type.text]); }
         let twin = twins[type.text].get(owner);
         if twin != () {
             type.warn(
@@ -86,8 +57,8 @@ fn flag_merged_types(source) {
 private fn owners(source, types) {
     let owners = #{};
     for type in types {
-        for m in source.find(type) {
-            let owner = owner(m.span());
+        for name in source.uses_of(type) {
+            let owner = owner(name);
             if owner != () { owners[owner] = type; }
         }
     }

@@ -1,16 +1,8 @@
 //! The paths of includes: the table in `headers.tsv`.
 
-const TABLE = "hipify/headers.tsv";
-
-fn rules(set, roc, own_headers) {
-    set.include_all(library::read(global::TABLE), |path, row| {
-        if !is_own(path, own_headers) { convert(path, row, roc) }
-    });
-}
-
 /// The paths of those of a project's files that have the name of a CUDA header.
 fn namesakes(jobs) {
-    let table = library::read(global::TABLE).text;
+    let table = library::read("hipify/headers.tsv").text;
     let found = [];
     for job in jobs {
         let name = job.path.name;
@@ -19,7 +11,9 @@ fn namesakes(jobs) {
     found
 }
 
-private fn convert(path, row, roc) {
+/// What replaces the path of an include, given its `row` of the table.
+fn convert(roc, own_headers, path, row) {
+    if is_own(path, own_headers) { return; }
     let target = if roc && row.roc != "" { row.roc } else { row.hip };
     switch target {
         "" => {

@@ -1,44 +1,27 @@
 //! Code that takes a warp to have 32 lanes. An AMD wavefront can have 64.
 //!
 //! None of this is rewritten: a wider mask alone would compile, and give wrong sums.
+import "hipify/syntax" as syntax;
 
-const MASKED = `
-    __shfl_sync __shfl_up_sync __shfl_down_sync __shfl_xor_sync __ballot_sync __all_sync __any_sync
-    __match_any_sync __match_all_sync __syncwarp __reduce_add_sync __reduce_min_sync
-    __reduce_max_sync __reduce_and_sync __reduce_or_sync __reduce_xor_sync
-`;
-const UNMASKED = "__shfl __shfl_up __shfl_down __shfl_xor __all __any";
-
-// Functions whose result has a bit for each lane.
-const BALLOTS = "__ballot __ballot_sync __activemask __match_any_sync __match_all_sync";
 // Types that hold all 64 bits, and functions that read only 32.
 const WIDE = ["long", "uint64_t", "int64_t", "size_t", "auto"];
 const NARROW_READERS = ["__popc", "__ffs", "__clz", "__brev"];
 
-const LANE_ARITHMETIC = [
-    "& 31", "& 31u", "& 0x1f", "& 0x1F", "& 0x1fu", "& (32 - 1)", "% 32", "% 32u", "/ 32", "/ 32u", ">> 5", ">> 5u",
-];
-const WARP_SIZE_NAMES = "WARP_SIZE WARPSIZE WarpSize warp_size kWarpSize THREADS_PER_WARP";
-
-fn rules(set) {
-    let warps = set.marking("uses-warps");
-    warps.rewrite(global::UNMASKED.words, |m| check_steps(m.span()));
-    warps.rewrite(global::MASKED.words.map(|name| name + "($mask, $rest...)"), |m| check_mask(m.head(), m.mask));
-    warps.rewrite(global::BALLOTS.words, |m| check_ballot(m.span()));
-    set.mark(global::LANE_ARITHMETIC, "lane-arithmetic");
-    for name in global::WARP_SIZE_NAMES.words {
-        set.rewrite([name + " 32", name + " = 32"], |m| m.span().warn(
-            "warp-size",
-            "this fixes the warp size at 32, but an AMD wavefront can have 64 lanes",
-            "use `warpSize` in device code, or keep 32 and pass it as the width of every shuffle",
-        ));
-    }
+/// Reports a warp size that is fixed at 32.
+fn flag_size(m) {
+    m.span().warn(
+        "warp-size",
+        "this fixes the warp size at 32, but an AMD wavefront can have 64 lanes",
+        "use `warpSize` in device code, or keep 32 and pass it as the width of every shuffle",
+    );
 }
 
-private fn check_mask(name, mask) {
+/// Reports a lane mask of 32 bits.
+fn check_mask(m) {
+    let mask = m.mask;
     // `unsigned mask` in a declaration of the function is no mask.
     if mask.first == "unsigned" { return; }
-    if is_wide(mask) { return check_steps(name); }
+    if is_wide(mask) { return check_shuffle(m); }
     let claim = if mask.integer == () { "CUDA's masks name" } else { "this mask names at most" };
     mask.warn(
         "warp-mask",
@@ -50,17 +33,14 @@ private fn check_mask(name, mask) {
 private fn is_wide(mask) {
     let text = mask.text;
     if mask.last.kind == "number" { return text.to_lower().ends_with("ll"); }
-    let source = mask.source;
-    if "64" in text || "__activemask" in mask || source.has_mark("wide " + text) { return true; }
-    if mask.len > 1 || source.has_mark("narrow " + text) { return false; }
-    // The marks spare a second search for the same variable's declaration.
-    let is_wide = source.bytes.find("long " + text, 0) != () || source.bytes.find("64_t " + text, 0) != ();
-    mask.mark((if is_wide { "wide " } else { "narrow " }) + text);
-    is_wide
+    if "64" in text || "__activemask" in mask { return true; }
+    let is_declared_wide = |name| name.previous == "long" || name.previous.text.ends_with("64_t");
+    mask.len == 1 && syntax::once(mask, "is wide " + text, || mask.source.uses_of(text).some(is_declared_wide))
 }
 
 /// Flags a shuffle over the whole warp, in a loop that starts from half of 32 lanes.
-private fn check_steps(name) {
+fn check_shuffle(m) {
+    let name = m.head();
     let without_width = if name.text.ends_with("_sync") { 3 } else { 2 };
     if !name.text.starts_with("__shfl") || name.next.inside.arguments.len() != without_width { return; }
     if "=16;" in name.text_before(120).split_rev("for", 2)[0].replaced(" ", "") {
@@ -73,7 +53,8 @@ private fn check_steps(name) {
 }
 
 /// Flags a result that is stored, cast or counted as 32 bits.
-private fn check_ballot(name) {
+fn check_ballot(m) {
+    let name = m.span();
     let before = if name.previous == "~" { name.previous.previous } else { name.previous };
     let holder = before.previous;
     let is_narrow = switch before.text {
@@ -94,10 +75,8 @@ private fn check_ballot(name) {
 /// Flags thread indexes that are cut into 32s. Tiles are often 32 wide too, so this needs a sign
 /// that warps are meant: a warp function in the file, or a telling name in the statement.
 fn flag_arithmetic(source) {
-    let places = source.marked("lane-arithmetic");
-    if places.is_empty() { return; }
     let uses_warps = source.has_mark("uses-warps");
-    for place in places {
+    for place in source.marked("lane-arithmetic") {
         let operand = if place.previous == ")" { place.previous.previous.enclosing } else { place.previous.previous.previous.to(place.previous) };
         if !is_thread_index(operand) { continue; }
         let statement = place.statement.text.to_lower();

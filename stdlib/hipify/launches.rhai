@@ -1,16 +1,15 @@
 //! Kernel launches, and dynamic shared memory. HIP accepts CUDA's forms of both, so they are
 //! turned into its macros only on request.
+import "hipify/syntax" as syntax;
 
-fn rules(set, as_macro) {
-    let launches = ["$kernel<<<$config...>>>($args...)", "$kernel<< <$config...>>>($args...)"];
-    set.marking("uses-device").rewrite(launches, |launch| {
-        if !as_macro && launch.head() == "<<<" && launch.config.text_after(3) == ">>>" { return; }
-        // `operator<< <std::vector<std::vector<T>>>(out, x)` has the same tokens.
-        if launch.head().previous == "operator" || launch.config.is_empty { return; }
-        let rewritten = if as_macro { macro_call(launch) };
-        if rewritten == () { join_chevrons(launch); }
-        rewritten
-    });
+/// Mends the chevrons of a launch or, with `as_macro`, returns a call of HIP's macro.
+fn convert(as_macro, launch) {
+    if !as_macro && launch.head() == "<<<" && launch.config.text_after(3) == ">>>" { return; }
+    // `operator<< <std::vector<std::vector<T>>>(out, x)` has the same tokens.
+    if launch.head().previous == "operator" || launch.config.is_empty { return; }
+    let rewritten = if as_macro { macro_call(launch) };
+    if rewritten == () { join_chevrons(launch); }
+    rewritten
 }
 
 /// Some editors split the chevrons. nvcc allows that, and clang does not.
@@ -40,8 +39,9 @@ private fn macro_call(launch) {
 private fn may_be_several(value) {
     let text = value.text;
     if text == "__VA_ARGS__" { return true; }
-    value.len == 1 && value.kind == "identifier" && text == text.to_upper()
-        && value.source.macros.some(|name| name == text && name.directive.has_bare_comma)
+    if value.len > 1 || value.kind != "identifier" || text != text.to_upper() { return false; }
+    let is_list = |name| name.previous == "define" && name.directive.has_bare_comma;
+    syntax::once(value, "is a list " + text, || value.source.uses_of(text).some(is_list))
 }
 
 /// The macro expands to a statement, so it cannot be part of an expression.
@@ -52,13 +52,12 @@ private fn is_statement(launch) {
     starts && launch.previous.previous != "void" && launch.next.text in [";", ""]
 }
 
-fn shared_memory_rules(set) {
-    set.rewrite("extern __shared__ $type... []", |declaration| {
-        // The macro has a place for a plain type and one name, and none for an attribute or a size.
-        let name = declaration.type.last;
-        let type = declaration.type.first.to(name.previous);
-        let is_plain = declaration.type.len > 1 && declaration.span().next == ";"
-            && ["(", "[", ","].all(|token| token !in type);
-        if is_plain { `HIP_DYNAMIC_SHARED(${type}, ${name})` }
-    });
+/// `extern __shared__ T a[]` as `HIP_DYNAMIC_SHARED`, which has a place for a plain type and one
+/// name, and none for an attribute or a size.
+fn shared_memory(declaration) {
+    let name = declaration.type.last;
+    let type = declaration.type.first.to(name.previous);
+    let is_plain = declaration.type.len > 1 && declaration.span().next == ";"
+        && ["(", "[", ","].all(|token| token !in type);
+    if is_plain { `HIP_DYNAMIC_SHARED(${type}, ${name})` }
 }

@@ -1,7 +1,4 @@
 //! The macros and headers that set a HIP compiler apart from nvcc.
-//!
-//! Every file's conversion reads these. Threads can read another module's constants all at once,
-//! while `global::` makes them wait for each other.
 
 export const HEADER = "hip/hip_runtime.h";
 export const INCLUDE = "#include <hip/hip_runtime.h>";
@@ -19,9 +16,3 @@ export const ON_AMD = source::assume(HIP_MACROS + #{ __CUDACC__: false, __NVCC__
 // A project's own switches, such as `USE_ROCM`. Its build may not set them, so the branches that
 // they turn off are still converted. They are not worth findings, though.
 export const PROJECT_SWITCHES = source::assume(#{ "*HIP*": true, "*ROCM*": true });
-
-// The C headers that nvcc includes unasked and HIP's does not, with the words that need each.
-export const IMPLICIT = #{
-    assert: "assert",
-    string: "memcmp memcpy memmove memset strcat strchr strcmp strcpy strlen strncmp strncpy strrchr strstr strtok",
-};

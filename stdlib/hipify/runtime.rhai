@@ -1,60 +1,41 @@
 //! The one include of the HIP runtime. nvcc includes CUDA's unasked, and a HIP compiler does not.
 import "hipify/platform" as platform;
 
-// Words that need the whole runtime header, and that keep their spelling in HIP.
-const DEVICE_WORDS = `
-    <<< __global__ __device__ __host__ __shared__ __constant__ __managed__ __forceinline__
-    __launch_bounds__ __align__ threadIdx blockIdx blockDim gridDim __syncthreads
-`;
-
-// Other code has types of these names too, so they count only in a CUDA file.
-const VECTOR_TYPES = "float2 float3 float4 double2 int2 int3 int4 uint2 uint3 uint4 uchar4";
-
-fn rules(set) {
-    for header in platform::IMPLICIT.keys() { set.mark(platform::IMPLICIT[header].words, "needs-" + header); }
-    set.mark(global::DEVICE_WORDS.words, "uses-device");
-    set.mark(global::VECTOR_TYPES.words, "uses-vectors");
-    set.mark("dim3", "uses-runtime");
-}
+// Files that only a GPU compiler reads. Standard input, which has no extension, counts as one.
+const CUDA_EXTENSIONS = ["cu", "cuh", "hip", ""];
 
 /// Adds the include if the file needs it, and removes the copies that converting has made.
 fn place_include(source) {
     let includes = source.marked("runtime-include");
-    let is_cuda = source.path.extension in ["cu", "cuh", "hip", ""];
+    let is_cuda = source.path.extension in global::CUDA_EXTENSIONS;
     let need = first_need(source, is_cuda);
     let is_missing = need != () && !is_served(need, includes, is_cuda);
     if is_missing {
         insert(source, need, platform::INCLUDE);
     } else if !is_cuda && includes.is_empty() && source.has_mark("uses-device") {
         // Host compilers may read this file too, and they skip its device code.
-        insert(source, source.extent("uses-device"), `#ifdef __HIPCC__${'\n'}${platform::INCLUDE}${'\n'}#endif`);
+        insert(source, source.extent("uses-device").first, `#ifdef __HIPCC__${'\n'}${platform::INCLUDE}${'\n'}#endif`);
     }
-    if is_cuda && (includes.is_empty() || includes[0] != platform::HEADER) { add_implicit(source); }
     if !includes.is_empty() { remove_copies(includes, is_missing); }
 }
 
-/// Adds the C headers that the file has had from nvcc.
-private fn add_implicit(source) {
-    for header in platform::IMPLICIT.keys() {
-        let need = source.extent("needs-" + header);
-        if need != () && !has_header(source, header) { insert(source, need.first, `#include <${header}.h>`); }
-    }
-}
-
-private fn has_header(source, header) {
-    let names = [header + ".h", "c" + header];
-    for path in source.includes { if path.text in names { return true; } }
-    false
+/// Adds a C header, such as "string", that the file has had from nvcc.
+fn add_implicit(header, source) {
+    if source.path.extension !in global::CUDA_EXTENSIONS { return; }
+    // A file that is HIP already has compiled as it is.
+    if source.extent("runtime-include")?.first?.text in [`<${platform::HEADER}>`, `"${platform::HEADER}"`] { return; }
+    for path in source.includes { if path == header + ".h" || path == "c" + header { return; } }
+    insert(source, source.extent("needs-" + header).first, `#include <${header}.h>`);
 }
 
 /// The first token that needs the header. A file that only a GPU compiler reads needs it for any,
 /// and another only for one outside every `#if`.
 private fn first_need(source, is_cuda) {
     let labels = if source.has_mark("host-include") { ["uses-device"] } else { ["uses-device", "uses-runtime"] };
-    if is_cuda { labels.push("uses-vectors"); }
+    if is_cuda { return source.extent(labels + ["uses-vectors"])?.first; }
     let first = ();
     for label in labels {
-        let need = if is_cuda { source.extent(label) } else { first_unconditional(source.marked(label)) };
+        let need = first_unconditional(source.marked(label));
         if need != () && (first == () || need.offset < first.offset) { first = need.first; }
     }
     first
@@ -105,7 +86,7 @@ private fn insert(source, need, text) {
         last = directive;
         next = directive.after;
     }
-    need.first.causes(|| {
+    need.causes(|| {
         if last != () {
             last.insert_line_after(text);
         } else if next.kind == "directive-start" {

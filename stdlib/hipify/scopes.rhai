@@ -1,28 +1,27 @@
 //! Names that are put together from parts: namespaces, and tokens that macros paste.
 
-fn rules(set) {
-    set.rewrite("cub", |m| {
-        let name = m.span();
-        if name.next == "=" && name.previous == "namespace" {
-            name.source.keep("cub");
-        } else if name.next == "::" || name.previous == "namespace" || name.statement.first == "namespace" {
-            "hipcub"
-        }
-    });
-    set.rewrite(["thrust::cuda", "thrust::system::cuda"], |m| m.span().last.replace("hip"));
-    set.rewrite("thrust::cuda_cub", |m| m.span().last.replace("hip_rocprim"));
-    set.rewrite("nvcuda", |m| m.span().warn(
+/// `cub` where it is CUB's namespace, and not the project's alias for one.
+fn cub(m) {
+    let name = m.span();
+    if name.next == "=" && name.previous == "namespace" {
+        name.source.keep("cub");
+    } else if name.next == "::" || name.previous == "namespace" || name.statement.first == "namespace" {
+        "hipcub"
+    }
+}
+
+/// Reports the namespace of NVIDIA's matrix fragments.
+fn flag_nvcuda(m) {
+    m.span().warn(
         "unsupported-name",
         "the namespace `nvcuda` has no HIP counterpart",
         "rocWMMA has the matrix fragments, in the namespace `rocwmma`",
-    ));
-    // A closure cannot capture the very variable whose method it is given to.
-    let known = set;
-    set.rewrite("$start ##", |m| pasted(known, m.start.last));
+    );
 }
 
 /// Converts `cuda` in `cuda##name`, and likewise any start whose names mostly change in one way.
-private fn pasted(set, start) {
+fn pasted(set, m) {
+    let start = m.start.last;
     let text = start.text;
     if !text.to_lower().starts_with("cu") || start.previous == "##" || is_parameter(start) { return; }
     let names = sample(set.names_starting(text)).filter(|name| is_whole_start(text, name));
@@ -47,9 +46,13 @@ private fn check_uses(set, start, counterpart) {
     let parameters = owner.next.inside.arguments.map(|parameter| parameter.text);
     let position = parameters.index_of(|parameter| parameter == start.next.next.text);
     if position < 0 || start.next.next.next == "##" || !owner.text.is_identifier { return; }
-    for site in start.source.find(owner.text + "($args...)") {
-        let rest = site.args.arguments.get(position);
-        if rest == () || rest.len != 1 || rest.keyword == "define" { continue; }
+    // A macro may be defined many times over, as in the branches of an `#if`.
+    let label = `pastes ${start.text} in ${owner.text} at ${position}`;
+    if start.source.has_mark(label) { return; }
+    start.mark(label);
+    for site in start.source.uses_of(owner.text) {
+        let rest = site.next.inside.arguments.get(position);
+        if site.next != "(" || rest == () || rest.len != 1 || rest.keyword == "define" { continue; }
         let name = start.text + rest.text;
         if set.renamed(name) != counterpart + rest.text {
             rest.warn(

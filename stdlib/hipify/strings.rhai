@@ -1,19 +1,11 @@
 //! API names inside string literals.
 
-// Functions that look a symbol up by its name.
-const LOADERS = [
-    "dlsym", "dlvsym", "GetProcAddress", "cuGetProcAddress", "cudaGetDriverEntryPoint",
-    "cudaGetDriverEntryPointByVersion",
-];
-
-fn rules(set) {
-    set.mark(global::LOADERS, "loads-symbols");
-    set.in_strings(|word, renamed| {
-        let before = word.text_before(1);
-        let after = word.text_after(2);
-        if before == `"` && after.starts_with(`"`) { word.mark("whole-string"); }
-        if renamed != "" && !is_part_of_path(before, after) { renamed }
-    });
+/// What replaces a word of a string that is an API name.
+fn convert(word, renamed) {
+    let before = word.text_before(1);
+    let after = word.text_after(2);
+    if before == `"` && after.starts_with(`"`) { word.mark("whole-string"); }
+    if renamed != "" && !is_part_of_path(before, after) { renamed }
 }
 
 /// A file keeps its name, as in "logs/cudaMalloc" and "cudaMalloc.csv".
@@ -24,7 +16,6 @@ private fn is_part_of_path(before, after) {
 /// Flags the names that may be looked up at run time. Programs often do that through a wrapper, so
 /// in a file that loads symbols, every string that is one API name counts.
 fn flag_loaded_names(source) {
-    if !source.has_mark("loads-symbols") { return; }
     for name in source.marked("whole-string") {
         name.warn(
             "dynamic-symbol",

@@ -4,8 +4,9 @@ import "hipify/platform" as platform;
 /// Undoes the changes to names that the file defines itself, and to branches that only NVIDIA's
 /// compiler reads.
 fn keep_shared_code(set, source) {
-    for name in set.ruled_by(source.macros, ["names", "runtime-include", "compiler-macros"]) { keep_own_name(set, name); }
+    for name in set.redefined_in(source, ["names", "runtime-include", "compiler-macros"]) { keep_own_name(set, name); }
     keep_nvidia_branches(source);
+    silence_nvidia_branches(source);
     let place = source.extent("both-vendors");
     if place != () {
         place.first.warn(
@@ -17,7 +18,7 @@ fn keep_shared_code(set, source) {
 }
 
 /// Undoes the findings in branches that the project's own switches turn off on AMD.
-fn silence_nvidia_branches(source) {
+private fn silence_nvidia_branches(source) {
     let switches = platform::PROJECT_SWITCHES;
     for conditional in source.conditionals_on(switches) {
         if "__HIP_DEVICE_COMPILE__" in conditional.directive { continue; }

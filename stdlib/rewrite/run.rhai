@@ -1,5 +1,4 @@
 //! Rewriting many files at once.
-import "rewrite/markers" as markers;
 import "rewrite/output" as output;
 
 /// A command line that takes files and folders.
@@ -50,7 +49,6 @@ private fn one(job, to, how, rewrite) {
     try {
         let source = rewrite.call(job);
         if source != () {
-            if !source.is_untouched { markers::protect(source); }
             let text = source.rewritten();
             result = #{ path: source.path, is_changed: text != source.bytes, findings: source.findings, source: () };
             if how.keeps_sources { result.source = source; }

@@ -159,3 +159,54 @@ fn a_walk_lists_folders_before_their_contents_in_order_of_name() {
     let listed = Sandbox::new().rhoc(&["eval", &code]).exits(0).stdout;
     assert_eq!(listed, "CMakeLists.txt include check.h saxpy.cuh src devices.cpp main.cu\n");
 }
+
+#[test]
+fn threads_read_a_constant_at_the_same_time() {
+    let script = r#"
+        const TABLE = { let all = []; for n in 0..2000 { all.push([n]); } all };
+        fn total() { let sum = 0; for n in 0..40 { sum += global::TABLE[n][0]; } sum }
+        fn main(args) {
+            let items = [];
+            items.pad(64, 0);
+            print(items.par_map(|item| total()).reduce(|a, b| a + b, 0));
+        }"#;
+    assert_eq!(Sandbox::new().script(script, &[]).exits(0).stdout, format!("{}\n", 64 * 780));
+}
+
+#[test]
+fn a_constant_is_read_in_code_and_nowhere_else() {
+    let sandbox = Sandbox::new();
+    let script = "const A = [1]; fn f() { `é global::A ${global::A}` + \"global::A\" /* global::A */ + global::A[0] }";
+    assert_eq!(
+        sandbox.script(&format!("{script} print(f());"), &[]).stdout,
+        "é global::A [1]global::A1\n"
+    );
+    sandbox.script("fn f() { global::B } f()", &[]).exits(2).says("global::B").says(":1:");
+    sandbox
+        .script("const A = [1]; fn f() { global::A.push(2) } f()", &[])
+        .exits(2)
+        .says("constant");
+}
+
+#[test]
+fn a_lazy_module_is_compiled_only_when_it_is_called() {
+    let sandbox = Sandbox::with(&[
+        ("lib/my/good.rhai", "fn add(a, b) { a + b }"),
+        ("lib/my/bad.rhai", "fn ("),
+    ]);
+    let eval = |code| sandbox.rhoc(&["--lib", "lib", "eval", code]);
+    let both = r#"let unused = library::lazy("my/bad").f; [2].map(library::lazy("my/good").add.curry(3))[0]"#;
+    assert_eq!(eval(both).exits(0).stdout, "5\n");
+    eval(r#"call(library::lazy("my/bad").f)"#).exits(2).says("bad.rhai:1:");
+    eval(r#"call(library::lazy("my/good").sub, 1)"#).exits(2).says("no `fn sub` with 1 parameter");
+}
+
+#[test]
+fn recursion_through_the_library_is_limited_too() {
+    for again in
+        [r#"library::invoke("lib/my/loop.rhai", "f", [])"#, r#"call(library::lazy("my/loop").f)"#]
+    {
+        let sandbox = Sandbox::with(&[("lib/my/loop.rhai", &format!("fn f() {{ {again} }}"))]);
+        sandbox.rhoc(&["--lib", "lib", "eval", again]).exits(2).says("calls nest more than 200");
+    }
+}

@@ -49,8 +49,8 @@ impl ScriptHandler<'_> {
 impl Handler<Callback> for ScriptHandler<'_> {
     type Error = Box<EvalAltResult>;
 
-    fn with_draft(&mut self, change: impl FnOnce(&mut Draft)) {
-        change(&mut self.document.state().draft);
+    fn with_draft<T>(&mut self, change: impl FnOnce(&mut Draft) -> T) -> T {
+        change(&mut self.document.state().draft)
     }
 
     fn call(
@@ -63,18 +63,22 @@ impl Handler<Callback> for ScriptHandler<'_> {
         self.document.state().running = Some(cause.clone());
         let result = self.run(callback, event, offsets).and_then(|result| {
             let text = match result.try_cast_result::<Span>() {
-                Ok(span) => span.quote().into(),
+                Ok(span) => span.quote(),
                 Err(result) if result.is_unit() => return Ok(None),
                 Err(result) => {
                     result.try_cast_result().map_err(|other| mismatch("a string or ()", &other))?
                 }
             };
-            Ok(Some(self.document.replacement(text)))
+            Ok(Some(self.document.replacement(&text)))
         });
         let mut state = self.document.state();
         state.running = None;
         state.quoted.clear();
         result
+    }
+
+    fn finish(&mut self, callback: &Callback) -> ScriptResult<()> {
+        callback.call(self.context, [Dynamic::from(self.document.clone())]).map(drop)
     }
 
     fn refuse(&self, error: Error) -> Self::Error {

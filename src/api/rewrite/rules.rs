@@ -219,6 +219,24 @@ pub mod module {
         set.add(&context, Trigger::QuotedName, Action::Call(Callback::new(to)?))
     }
 
+    /// Calls `step` with the source when the rules have done anything to it. Such steps come after
+    /// all the other rules, in the order that they were added.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn finish(context: NativeCallContext, set: &mut Rules, step: FnPtr) -> ScriptResult<()> {
+        finish_marked(context, set, Array::new().into(), step)
+    }
+
+    /// As `finish`, for a source that has a mark with this label, or any of an array of them.
+    #[rhai_fn(name = "finish", global, pure, return_raw, volatile)]
+    pub fn finish_marked(
+        context: NativeCallContext,
+        set: &mut Rules,
+        labels: Dynamic,
+        step: FnPtr,
+    ) -> ScriptResult<()> {
+        set.add(&context, Trigger::End(to_strings(labels)?), Action::Call(Callback::new(step)?))
+    }
+
     /// The same set. Rules added through the result are called `name`, for `disable` and `edits`.
     #[rhai_fn(global, pure)]
     pub fn named(set: &mut Rules, name: ImmutableString) -> Rules {
@@ -276,12 +294,6 @@ pub mod module {
         Ok(())
     }
 
-    /// Whether the rules called `name` apply.
-    #[rhai_fn(global, pure, volatile)]
-    pub fn is_enabled(set: &mut Rules, name: &str) -> bool {
-        set.read().is_enabled(name)
-    }
-
     /// The new spelling of a lone name: "" if a table lists it without one, `()` if it stays.
     #[rhai_fn(global, pure, volatile)]
     pub fn renamed(set: &mut Rules, name: &str) -> Dynamic {
@@ -292,15 +304,20 @@ pub mod module {
         )
     }
 
-    /// Those of `tokens` for which the rule that comes first has one of the `names`.
+    /// The name in each of a source's `#define`s, if the first rule for it has one of the `names`.
     #[rhai_fn(global, pure, return_raw, volatile)]
-    pub fn ruled_by(set: &mut Rules, mut tokens: Array, names: Dynamic) -> ScriptResult<Array> {
+    pub fn redefined_in(
+        set: &mut Rules,
+        source: Arc<Document>,
+        names: Dynamic,
+    ) -> ScriptResult<Array> {
         let (rules, names) = (set.read(), to_strings(names)?);
-        let is_ruled = |span: &Span| {
-            rules.first_for(span.bytes()).is_some_and(|rule| names.contains(&rule.origin.name))
+        let is_ruled = |&at: &usize| {
+            let first = rules.first_for(&source.source.spelling(at));
+            first.is_some_and(|rule| names.contains(&rule.origin.name))
         };
-        tokens.retain(|token| token.read_lock::<Span>().is_some_and(|span| is_ruled(&span)));
-        Ok(tokens)
+        let redefined = source.source.macro_names().filter(is_ruled);
+        Ok(to_array(redefined.map(|at| Span::of_tokens(&source, at..at + 1))))
     }
 
     /// The names that the rules know and that start with `prefix`.

@@ -69,7 +69,7 @@ impl Document {
     }
 
     /// A script's string as a replacement, which quotes the spans that went into it.
-    pub fn replacement(&self, text: String) -> Replacement {
+    pub fn replacement(&self, text: &str) -> Replacement {
         Replacement::quoting(text, &self.source, std::mem::take(&mut self.state().quoted))
     }
 
@@ -161,7 +161,7 @@ impl Span {
     }
 
     pub fn edit(&self, context: &NativeCallContext, offsets: Range<usize>, text: &str) {
-        let (replacement, cause) = (self.document.replacement(text.into()), self.cause(context));
+        let (replacement, cause) = (self.document.replacement(text), self.cause(context));
         self.document.state().draft.edit(offsets, replacement, cause);
     }
 

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use bytes::Bytes;
 use memchr::memmem;
 use rhai::plugin::*;
@@ -8,8 +7,8 @@ use rhai::{Array, Map};
 
 use super::{Document, Span};
 use crate::api::ScriptResult;
-use crate::api::convert::{PathHandle, or_unit, to_array, to_bytes, to_path};
-use crate::primitives::lexer::{Kind, Syntax};
+use crate::api::convert::{PathHandle, or_unit, to_array, to_bytes, to_path, to_strings};
+use crate::primitives::lexer::{Kind, Syntax, line_end, line_start};
 
 /// C, C++ and CUDA source as tokens. A `Source` also gathers the edits and findings that are made
 /// on its spans, while its own text and tokens never change.
@@ -41,7 +40,7 @@ pub mod module {
         source.source.text().clone()
     }
 
-    /// How many line feeds the text has.
+    /// How many line ends the text has.
     #[rhai_fn(get = "line_count", pure)]
     pub fn line_count(source: &mut Source) -> i64 {
         source.source.lines().breaks() as i64
@@ -76,6 +75,13 @@ pub mod module {
         to_array(source.source.macro_names().map(|at| Span::of_tokens(source, at..at + 1)))
     }
 
+    /// Each identifier spelt `name`, as a span. Unlike `find`, this is quick to ask for many names.
+    #[rhai_fn(global, pure)]
+    pub fn uses_of(source: &mut Source, name: &str) -> Array {
+        let uses = source.source.uses_of(name.as_bytes());
+        to_array(uses.map(|at| Span::of_tokens(source, at..at + 1)))
+    }
+
     /// The comments that hold `text`, as spans. With "", every comment.
     #[rhai_fn(global, pure)]
     pub fn comments_with(source: &mut Source, text: &str) -> Array {
@@ -90,12 +96,15 @@ pub mod module {
     #[rhai_fn(global, pure)]
     pub fn lines_with(source: &mut Source, text: &str) -> Array {
         let (all, text) = (source.source.text().to_ascii_lowercase(), text.to_ascii_lowercase());
-        let mut end = 0;
-        to_array(all.lines_with_terminator().filter_map(|line| {
-            let start = end;
-            end += line.len();
-            let offsets = start..start + line.trim_ascii_end().len();
-            line.contains_str(&text).then(|| Span::of_offsets(source, offsets))
+        let (finder, mut from) = (memmem::Finder::new(&text), 0);
+        to_array(std::iter::from_fn(|| {
+            let found = from + finder.find(all.get(from..).filter(|rest| !rest.is_empty())?)?;
+            let start = line_start(&all, found);
+            from = line_end(&all, found);
+            Some(Span::of_offsets(
+                source,
+                start..start + all[start.min(from)..from].trim_ascii_end().len(),
+            ))
         }))
     }
 
@@ -118,25 +127,14 @@ pub mod module {
         source.state().draft.marks(&source.source, label).next().is_some()
     }
 
-    /// A span from the first mark with `label` to the last, or `()` if there is none.
-    #[rhai_fn(global, pure, volatile)]
-    pub fn extent(source: &mut Source, label: &str) -> Dynamic {
-        let state = source.state();
-        let marks = state.draft.marks(&source.source, label);
+    /// A span from the first mark to the last, among those with this label or any of an array of
+    /// them. `()` if there is none.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn extent(source: &mut Source, labels: Dynamic) -> ScriptResult<Dynamic> {
+        let (labels, state) = (to_strings(labels)?, source.state());
+        let marks = labels.iter().flat_map(|label| state.draft.marks(&source.source, label));
         let extent = marks.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
-        or_unit(extent.map(|offsets| Span::of_offsets(source, offsets)))
-    }
-
-    /// Whether no rule has matched and nothing has been done to the source.
-    #[rhai_fn(get = "is_untouched", pure, volatile)]
-    pub fn is_untouched(source: &mut Source) -> bool {
-        source.state().draft.is_empty()
-    }
-
-    /// Whether any finding has been made.
-    #[rhai_fn(get = "has_findings", pure, volatile)]
-    pub fn has_findings(source: &mut Source) -> bool {
-        source.state().draft.has_findings()
+        Ok(or_unit(extent.map(|offsets| Span::of_offsets(source, offsets))))
     }
 
     /// How many edits and findings there are so far.

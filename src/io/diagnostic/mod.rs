@@ -85,7 +85,7 @@ impl Excerpt {
         let start = range.start.clamp(line_start, text.len());
         let before = &text[line_start.max(start.saturating_sub(EXCERPT_MARGIN))..start];
         let rest = &text[start..text.len().min(start + EXCERPT_MARGIN)];
-        let rest = rest.lines().next().unwrap_or_default();
+        let rest = &rest[..rest.find_byteset(b"\r\n").unwrap_or(rest.len())];
         let (inside, after) = rest.split_at(range.len().min(rest.len()));
         // Counting the characters of a huge line for each finding would take quadratic time.
         let column = start - line_start - before.len() + before.chars().count() + 1;

@@ -1,6 +1,6 @@
 //! The lexer for C, C++ and CUDA.
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr, memchr2, memchr3, memmem};
 
 use super::{BOM, Kind, MAX_TEXT_LEN, Token, TooLarge, is_word_byte};
 
@@ -201,7 +201,7 @@ impl<'a> Lexer<'a> {
     fn header_name(&mut self, open: u8) -> bool {
         let close = if open == b'<' { b'>' } else { b'"' };
         let rest = &self.text[self.at..];
-        let end = memchr2(close, b'\n', rest).filter(|&end| rest[end] == close);
+        let end = memchr3(close, b'\n', b'\r', rest).filter(|&end| rest[end] == close);
         self.at += end.map_or(0, |end| end + 1);
         end.is_some()
     }

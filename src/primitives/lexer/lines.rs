@@ -1,6 +1,6 @@
-//! Offsets to lines.
+//! Offsets to lines. As for a compiler, a line ends in LF, CRLF or a lone CR.
 
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::memchr2_iter;
 
 use super::BOM;
 
@@ -14,7 +14,8 @@ pub struct LineIndex {
 impl LineIndex {
     /// Indexes `text`.
     pub fn new(text: &[u8]) -> Self {
-        Self { breaks: memchr_iter(b'\n', text).collect(), first: line_start(text, 0) }
+        let breaks = memchr2_iter(b'\n', b'\r', text).filter(|&at| ends_line(text, at));
+        Self { breaks: breaks.collect(), first: line_start(text, 0) }
     }
 
     /// The number, from 1, of the line that holds `offset`.
@@ -30,7 +31,7 @@ impl LineIndex {
         }
     }
 
-    /// How many line feeds the text holds.
+    /// How many line ends the text holds.
     pub fn breaks(&self) -> usize {
         self.breaks.len()
     }
@@ -38,14 +39,20 @@ impl LineIndex {
 
 /// Where the line that holds `offset` starts. The first line starts after the byte-order mark.
 pub fn line_start(text: &[u8], offset: usize) -> usize {
-    match memrchr(b'\n', &text[..offset]) {
+    match memchr2_iter(b'\n', b'\r', &text[..offset]).rfind(|&at| ends_line(text, at)) {
         Some(at) => at + 1,
         None if text.starts_with(BOM) => BOM.len(),
         None => 0,
     }
 }
 
-/// Where the line that holds `offset` ends, after its line feed if it has one.
+/// Where the line that holds `offset` ends, after its line end if it has one.
 pub fn line_end(text: &[u8], offset: usize) -> usize {
-    memchr(b'\n', &text[offset..]).map_or(text.len(), |at| offset + at + 1)
+    let mut ends = memchr2_iter(b'\n', b'\r', &text[offset..]).map(|at| offset + at);
+    ends.find(|&at| ends_line(text, at)).map_or(text.len(), |at| at + 1)
+}
+
+/// Whether the CR or LF at `at` is the last byte of a line.
+fn ends_line(text: &[u8], at: usize) -> bool {
+    !text[at..].starts_with(b"\r\n")
 }

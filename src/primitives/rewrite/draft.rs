@@ -99,11 +99,12 @@ impl Draft {
     /// Removes `offsets`, and their line too if nothing else is on it.
     pub fn remove(&mut self, source: &Source, offsets: Range<usize>, cause: Cause) {
         let text = source.text();
-        let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t' | b'\r');
+        let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
+        let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
         let start = offsets.start - text[..offsets.start].iter().rev().take_while(is_blank).count();
         let end = offsets.end + text[offsets.end..].iter().take_while(is_blank).count();
-        let is_alone = (start == source.start() || text[start - 1] == b'\n')
-            && text.get(end).is_none_or(|&byte| byte == b'\n');
+        let is_alone = (start == source.start() || is_break(&text[start - 1]))
+            && text.get(end).is_none_or(is_break);
         let offsets = if is_alone { line_start(text, start)..line_end(text, end) } else { offsets };
         self.edit(offsets, Replacement::default(), cause);
     }
@@ -150,11 +151,6 @@ impl Draft {
     /// Whether no edit, finding or mark has been made.
     pub fn is_empty(&self) -> bool {
         self.edits.is_empty() && self.findings.is_empty() && self.marks.is_empty()
-    }
-
-    /// Whether any finding has been made.
-    pub fn has_findings(&self) -> bool {
-        !self.findings.is_empty()
     }
 
     /// How many edits and findings nothing has undone.

@@ -45,12 +45,17 @@ impl Index {
     pub fn add(&mut self, text: Bytes, keys: impl Iterator<Item = Range<usize>>) {
         let rule = self.texts.len() as u32;
         self.texts.push(text.clone());
+        let text = &text[..];
+        let rows = memchr::memchr_iter(b'\n', text).count();
+        self.entries.reserve(rows);
+        self.latest.reserve(rows, |&(hash, _)| spread(hash));
         for range in keys.filter(|range| !range.is_empty()) {
             let key = &text[range.clone()];
             self.lengths[usize::from(key[0])] |= length_bit(key.len());
             let (hash, index) = (hash(key), self.entries.len() as u32);
-            let is_key =
-                |&(_, at): &(u32, u32)| key_of(&self.texts, self.entries[at as usize]) == key;
+            let is_key = |&(other, at): &(u32, u32)| {
+                other == hash && key_of(&self.texts, self.entries[at as usize]) == key
+            };
             let slot = self.latest.entry(spread(hash), is_key, |&(hash, _)| spread(hash));
             let earlier = std::mem::replace(&mut slot.or_insert((hash, index)).into_mut().1, index);
             let previous = if earlier == index { 0 } else { earlier + 1 };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 use bytes::Bytes;
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr_iter, memchr2};
 
 use super::Error;
 use crate::primitives::lexer::{BOM, MAX_TEXT_LEN};
@@ -66,13 +66,14 @@ impl NameTable {
 
     /// The offsets of each row's key, which start where the row does.
     pub(super) fn keys(&self) -> impl Iterator<Item = Range<usize>> {
-        let rows = std::iter::successors(Some(self.body), |&row| Some(self.row_end(row)));
-        let keys = rows.take_while(|&row| row < self.text.len()).map(|row| {
-            let rest = &self.text[row..];
-            row..row
-                + rest[..memchr2(b'\t', b'\n', rest).unwrap_or(rest.len())].trim_ascii_end().len()
+        let text = &self.text[..];
+        let ends = memchr_iter(b'\n', &text[self.body..]).map(|at| self.body + at + 1);
+        let keys = std::iter::once(self.body).chain(ends).map(|row| {
+            let rest = &text[row..];
+            let key = &rest[..memchr2(b'\t', b'\n', rest).unwrap_or(rest.len())];
+            row..row + key.trim_ascii_end().len()
         });
-        keys.filter(|key| !key.is_empty() && self.text[key.start] != b'#')
+        keys.filter(|key| !key.is_empty() && text[key.start] != b'#')
     }
 
     fn row_end(&self, row: usize) -> usize {

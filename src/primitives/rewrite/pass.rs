@@ -13,6 +13,9 @@ use super::{Action, Cause, Draft, Error, Match, NameTable, Pattern, Replacement,
 use crate::primitives::lexer::{Kind, is_word_byte};
 use crate::primitives::source::Source;
 
+/// Real code seldom has matches inside each other this deep.
+const UNUSUAL_NESTING: usize = 16;
+
 /// What a callback is called about.
 #[derive(Debug)]
 pub enum Event<'a> {
@@ -32,7 +35,7 @@ pub trait Handler<C> {
     type Error;
 
     /// Lends the draft.
-    fn with_draft(&mut self, change: impl FnOnce(&mut Draft));
+    fn with_draft<T>(&mut self, change: impl FnOnce(&mut Draft) -> T) -> T;
 
     /// Runs a callback for what lies at `offsets`. It returns the replacement, if there is one.
     fn call(
@@ -43,6 +46,9 @@ pub trait Handler<C> {
         cause: &Cause,
     ) -> Result<Option<Replacement>, Self::Error>;
 
+    /// Runs a callback for the whole source, once every token has had its turn.
+    fn finish(&mut self, callback: &C) -> Result<(), Self::Error>;
+
     /// Converts the pass's own error.
     fn refuse(&self, error: Error) -> Self::Error;
 }
@@ -51,8 +57,8 @@ pub trait Handler<C> {
 impl Handler<std::convert::Infallible> for Draft {
     type Error = Error;
 
-    fn with_draft(&mut self, change: impl FnOnce(&mut Draft)) {
-        change(self);
+    fn with_draft<T>(&mut self, change: impl FnOnce(&mut Draft) -> T) -> T {
+        change(self)
     }
 
     fn call(
@@ -62,6 +68,10 @@ impl Handler<std::convert::Infallible> for Draft {
         _: Range<usize>,
         _: &Cause,
     ) -> Result<Option<Replacement>, Error> {
+        match *never {}
+    }
+
+    fn finish(&mut self, never: &std::convert::Infallible) -> Result<(), Error> {
         match *never {}
     }
 
@@ -99,7 +109,7 @@ impl<C> Rules<C> {
                 _ => {}
             }
         }
-        Ok(())
+        self.finishers.iter().try_for_each(|&rule| pass.finish(&self.slots[rule]))
     }
 }
 
@@ -149,6 +159,24 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
         Ok(())
     }
 
+    fn finish(&mut self, slot: &Slot<C>) -> Result<(), H::Error> {
+        let (Trigger::End(labels), Action::Call(callback)) =
+            (&slot.rule.trigger, &slot.rule.action)
+        else {
+            return Ok(());
+        };
+        let source = self.source;
+        let is_due = |draft: &mut Draft| match &labels[..] {
+            [] => !draft.is_empty(),
+            _ => labels.iter().any(|label| draft.marks(source, label).next().is_some()),
+        };
+        if self.applies(slot) && self.handler.with_draft(is_due) {
+            self.handler.finish(callback)
+        } else {
+            Ok(())
+        }
+    }
+
     /// Each level of nested matches may copy all the text inside it, so their depth has a limit.
     fn enter(&mut self, tokens: Range<usize>) -> Result<(), H::Error> {
         while self
@@ -156,7 +184,10 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
             .pop_if(|open| open.end <= tokens.start || open.start == tokens.start)
             .is_some()
         {}
-        if self.open.len() >= MAX_NESTING {
+        // Counting brackets is far quicker than finding the depth by matching at each level.
+        if self.open.len() >= MAX_NESTING
+            || self.open.len() == UNUSUAL_NESTING && self.source.depth(tokens.clone()) > MAX_NESTING
+        {
             let anchor = self.source.offsets(tokens.start..tokens.start + 1);
             return Err(self.handler.refuse(Error::TooDeep(anchor)));
         }

@@ -31,8 +31,10 @@ impl Replacement {
     /// `text`, in which each appearance of what `source` has at one of the `quoted` offsets stands
     /// for that original. This is how a script's plain string keeps the edits and the exact bytes
     /// of the spans that went into it.
-    pub fn quoting(text: String, source: &Source, mut quoted: Vec<Range<usize>>) -> Self {
-        let text = Bytes::from(text);
+    pub fn quoting(text: &str, source: &Source, mut quoted: Vec<Range<usize>>) -> Self {
+        let text = text.as_bytes();
+        // A slice would keep the quoted text alive too, once for each level of nested matches.
+        let piece = |range| Part::Text(Bytes::copy_from_slice(&text[range]));
         let splits_word = |at: usize| {
             at > 0 && text.get(at).is_some_and(|&b| is_word_byte(b) && is_word_byte(text[at - 1]))
         };
@@ -49,7 +51,7 @@ impl Replacement {
                     && !splits_word(end)
             };
             let starts: Vec<_> =
-                memmem::find_iter(&text, shown.as_bytes()).filter(is_free).collect();
+                memmem::find_iter(text, shown.as_bytes()).filter(is_free).collect();
             claims.extend(
                 starts.into_iter().map(|start| (start, (start + shown.len(), original.clone()))),
             );
@@ -57,10 +59,10 @@ impl Replacement {
         let mut parts = Vec::new();
         let mut at = 0;
         for (start, (end, original)) in claims {
-            parts.extend([Part::Text(text.slice(at..start)), Part::Original(original)]);
+            parts.extend([piece(at..start), Part::Original(original)]);
             at = end;
         }
-        parts.push(Part::Text(text.slice(at..)));
+        parts.push(piece(at..text.len()));
         Self(parts)
     }
 }

@@ -26,6 +26,8 @@ pub enum Trigger {
     QuotedName,
     /// A CMake word that starts and ends with these, and that no other rule starts with.
     Wildcard(String, String),
+    /// The end of a pass that left a mark with one of these labels or, if there are none, anything.
+    End(Vec<String>),
 }
 
 /// What a rule does. `C` is a callback, which the caller of a pass knows how to run.
@@ -79,14 +81,17 @@ pub struct Rules<C> {
     pub(super) in_strings: Vec<usize>,
     /// The rules whose trigger is [`Trigger::Wildcard`].
     pub(super) wildcards: Vec<usize>,
+    /// The rules whose trigger is [`Trigger::End`].
+    pub(super) finishers: Vec<usize>,
     pub(super) operators: Operators,
     disabled: HashSet<String>,
 }
 
 impl<C> Default for Rules<C> {
     fn default() -> Self {
-        let (slots, index, in_strings, wildcards, operators, disabled) = Default::default();
-        Self { slots, index, in_strings, wildcards, operators, disabled }
+        let (slots, index, in_strings, wildcards, finishers, operators, disabled) =
+            Default::default();
+        Self { slots, index, in_strings, wildcards, finishers, operators, disabled }
     }
 }
 
@@ -114,6 +119,10 @@ impl<C> Rules<C> {
             Trigger::Wildcard(..) => {
                 add_one(&[]);
                 self.wildcards.push(self.slots.len());
+            }
+            Trigger::End(_) => {
+                add_one(&[]);
+                self.finishers.push(self.slots.len());
             }
             Trigger::Names(table, _) | Trigger::Headers(table) => {
                 self.index.add(table.text().clone(), table.keys())
@@ -159,7 +168,7 @@ impl<C> Rules<C> {
         const MAX_SEARCHES: usize = 16;
         let is_searchable = |slot: &Slot<C>| match &slot.rule.trigger {
             Trigger::Pattern(pattern) => pattern.command_anchor().is_none(),
-            trigger => matches!(trigger, Trigger::Header(_)),
+            trigger => matches!(trigger, Trigger::Header(_) | Trigger::End(_)),
         };
         // A line splice can hide a token from a search, and a reader should hear of another encoding.
         let splits_token = |at: usize| {

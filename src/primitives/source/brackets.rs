@@ -62,6 +62,16 @@ impl Source {
         self.brackets().partner.get(at).filter(|&&to| to != NONE).map(|&to| to as usize)
     }
 
+    /// How deeply the pairs of brackets in `tokens` nest.
+    pub fn depth(&self, tokens: Tokens) -> usize {
+        let steps = tokens.filter_map(|at| Some(if self.partner(at)? > at { 1 } else { -1 }));
+        let depths = steps.scan(0usize, |depth, step| {
+            *depth = depth.saturating_add_signed(step);
+            Some(*depth)
+        });
+        depths.max().unwrap_or(0)
+    }
+
     /// The innermost pair of brackets around `at`, within its directive if it is in one.
     pub fn enclosing(&self, at: usize) -> Option<Tokens> {
         let open = *self.brackets().parent.get(at).filter(|&&open| open != NONE)? as usize;

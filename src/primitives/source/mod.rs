@@ -11,10 +11,12 @@ mod search;
 mod tests;
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use bytes::Bytes;
+use foldhash::fast::FixedState;
 
 use super::lexer::{BOM, CmakeLexer, Kind, Lexer, LineIndex, Syntax, Token, TooLarge};
 use brackets::Brackets;
@@ -36,6 +38,8 @@ pub struct Source {
     /// From each `#` to its end token, inclusive.
     directives: Vec<Tokens>,
     lines: OnceLock<LineIndex>,
+    /// The hash and the index of each identifier, sorted.
+    identifiers: OnceLock<Vec<(u32, u32)>>,
     brackets: OnceLock<Brackets>,
     branches: OnceLock<Branches>,
     commands: OnceLock<Vec<cmake::Command>>,
@@ -72,7 +76,7 @@ impl Source {
             }
             tokens.push(token);
         }
-        let (lines, brackets, branches, commands, searches) = Default::default();
+        let (lines, identifiers, brackets, branches, commands, searches) = Default::default();
         Self {
             syntax,
             text,
@@ -80,6 +84,7 @@ impl Source {
             comments,
             directives,
             lines,
+            identifiers,
             brackets,
             branches,
             commands,
@@ -116,6 +121,23 @@ impl Source {
     pub fn macro_names(&self) -> impl Iterator<Item = usize> {
         let keywords = self.directives.iter().map(|directive| directive.start + 1);
         keywords.filter(|&at| *self.spelling(at) == *b"define").map(|at| at + 1)
+    }
+
+    /// The identifiers that are spelt `name`, in order.
+    pub fn uses_of(&self, name: &[u8]) -> impl Iterator<Item = usize> {
+        let hash = |name: &[u8]| FixedState::default().hash_one(name) as u32;
+        let all = self.identifiers.get_or_init(|| {
+            let names = (0..).zip(&self.tokens).filter(|(_, token)| token.kind == Kind::Identifier);
+            let mut all: Vec<_> =
+                names.map(|(at, token)| (hash(&token.spelling(&self.text)), at)).collect();
+            all.sort_unstable();
+            all
+        });
+        let wanted = hash(name);
+        let alike = all[all.partition_point(|entry| entry.0 < wanted)..]
+            .iter()
+            .take_while(move |entry| entry.0 == wanted);
+        alike.map(|entry| entry.1 as usize).filter(move |&at| *self.spelling(at) == *name)
     }
 
     /// Where the lines start.

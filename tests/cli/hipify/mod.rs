@@ -1,6 +1,7 @@
 //! `rhoc hipify` on C++ and CUDA sources.
 
 mod cases;
+mod damage;
 mod drop_in;
 mod files;
 mod includes;

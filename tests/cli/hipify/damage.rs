@@ -1,0 +1,129 @@
+//! Sources and rules that are damaged, oddly saved or extreme.
+
+use std::fs;
+
+use crate::mutate::damaged_texts;
+use crate::support::{Sandbox, project};
+
+const SOURCE_WORDS: &[&str] = &[
+    "(",
+    ")",
+    "{",
+    "}",
+    "<<<",
+    ">>>",
+    "<< <",
+    ",",
+    ";",
+    "\"",
+    "'",
+    "R\"(",
+    "/*",
+    "\\\n",
+    "\r",
+    "##",
+    "\n#if ",
+    "\n#else\n",
+    "\n#endif\n",
+    "\n#define ",
+    "\n#include ",
+    "<cuda.h>",
+    "<thrust/>",
+    "\n#ifdef __HIPCC__\n",
+    "__CUDA_ARCH__",
+    "CUDART_VERSION",
+    "cuda##x",
+    "cudaMemcpyToSymbol(",
+    "cudaStreamWaitEvent()",
+    "__ldca(",
+    "umin(a,b)",
+    "__shfl_sync(",
+    "__ballot(",
+    "& 31",
+    "asm",
+    "register",
+    "CUresult",
+    "cudaError",
+    "extern __shared__ ",
+    "[]",
+    "assert",
+    "dlsym",
+    "cub",
+    "operator*(float2 a, float2 b) {}",
+    "// rhoc: keep",
+    "/* rhoc: off */",
+    "/* rhoc: */",
+];
+
+/// Each case as it is, with LF at the ends of its lines.
+fn cases() -> Vec<(String, Vec<u8>)> {
+    let entries = fs::read_dir(project("tests/cases/hipify")).unwrap().map(Result::unwrap);
+    let case = |entry: fs::DirEntry| {
+        (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap())
+    };
+    entries
+        .map(case)
+        .filter(|(name, text)| name.ends_with(".cu") && !text.contains(&b'\r'))
+        .collect()
+}
+
+#[test]
+fn no_damage_to_a_source_is_a_fault_in_the_rules() {
+    let sandbox = Sandbox::new();
+    for (name, text) in cases() {
+        for (index, copy) in damaged_texts(&text, SOURCE_WORDS, 40).iter().enumerate() {
+            sandbox.write(&format!("in/{index}{name}{}", ["", ".h", ".c"][index % 3]), copy);
+        }
+    }
+    let macros = ["--hip-kernel-execution-syntax", "--hip-dynamic-shared", "--roc", "--explain"];
+    for options in [&["--print-stats", "--report", "report.html"][..], &macros] {
+        let run = sandbox
+            .rhoc(&[&["hipify", "in", "--diff", "--message-format=short"], options].concat());
+        assert!(run.survives().exits(0).stdout.contains("+#include <hip/hip_runtime.h>"));
+    }
+}
+
+#[test]
+fn no_damage_to_a_list_of_rules_is_a_fault() {
+    let list = "old\tnew\nf($a, $rest...)\tg($rest..., $a)\n$a + $b\tadd($a, $b)\nx.h\ty.h\nk\tK\n";
+    let words = ["$", "$a", "...", "(", ")", "\t", ",", "\"", "\n", "<", "#", "{", "$$", "/"];
+    let sandbox = Sandbox::with(&[("a.cu", "#include <x.h>\nint k = f(1 + 2, f<3>(4), {5});")]);
+    let mut accepted = 0;
+    for copy in damaged_texts(list.as_bytes(), &words, 40) {
+        sandbox.write("rules.tsv", copy);
+        accepted += usize::from(
+            sandbox.rhoc(&["rewrite", "a.cu", "--rules", "rules.tsv"]).survives().status == 0,
+        );
+    }
+    assert!(accepted > 0);
+}
+
+#[test]
+fn the_ends_of_lines_change_neither_the_result_nor_the_findings() {
+    let convert = |end: &str| {
+        let sandbox = Sandbox::new();
+        let cases = cases();
+        for (name, text) in &cases {
+            sandbox.write(&format!("in/{name}"), str::from_utf8(text).unwrap().replace('\n', end));
+        }
+        let findings = sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0).stderr;
+        let results = cases.iter().map(|(name, _)| sandbox.read(&format!("out/{name}")));
+        (results.collect::<String>(), findings)
+    };
+    let (text, findings) = convert("\n");
+    for end in ["\r\n", "\r"] {
+        assert_eq!(convert(end), (text.replace('\n', end), findings.clone()));
+    }
+}
+
+#[test]
+fn calls_nested_past_the_limit_are_refused() {
+    let nested =
+        |depth| format!("{}x{};", "cudaMemcpyToSymbol(".repeat(depth), ", y)".repeat(depth));
+    let sandbox = Sandbox::with(&[("deep.cu", &nested(100)), ("endless.cu", &nested(100_000))]);
+    assert_eq!(
+        sandbox.rhoc(&["hipify", "deep.cu"]).exits(0).stdout.matches("HIP_SYMBOL").count(),
+        100
+    );
+    sandbox.rhoc(&["hipify", "endless.cu"]).exits(2).says("endless.cu:1:").says("256");
+}
