@@ -143,7 +143,7 @@ fn a_table_renames_by_its_first_filled_column() {
 #[test]
 fn quoted_text_stands_for_the_original_only_as_whole_words() {
     let (source, mut draft) = (source("a"), Draft::default());
-    let outer = Replacement::quoting("wrap(a)".into(), &source, std::iter::once(0..1).collect());
+    let outer = Replacement::quoting("wrap(a)", &source, std::iter::once(0..1).collect());
     draft.edit(0..1, outer, Cause { priority: 1, ..Cause::default() });
     draft.edit(0..1, Replacement::text("b"), Cause::default());
     assert_eq!(draft.render(&source).unwrap().text, b"wrap(b)");
