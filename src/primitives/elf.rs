@@ -1,7 +1,9 @@
 //! Any ELF file, of either class and byte order. Opening one reads its section headers and no more.
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use goblin::container::Ctx;
 use goblin::elf::note::NoteDataIterator;
 use goblin::elf::program_header::{PT_LOAD, PT_NOTE};
@@ -238,26 +240,33 @@ impl Elf {
     /// The relocations of every relocation section.
     pub fn relocations(&self) -> Result<Vec<Relocation<'_>>> {
         let mut relocations = Vec::new();
-        // Nearly always, every section refers to the same symbol table.
-        let (mut link, mut symbols) = (0, Vec::new());
+        let mut symbol_tables = HashMap::default();
         let mut unread = self.bytes.len();
+        let mut read = |index: usize| {
+            let data = &self.bytes[self.section_range(index)?];
+            let overlap = || malformed(self.sections[index].sh_offset, "the tables overlap");
+            unread = unread.checked_sub(data.len()).ok_or_else(overlap)?;
+            Result::Ok(data)
+        };
+        let mut names = self.names(0..0);
         for (index, section) in self.sections.iter().enumerate() {
             if ![SHT_REL, SHT_RELA].contains(&section.sh_type) {
                 continue;
             }
-            if section.sh_link != link {
-                (link, symbols) = (section.sh_link, self.symbols(section.sh_link as usize)?);
-            }
-            let data = &self.bytes[self.section_range(index)?];
-            unread = (unread.checked_sub(data.len()))
-                .ok_or_else(|| malformed(section.sh_offset, "the relocation sections overlap"))?;
+            let link = section.sh_link as usize;
+            let symbols = match symbol_tables.entry(link) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(slot) => slot.insert(read(link).and_then(|_| self.symbols(link))?),
+            };
+            let data = read(index)?;
             let table =
                 RelocSection::parse(data, 0, data.len(), section.sh_type == SHT_RELA, self.ctx)
                     .map_err(|cause| malformed(section.sh_offset, cause))?;
-            relocations.extend(table.iter().map(|entry| {
+            for entry in &table {
                 let symbol_name = symbols.get(entry.r_sym).map_or(&[][..], |symbol| symbol.name);
-                Relocation { section: index, entry, symbol_name }
-            }));
+                names.spend(symbol_name)?;
+                relocations.push(Relocation { section: index, entry, symbol_name });
+            }
         }
         Ok(relocations)
     }
@@ -284,6 +293,10 @@ impl<'a> Names<'a> {
                 format!("a name starts at byte {offset} of this {size}-byte table"),
             )
         })?;
+        self.spend(name)
+    }
+
+    fn spend(&mut self, name: &'a [u8]) -> Result<&'a [u8]> {
         self.budget = (self.budget.checked_sub(name.len()))
             .ok_or_else(|| malformed(self.start, "the names add up to far more than the file"))?;
         Ok(name)

@@ -76,6 +76,13 @@ impl Entry {
     }
 }
 
+/// Refuses entries that add up to more than their container's `size`. If they could share their
+/// bytes, a small file could unfold into billions of images.
+fn check_apart(entries: &[Entry], size: u64) -> Result<()> {
+    let left = entries.iter().try_fold(size, |left, entry| left.checked_sub(entry.size));
+    left.map(drop).ok_or_else(|| malformed(0, "this container's entries overlap each other"))
+}
+
 /// One container, located but not yet decompressed.
 #[derive(Clone, Debug)]
 pub struct Container {
@@ -99,11 +106,16 @@ impl Container {
     /// leaves them in a section.
     pub fn split(data: &Bytes) -> Result<Vec<Self>> {
         let mut containers = Vec::new();
-        let mut offset = 0;
+        let (mut offset, mut compressed, mut claimed) = (0, 0, 0);
         // A magic number can occur inside a payload, so the next one is found by size, not search.
         while let Some(padding) = bstr::ByteSlice::find_not_byteset(&data[offset..], b"\0") {
             offset += padding;
             let container = Self::parse(data, offset).map_err(|error| error.shifted(offset))?;
+            if let Some(header) = container.compression() {
+                compressed += container.bytes.len();
+                claimed += header.size;
+                compressed::check_ratio(claimed, compressed).map_err(|e| e.shifted(offset))?;
+            }
             offset += container.bytes.len();
             containers.push(container);
         }

@@ -1,6 +1,6 @@
 //! LLVM's offload binary: images, each described by a map of strings.
 
-use super::{Entry, MAX_ID_LEN, Result, malformed};
+use super::{Entry, MAX_ID_LEN, Result, check_apart, malformed};
 use crate::primitives::bytes::{Reader, range, until_nul};
 
 pub const MAGIC: &[u8] = b"\x10\xff\x10\xad";
@@ -41,6 +41,7 @@ pub fn list(data: &[u8]) -> Result<(Vec<Entry>, usize)> {
         }
         entries.push(Entry::new(&[triple, b"--", arch].concat(), offset, size)?);
     }
+    check_apart(&entries, data.len() as u64)?;
     Ok((entries, data.len()))
 }
 

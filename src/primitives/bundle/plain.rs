@@ -1,6 +1,6 @@
 //! Clang's offload bundle: a magic string, a count, and an offset, size and ID per entry.
 
-use super::{Entry, Result, malformed};
+use super::{Entry, Result, check_apart, malformed};
 use crate::primitives::bytes::Reader;
 
 pub const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
@@ -28,5 +28,6 @@ pub fn list(header: &[u8], limit: usize) -> Result<(Vec<Entry>, usize)> {
         }
         entries.push(entry);
     }
+    check_apart(&entries, end)?;
     Ok((entries, end.max(reader.offset) as usize))
 }

@@ -46,6 +46,9 @@ pub enum Error {
     /// A file past the limits.
     #[error("the file would be over the limit of 2 GiB or {MAX_SECTIONS} sections")]
     TooLarge,
+    /// A file within the limits, but not within this machine's.
+    #[error("there is no memory for a file of {0} bytes")]
+    NoMemory(u64),
     /// A value that the format cannot hold.
     #[error(transparent)]
     Encoding(#[from] object::write::Error),
@@ -263,7 +266,8 @@ impl Plan {
             shstrtab_index: header_index(Table::SectionNames.find(image)),
         };
         let size = layout.headers_offset + count * encoder.section_header_size();
-        let mut file = Vec::with_capacity(size as usize);
+        let mut file = Vec::new();
+        file.try_reserve_exact(size as usize).map_err(|_| Error::NoMemory(size))?;
         encoder.file_header(&mut file, &image.header, &header_layout)?;
         layout.segments.iter().for_each(|segment| encoder.program_header(&mut file, segment));
         file.resize(layout.headers_offset as usize, 0);
