@@ -1,7 +1,7 @@
 use criterion::{Criterion, Throughput};
 use rhoc::primitives::elf_writer::{Image, Part, Place, Plan, Section, Symbol, Table};
 use rhoc::primitives::msgpack::{Value, Writer};
-use rhoc::primitives::yaml_writer::Style;
+use rhoc::primitives::yaml::Style;
 
 const COUNT: usize = 10_000;
 

@@ -1,32 +1,37 @@
 use rhai::plugin::*;
 use rhai::{Array, Map};
-use yaml_serde::Value;
 
 use super::ScriptResult;
 use super::convert::{to_bytes, to_strings};
 use super::json::to_json;
 use crate::io::diagnostic::Diagnostic;
 use crate::io::input;
-use crate::primitives::yaml_writer::Style;
+use crate::primitives::yaml::{self, Node, Style};
 
-/// The parser has bounded the depth already.
-fn from_yaml(value: Value) -> Dynamic {
-    match value {
-        Value::Null => Dynamic::UNIT,
-        Value::Bool(value) => value.into(),
-        Value::Number(number) => {
-            match number.as_i64().or(number.as_u64().map(|bits| bits as i64)) {
-                Some(whole) => whole.into(),
-                None => number.as_f64().unwrap_or_default().into(),
-            }
+impl From<yaml::Error> for Box<EvalAltResult> {
+    fn from(error: yaml::Error) -> Self {
+        let diagnostic = Diagnostic::error("bad-yaml", &error);
+        if error.cause.contains("indentation") {
+            let help = "indent with spaces, and each line of a value further than its key";
+            return diagnostic.with_help(help).into();
         }
-        Value::String(text) => text.into(),
-        Value::Sequence(items) => items.into_iter().map(from_yaml).collect::<Array>().into(),
-        Value::Mapping(pairs) => {
-            let pair = |(key, value)| (from_yaml(key).to_string().into(), from_yaml(value));
-            pairs.into_iter().map(pair).collect::<Map>().into()
+        diagnostic.into()
+    }
+}
+
+/// The parser has bounded the depth and the size already.
+fn from_yaml(node: &Node) -> Dynamic {
+    match node {
+        Node::Null => Dynamic::UNIT,
+        Node::Bool(value) => (*value).into(),
+        Node::Int(value) => (*value).into(),
+        Node::Float(value) => (*value).into(),
+        Node::Text(text) => text.as_ref().into(),
+        Node::List(items) => items.iter().map(from_yaml).collect::<Array>().into(),
+        Node::Map(pairs) => {
+            let pairs = pairs.iter().map(|(key, value)| (key.as_ref().into(), from_yaml(value)));
+            pairs.collect::<Map>().into()
         }
-        Value::Tagged(tagged) => from_yaml(tagged.value),
     }
 }
 
@@ -37,9 +42,8 @@ pub mod module {
     /// pattern.
     #[rhai_fn(return_raw)]
     pub fn parse(text: Dynamic) -> ScriptResult<Dynamic> {
-        let document = yaml_serde::from_str(&input::text(&to_bytes(text)?))
-            .and_then(|mut document: Value| document.apply_merge().map(|()| document));
-        Ok(from_yaml(document.map_err(|cause| Diagnostic::error("bad-yaml", cause))?))
+        let text = input::text(&to_bytes(text)?);
+        Ok(from_yaml(&yaml::parse(&text)?))
     }
 
     /// The value as a document. The keys that `first` lists come first, in that order, and the

@@ -13,4 +13,4 @@ pub mod source;
 pub mod spm;
 pub mod suggest;
 pub mod writer;
-pub mod yaml_writer;
+pub mod yaml;
