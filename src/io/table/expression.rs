@@ -136,6 +136,7 @@ impl Expression {
 }
 
 impl Node {
+    #[inline(always)]
     fn holds(&self, columns: &[&Column], row: usize) -> Outcome<bool> {
         match self.value(columns, row)? {
             Cell::Bool(value) => Ok(value),
@@ -144,11 +145,20 @@ impl Node {
         }
     }
 
+    /// Half of all nodes are leaves, which are not worth a call.
+    #[inline(always)]
     fn value<'a>(&'a self, columns: &[&'a Column], row: usize) -> Outcome<Cell<'a>> {
+        match self {
+            Self::Constant(cell) => Ok(*cell),
+            Self::Column(index) => Ok(columns[*index].get(row)),
+            _ => self.evaluate(columns, row),
+        }
+    }
+
+    fn evaluate<'a>(&'a self, columns: &[&'a Column], row: usize) -> Outcome<Cell<'a>> {
         Ok(match self {
-            Self::Constant(cell) => *cell,
+            Self::Constant(_) | Self::Column(_) => self.value(columns, row)?,
             Self::Text(text) => Cell::Text(text),
-            Self::Column(index) => columns[*index].get(row),
             Self::Not(inner) => Cell::Bool(!inner.holds(columns, row)?),
             Self::Matches(inner, pattern) => match inner.value(columns, row)? {
                 Cell::Text(text) => Cell::Bool(pattern.is_match(text)),
@@ -175,8 +185,11 @@ impl Node {
     }
 }
 
+#[inline(always)]
 fn compare(a: Cell, b: Cell, test: fn(Ordering) -> bool) -> Outcome<bool> {
-    if a.rank() == b.rank() {
+    if let (Cell::Int(a), Cell::Int(b)) = (a, b) {
+        Ok(test(a.cmp(&b)))
+    } else if a.rank() == b.rank() {
         Ok(test(a.cmp(&b)))
     } else if a.is_null() || b.is_null() {
         // An empty cell differs from every value, but is neither less nor greater.
