@@ -13,10 +13,8 @@ fn cli() {
 
 fn main(args) {
     let shown = binary::map_objects(args.files, args.target, |found, image| {
-        let description = inspect::describe(found, image, args.kernel);
-        if description == () { return; }
-        if args.format == "json" { return json::pretty(description); }
-        print(inspect::to_text(description));
+        if args.format == "json" { return json::pretty(inspect::describe(found, image, args.kernel) ?? return); }
+        print(inspect::to_text(found, image, args.kernel) ?? return);
         ""
     }).filter(|text| text != ());
 

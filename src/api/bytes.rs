@@ -87,7 +87,13 @@ pub mod module {
     /// The bytes as a string. Whatever is not UTF-8 becomes U+FFFD.
     #[rhai_fn(get = "text", pure)]
     pub fn text(bytes: &mut Bytes) -> String {
-        String::from_utf8_lossy(bytes).into_owned()
+        raw::lossy_text(bytes).into_owned()
+    }
+
+    /// Whether `text` loses nothing.
+    #[rhai_fn(get = "is_utf8", pure)]
+    pub fn is_utf8(bytes: &mut Bytes) -> bool {
+        str::from_utf8(bytes).is_ok()
     }
 
     /// Two hexadecimal digits per byte.
@@ -216,12 +222,15 @@ pub mod module {
     /// The fields of the record at `offset`, as a map.
     #[rhai_fn(global, pure, return_raw)]
     pub fn read(layout: &mut Layout, bytes: Bytes, offset: i64) -> ScriptResult<Map> {
-        let record = layout.record(&bytes, offset as u64)?;
-        Ok(layout
-            .fields()
-            .iter()
-            .map(|f| (f.name.as_str().into(), f.read(record).into()))
-            .collect())
+        let fields = layout.read(&bytes, offset as u64)?;
+        Ok(fields.map(|(name, value)| (name.into(), value.into())).collect())
+    }
+
+    /// As `read`, without the fields that are zero.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn read_nonzero(layout: &mut Layout, bytes: Bytes, offset: i64) -> ScriptResult<Map> {
+        let fields = layout.read(&bytes, offset as u64)?.filter(|&(_, value)| value != 0);
+        Ok(fields.map(|(name, value)| (name.into(), value.into())).collect())
     }
 
     /// Adds the fields `names` to a table as columns, from the records whose offsets are in its
@@ -247,6 +256,30 @@ pub mod module {
             table = table.with(alias.unwrap_or(name), records.iter().map(cell).collect())?;
         }
         Ok(Arc::new(table))
+    }
+
+    /// Copies of `records`, each with the fields that are not empty in its row of `table`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn write_each(
+        layout: &mut Layout,
+        table: TableHandle,
+        records: Array,
+    ) -> ScriptResult<Array> {
+        if records.len() != table.len() {
+            return Err("the table must have a row for each record".into());
+        }
+        let changed = |(row, old)| {
+            let mut record = layout.record(&to_bytes(old)?, 0)?.to_vec();
+            for (name, cell) in table.row(row) {
+                match cell {
+                    Cell::Null => {}
+                    Cell::Int(value) => layout.field(name)?.write(&mut record, value)?,
+                    other => return Err(format!("`{other}` is not an integer").into()),
+                }
+            }
+            Ok(Dynamic::from(Bytes::from(record)))
+        };
+        records.into_iter().enumerate().map(changed).collect()
     }
 
     /// A record with these fields, each an integer or a bool, and zero elsewhere.

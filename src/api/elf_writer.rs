@@ -8,6 +8,7 @@ use rhai::{Array, Map};
 
 use super::ScriptResult;
 use super::convert::{mismatch, to_bytes};
+use super::table::{TableHandle, from_cell};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::elf_writer::{
     self as raw, FileHeader, Image, Part, Place, Relocation, Section, Symbol, Table, TagValue,
@@ -26,17 +27,36 @@ impl From<raw::Error> for Box<EvalAltResult> {
     }
 }
 
-/// A script's map, in which a missing key and `()` are the same.
-struct Fields(Map);
+/// A script's map or a row of a table. A missing key, `()` and an empty cell are the same.
+enum Fields {
+    Map(Map),
+    Row(TableHandle, usize),
+}
 
 impl Fields {
-    fn of(value: Dynamic) -> ScriptResult<Self> {
-        value.try_cast_result().map(Self).map_err(|value| mismatch("a map", &value))
+    /// The maps in an array. A table among them stands for its rows.
+    fn each(items: Array) -> ScriptResult<Vec<Self>> {
+        let mut all = Vec::new();
+        for item in items {
+            match item.try_cast_result::<TableHandle>() {
+                Ok(table) => all.extend((0..table.len()).map(|row| Self::Row(table.clone(), row))),
+                Err(item) => all.push(Self::Map(
+                    item.try_cast_result().map_err(|item| mismatch("a map or a table", &item))?,
+                )),
+            }
+        }
+        Ok(all)
     }
 
     fn take<T: Clone + Send + Sync + 'static>(&mut self, key: &str) -> ScriptResult<Option<T>> {
-        let value = self.0.get_mut(key).map(Dynamic::take).filter(|value| !value.is_unit());
+        let value = match self {
+            Self::Map(map) => map.get_mut(key).map(Dynamic::take),
+            Self::Row(table, row) => {
+                table.row(*row).find(|(name, _)| *name == key).map(|(_, cell)| from_cell(cell))
+            }
+        };
         let wrong = |value| mismatch(&format!("another type for `{key}`"), &value);
+        let value = value.filter(|value| !value.is_unit());
         value.map(|value| value.try_cast_result().map_err(wrong)).transpose()
     }
 
@@ -58,7 +78,7 @@ impl Fields {
     }
 
     fn list(&mut self, key: &str) -> ScriptResult<Vec<Self>> {
-        self.or_default::<Array>(key)?.into_iter().map(Self::of).collect()
+        Self::each(self.or_default(key)?)
     }
 }
 
@@ -125,10 +145,10 @@ fn to_section(fields: &mut Fields) -> ScriptResult<Section> {
 }
 
 fn to_symbol(mut fields: Fields, names: &Names) -> ScriptResult<Symbol> {
-    let is_defined = fields.0.get("offset").is_some_and(|offset| !offset.is_unit());
+    let section = names.section(&mut fields, "section")?;
     Ok(Symbol {
         name: fields.or_default("name")?,
-        place: is_defined.then(|| names.place(&mut fields, "section", "offset")).transpose()?,
+        place: fields.take::<i64>("offset")?.map(|offset| Place { section, offset: offset as u64 }),
         size: fields.bits("size")?,
         info: fields.narrow::<u8>("bind")? << 4 | fields.narrow::<u8>("type")? & 0xf,
         other: fields.narrow("other")?,
@@ -167,7 +187,7 @@ fn to_image(mut file: Fields) -> ScriptResult<Image> {
     let relocation = |fields| to_relocation(fields, &names, symbols.len());
     let relocations = file.list("relocations")?.into_iter().map(relocation);
     Ok(Image {
-        header: to_header(Fields(file.or_default("header")?))?,
+        header: to_header(Fields::Map(file.or_default("header")?))?,
         page_size: file.bits("page_size")?,
         relocations: relocations.collect::<ScriptResult<_>>()?,
         tags: file.list("tags")?.into_iter().map(to_tag).collect::<ScriptResult<_>>()?,
@@ -183,7 +203,7 @@ pub mod module {
     pub type Plan = Arc<raw::Plan>;
 
     /// Lays out a file, and derives its segments. Sections are referred to by name. A missing
-    /// number is 0.
+    /// number is 0. In each list, a table stands for its rows.
     ///
     /// - `header`: `os_abi`, `abi_version`, `type`, `machine`, `entry` and `flags`.
     /// - `page_size`: the alignment of segments.
@@ -198,7 +218,7 @@ pub mod module {
     /// - `tags`: further dynamic entries, each a `tag` with a `value` or a `text`.
     #[rhai_fn(return_raw)]
     pub fn plan(file: Map) -> ScriptResult<Plan> {
-        Ok(Arc::new(raw::Plan::new(to_image(Fields(file))?)?))
+        Ok(Arc::new(raw::Plan::new(to_image(Fields::Map(file))?)?))
     }
 
     /// The address of each section, by name.
@@ -208,17 +228,21 @@ pub mod module {
         pairs.map(|(section, &at)| (section.name.as_str().into(), (at as i64).into())).collect()
     }
 
-    /// The file. Each part is a map of `section`, `offset` and `bytes`. A later part covers an
-    /// earlier one, and what none covers is zero.
+    /// The file, with each of `contents` at the `section` and `offset` that its item of `places`
+    /// has. A table among those stands for its rows, and `()` for no bytes. Later bytes cover earlier
+    /// ones, and what none cover is zero.
     #[rhai_fn(global, pure, return_raw)]
-    pub fn write(plan: &mut Plan, parts: Array) -> ScriptResult<Bytes> {
-        let names = Names::of(plan.sections());
-        let part = |part| {
-            let mut fields = Fields::of(part)?;
-            let section = names.index(&fields.or_default::<ImmutableString>("section")?)?;
-            Ok((section, fields.bits("offset")?, fields.or_default::<Bytes>("bytes")?))
+    pub fn write(plan: &mut Plan, places: Array, contents: Array) -> ScriptResult<Bytes> {
+        let (names, places) = (Names::of(plan.sections()), Fields::each(places)?);
+        if places.len() != contents.len() {
+            return Err("there must be a place for each of the contents".into());
+        }
+        let part = |(mut place, data): (Fields, Dynamic)| {
+            let section = names.index(&place.or_default::<ImmutableString>("section")?)?;
+            Ok((section, place.bits("offset")?, to_bytes(data)?))
         };
-        let parts = parts.into_iter().map(part).collect::<ScriptResult<Vec<_>>>()?;
+        let parts = places.into_iter().zip(contents).filter(|(_, data)| !data.is_unit());
+        let parts = parts.map(part).collect::<ScriptResult<Vec<_>>>()?;
         let parts = parts.iter().map(|(section, offset, data)| Part {
             section: *section,
             offset: *offset,

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -5,16 +6,63 @@ use rhai::plugin::*;
 use rhai::{Array, Map};
 
 use super::convert::{mismatch, or_unit, to_array, to_pair, to_strings};
-use super::json::{MAX_DEPTH, to_json};
+use super::json::to_json;
 use super::table::TableHandle;
 use super::{ScriptResult, malformed};
 use crate::io::table::{Cell, ColumnBuilder, Table, split_alias};
 use crate::primitives::bytes::lossy_text;
 use crate::primitives::msgpack::{self, Cursor, Value, Writer};
 
+/// How deeply values may nest. A script can wrap one in several more, and still share it between
+/// threads or write it as YAML.
+const MAX_DEPTH: usize = 48;
+
 impl From<msgpack::Error> for Box<EvalAltResult> {
     fn from(error: msgpack::Error) -> Self {
         malformed(error)
+    }
+}
+
+/// A column of a table, written `KEY`, then perhaps `: TYPE`, then perhaps ` as NAME`.
+struct ColumnSpec<'a> {
+    key: &'a str,
+    name: &'a str,
+    is_count: bool,
+    is_string: bool,
+}
+
+impl<'a> ColumnSpec<'a> {
+    fn parse(spec: &'a str) -> Self {
+        let (typed, alias) = split_alias(spec);
+        let (count, string) = (typed.strip_suffix(": count"), typed.strip_suffix(": string"));
+        let key = count.or(string).unwrap_or(typed);
+        Self {
+            key,
+            name: alias.unwrap_or(key),
+            is_count: count.is_some(),
+            is_string: string.is_some(),
+        }
+    }
+
+    fn accepts(&self, value: Value) -> bool {
+        match value {
+            Value::Int(value) if self.is_count => u32::try_from(value).is_ok(),
+            Value::String(_) => !self.is_count,
+            _ => !self.is_count && !self.is_string,
+        }
+    }
+
+    fn refusal(&self, at: Cursor, found: Value) -> Box<EvalAltResult> {
+        let expected = if self.is_count { "a 32-bit count" } else { "a string" };
+        let found = match found {
+            Value::Int(value) => value.to_string(),
+            other => format!("of type {}", other.kind()),
+        };
+        malformed(format!(
+            "at offset {:#x}: {} should be {expected}, not {found}",
+            at.offset(),
+            self.key
+        ))
     }
 }
 
@@ -48,9 +96,7 @@ impl Node {
                 "at offset {offset:#x}: values nest over {MAX_DEPTH} deep"
             )));
         }
-        let value = cursor.step()?;
-        let mut child = || self.decode(cursor, depth + 1);
-        Ok(match value {
+        Ok(match cursor.step()? {
             Value::Nil => Dynamic::UNIT,
             Value::Bool(value) => value.into(),
             Value::Int(value) => (value as i64).into(),
@@ -62,22 +108,62 @@ impl Node {
                 ("data".into(), Dynamic::from(self.document.slice_ref(data))),
             ])),
             Value::Array(items) => {
-                (0..items).map(|_| child()).collect::<ScriptResult<Array>>()?.into()
+                let item = |_| self.decode(cursor, depth + 1);
+                (0..items).map(item).collect::<ScriptResult<Array>>()?.into()
             }
             Value::Map(pairs) => {
-                let pairs = (0..pairs).map(|_| Ok((child()?.to_string().into(), child()?)));
-                pairs.collect::<ScriptResult<Map>>()?.into()
+                let pair = |_| Ok((self.key(cursor)?.into(), self.decode(cursor, depth + 1)?));
+                (0..pairs).map(pair).collect::<ScriptResult<Map>>()?.into()
             }
         })
     }
 
-    fn push(&self, column: &mut ColumnBuilder, value: Option<Cursor>) -> ScriptResult<()> {
+    /// Decodes a key as text. One that is a map would double its quotes at each level.
+    fn key<'a>(&self, cursor: &mut Cursor<'a>) -> ScriptResult<Cow<'a, str>> {
+        let mut start = *cursor;
+        match cursor.step()? {
+            Value::String(text) => Ok(lossy_text(text)),
+            found @ (Value::Array(_) | Value::Map(_)) => Err(start.wrong_type("key", found).into()),
+            _ => Ok(self.decode(&mut start, 0)?.to_string().into()),
+        }
+    }
+
+    /// A row per map in each of `arrays`, and the number of the array that each row is from.
+    fn table<'a>(
+        &self,
+        arrays: impl IntoIterator<Item = Option<Cursor<'a>>>,
+        specs: Array,
+    ) -> ScriptResult<(Table, Vec<usize>)> {
+        let specs = to_strings(specs.into())?;
+        let specs: Vec<_> = specs.iter().map(|spec| ColumnSpec::parse(spec)).collect();
+        let keys: Vec<_> = specs.iter().map(|spec| spec.key).collect();
+        let mut columns = vec![ColumnBuilder::default(); specs.len()];
+        let mut origins = Vec::new();
+        for (origin, array) in arrays.into_iter().enumerate() {
+            let Some(array) = array else { continue };
+            array.for_each_row(&keys, |values| {
+                origins.push(origin);
+                let mut cells = specs.iter().zip(&mut columns).zip(values);
+                cells.try_for_each(|((spec, column), &value)| self.push(column, spec, value))
+            })?;
+        }
+        let columns = columns.into_iter().map(ColumnBuilder::finish);
+        Ok((Table::new(specs.iter().map(|spec| spec.name).zip(columns))?, origins))
+    }
+
+    fn push(
+        &self,
+        column: &mut ColumnBuilder,
+        spec: &ColumnSpec,
+        value: Option<Cursor>,
+    ) -> ScriptResult<()> {
         let Some(mut cursor) = value else {
             column.push(Cell::Null);
             return Ok(());
         };
         match cursor.value()? {
             Value::Nil => column.push(Cell::Null),
+            found if !spec.accepts(found) => return Err(spec.refusal(cursor, found)),
             Value::Bool(value) => column.push(Cell::Bool(value)),
             Value::Int(value) => column.push(Cell::Int(value as i64)),
             Value::Float(value) => column.push(Cell::Float(value)),
@@ -230,51 +316,58 @@ pub mod module {
         node.decode(&mut node.cursor(), 0)
     }
 
+    /// As `decode`, for a map, without these keys. Their values are only skipped.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn decode_except(node: &mut Msgpack, keys: Array) -> ScriptResult<Map> {
+        let left_out = to_strings(keys.into())?;
+        let (mut cursor, mut map) = (node.cursor(), Map::new());
+        for _ in 0..cursor.enter_map()? {
+            let key = node.key(&mut cursor)?;
+            if left_out.iter().any(|name| *name == key) {
+                cursor.skip()?;
+            } else {
+                map.insert(key.into(), node.decode(&mut cursor, 1)?);
+            }
+        }
+        Ok(map)
+    }
+
     /// The value, which must be an integer from `min` to `max`.
     #[rhai_fn(global, pure, return_raw)]
     pub fn integer(node: &mut Msgpack, min: i64, max: i64) -> ScriptResult<i64> {
         Ok(node.cursor().integer(min..=max)?)
     }
 
-    /// A row per map in an array, with a column per key; `"key as name"` renames one. No script
-    /// value is built, so this is far quicker than `decode`. An array or a map becomes JSON text.
+    /// A row per map in an array, with a column per key. `"key as name"` renames one, and
+    /// `"key: count"` or `"key: string"` makes a value of another type an error. No script value
+    /// is built, so this is far quicker than `decode`. An array or a map becomes JSON text.
     #[rhai_fn(global, pure, return_raw)]
     pub fn to_table(node: &mut Msgpack, keys: Array) -> ScriptResult<TableHandle> {
-        let specs = to_strings(keys.into())?;
-        let (keys, names): (Vec<_>, Vec<_>) = specs.iter().map(|spec| split_alias(spec)).unzip();
-        // The count is a claim until the rows have been read.
-        let rows = node.cursor().enter_array()?.min(1 << 16);
-        let mut columns: Vec<_> = keys.iter().map(|_| ColumnBuilder::with_capacity(rows)).collect();
-        node.cursor().for_each_row(&keys, |values| {
-            columns.iter_mut().zip(values).try_for_each(|(column, &value)| node.push(column, value))
-        })?;
-        let names = names.into_iter().zip(&keys).map(|(name, key)| name.unwrap_or(key));
-        Ok(Arc::new(Table::new(names.zip(columns.into_iter().map(ColumnBuilder::finish)))?))
+        Ok(Arc::new(node.table([Some(node.cursor())], keys)?.0))
     }
 
     /// As `to_table`, for the arrays that the maps of an array have under `key`: a row per inner
-    /// map, which also has the cells of the `outer` keys of the map that holds it.
+    /// map, followed by the cells of the row of `outer` that stands for the map that holds it.
     #[rhai_fn(global, pure, return_raw)]
     pub fn to_inner_table(
         node: &mut Msgpack,
         key: &str,
-        inner: Array,
-        outer: Array,
+        keys: Array,
+        outer: TableHandle,
     ) -> ScriptResult<TableHandle> {
-        let split = inner.len();
-        let specs = to_strings([inner, outer].concat().into())?;
-        let (mut keys, names): (Vec<_>, Vec<_>) = specs.iter().map(|s| split_alias(s)).unzip();
-        let mut columns = vec![ColumnBuilder::default(); keys.len()];
-        keys.push(key);
-        node.cursor().for_each_row(&keys[split..], |values| {
-            let [outer @ .., Some(array)] = values else { return Ok(()) };
-            array.for_each_row(&keys[..split], |inner| {
-                let mut cells = columns.iter_mut().zip(inner.iter().chain(outer));
-                cells.try_for_each(|(column, &value)| node.push(column, value))
-            })
+        let mut arrays = Vec::new();
+        node.cursor().for_each_row(&[key], |values| {
+            arrays.push(values[0]);
+            ScriptResult::Ok(())
         })?;
-        let names = names.into_iter().zip(&keys).map(|(name, key)| name.unwrap_or(key));
-        Ok(Arc::new(Table::new(names.zip(columns.into_iter().map(ColumnBuilder::finish)))?))
+        if arrays.len() != outer.len() {
+            return Err("`outer` must have a row for each map of the array".into());
+        }
+        let (mut table, origins) = node.table(arrays, keys)?;
+        for name in outer.names() {
+            table = table.with(name, outer.column(name)?.pick(&origins))?;
+        }
+        Ok(Arc::new(table))
     }
 
     /// The value as JSON.

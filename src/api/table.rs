@@ -19,7 +19,8 @@ impl From<table::Error> for Box<EvalAltResult> {
     }
 }
 
-fn from_cell(cell: Cell) -> Dynamic {
+/// A cell as a script value.
+pub fn from_cell(cell: Cell) -> Dynamic {
     match cell {
         Cell::Null => Dynamic::UNIT,
         Cell::Bool(value) => value.into(),

@@ -10,6 +10,7 @@ import "rocm/target" as target;
 
 // Small files are read into memory, so a folder is taken this many at a time.
 const BATCH = 64;
+const FEW_PARTS = 8;
 
 /// Every code object in one file, as `object::open` returns it, with its `target` and `place`.
 fn objects(path) {
@@ -34,8 +35,13 @@ fn unreadable(image) {
     let description = parts::KINDS.find("kind", image.kind).description;
     let finding = warning("not-a-code-object", `this file has device code that is ${description}`).at(image.file);
     if image.kind != "external" { return finding; }
-    let places = msgpack::parse(image.bytes)["kpack_search_paths"]?.decode();
-    finding.help(`the runtime looks for it in ${json::compact(places)}`)
+    try {
+        let places = msgpack::parse(image.bytes)["kpack_search_paths"];
+        if places != () { return finding.help(`the runtime looks for it in ${places}`); }
+    } catch {
+        // The warning stands without its help.
+    }
+    finding
 }
 
 /// Calls `work(image)` for each image, in parallel, and returns the results in order.
@@ -51,10 +57,15 @@ private fn map_wanted(paths, wanted, work, as_objects) {
     let results = [];
     let targets = #{};
     let findings = #{};
-    for done in map_parts(paths, |part| visit(part, wanted, work, as_objects)) {
-        results += done.results;
-        targets += done.targets;
-        findings += done.findings;
+    for batch in batches(paths) {
+        let found = parts_of_all(batch);
+        // Many parts keep every core busy. A few are opened together, and their images shared out.
+        let groups = if found.len <= global::FEW_PARTS { [found] } else { found.map(|part| [part]) };
+        for done in par_map(groups, |group| visit(group, wanted, work, as_objects)) {
+            results += done.results.take();
+            targets += done.targets;
+            findings += done.findings;
+        }
     }
     for finding in findings.values() { report(finding); }
     for pattern in wanted {
@@ -63,52 +74,73 @@ private fn map_wanted(paths, wanted, work, as_objects) {
                 .help("`rhoc targets` lists the targets that a file has"));
         }
     }
-    results
+    take(results)
 }
 
-/// This loop runs for every image of a library, so it makes as few calls as it can.
-private fn visit(part, wanted, work, as_objects) {
-    let results = [];
-    let targets = #{};
-    let findings = #{};
-    for image in parts::images(part, wanted) {
-        image.file = part.file;
-        image.label = part.label;
-        image.part = part.number;
-        image.copy = (targets.get(image.target) ?? 0) + 1;
-        targets[image.target] = image.copy;
-        try {
-            if !as_objects {
-                results.push(work.call(image));
-            } else if image.kind == "code" {
-                results.push(work.call(object::open(image.bytes), image));
+/// The `results` for the images in some parts, their `targets`, and `findings` about those left out.
+private fn visit(group, wanted, work, as_objects) {
+    let done = #{ results: [], targets: #{}, findings: #{} };
+    let images = [];
+    for listed in par_map(group, |part| attempt(part.file, || images_of(part, wanted))) {
+        for image in listed ?? [] {
+            done.targets[image.target] = true;
+            if as_objects && image.kind != "code" {
+                done.findings[`${image.file} ${image.kind}`] = unreadable(image);
             } else {
-                findings[`${part.file} ${image.kind}`] = unreadable(image);
+                images.push(take(image));
             }
-        } catch (fault) {
-            if type_of(fault) != "Diagnostic" { throw; }
-            report(faults::placed(fault, image.place).at(fault.path ?? part.file));
         }
     }
-    if "container" in part { part.container.bytes.release(); }
-    #{ results: results, targets: targets, findings: findings }
+    for result in par_map(take(images), |image| result_for(image, work, as_objects)) { done.results += take(result); }
+    for part in group { part.get("container")?.bytes?.release(); }
+    take(done)
+}
+
+private fn images_of(part, wanted) {
+    let images = [];
+    let copies = #{};
+    for image in parts::images(part, wanted) {
+        let copy = (copies.get(image.target) ?? 0) + 1;
+        copies[image.target] = copy;
+        images.push(take(image) + #{ file: part.file, label: part.label, part: part.number, copy: copy });
+    }
+    take(images)
+}
+
+/// An array of what `work` returns, or an empty one if the image is damaged.
+private fn result_for(image, work, as_objects) {
+    try {
+        return [if as_objects { work.call(object::open(image.bytes), image) } else { work.call(image) }];
+    } catch (fault) {
+        if type_of(fault) != "Diagnostic" { throw; }
+        report(faults::placed(fault, image.place).at(fault.path ?? image.file));
+    }
+    []
 }
 
 /// Calls `work(part)` for each part of each file, in parallel, and returns the results in order.
 /// Each part also has its `file`, that file's `label`, and its `number` in the file.
 fn map_parts(paths, work) {
-    let inputs = inputs(paths);
     let results = [];
-    for first in range(0, inputs.len, global::BATCH) {
-        let found = [];
-        for each in par_map(inputs.extract(first, global::BATCH), |input| attempt(input.file, || parts_of(input))) {
-            if each != () { found += each; }
-        }
-        for result in par_map(found, |part| attempt(part.file, || work.call(part))) {
+    for batch in batches(paths) {
+        for result in par_map(parts_of_all(batch), |part| attempt(part.file, || work.call(part))) {
             if result != () { results.push(result); }
         }
     }
     results
+}
+
+private fn batches(paths) {
+    let inputs = inputs(paths);
+    let batches = [];
+    for first in range(0, inputs.len, global::BATCH) { batches.push(inputs.extract(first, global::BATCH)); }
+    batches
+}
+
+private fn parts_of_all(inputs) {
+    let found = [];
+    for each in par_map(inputs, |input| attempt(input.file, || parts_of(input))) { found += each ?? []; }
+    found
 }
 
 /// Each file that was `named`, or that is in a named folder. Links in a folder are left out, or

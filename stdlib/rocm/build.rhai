@@ -7,6 +7,7 @@ import "rocm/build/notes" as notes;
 import "rocm/build/sections" as sections;
 import "rocm/build/symbols" as symbols;
 import "rocm/object" as object;
+import "rocm/target" as target;
 import "rocm/verify" as verify;
 // Every build needs these in the end. Named here, they are parsed ahead on another core.
 import "rocm/verify/kernels";
@@ -22,14 +23,26 @@ const KEYS = schema::of(#{
     sections: "array", symbols: "array", symbol_order: "array", got: "array", relocations: "array", dynamic: "array",
 });
 
-/// The bytes of the code object that `description`, a map, describes. It has passed `rhoc verify`.
-fn object(description) {
-    object(take(description), ".")
+/// The description in the `contents` of a YAML or JSON file.
+fn parse(contents) {
+    let description = yaml::parse(contents);
+    // A comment may be in any encoding, but a name must not change on its way into the object.
+    if !contents.is_utf8 {
+        let value = text::regex(`"[^"]*${"\uFFFD"}[^"]*"`).captures(json::compact(description))?[0];
+        if value != () { throw error("bad-yaml", `${value} has a letter that is not UTF-8`).help("save the file as UTF-8"); }
+    }
+    take(description)
 }
 
-/// As above, and the files that the description names are found from `folder`.
-fn object(description, folder) {
-    checked(unchecked(take(description), folder))
+/// The bytes of the code object that `description`, a map, describes. It has passed `rhoc verify`.
+/// The files that it names must be in the current folder.
+fn object(description) {
+    checked(unchecked(take(description), ".", "."))
+}
+
+/// As above, but files are found from `folder`, and must be inside `root`.
+fn object(description, folder, root) {
+    checked(unchecked(take(description), folder, root))
 }
 
 /// `bytes`, if they are a code object that passes `rhoc verify`. Otherwise reports why not, and throws.
@@ -42,15 +55,18 @@ fn checked(bytes) {
 }
 
 /// As `object`, without the checks of `rhoc verify`.
-fn unchecked(description, folder) {
-    let top = top_level(take(description));
-    let folder = fs::path(folder);
+fn unchecked(description, folder, root) {
+    description.check_top_level();
+    let listed = description.remove("kernels") ?? [];
+    let top = take(description);
+    let origin = #{ folder: fs::path(folder), root: root };
     let chip = chip::of(top.target, top.remove("version"), top.remove("flags"));
 
-    let placed = kernels::place(top.remove("kernels") ?? [], chip, sections::listed(top, folder), folder);
+    let placed = kernels::place(take(listed), chip, sections::listed(top, origin), origin);
     let layout = placed.sections.take();
-    let all_symbols = symbols::collect(placed.symbols.take(), top.remove("symbols"), top.remove("symbol_order"), layout);
-    layout = sections::with_notes(layout, notes::of(top, chip, placed.metadata.take(), folder), chip, top.get("metadata"));
+    let all_symbols = symbols::collect(placed.symbols, top.remove("symbols"), top.remove("symbol_order"), layout);
+    let described = #{ metadata: placed.metadata.take(), documents: placed.documents.take() };
+    layout = sections::with_notes(layout, notes::of(top, chip, take(described), origin), chip, top.get("metadata"));
 
     let links = #{ dynamic: [], relative: [] };
     if "got" in top || "relocations" in top {
@@ -63,35 +79,37 @@ fn unchecked(description, folder) {
         header: chip::header(chip, top.get("entry")),
         page_size: 4096,
         sections: ordered,
-        symbols: take(all_symbols),
+        symbols: [all_symbols],
         relocations: links.dynamic.take(),
         tags: tags(top.get("dynamic") ?? []),
     });
 
-    let parts = [];
-    for section in ordered {
-        if "bytes" in section { parts.push(#{ section: section.name, bytes: section.bytes }); }
-    }
-    parts += placed.code.take();
-    parts += kernels::descriptors(placed.launches.take(), chip, plan.addresses);
+    let parts = #{ places: [], contents: [] };
+    for section in ordered { parts.add_parts(#{ places: [#{ section: section.name }], contents: [section.get("bytes")] }); }
+    parts.add_parts(kernels::parts(take(placed), chip, plan.addresses));
     if !links.relative.is_empty {
         import "rocm/build/relocations" as relocations;
-        parts += relocations::resolved(links.relative, plan.addresses);
+        parts.add_parts(relocations::resolved(links.relative, plan.addresses));
     }
-    plan.write(take(parts))
+    plan.write(parts.places.take(), parts.contents.take())
 }
 
-private fn top_level(description) {
+private fn add_parts(more) {
+    this.places += more.places.take();
+    this.contents += more.contents.take();
+}
+
+/// A method, since passing a description would walk all its kernels.
+private fn check_top_level() {
     // A later format's keys would look misspelt, so the format is checked first.
-    let format = if description.type_of() == "map" { description.get("format") };
+    let format = if this.type_of() == "map" { this.get("format") };
     if type_of(format) == "i64" && (format < 1 || format > global::FORMAT) {
         throw keys::wrong("format", `this rhoc reads descriptions of format ${global::FORMAT}, not ${format}`,
             "upgrade rhoc; for the version of the code object, the key is `version`");
     }
-    let top = keys::checked(take(description), global::KEYS, "");
-    if "format" !in top { throw keys::missing("", "format", `start the description with "format: ${global::FORMAT}"`); }
-    if "target" !in top { throw keys::missing("", "target", "name the GPU, as in \"target: gfx90a\""); }
-    take(top)
+    if !this.conform(global::KEYS) { throw keys::misfit(this, global::KEYS, ""); }
+    if format == () { throw keys::missing("", "format", `start the description with "format: ${global::FORMAT}"`); }
+    if !this.contains("target") { throw keys::missing("", "target", "name the GPU, as in \"target: gfx90a\""); }
 }
 
 /// The entries of the dynamic table that are not derived.
@@ -108,17 +126,30 @@ private fn tags(listed) {
 fn bundle(objects, compress) {
     // clang's bundler refuses a bundle that has no entry for the host.
     let entries = [["host-x86_64-unknown-linux-gnu-", ""]];
-    let seen = #{};
+    let ids = [];
     for (bytes, index) in objects {
         let found = object::open(bytes);
         let id = object::target(found).id;
-        if id in seen {
-            throw error("duplicate-target", `inputs ${seen[id]} and ${index + 1} are both for ${id}`)
-                .help("a bundle holds one code object per target: describe all of a target's kernels together");
-        }
-        seen[id] = index + 1;
+        for (other, earlier) in ids { check_distinct(other, id, `inputs ${earlier + 1} and ${index + 1}`); }
+        ids.push(id);
         entries.push([`${if found.version >= 4 { "hipv4" } else { "hip" }}-${chip::full_name(id)}`, bytes]);
     }
     let plain = bundle::of(entries, 4096);
     if compress { bundle::compress(plain) } else { plain }
+}
+
+/// Two entries for one GPU must state the same settings, and differ in one.
+private fn check_distinct(first, second, inputs) {
+    if first == second {
+        throw error("duplicate-target", `${inputs} are both for ${first}`)
+            .help("a bundle holds one code object per target: describe all of a target's kernels together");
+    }
+    let a = target::parse(first);
+    let b = target::parse(second);
+    for feature in target::FEATURES {
+        if a.gpu == b.gpu && (a[feature] == "any") != (b[feature] == "any") {
+            throw error("duplicate-target", `${inputs} are for ${first} and ${second}, and only one states ${feature}`)
+                .help(`give both ${feature}+ or ${feature}-`);
+        }
+    }
 }

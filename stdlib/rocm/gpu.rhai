@@ -8,22 +8,23 @@
 //   agprs        "none"; "apart", in a file of their own; or "unified" with the VGPRs
 //   lds          KiB of LDS in a compute unit
 //   wgp          whether two compute units can work as one workgroup processor
+//   architected  whether the hardware sets up flat scratch, with no SGPRs for it
 export const DESIGNS = table::of(
-    ["design", "generation", "waves", "vgprs", "step", "block", "agprs", "lds", "wgp"], [
-    ["gcn1",       6,    10, 256, 4,  4, "none",    32,  false],
-    ["gcn2",       7,    10, 256, 4,  4, "none",    64,  false],
-    ["gcn3",       8,    10, 256, 4,  4, "none",    64,  false],
-    ["gcn5",       9,    10, 256, 4,  4, "none",    64,  false],
-    ["cdna1",      9,    10, 256, 4,  4, "apart",   64,  false],
-    ["cdna2",      9,    8,  512, 8,  8, "unified", 64,  false],
-    ["cdna3",      9,    8,  512, 8,  8, "unified", 64,  false],
-    ["cdna4",      9,    8,  512, 8,  8, "unified", 160, false],
-    ["rdna1",      10,   20, 512, 4,  4, "none",    64,  true],
-    ["rdna2",      10,   16, 512, 8,  4, "none",    64,  true],
-    ["rdna3",      11,   16, 512, 8,  4, "none",    64,  true],
-    ["rdna3-wide", 11,   16, 768, 12, 4, "none",    64,  true],
-    ["rdna4",      12,   16, 768, 12, 4, "none",    64,  true],
-    ["gfx12.5",    12.5, 16, 512, 8,  8, "none",    320, false],
+    ["design", "generation", "waves", "vgprs", "step", "block", "agprs", "lds", "wgp", "architected"], [
+    ["gcn1",       6,    10, 256, 4,  4, "none",    32,  false, false],
+    ["gcn2",       7,    10, 256, 4,  4, "none",    64,  false, false],
+    ["gcn3",       8,    10, 256, 4,  4, "none",    64,  false, false],
+    ["gcn5",       9,    10, 256, 4,  4, "none",    64,  false, false],
+    ["cdna1",      9,    10, 256, 4,  4, "apart",   64,  false, false],
+    ["cdna2",      9,    8,  512, 8,  8, "unified", 64,  false, false],
+    ["cdna3",      9,    8,  512, 8,  8, "unified", 64,  false, true],
+    ["cdna4",      9,    8,  512, 8,  8, "unified", 160, false, true],
+    ["rdna1",      10,   20, 512, 4,  4, "none",    64,  true,  false],
+    ["rdna2",      10,   16, 512, 8,  4, "none",    64,  true,  false],
+    ["rdna3",      11,   16, 512, 8,  4, "none",    64,  true,  true],
+    ["rdna3-wide", 11,   16, 768, 12, 4, "none",    64,  true,  true],
+    ["rdna4",      12,   16, 768, 12, 4, "none",    64,  true,  true],
+    ["gfx12.5",    12.5, 16, 512, 8,  8, "none",    320, false, true],
 ]);
 
 // Every GPU, with the columns of its design.

@@ -40,7 +40,7 @@ fn flavour(object) {
         "msgpack metadata"
     } else if object.elf.section(".AMDGPU.config") != () {
         "configuration section"
-    } else if metadata(object).is_empty() {
+    } else if !has_metadata(object) {
         "no metadata"
     } else {
         "YAML metadata"
@@ -87,59 +87,47 @@ private fn unlisted_gpu(object, number) {
     target::parse(target::in_entry(stated.decode())).gpu
 }
 
-/// All the metadata, under the keys of V3 and later. Several documents are merged.
+/// Whether the object has a metadata note.
+fn has_metadata(object) {
+    if object.version > 2 { return !object.documents.is_empty; }
+    import "rocm/v2" as v2;
+    !v2::notes(object.elf, v2::NT_AMD_HSA_METADATA).is_empty
+}
+
+/// The metadata apart from the kernels, under the keys of V3 and later. Several documents are merged.
 fn metadata(object) {
-    let documents = if object.version == 2 {
-        import "rocm/v2" as v2;
-        v2::documents(object.elf)
-    } else {
-        object.documents.map(|document| faults::checked(document.decode(), "map", "the metadata"))
-    };
     let merged = #{};
-    for part in documents {
-        for key in ["amdhsa.kernels", "amdhsa.printf"] {
-            if key in part { part[key] = (merged.remove(key) ?? []) + faults::checked(part[key], "array", key); }
-        }
+    for document in documents(object) {
+        let part = document.decode_except(["amdhsa.kernels"]);
+        let calls = part.remove("amdhsa.printf");
+        if calls != () { part["amdhsa.printf"] = (merged.remove("amdhsa.printf") ?? []) + faults::checked(calls, "array", "amdhsa.printf"); }
         merged += part;
     }
     merged
 }
 
-/// A row per kernel, with a column for each metadata key in `keys`; `".key as name"` renames one.
-/// This is the quick way to read a few keys of many kernels.
-fn kernel_table(object, keys) {
-    let tables = [];
-    for document in object.documents {
-        tables.push((document["amdhsa.kernels"] ?? continue).to_table(keys));
-    }
-    if tables.is_empty {
-        return table::of(keys.map(|key| key.split(" as ")[0]), kernel_metadata(object)).select(keys);
-    }
-    if tables.len == 1 { tables[0] } else { table::concat(tables) }
+private fn documents(object) {
+    if object.version > 2 { return object.documents; }
+    import "rocm/v2" as v2;
+    v2::documents(object.elf).map(|document| msgpack::of(document))
 }
 
-/// The metadata of each kernel. The loader needs none, so without it the descriptors are read.
-fn kernel_metadata(object) {
-    let kernels = metadata(object).get("amdhsa.kernels");
-    if kernels != () { return kernels.map(|kernel| faults::checked(kernel, "map", "a kernel")); }
+/// The metadata of the kernels, as an undecoded array for each document. Without any, the
+/// descriptors are read.
+fn kernel_lists(object) {
+    let lists = [];
+    for document in documents(object) { lists.push(document["amdhsa.kernels"] ?? continue); }
+    if !lists.is_empty { return lists; }
+    import "rocm/bare" as bare;
+    [msgpack::of(bare::kernels(regions(object), object.elf.bytes, descriptor_layout(object), object.version))]
+}
 
-    let layout = descriptor_layout(object);
-    let entries = regions(object).having("kind", if object.version == 2 { "kernel" } else { "descriptor" });
-    entries.filter("offset != null").rows().map(|entry| {
-        let fields = layout.read(object.elf.bytes, entry.offset);
-        #{
-            ".name": if object.version == 2 { entry.name } else { entry.name.sub_string(0, entry.name.len - 3) },
-            ".symbol": entry.name,
-            ".group_segment_fixed_size":
-                fields.get("group_segment_fixed_size") ?? fields.workgroup_group_segment_byte_size,
-            ".private_segment_fixed_size":
-                fields.get("private_segment_fixed_size") ?? fields.workitem_private_segment_byte_size,
-            ".kernarg_segment_size": fields.get("kernarg_size") ?? fields.kernarg_segment_byte_size,
-            ".wavefront_size": if fields.enable_wavefront_size32 == 1 { 32 } else { 64 },
-            ".vgpr_count": fields.get("workitem_vgpr_count"),
-            ".sgpr_count": fields.get("wavefront_sgpr_count"),
-        }
-    })
+/// A row per kernel, with a column for each metadata key in `keys`; `".key as name"` renames one,
+/// and `".key: count"` or `".key: string"` checks its type. This is the quick way to read many kernels.
+fn kernel_table(object, keys) {
+    let tables = [];
+    for list in kernel_lists(object) { tables.push(list.to_table(keys)); }
+    if tables.len == 1 { tables[0] } else { table::concat(tables) }
 }
 
 /// The layout of this object's kernel descriptors or, in V2, of its kernel headers.
@@ -180,24 +168,40 @@ fn locate(object, kernels, layout, fields) {
 /// of its `descriptor`, `descriptor_offset`, `code_offset` and `code_size`.
 /// What a stripped or damaged object cannot tell is ().
 fn kernels(object) {
-    let metadata = kernel_metadata(object);
-    let layout = descriptor_layout(object);
-    let names = table::of([".name", ".symbol"], metadata).select([".name as name", ".symbol as symbol"]);
-    let found = locate(object, names, layout, [])
-        .demangle("demangled", "name")
-        .select(["name", "demangled", "descriptor_offset", "code_offset", "code_size"])
-        .rows();
-    for index in 0..found.len {
-        let offset = found[index].descriptor_offset;
-        found[index].descriptor = if offset != () { layout.read(object.elf.bytes, offset) };
-        found[index].metadata = take(metadata[index]);
-    }
-    found
+    decoded(object, kernel_stubs(object))
 }
 
 /// The kernel with this stored or demangled name, or ().
 fn kernel(object, name) {
-    kernels(object).find(|kernel| kernel.name == name || kernel.demangled == name)
+    for stub in kernel_stubs(object) {
+        if stub.name == name || stub.demangled == name { return decoded(object, [stub])[0]; }
+    }
+}
+
+/// As `kernels`, but far quicker: there is no `descriptor`, and the `metadata` is still msgpack.
+fn kernel_stubs(object) {
+    let tables = [];
+    let items = [];
+    for list in kernel_lists(object) {
+        tables.push(list.to_table([".name: string as name", ".symbol: string as symbol"]));
+        items += list.items();
+    }
+    let stubs = locate(object, table::concat(tables), descriptor_layout(object), []).demangle("demangled", "name")
+        .select(["name", "demangled", "descriptor_offset", "code_offset", "code_size"]).rows();
+    for (item, index) in take(items) { stubs[index].metadata = item; }
+    take(stubs)
+}
+
+/// Some of the object's `stubs`, as `kernels` would give them.
+fn decoded(object, stubs) {
+    let layout = descriptor_layout(object);
+    let kernels = [];
+    for kernel in take(stubs) {
+        kernel.descriptor = if kernel.descriptor_offset != () { layout.read(object.elf.bytes, kernel.descriptor_offset) };
+        kernel.metadata = kernel.metadata.decode();
+        kernels.push(take(kernel));
+    }
+    take(kernels)
 }
 
 /// A row per named range: `kind` ("kernel", "function", "descriptor" or "data"), `address`,
@@ -256,30 +260,4 @@ fn got_symbols(object) {
     if got == () { return []; }
     object.elf.relocations().filter(`offset >= ${got.address} && offset - ${got.address} < ${got.size}`)
         .sorted("offset").column("name")
-}
-
-/// A map per printf call: its `id`, the `sizes` of its arguments and its `format`.
-/// An entry that does not follow the "ID:N:SIZE...:FORMAT" pattern is all `format`.
-fn printf_calls(object) {
-    let entries = metadata(object).get("amdhsa.printf") ?? [];
-    if entries.is_empty { return []; }
-    let numbers = text::regex("^(?:[0-9]{1,10}:){2,}");
-    entries.map(|entry| {
-        let entry = `${entry}`;
-        let head = numbers.captures(entry)?[0]?.split(":") ?? [];
-        let count = head.get(1)?.parse_int();
-        if count == () || count > head.len - 3 { return #{ id: (), sizes: [], format: entry }; }
-        #{
-            id: head[0].parse_int(),
-            sizes: head.extract(2, count).map(|size| size.parse_int()),
-            format: unescaped(entry.split(":", count + 3)[-1]),
-        }
-    })
-}
-
-/// The compiler writes a colon as \72, and control characters as C does.
-private fn unescaped(format) {
-    let escapes = #{ "72": ":", a: "\x07", b: "\x08", f: "\x0c", n: "\n", r: "\r", v: "\x0b" };
-    for code in escapes.keys() { format.replace("\\" + code, escapes[code]); }
-    format
 }

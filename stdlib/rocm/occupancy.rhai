@@ -16,7 +16,7 @@ fn add_to(kernels) {
         .derive("by_blocks", ["design", "granulated_workitem_vgpr_count", "wavefront"],
             |design, blocks, lanes| by_blocks(designs[design], blocks, lanes))
         .derive("by_sgprs", ["design", "sgprs"], |design, sgprs| by_sgprs(designs[design], sgprs))
-        .compute("exact_size", "required_size != null")
+        .compute("exact_size", "required_size != null && required_size != '[0,0,0]'")
         .derive("by_lds", ["design", "lds", "workgroup", "exact_size", "wavefront", "wgp_mode"],
             |design, lds, size, exact, lanes, wgp| by_groups(designs[design], lds, size, exact, lanes, wgp))
         .derive("by_size", ["design", "workgroup", "exact_size", "wavefront", "wgp_mode"],
@@ -29,7 +29,7 @@ fn add_to(kernels) {
 
 /// The waves that fit when each of `lanes` lanes uses `count` VGPRs.
 fn by_vgprs(gpu, count, lanes) {
-    if gpu == () || !is_count(count) { return; }
+    if gpu == () || count == () { return; }
     let scale = if lanes == 32 { 2 } else { 1 };
     let steps = max(1, div_ceil(count, gpu.step * scale));
     (gpu.vgprs / gpu.step / steps).max(1).min(gpu.waves)
@@ -43,7 +43,7 @@ private fn by_blocks(gpu, blocks, lanes) {
 
 /// The waves that fit when each uses `count` SGPRs. From gfx10 on, each wave has its own.
 fn by_sgprs(gpu, count) {
-    if gpu == () || !is_count(count) { return; }
+    if gpu == () || count == () { return; }
     // Each threshold passed costs one of ten waves.
     let thresholds = switch gpu.generation {
         6 | 7 => [48, 56, 64, 72, 80],
@@ -60,7 +60,7 @@ fn by_sgprs(gpu, count) {
 /// The waves that fit when workgroups of up to `size` work-items, or of `exact`ly that many, each
 /// take `lds` bytes. Like clang, this assumes the best size that the kernel allows.
 fn by_groups(gpu, lds, size, exact, lanes, wgp_mode) {
-    if gpu == () || !is_count(lds) || !is_count(size ?? 0) || !is_count(lanes ?? 0) { return; }
+    if gpu == () || lds == () { return; }
     let paired = gpu.wgp && wgp_mode != 0;
     let simds = if gpu.wgp && !paired { 2 } else { 4 };
     let slots = simds * gpu.waves;
@@ -79,11 +79,6 @@ fn by_groups(gpu, lds, size, exact, lanes, wgp_mode) {
         waves = small_groups * min(slots / small_groups, largest);
     }
     div_ceil(waves, simds).min(gpu.waves)
-}
-
-/// Metadata can hold anything.
-private fn is_count(value) {
-    type_of(value) == "i64" && value >= 0
 }
 
 private fn fewest(limits) {

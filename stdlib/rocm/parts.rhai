@@ -6,6 +6,7 @@
 //!   target        its target ID, or "unknown"
 //!   kind          "code" for a code object, "external", or one of `KINDS`
 //!   bytes         its contents
+//!   id            the ID of the bundle entry that holds it, or ()
 
 import "rocm/faults" as faults;
 import "rocm/object" as object;
@@ -94,7 +95,8 @@ private fn parts_in_host(file, place, depth) {
         let here = inside(place, section.name);
         let contents = faults::within(here, || file.section(section.index));
         used += contents.len;
-        check_apart(used, file.bytes.len, place);
+        // If sections could share their bytes, a small file could unfold into billions of images.
+        if used > file.bytes.len { throw error("malformed", `in ${here}: the sections overlap each other`); }
         if !section.name.starts_with(global::BUNDLE_SECTION) {
             parts += parts_in_containers(contents, here, depth + 1);
         } else if !section.name.starts_with(global::BUNDLE_SECTION + "host-") {
@@ -122,9 +124,17 @@ fn summary(part) {
 
 /// The images in a part that one of the patterns `wanted` selects, or all if there are no patterns.
 fn images(part, wanted) {
+    images_in(part, wanted, false)
+}
+
+private fn images_in(part, wanted, is_nested) {
     if "bytes" in part {
-        let image = #{ place: part.place, kind: part.kind, bytes: part.bytes, target: target_of(part) };
+        let image = #{ place: part.place, id: part.id, kind: part.kind, bytes: part.bytes, target: target_of(part) };
         return if is_wanted(image.target, wanted) { [image] } else { [] };
+    }
+    // No compiler writes this, and it would multiply the limit on what a bundle may hold.
+    if is_nested && part.container.compression != () {
+        throw error("malformed", `in ${part.place}: a compressed bundle cannot be inside another bundle`);
     }
     let code_id = global::CODE_ID;
     let entries = device_entries(part);
@@ -137,27 +147,18 @@ fn images(part, wanted) {
     let end = entries.compute("end", "offset + size").sorted("end")[-1].end;
     let payload = faults::within(part.place, || part.container.payload(end));
     let images = [];
-    let nested = 0;
     for entry in entries.rows() {
         let bytes = payload.slice(entry.offset, entry.size);
         let place = part.place + ", " + entry.id;
         if entry.id.starts_with(code_id) && elf::is_elf(bytes) {
-            images.push(#{ place: place, kind: "code", bytes: bytes, target: entry.id - code_id });
+            images.push(#{ place: place, id: entry.id, kind: "code", bytes: bytes, target: entry.id - code_id });
             continue;
         }
-        let inner_parts = parts_in(bytes, place, entry.id, part.depth + 1);
-        if bundle::is_container(bytes) || inner_parts.len != 1 || "container" in inner_parts[0] {
-            nested += entry.size;
-            check_apart(nested, payload.len, part.place);
+        for inner in parts_in(bytes, place, entry.id, part.depth + 1) {
+            images += images_in(inner, wanted, true);
         }
-        for inner in inner_parts { images += images(inner, wanted); }
     }
     images
-}
-
-/// If containers could share their bytes, a small file could unfold into billions of images.
-private fn check_apart(used, size, place) {
-    if used > size { throw error("malformed", `${inside(place, "containers")} overlap each other`); }
 }
 
 private fn target_of(part) {

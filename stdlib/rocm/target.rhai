@@ -32,15 +32,23 @@ fn from_user(typed) {
                 .help("write a target like gfx90a, gfx90a:xnack- or gfx942:sramecc+:xnack-");
         }
     }
+    for feature in global::FEATURES {
+        if id.split(`:${feature}`).len > 2 {
+            throw error("bad-target", `"${typed}" sets ${feature} more than once`).help("leave it out to mean either");
+        }
+    }
     id
 }
 
 /// The target ID at the end of a bundle entry's ID, such as "hipv4-amdgcn-amd-amdhsa--gfx90a".
 fn in_entry(id) {
     let at = id.index_of("--");
-    if at >= 0 { return id.sub_string(at + 2); }
-    // Before code object V4, the triple had no empty fourth part.
-    id.sub_string(id.index_of("-gfx") + 1)
+    // Before code object V4, the triple had no empty fourth part, and a setting was written "+xnack".
+    let id = id.sub_string(if at >= 0 { at + 2 } else { id.index_of("-gfx") + 1 });
+    if ":" in id || "+" !in id { return id; }
+    let parts = id.split("+");
+    let sramecc = if "sramecc" in parts || "sram-ecc" in parts { "on" };
+    to_id(#{ gpu: parts[0], sramecc: sramecc, xnack: if "xnack" in parts { "on" } })
 }
 
 /// Why the GPU `device` cannot load code for the target `code`; () if it can.

@@ -27,8 +27,14 @@ fn answer(paths, device) {
             .help("give the name that `rocminfo` prints, such as gfx90a:sramecc+:xnack-");
     }
     let images = survey(paths).derive("obstacle", "target", |id| target::obstacle(device, id));
-    let files = images.group("file", []).column("file");
-    let rows = files.map(|file| [file, device] + verdict(images.having("file", file), device));
+    let by_file = #{};
+    for image in images.rows() {
+        if by_file.contains(image.file) { by_file[image.file].push(image); } else { by_file[image.file] = [image]; }
+    }
+    let rows = [];
+    for file in images.group("file", []).column("file") {
+        rows.push([file, device] + verdict(table::of(images.names, by_file.remove(file)), device));
+    }
     table::of(["file", "gpu", "loads", "reason"], rows)
 }
 

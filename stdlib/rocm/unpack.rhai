@@ -36,11 +36,11 @@ fn object(found) {
     let launched = kernels::of(found, chip, symbols);
     let noted = notes::of(found, chip, launched != ());
     description += listed.keys + noted.keys + linking::keys(found.elf, launched?.symbols ?? symbols, launched?.order ?? []);
-    description.kernels = launched?.kernels ?? [];
     for key in description.keys() {
         if description[key] == [] { description.remove(key); }
     }
-    #{ description: description, files: listed.files + noted.files }
+    if launched?.kernels?.is_empty == false { description.kernels = launched.kernels.take(); }
+    #{ description: take(description), files: listed.files + noted.files }
 }
 
 /// A description as YAML.

@@ -20,16 +20,15 @@ fn examine(found, label) {
     try {
         let target = object::target(found);
         let symbols = found.elf.symbols().filter("section != 0");
-        outcome.problems += loading::problems(found, target, symbols, label);
-        let checked = kernels::examine(found, target, symbols);
+        let common = [];
+        for document in found.documents { common.push(document.decode_except(["amdhsa.kernels"])); }
+        outcome.problems += loading::problems(found, target, symbols, common, label);
+        let checked = kernels::examine(found, target, symbols, common);
         outcome.problems += checked.problems;
         outcome.kernels = checked.count;
     } catch (fault) {
         if type_of(fault) != "Diagnostic" { throw; }
-        // A query fails when the metadata has text where a number belongs.
-        let cause = fault.message;
-        if fault.code == "bad-query" { cause = `a value in the metadata has the wrong type: ${cause.split(": ")[-1]}`; }
-        outcome.problems.push(warning("malformed", cause).help("the object is damaged: build it again"));
+        outcome.problems.push(warning("malformed", fault.message).help("the object is damaged: build it again"));
     }
     outcome
 }
@@ -50,7 +49,7 @@ fn report_all(findings) {
 fn files(paths, wanted) {
     import "rocm/binary" as binary;
     let counts = binary::map_objects(paths, wanted, |found, image| {
-        let outcome = examine(found, image.target);
+        let outcome = examine(found, label_of(image));
         let failures = 0;
         for finding in outcome.problems {
             report(placed(finding, image));
@@ -64,6 +63,12 @@ fn files(paths, wanted) {
         total.problems += count[1];
     }
     total
+}
+
+/// The target that the HIP runtime picks an image by, if it does.
+private fn label_of(image) {
+    import "rocm/target" as target;
+    if image.id?.starts_with("hip") == true { target::in_entry(image.id) }
 }
 
 private fn placed(finding, image) {

@@ -76,7 +76,7 @@ fn one_edited_line_changes_each_tool() {
     edit("hipify/names/runtime.tsv", "cudaFree\thipFree", "cudaFree\tacmeFree");
     assert!(output(&["hipify", "a.cu"]).contains("acmeFree(p);"));
 
-    edit("rocm/kernels.rhai", "\".vgpr_count\"", "\".max_flat_workgroup_size\"");
+    edit("rocm/kernels.rhai", ".vgpr_count:", ".max_flat_workgroup_size:");
     let object = project("tests/fixtures/rocm/v5-gfx90a.hsaco");
     assert!(output(&["kernels", object.to_str().unwrap(), "--columns", "vgprs"]).contains("256"));
 

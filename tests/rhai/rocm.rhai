@@ -2,6 +2,7 @@
 import "rocm/descriptor" as descriptor;
 import "rocm/gpu" as gpu;
 import "rocm/object" as object;
+import "rocm/printf" as printf;
 import "rocm/target" as target;
 import "test/assert" as assert;
 
@@ -35,5 +36,5 @@ fn test_descriptor_fields_lie_where_the_guide_puts_them() {
 
 fn test_a_printf_format_is_read_back_as_it_was_written() {
     let found = object::open(fs::read(library::beside("../fixtures/rocm/v5-gfx90a.hsaco")));
-    assert::equal(object::printf_calls(found)[0].format, "i=%d f=%f: %s\n");
+    assert::equal(printf::calls(object::metadata(found)["amdhsa.printf"])[0].format, "i=%d f=%f: %s\n");
 }

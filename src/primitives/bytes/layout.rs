@@ -128,6 +128,16 @@ impl Layout {
         field.ok_or_else(|| LayoutError::NoSuchField(name.into()))
     }
 
+    /// The name and the value of each field of the record at `offset` in `data`.
+    pub fn read<'a>(
+        &'a self,
+        data: &'a [u8],
+        offset: u64,
+    ) -> Result<impl Iterator<Item = (&'a str, i64)>, OutOfBounds> {
+        let record = self.record(data, offset)?;
+        Ok(self.fields.iter().map(|field| (field.name.as_str(), field.read(record))))
+    }
+
     /// The record at `offset` in `data`.
     pub fn record<'a>(&self, data: &'a [u8], offset: u64) -> Result<&'a [u8], OutOfBounds> {
         Ok(&data[range(data, offset, self.size as u64, "a record of bit fields")?])

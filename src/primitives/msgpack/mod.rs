@@ -227,7 +227,8 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    fn wrong_type(self, expected: &'static str, found: Value) -> Error {
+    /// The error for the value here, which is `found`.
+    pub fn wrong_type(self, expected: &'static str, found: Value) -> Error {
         Error::WrongType { offset: self.offset, expected, found: found.kind() }
     }
 

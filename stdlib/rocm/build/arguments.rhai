@@ -1,12 +1,35 @@
 //! Lays out a kernel's arguments, as LLVM does.
 
-import "rocm/build/argument_tables" as tables;
+import "rocm/build/tables" as tables;
 import "rocm/build/keys" as keys;
+
+/// `lay_out` for each of `lists`, which is the [args, hidden] of a kernel, counting from number `first`.
+/// Returns a table of `segments`, with `number`, `size` and `align`, and each kernel's `entries`:
+/// () if it has none and, from V3 on, encoded.
+fn lay_out_each(lists, version, first) {
+    let entries = [];
+    let segments = [];
+    // The instances of a template mostly have the same arguments.
+    let known = #{};
+    for (list, index) in take(lists) {
+        let key = msgpack::of(list).bytes.hex;
+        let segment = known.get(key);
+        if segment == () {
+            segment = lay_out(list[0].take(), list[1], version, `kernels[${first + index}]`);
+            let listed = segment.entries.take();
+            if !listed.is_empty { segment.entries = if version == 2 { take(listed) } else { msgpack::of(take(listed)) }; }
+            known[key] = segment;
+        }
+        entries.push(segment.entries);
+        segments.push([first + index, segment.size, segment.align]);
+    }
+    #{ entries: take(entries), segments: table::of(["number", "size", "align"], take(segments)) }
+}
 
 /// #{ entries, size, align }: the metadata of each argument, and the figures of their segment.
 /// `hidden` is true for the usual hidden arguments, or lists some to add to those.
 fn lay_out(listed, hidden, version, path) {
-    let schema = tables::KEYS;
+    let schema = tables::ARGUMENT_KEYS;
     let sizes = tables::TYPES;
     let entries = [];
     let end = 0;
@@ -17,19 +40,19 @@ fn lay_out(listed, hidden, version, path) {
             arg = #{ type: arg };
         }
         let type = arg.remove("type");
-        let size = if type != () { sizes.get(type) };
-        let align = size;
-        let offset = ();
         let name = arg.remove("name");
+        let size = sizes.get(type ?? "");
+        let align = size;
         // Most arguments have no more than a type and a name.
         let is_plain = size != () && arg.is_empty();
-        if !is_plain {
+        let offset = if is_plain {
+            (end + size - 1) / size * size
+        } else {
             let stated = arg.placement(type, size, end, `${path}.args[${index}]`);
             size = stated.size;
             align = stated.align;
-            offset = stated.offset;
-        }
-        offset = offset ?? ((end + align - 1) / align * align);
+            stated.offset ?? keys::rounded_up(end, align)
+        };
         end = offset + size;
         if align > widest { widest = align; }
 

@@ -1,11 +1,12 @@
 //! What a code object is built for: a GPU, its settings and a version of the format.
 
 import "rocm/build/keys" as keys;
+import "rocm/descriptor" as descriptor;
 import "rocm/gpu" as gpu;
 import "rocm/object" as object;
 import "rocm/target" as target;
 
-/// #{ id, name, version, flags, xnack, gpu } for the target ID `typed`. `version` and `flags` may
+/// #{ id, name, version, flags, xnack, gpu, layout } for the target ID `typed`. `version` and `flags` may
 /// be (). `gpu` is () for a GPU that is newer than our table, which is built for only by its `flags`.
 fn of(typed, version, flags) {
     let wanted = target::parse(target::from_user(typed));
@@ -31,7 +32,7 @@ fn of(typed, version, flags) {
     let flags = flags ?? (header_flags(known, wanted, version) | if is_generic { 1 << 24 } else { 0 });
     #{
         id: target::to_id(wanted), name: wanted.gpu, version: version, flags: flags, gpu: known,
-        xnack: known?.xnack == true && wanted.xnack != "off",
+        xnack: known?.xnack == true && wanted.xnack != "off", layout: descriptor::layout(known, version),
     }
 }
 

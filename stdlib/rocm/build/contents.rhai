@@ -2,22 +2,24 @@
 
 import "rocm/build/keys" as keys;
 
-/// The bytes of `source`: the name of a file in `folder`, a list of 32-bit words, a map with one
-/// of `file`, `hex` and `text`, or from a script bytes or a blob.
-fn read(source, folder, path) {
+/// The bytes of `source`: a file's name, a list of 32-bit words, a map with one of `file`, `hex` and
+/// `text`, or from a script bytes, a blob or a path. A name is found from `origin.folder`, and must
+/// stay inside `origin.root`.
+fn read(source, origin, path) {
     switch type_of(source) {
         "Bytes" | "blob" => bytes::of(source),
-        "string" | "Path" => from_file(source, folder, path),
+        "Path" => fs::read(origin.folder.join(source)),
+        "string" => from_file(source, origin, path),
         "array" => bytes::integers(4, source) ?? wrong_word(source, path),
-        "map" => from_map(source, folder, path),
+        "map" => from_map(source, origin, path),
         _ => throw keys::wrong(path, `${source} is not a source of bytes`,
             "give a file's name, a list of 32-bit words or {hex: \"00 00 81 bf\"}"),
     }
 }
 
 /// As `read`, for machine code.
-fn code(source, folder, path) {
-    let code = read(take(source), folder, path);
+fn code(source, origin, path) {
+    let code = read(take(source), origin, path);
     if elf::is_elf(code) {
         throw keys::wrong(path, "this is an ELF file, not bare machine code",
             "take its code with {file: NAME, section: .text}");
@@ -29,14 +31,18 @@ fn code(source, folder, path) {
     code
 }
 
-private fn from_file(name, folder, path) {
+/// A stranger's description must not copy a private file into an object.
+private fn from_file(name, origin, path) {
     try {
-        return fs::read(folder.join(name));
+        let file = fs::resolve(origin.folder.join(name));
+        if file.relative_to(fs::resolve(origin.root)) != () { return fs::read(file); }
     } catch (fault) {
         if type_of(fault) != "Diagnostic" { throw; }
-        throw error(fault.code, `${path}: ${fault.path}: ${fault.message}`)
+        throw error(fault.code, `${path}: ${name}: ${fault.message}`)
             .help("name a file that exists, relative to the description's folder");
     }
+    throw error("outside-root", `${path}: ${name} leads out of ${fs::resolve(origin.root)}`)
+        .help("copy the file there, or give --root a folder that holds it");
 }
 
 private fn wrong_word(words, path) {
@@ -44,11 +50,11 @@ private fn wrong_word(words, path) {
     throw keys::wrong_type(`${path}[${index}]`, "count", words[index]);
 }
 
-private fn from_map(source, folder, path) {
+private fn from_map(source, origin, path) {
     let source = keys::checked(source, schema::of(#{ file: "string", section: "string", hex: "string", text: "string" }), path);
     switch source.keys().join(" ") {
-        "file" => from_file(source.file, folder, path),
-        "file section" => from_section(from_file(source.file, folder, path), source.section, path),
+        "file" => from_file(source.file, origin, path),
+        "file section" => from_section(from_file(source.file, origin, path), source.section, path),
         "text" => bytes::of(source.text),
         "hex" => {
             let found = bytes::from_hex(source.hex);

@@ -5,8 +5,8 @@ import "rocm/build/contents" as contents;
 import "rocm/build/keys" as keys;
 import "rocm/object" as object;
 
-/// The contents of the `.note` section. `kernels` has each kernel's [document, metadata].
-fn of(top, chip, kernels, folder) {
+/// The contents of the `.note` section. `kernels` has their `metadata` and `documents`.
+fn of(top, chip, kernels, origin) {
     let notes = [];
     if chip.version == 2 {
         import "rocm/build/v2" as v2;
@@ -17,20 +17,20 @@ fn of(top, chip, kernels, folder) {
     }
     let derived = notes.len;
     for (fields, index) in top.get("notes") ?? [] {
-        let note = listed(fields, folder, `notes[${index}]`);
+        let note = listed(fields, origin, `notes[${index}]`);
         let same = notes.extract(0, derived).index_of(|other| other.owner == note.owner && other.type == note.type);
         if same >= 0 { notes[same] = note; } else { notes.push(note); }
     }
-    notes = notes.extract(0, derived) + metadata_notes(top, chip, take(kernels), folder) + notes.extract(derived);
+    notes = notes.extract(0, derived) + metadata_notes(top, chip, take(kernels), origin) + notes.extract(derived);
     bytes::concat(notes.map(|note| elf_writer::note(note.owner, note.type, note.data)))
 }
 
-private fn listed(fields, folder, path) {
+private fn listed(fields, origin, path) {
     let note = keys::checked(fields, schema::of(#{ owner: "string", type: "count", contents: "any" }), path);
     for key in ["owner", "type"] {
         if key !in note { throw keys::missing(path, key, "a note has an owner, a type and contents"); }
     }
-    #{ owner: note.owner, type: note.type, data: contents::read(note.get("contents") ?? [], folder, `${path}.contents`) }
+    #{ owner: note.owner, type: note.type, data: contents::read(note.get("contents") ?? [], origin, `${path}.contents`) }
 }
 
 /// The owner and type of a version's metadata note.
@@ -40,12 +40,12 @@ fn metadata_kind(version) {
     #{ owner: "AMD", type: v2::NT_AMD_HSA_METADATA }
 }
 
-private fn metadata_notes(top, chip, kernels, folder) {
+private fn metadata_notes(top, chip, kernels, origin) {
     let kind = metadata_kind(chip.version);
     let stated = top.get("metadata") ?? true;
     if "raw_metadata" in top {
         if "metadata" in top { throw keys::wrong("raw_metadata", "the key metadata is there too", "keep one of the two"); }
-        return [kind + #{ data: contents::read(top.raw_metadata, folder, "raw_metadata") }];
+        return [kind + #{ data: contents::read(top.raw_metadata, origin, "raw_metadata") }];
     }
     let documents = switch type_of(stated) {
         "bool" => if stated { [#{}] } else { return [] },
@@ -53,12 +53,12 @@ private fn metadata_notes(top, chip, kernels, folder) {
         _ => [stated],
     };
     let entries = documents.map(|document| []);
-    for (kernel, index) in take(kernels) {
-        let number = kernel[0];
-        if number >= entries.len {
+    let count = entries.len;
+    for (number, index) in kernels.documents.take() {
+        if number >= count {
             throw keys::wrong(`kernels[${index}].document`, `metadata has no item ${number}`, "count them from 0");
         }
-        entries[number].push(kernel[1].take());
+        entries[number].push(kernels.metadata[index].take());
     }
     let notes = [];
     for (changes, index) in documents {

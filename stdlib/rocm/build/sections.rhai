@@ -47,18 +47,18 @@ fn implied(name, sections, path) {
 }
 
 /// The sections that the description `top` lists or fills.
-fn listed(top, folder) {
+fn listed(top, origin) {
     let sections = #{};
     for (fields, index) in top.get("sections") ?? [] {
-        let section = from_fields(fields, folder, `sections[${index}]`);
+        let section = from_fields(fields, origin, `sections[${index}]`);
         if section.name in sections {
             throw keys::wrong(`sections[${index}].name`, `${section.name} is listed twice`,
                 "give each section its own name");
         }
         sections[section.name] = section + #{ position: index };
     }
-    if "code" in top { sections.fill(".text", contents::code(top.code, folder, "code"), "code"); }
-    if "data" in top { sections.fill(".rodata", contents::read(top.data, folder, "data"), "data"); }
+    if "code" in top { sections.fill(".text", contents::code(top.code, origin, "code"), "code"); }
+    if "data" in top { sections.fill(".rodata", contents::read(top.data, origin, "data"), "data"); }
     if "comment" in top {
         let lines = if type_of(top.comment) == "array" { top.comment } else { [top.comment] };
         sections.fill(".comment", bytes::concat(lines.map(|line| `${line}` + "\x00")), "comment");
@@ -72,7 +72,7 @@ private fn fill(name, bytes, path) {
     this[name] += #{ bytes: bytes, size: max(bytes.len, this[name].size) };
 }
 
-private fn from_fields(fields, folder, path) {
+private fn from_fields(fields, origin, path) {
     let fields = keys::checked(fields, global::KEYS, path);
     if "name" !in fields { throw keys::missing(path, "name", "name the section, as in .data"); }
     if global::DERIVED.some(|derived| derived[0] == fields.name) {
@@ -95,7 +95,7 @@ private fn from_fields(fields, folder, path) {
     if section.type == elf::SHT_NOBITS {
         throw keys::wrong(`${path}.contents`, "a nobits section is all zeros", "give its size instead");
     }
-    section.bytes = contents::read(source, folder, `${path}.contents`);
+    section.bytes = contents::read(source, origin, `${path}.contents`);
     if "size" in fields && section.size < section.bytes.len {
         throw keys::wrong(`${path}.size`, `the contents have ${section.bytes.len} bytes`, "leave the size out");
     }

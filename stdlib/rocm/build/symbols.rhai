@@ -7,6 +7,8 @@ export const TYPES = #{ none: 0, object: 1, function: 2, section: 3, file: 4, ke
 export const BINDS = #{ local: 0, "global": 1, weak: 2 };
 export const VISIBILITIES = #{ "default": 0, internal: 1, hidden: 2, "protected": 3 };
 
+export const COLUMNS = ["name", "type", "bind", "other", "dynamic", "section", "offset", "size"];
+
 const CHANGES = schema::of(#{ name: "string", bind: "any", visibility: "any", dynamic: "bool" });
 const KEYS = schema::of(#{
     name: "string", type: "any", bind: "any", visibility: "any", dynamic: "bool",
@@ -33,9 +35,10 @@ fn usual_section(type) {
     if type == elf::STT_OBJECT { ".rodata" } else { ".text" }
 }
 
-/// The kernels' symbols and then the `listed` ones. The names in `order` keep that order in the file,
-/// after the other local symbols and before the other global ones.
-fn collect(symbols, listed, order, sections) {
+/// A table of the symbols `of_kernels` and then the `listed` ones. The names in `order` keep that
+/// order in the file, after the other local symbols and before the other global ones.
+fn collect(of_kernels, listed, order, sections) {
+    let symbols = [];
     for (fields, index) in listed ?? [] {
         let path = `symbols[${index}]`;
         let symbol = from_fields(fields, path);
@@ -48,14 +51,14 @@ fn collect(symbols, listed, order, sections) {
         }
         symbols.push(symbol);
     }
-    if order == () { return take(symbols); }
+    let all = table::concat([of_kernels.select(global::COLUMNS), table::of(global::COLUMNS, take(symbols))]);
+    if order == () { return all; }
 
-    let ranks = #{};
-    for (name, index) in order { ranks[`${name}`] = index; }
-    for index in 0..symbols.len {
-        symbols[index].rank = ranks.get(symbols[index].name) ?? if symbols[index].bind == 0 { -1 } else { order.len };
-    }
-    take(symbols)
+    let ranks = [];
+    for (name, index) in order { ranks.push([`${name}`, index]); }
+    let last = order.len;
+    all.join(table::of(["name", "rank"], take(ranks)), "name").derive("other_rank", "bind", |bind| if bind == 0 { -1 } else { last })
+        .compute("rank", "rank ?? other_rank")
 }
 
 private fn from_fields(fields, path) {

@@ -65,17 +65,17 @@ private fn order(file) {
 }
 
 private fn relocations(file) {
-    let loaded = file.sections().filter(`flags % 4 >= ${elf::SHF_ALLOC} && address > 0 && size > 0`).rows();
+    let loaded = file.sections().filter(`flags % 4 >= ${elf::SHF_ALLOC} && address > 0 && size > 0`).sorted("address").rows();
     let listed = [];
     for row in file.relocations().rows() {
-        let place = place_of(row.offset, loaded);
+        let place = loaded.place_of(row.offset);
         if place == () {
             throw error("cannot-unpack", `the relocation at 0x${row.offset.to_hex()} is in no section`)
                 .help("link the object again");
         }
         let name = object::RELOCATION_TYPES.get(row.type);
         let relocation = place + #{ type: if name in loading::RELOCATION_TYPES { name.to_lower() } else { row.type } };
-        let to = if row.symbol == 0 && name == "RELATIVE64" { place_of(row.addend, loaded) };
+        let to = if row.symbol == 0 && name == "RELATIVE64" { loaded.place_of(row.addend) };
         if to != () || row.symbol != 0 { relocation.symbol = to?.section ?? row.name; }
         if (to?.offset ?? row.addend) != 0 { relocation.addend = to?.offset ?? row.addend; }
         listed.push(relocation);
@@ -83,12 +83,16 @@ private fn relocations(file) {
     listed
 }
 
-private fn place_of(address, sections) {
-    for section in sections {
-        if address >= section.address && address - section.address < section.size {
-            return #{ section: section.name, offset: address - section.address };
-        }
+/// Where `address` is among these sections, whose addresses rise; or ().
+private fn place_of(address) {
+    let low = 0;
+    let high = this.len;
+    while low < high {
+        let middle = (low + high) / 2;
+        if this[middle].address <= address { low = middle + 1; } else { high = middle; }
     }
+    if low == 0 || address - this[low - 1].address >= this[low - 1].size { return; }
+    #{ section: this[low - 1].name, offset: address - this[low - 1].address }
 }
 
 private fn tags(file) {

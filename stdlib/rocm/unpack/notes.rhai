@@ -2,7 +2,7 @@
 
 import "rocm/build/notes" as notes;
 import "rocm/build/sections" as sections;
-import "rocm/unpack/kernels" as kernels;
+import "rocm/unpack/kernel" as unpacked_kernel;
 
 /// The index of the section that becomes `.note`: that one, or the one with AMD's notes; or ().
 fn home(file) {
@@ -36,7 +36,7 @@ fn of(found, chip, has_kernels) {
         result.keys.metadata = false;
     } else if has_kernels && chip.version > 2 {
         let documents = [];
-        for document in found.documents { documents.push(document_changes(document.decode(), chip)); }
+        for document in found.documents { documents.push(document_changes(document, chip)); }
         if documents != [#{}] { result.keys.metadata = if documents.len == 1 { documents[0] } else { documents }; }
     } else {
         result.keys.raw_metadata = if chip.version == 2 { "metadata.yaml" } else { "metadata.msgpack" };
@@ -57,6 +57,7 @@ fn of(found, chip, has_kernels) {
 private fn document_changes(document, chip) {
     let derived = notes::usual_document(chip);
     derived["amdhsa.kernels"] = [];
-    if "amdhsa.kernels" in document { document["amdhsa.kernels"] = []; }
-    kernels::changes(derived, document)
+    let changed = document.decode_except(["amdhsa.kernels"]);
+    if document["amdhsa.kernels"] != () { changed["amdhsa.kernels"] = []; }
+    unpacked_kernel::changes(derived, changed)
 }

@@ -20,7 +20,7 @@ fn check_supported(found) {
             "is a table that a description cannot hold"
         } else if section.name in derived && section.type !in global::TABLE_TYPES + [3, sections::TYPES.note] {
             "is not what its name says"
-        } else if section.name.ends_with("strtab") && !is_utf8(found.elf.section(section.index)) {
+        } else if section.name.ends_with("strtab") && !found.elf.section(section.index).is_utf8 {
             "has a name that is not UTF-8"
         };
         if cause != () {
@@ -31,10 +31,6 @@ fn check_supported(found) {
     for name in all.group("name", "count").filter("count > 1").column("name") {
         throw error("cannot-unpack", `several sections are called ${name}`).help("rename them with llvm-objcopy");
     }
-}
-
-private fn is_utf8(contents) {
-    bytes::of(contents.text) == contents
 }
 
 /// #{ keys, files }: the description's `sections` and `comment`, and the files that they name.
@@ -48,9 +44,10 @@ fn of(found) {
     for section in all.extract(1) {
         if section.name == ".dynamic" { result.keys.sections.push(#{ name: section.name }); }
         if section.name in derived || section.index == home { continue; }
-        let listed = header(section, all);
+        let listed = header(section);
+        if section.link != 0 && section.link < all.len { listed.link = all[section.link].name; }
         let contents = found.elf.section(section.index);
-        if section.name == ".comment" && contents.text.ends_with("\x00") && is_utf8(contents) {
+        if section.name == ".comment" && contents.text.ends_with("\x00") && contents.is_utf8 {
             result.keys.comment = contents.slice(0, contents.len - 1).text.split("\x00");
         } else if section.type == elf::SHT_NOBITS {
             listed.size = section.size;
@@ -66,7 +63,7 @@ fn of(found) {
 }
 
 /// What a section's header has that its name does not imply.
-private fn header(section, all) {
+private fn header(section) {
     let usual = sections::usual(section.name);
     let listed = #{ name: section.name };
     if section.type != usual.type { listed.type = word(section.type, sections::TYPES); }
@@ -75,7 +72,6 @@ private fn header(section, all) {
         if section[key] != usual[key] { listed[key] = section[key]; }
     }
     if (section.flags & elf::SHF_ALLOC) != 0 && section.type != sections::TYPES.note { listed.address = section.address; }
-    if section.link != 0 && section.link < all.len { listed.link = all[section.link].name; }
     listed
 }
 

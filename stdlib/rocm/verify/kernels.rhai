@@ -5,11 +5,14 @@ import "rocm/gpu" as gpu;
 import "rocm/object" as object;
 
 // The metadata that the HIP runtime needs, and its column in a kernel's row.
-const REQUIRED = [
-    ".name as name", ".symbol as symbol", ".vgpr_count as vgprs", ".sgpr_count as sgprs", ".wavefront_size as lanes",
-    ".group_segment_fixed_size as lds", ".private_segment_fixed_size as scratch", ".kernarg_segment_size as kernarg",
-    ".kernarg_segment_align as kernarg_align", ".max_flat_workgroup_size as workgroup",
-];
+const REQUIRED = table::of(["key", "type", "column"], [
+    [".name", "string", "name"], [".symbol", "string", "symbol"], [".vgpr_count", "count", "vgprs"],
+    [".sgpr_count", "count", "sgprs"], [".wavefront_size", "count", "lanes"],
+    [".group_segment_fixed_size", "count", "lds"], [".private_segment_fixed_size", "count", "scratch"],
+    [".kernarg_segment_size", "count", "kernarg"], [".kernarg_segment_align", "count", "kernarg_align"],
+    [".max_flat_workgroup_size", "count", "workgroup"],
+]);
+const COLUMNS = REQUIRED.rows().map(|it| `${it.key}: ${it.type} as ${it.column}`);
 
 // [code, when a kernel's row has the problem, message, remedy]. In the last two, {column} is that cell.
 // Beside the metadata, a row has its descriptor's symbol and fields, and its `entry`.
@@ -42,6 +45,11 @@ const RULES = table::of(["code", "condition", "message", "remedy"], [
     ["wavefront-mismatch", "64 - 32 * is_narrow != lanes && is_narrow != null && lanes != null",
         "its metadata has wavefronts of {lanes} lanes, but its descriptor does not",
         "make .wavefront_size agree with enable_wavefront_size32"],
+    // Only a power of two divides a larger one.
+    ["bad-argument", "0x100000000 % kernarg_align != 0 && kernarg_align != null",
+        "its arguments are aligned to {kernarg_align} bytes, which is not a power of two", "align them to 4, 8, 16 or the like"],
+    ["over-limit", "workgroup < 1 || workgroup > 1024",
+        "its largest workgroup has {workgroup} work-items", "make .max_flat_workgroup_size from 1 to 1024"],
 ]);
 
 // The rules that also need the GPU's figures, which a row has under `gpu_`.
@@ -57,16 +65,21 @@ const GPU_RULES = table::of(["code", "condition", "message", "remedy"], [
     ["user-sgprs", "user_sgpr_count < " + descriptor::USER_SGPRS.map(|user| `${user[1]} * ${user[0]}`).join(" + "),
         "its descriptor enables more user SGPRs than the {user_sgpr_count} that it counts",
         "raise user_sgpr_count, or let `rhoc build` derive it"],
+    ["user-sgprs", "user_sgpr_count > 16 && gpu_generation < 12.5",
+        "its descriptor has {user_sgpr_count} user SGPRs, and the GPU fills 16", "enable fewer, or preload fewer arguments"],
+    ["user-sgprs", "gpu_architected && enable_sgpr_private_segment_buffer + enable_sgpr_flat_scratch_init > 0",
+        "its descriptor asks for scratch SGPRs, but this GPU sets up scratch itself",
+        "clear enable_sgpr_private_segment_buffer and enable_sgpr_flat_scratch_init"],
     ["over-limit", "own_lds > gpu_lds",
         "it needs {own_lds} bytes of LDS, and the GPU has {gpu_lds}", "use less LDS"],
     ["over-limit", "gpu_generation < 10 && is_narrow == 1",
         "it has wavefronts of 32 lanes, which the GPU does not", "use 64 lanes"],
 ]);
 
-const ALL_RULES = table::concat([RULES, GPU_RULES]);
-// Nearly always no rule is broken, and one query shows that.
-const ANY_RULE = ALL_RULES.column("condition").join(" || ");
-const ANY_MISSING = REQUIRED.map(|alias| alias.split(" as ")[1] + " == null").join(" || ");
+// Nearly always no rule of a table is broken, and one query shows that.
+const ANY_RULE = RULES.column("condition").join(" || ");
+const ANY_GPU_RULE = GPU_RULES.column("condition").join(" || ");
+const ANY_MISSING = REQUIRED.column("column").join(" == null || ") + " == null";
 
 // The descriptor's fields that the rules read, and their columns.
 const FIELDS = [
@@ -80,17 +93,29 @@ const V2_SIZES = [
     "kernarg_segment_byte_size as own_kernarg",
 ];
 
-/// #{ count, problems } for an object's kernels. `symbols` are its defined ones.
-fn examine(found, target, symbols) {
+/// #{ count, problems } for an object's kernels. `symbols` are its defined ones, and `common` is
+/// each of its msgpack documents without the kernels.
+fn examine(found, target, symbols, common) {
     let known = gpu::named(target.gpu);
-    let kernels = object::kernel_table(found, global::REQUIRED);
-    let is_described = !found.documents.is_empty || (found.version == 2 && !object::metadata(found).is_empty());
-    let problems = if is_described { missing_keys(found, kernels) + argument_problems(found) } else { [] };
+    let is_described = object::has_metadata(found);
+    let problems = missing_in_documents(found, common);
+    let tables = [];
+    for list in object::kernel_lists(found) {
+        tables.push(list.to_table(global::COLUMNS));
+        if found.version > 2 { problems += argument_problems(list, tables[-1]); }
+    }
+    let kernels = table::concat(tables);
+    // V2 leaves out whatever is 0.
+    if is_described && found.version > 2 { problems += missing_in_kernels(kernels); }
     if !is_described && found.version > 2 && kernels.len > 0 {
         problems.push(warning("no-metadata", "there is no metadata note, without which HIP launches no kernel")
             .help("add one, or allow this if only HSA loads the object"));
     }
-    if kernels.len > 0 { problems += broken(rows(found, known, kernels, symbols)); }
+    if kernels.len > 0 {
+        let rows = rows(found, known, kernels, symbols);
+        problems += broken(rows.filter(global::ANY_RULE), global::RULES);
+        if known != () { problems += broken(rows.filter(global::ANY_GPU_RULE), global::GPU_RULES); }
+    }
     if is_described { problems += undescribed(found, kernels, symbols); }
     #{ count: kernels.len, problems: problems }
 }
@@ -100,7 +125,7 @@ private fn rows(found, known, kernels, symbols) {
     let layout = descriptor::layout(known, found.version);
     let fields = global::FIELDS + if found.version == 2 { global::V2_SIZES } else { global::SIZES };
     for user in descriptor::USER_SGPRS + [["user_sgpr_count"]] {
-        if layout.has(user[0]) { fields.push(user[0]); } else { kernels = kernels.with_column(user[0], if known != () { 0 }); }
+        if layout.has(user[0]) { fields.push(user[0]); } else { kernels = kernels.with_column(user[0], 0); }
     }
     if found.version == 2 {
         kernels = kernels.compute("symbol", "name").with_column("function", ());
@@ -114,7 +139,7 @@ private fn rows(found, known, kernels, symbols) {
         "symbol");
     kernels = layout.read_each(found.elf.bytes, kernels, "stored", fields)
         .with_column("gpu_block", known?.block).with_column("gpu_generation", known?.generation)
-        .with_column("gpu_lds", if known != () { known.lds * 1024 })
+        .with_column("gpu_architected", known?.architected).with_column("gpu_lds", if known != () { known.lds * 1024 })
         .compute("entry", "address + distance").with_column("is_code", false);
     for code in found.elf.sections().filter(`flags % ${2 * elf::SHF_EXECINSTR} >= ${elf::SHF_EXECINSTR + elf::SHF_ALLOC}`).rows() {
         kernels = kernels.compute("is_code",
@@ -124,11 +149,10 @@ private fn rows(found, known, kernels, symbols) {
 }
 
 /// A problem for each row that breaks each rule.
-private fn broken(rows) {
+private fn broken(rows, rules) {
     let problems = [];
-    let rows = rows.filter(global::ANY_RULE);
     if rows.len == 0 { return problems; }
-    for rule in global::ALL_RULES.rows() {
+    for rule in rules.rows() {
         for row in rows.filter(rule.condition).rows() {
             let message = rule.message;
             for column in row.keys() {
@@ -142,46 +166,46 @@ private fn broken(rows) {
     problems
 }
 
-private fn missing_keys(found, kernels) {
-    let remedy = "add the key: the HIP runtime reads it";
+private fn missing(cause) {
+    warning("missing-metadata", cause).help("add the key: the HIP runtime reads it")
+}
+
+private fn missing_in_documents(found, common) {
     let problems = [];
-    for document in found.documents {
-        for key in ["amdhsa.version", "amdhsa.kernels"] {
-            if document[key] == () { problems.push(warning("missing-metadata", `the metadata has no ${key}`).help(remedy)); }
-        }
-    }
-    // V2 leaves out whatever is 0.
-    if found.version == 2 { return problems; }
-    for row in kernels.filter(global::ANY_MISSING).rows() {
-        let missing = [];
-        for alias in global::REQUIRED {
-            if row[alias.split(" as ")[1]] == () { missing.push(alias.split(" as ")[0]); }
-        }
-        problems.push(warning("missing-metadata", `kernel ${row.name ?? row.symbol}: its metadata has no ${missing.join(", ")}`)
-            .help(remedy));
+    for (document, index) in common {
+        if "amdhsa.version" !in document { problems.push(missing("the metadata has no amdhsa.version")); }
+        if found.documents[index]["amdhsa.kernels"] == () { problems.push(missing("the metadata has no amdhsa.kernels")); }
     }
     problems
 }
 
-private fn argument_problems(found) {
+private fn missing_in_kernels(kernels) {
     let problems = [];
-    for document in found.documents {
-        let kernels = document["amdhsa.kernels"];
-        if kernels == () { continue; }
-        let inner = [".offset as offset", ".size as size"];
-        let condition = "!(offset + size <= kernarg) && kernarg != null";
-        // The names are long, and are fetched only if they are needed.
-        let outer = [".kernarg_segment_size as kernarg"];
-        if kernels.to_inner_table(".args", inner, outer).filter(condition).len == 0 { continue; }
-        for arg in kernels.to_inner_table(".args", inner, outer + [".name as name"]).filter(condition).rows() {
-            let cause = if arg.offset == () || arg.size == () {
-                "an argument has no .offset or no .size"
-            } else {
-                `the ${arg.size}-byte argument at offset ${arg.offset} is outside its ${arg.kernarg} bytes of arguments`
-            };
-            problems.push(warning("bad-argument", `kernel ${arg.name}: ${cause}`)
-                .help("correct the argument, or raise the kernarg size"));
+    for row in kernels.filter(global::ANY_MISSING).rows() {
+        let keys = [];
+        for required in global::REQUIRED.rows() {
+            if row[required.column] == () { keys.push(required.key); }
         }
+        problems.push(missing(`kernel ${row.name ?? row.symbol}: its metadata has no ${keys.join(", ")}`));
+    }
+    problems
+}
+
+/// A problem for the first faulty argument of each kernel in `list`, whose rows are `kernels`.
+private fn argument_problems(list, kernels) {
+    let keys = [".offset: count as offset", ".size: count as size"];
+    let faulty = list.to_inner_table(".args", keys, kernels.select(["name", "kernarg"]))
+        .filter("!(offset + size <= kernarg) && kernarg != null");
+    let problems = [];
+    if faulty.len == 0 { return problems; }
+    for arg in faulty.group("name", []).join(faulty, "name").rows() {
+        let cause = if arg.offset == () || arg.size == () {
+            "an argument has no .offset or no .size"
+        } else {
+            `the ${arg.size}-byte argument at offset ${arg.offset} is outside its ${arg.kernarg} bytes of arguments`
+        };
+        problems.push(warning("bad-argument", `kernel ${arg.name}: ${cause}`)
+            .help("correct the argument, or raise the kernarg size"));
     }
     problems
 }

@@ -26,12 +26,12 @@ fn obstacles(found) {
     if problem == () { [] } else { [problem] }
 }
 
-/// All the other problems. `symbols` are the defined ones.
-fn problems(found, stated, symbols, label) {
+/// All the other problems. `symbols` are the defined ones, and `common` the metadata's documents.
+fn problems(found, stated, symbols, common, label) {
     let file = found.elf;
     let sections = file.sections();
     let loads = file.segments().having("type", elf::PT_LOAD).rows();
-    let problems = target_problems(found, stated, label) + segment_problems(loads, sections, file.bytes.len)
+    let problems = target_problems(found, stated, common, label) + segment_problems(loads, sections, file.bytes.len)
         + relocation_problems(file, sections, loads);
     if file.header.type != elf::ET_DYN {
         problems.push(warning("file-type", `the ELF header's type is ${file.header.type}, not that of a shared object`)
@@ -57,7 +57,7 @@ fn problems(found, stated, symbols, label) {
     problems
 }
 
-private fn target_problems(found, stated, label) {
+private fn target_problems(found, stated, common, label) {
     let problems = [];
     let number = found.elf.header.flags & 0xff;
     let known = if found.version == 2 { gpu::named(stated.gpu) } else { gpu::numbered(number) };
@@ -86,8 +86,8 @@ private fn target_problems(found, stated, label) {
     }
 
     let claims = if label == () { [] } else { [["its bundle entry", label]] };
-    for document in found.documents {
-        let name = document["amdhsa.target"]?.decode();
+    for document in common {
+        let name = document.get("amdhsa.target");
         if name != () { claims.push(["amdhsa.target", target::in_entry(`${name}`)]); }
     }
     for claim in claims {

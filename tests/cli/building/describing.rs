@@ -203,6 +203,20 @@ fn the_output_never_replaces_the_description() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_description_reads_nothing_outside_its_root() {
+    let sandbox = Sandbox::with(&[("private", "secret"), ("theirs/keep", "")]);
+    std::os::unix::fs::symlink("../private", sandbox.path("theirs/link")).unwrap();
+    for name in ["../private", "link", sandbox.path("private").to_str().unwrap()] {
+        sandbox.write("theirs/object.yaml", format!("{{format: 1, target: gfx900, data: {name}}}"));
+        sandbox.rhoc(&["build", "theirs", "-o", "out"]).exits(2).says("[outside-root]");
+        sandbox.rhoc(&["build", "theirs", "-o", "out", "--root", "."]).exits(0);
+        let object = Object::read(&sandbox, "out");
+        assert_eq!(object.0[object.section(".rodata").file_range().unwrap()], *b"secret");
+    }
+}
+
+#[test]
 fn a_bundle_gives_back_its_objects() {
     let sandbox = Sandbox::new();
     let (first, second) = (Object::build(&sandbox, LINKED), fixture("got.hsaco"));

@@ -1,8 +1,17 @@
-//! The keys, types and kinds of a kernel's arguments.
+//! The keys of a kernel, and the keys, types and kinds of its arguments.
 //!
 //! Threads take turns at a `global::` constant, but not at another module's. So these are apart.
 
-export const KEYS = schema::of(#{
+export const KERNEL_KEYS = schema::of(#{
+    name: "string", code: "any", section: "string", offset: "count", size: "count",
+    vgprs: "count", agprs: "count", sgprs: "count", reserved_sgprs: "count",
+    lds: "count", scratch: "count", dynamic_stack: "bool", wavefront: "count", workgroup: "count",
+    args: "array", hidden: "any", kernarg: "count", kernarg_align: "count",
+    descriptor: "map", descriptor_section: "string", descriptor_offset: "count",
+    metadata: "map", document: "count", code_symbol: "map", descriptor_symbol: "map",
+});
+
+export const ARGUMENT_KEYS = schema::of(#{
     name: "string", type: "string", kind: "string", size: "count", align: "count", offset: "count", ".*": "any",
 });
 

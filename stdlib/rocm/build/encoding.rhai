@@ -1,0 +1,99 @@
+//! Turns some kernels of a description into bytes and symbols, with no regard to the others.
+
+import "rocm/build/contents" as contents;
+import "rocm/build/kernel" as kernel;
+import "rocm/build/keys" as keys;
+import "rocm/build/symbols" as symbols;
+import "rocm/object" as object;
+
+/// The `listed` kernels, the first of which is kernel number `first`, as arrays with an item each:
+///   code, descriptors   its bytes; `code` has () if it is part of a section's contents
+///   metadata            its entry, and in `documents` the number of the note that has it
+/// and as arrays of one table of symbols, whose `offset` is () where that is still open:
+///   functions           their code
+///   homes               their descriptors, unless those are V2's headers, which precede the code
+fn batch(listed, first, chip, sections, origin) {
+    let derived = kernel::completed(take(listed), chip, first);
+    let rows = derived.figures;
+    let is_v2 = chip.version == 2;
+    let header = if is_v2 { chip.layout.size } else { 0 };
+    let done = #{ code: [], metadata: [], documents: rows.column("document") };
+    let sizes = [];
+    let has_entry = [];
+    let code_changes = [];
+    let descriptor_changes = [];
+    for (kernel, index) in derived.listed.take() {
+        let path = `kernels[${first + index}]`;
+        let code = if "code" in kernel { contents::code(kernel.code.take(), origin, path + ".code") };
+        done.code.push(code);
+        sizes.push(code?.len);
+        has_entry.push(is_v2 || "descriptor" in kernel && kernel.descriptor.contains("kernel_code_entry_byte_offset"));
+        code_changes.push(if "code_symbol" in kernel { symbols::changes(kernel.code_symbol, path + ".code_symbol") } else { #{} });
+        descriptor_changes.push(
+            if "descriptor_symbol" in kernel { symbols::changes(kernel.descriptor_symbol, path + ".descriptor_symbol") } else { #{} });
+    }
+    rows = rows.with_column("code_size", sizes).with_column("has_entry", has_entry);
+    check_extents(rows, header);
+
+    let type = if is_v2 { object::STT_AMDGPU_HSA_KERNEL } else { elf::STT_FUNC };
+    let functions = rows.compute("size", `size ?? ${header} + code_size`).compute("kernel", "name");
+    functions = as_symbols(functions.select(["number", "name", "section", "offset", "size", "kernel", "has_entry"]), type, code_changes);
+    done.functions = [functions];
+    let homes = functions;
+    if !is_v2 {
+        let names = [];
+        for name in rows.column("name") { names.push(name + ".kd"); }
+        homes = rows.select(["number", "descriptor_section as section", "descriptor_offset as offset"])
+            .with_column("name", take(names)).with_column("size", chip.layout.size);
+        done.homes = [as_symbols(homes, elf::STT_OBJECT, descriptor_changes)];
+    }
+    done.descriptors = descriptors(derived.fields.take(), homes, chip.layout, sections);
+    for entry in derived.entries.take() { done.metadata.push(if is_v2 { take(entry) } else { msgpack::of(take(entry)) }); }
+    take(done)
+}
+
+/// `rows` as global, protected symbols of `type`, but for the `changes` to each.
+private fn as_symbols(rows, type, changes) {
+    let changes = table::of(["name", "bind", "other", "dynamic"], take(changes)).with_column("number", rows.column("number"));
+    rows.compute("usual_name", "name").join(changes, "number").with_column("type", type)
+        .compute("name", "name ?? usual_name").compute("bind", "bind ?? 1").compute("other", "other ?? 3")
+}
+
+/// Each kernel's `fields` as bytes. `homes` has the `section` and `offset` that they go to.
+private fn descriptors(all_fields, homes, layout, sections) {
+    let blank = #{};
+    for name in layout.names { blank[name] = 0; }
+    let names = homes.column("section");
+    let offsets = homes.column("offset");
+    let encoded = [];
+    for (fields, index) in take(all_fields) {
+        let offset = offsets[index];
+        // Over bytes that the description gave, bits that our table has no name for stay as they were.
+        let stored = if offset != () { sections.get(names[index])?.get("bytes") };
+        encoded.push(if stored == () || offset + layout.size > stored.len {
+            layout.write(take(fields))
+        } else {
+            layout.write(blank + take(fields), stored.slice(offset, layout.size))
+        });
+    }
+    take(encoded)
+}
+
+/// Throws unless each kernel has either code of its own, or an `offset` and a `size` in the object's.
+private fn check_extents(rows, header) {
+    let is_right = `code_size > 0 && offset == null && size == null || code_size == null && offset != null && size >= ${header}`;
+    let row = rows.filter(`!(${is_right})`).rows().get(0) ?? return;
+    let path = `kernels[${row.number}]`;
+    throw if row.code_size == 0 {
+        keys::wrong(`${path}.code`, "this is empty", "a kernel needs at least an s_endpgm")
+    } else if row.code_size != () {
+        keys::wrong(path, "this has code of its own, and also an offset or a size", "keep either code, or offset and size")
+    } else if row.offset == () {
+        keys::missing(path, "code", "give the kernel's code, or its offset and size in the object's code")
+    } else if row.size == () {
+        keys::missing(path, "size", "give the size of the kernel's code, in bytes")
+    } else {
+        keys::wrong(`${path}.size`, "this leaves no room for the kernel's header",
+            `in V2, count the ${header} bytes before the code too`)
+    };
+}

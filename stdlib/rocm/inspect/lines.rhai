@@ -1,0 +1,140 @@
+//! The lines that `rhoc inspect` prints for people.
+
+import "rocm/faults" as faults;
+
+/// The lines about the object itself, from the result of `inspect::describe`.
+fn of_object(it) {
+    let kind = ["no type", "relocatable", "executable", "shared object"].get(it.header.type) ?? `type ${it.header.type}`;
+    let generic = if it.target.generic_version > 0 { `, generic version ${it.target.generic_version}` };
+    it.metadata.remove("amdhsa.printf");
+    let text = heading(if it.place == "" { `${it.file}` } else { `${it.file}: ${it.place}` })
+        + field("target", [`${it.target.gpu}, xnack ${it.target.xnack}, sramecc ${it.target.sramecc}${generic}`])
+        + field("format", [it.flavour, kind, `${it.size} bytes`])
+        + field("made by", it.comments)
+        + field("metadata", it.metadata.as_items());
+    if "sections" !in it { return text; }
+    text + field("GOT", it.got)
+        + titled("Sections", in_hex(it.sections, ["address", "offset"]).select(["address", "offset", "size", "name"]))
+        + titled("Regions", in_hex(it.regions, ["address", "offset"]).demangle("name", "name"))
+        + titled("Relocations", in_hex(it.relocations, ["offset"]))
+        + titled("Printf calls", table::of(["id", "sizes", "format"], it.printf))
+}
+
+/// The lines about `kernels`, which are from `object::kernel_stubs` with `agprs`, `occupancy` and
+/// `limit`. `layout` is that of a descriptor in the `bytes` of their object.
+fn of_kernels(kernels, bytes, layout) {
+    let texts = [];
+    // The instances of a template mostly have the same arguments.
+    let tables = #{};
+    for kernel in take(kernels) {
+        let args = kernel.metadata[".args"];
+        let key = args?.bytes?.hex ?? "";
+        if !tables.contains(key) { tables[key] = indented(arguments(args?.decode() ?? [])); }
+        let offset = kernel.descriptor_offset;
+        let descriptor = if offset == () { ["not found"] } else { descriptor_items(layout.read_nonzero(bytes, offset)) };
+        texts.push(kernel.summary() + field("descriptor", descriptor) + tables[key]);
+    }
+    texts.join("")
+}
+
+/// A kernel's heading, and the lines from its metadata.
+private fn summary() {
+    let stored = this.metadata.decode_except([".name", ".args", ".agpr_count"]);
+    let registers = amounts([
+        stored.remove(".vgpr_count"), "VGPRs", if this.agprs != 0 { this.agprs }, "AGPRs",
+        stored.remove(".sgpr_count"), "SGPRs", stored.remove(".wavefront_size"), "lanes",
+    ]);
+    let vgprs = stored.remove(".vgpr_spill_count");
+    let sgprs = stored.remove(".sgpr_spill_count");
+    let memory = amounts([
+        stored.remove(".group_segment_fixed_size"), "bytes of LDS", stored.remove(".private_segment_fixed_size"), "of scratch",
+        stored.remove(".kernarg_segment_size"), "of arguments",
+    ]);
+    let limit = if this.limit == "none" { "the most that the GPU holds" } else { `limited by ${this.limit}` };
+    let text = "\n" + heading(`Kernel ${this.demangled}`);
+    if this.name != this.demangled { text += field("name", [this.name]); }
+    text += field("registers", registers);
+    if vgprs != 0 || sgprs != 0 { text += field("spills", amounts([vgprs, "VGPRs", sgprs, "SGPRs"])); }
+    text += field("memory", memory);
+    if this.occupancy != () { text += field("occupancy", [`${this.occupancy} waves per SIMD, ${limit}`]); }
+    if this.code_size != () { text += field("code", [`${this.code_size} bytes at offset 0x${this.code_offset?.to_hex()}`]); }
+    text + field("metadata", stored.as_items())
+}
+
+/// A row per argument, and a column for each key that any of them has.
+private fn arguments(args) {
+    let others = #{};
+    for arg in faults::checked(args, "array", ".args") {
+        others += if type_of(arg) == "map" { arg } else { faults::checked(arg, "map", "an argument") };
+    }
+    let keys = [];
+    for key in [".offset", ".size", ".value_kind", ".type_name", ".name"] {
+        if others.remove(key) != () { keys.push(key); }
+    }
+    keys += others.keys();
+    if keys.len > 64 { throw error("malformed", `a kernel's arguments have ${keys.len} different keys`); }
+    let rows = table::of(keys, args);
+    let shown = table::of([], []);
+    for key in keys { shown = shown.with_column(undotted(key), rows.column(key)); }
+    shown
+}
+
+/// Most fields that are not zero are flags.
+private fn descriptor_items(fields) {
+    let items = [];
+    for name in fields.keys() {
+        let value = fields[name];
+        let is_flag = value == 1 && name.starts_with("enable_") && name != "enable_vgpr_workitem_id";
+        items.push(if is_flag { name } else { `${name}=${value}` });
+    }
+    items
+}
+
+/// "key=value" for each key of this map, known to rhoc or not.
+private fn as_items() {
+    let items = [];
+    for key in this.keys() {
+        let value = this[key];
+        items.push(`${undotted(key)}=${if type_of(value) == "string" { value } else { json::compact(value) }}`);
+    }
+    items
+}
+
+private fn undotted(key) {
+    if key.starts_with(".") { key.sub_string(1) } else { key }
+}
+
+/// "count unit" for each count that is known, of counts and units by turns.
+private fn amounts(listed) {
+    let items = [];
+    for index in range(0, listed.len, 2) { items.push(`${listed[index] ?? continue} ${listed[index + 1]}`); }
+    items
+}
+
+private fn in_hex(rows, names) {
+    for name in names {
+        let cells = [];
+        for value in rows.column(name) { cells.push(if value != () { "0x" + value.to_hex() }); }
+        rows = rows.with_column(name, take(cells));
+    }
+    rows
+}
+
+private fn heading(title) {
+    if console::has_colour() { "\x1b[1m" + title.printable() + "\x1b[0m\n" } else { title.printable() + "\n" }
+}
+
+/// A label, and its items on as many lines as they need to stay within 100 columns.
+private fn field(label, items) {
+    if items.is_empty { return ""; }
+    label.pad(12, ' ');
+    "  " + label + items.join(", ").printable().wrapped(86).join("\n              ") + "\n"
+}
+
+private fn titled(title, rows) {
+    if rows.len == 0 { "" } else { "\n" + heading(title) + indented(rows).sub_string(1) }
+}
+
+private fn indented(rows) {
+    if rows.len == 0 { "" } else { "\n  " + rows.render("table").lines.join("\n  ") + "\n" }
+}
