@@ -2,6 +2,7 @@
 //!
 //! The engine of `rhoc hipify`, with only your rules. In a pattern, $a is one argument and
 //! $rest... is any number of them.
+import "rewrite/markers" as markers;
 import "rewrite/output" as output;
 import "rewrite/run" as run;
 import "rewrite/team" as team;
@@ -19,8 +20,7 @@ fn main(args) {
     }
     let to = output::destination(args, args.explain || args.unused_rules);
     tree::check_not_input(args.rules, args.output);
-    let set = rewrite::rules();
-    set.finish(library::lazy("rewrite/markers").protect);
+    let set = markers::rules();
     team::add(set, args.rules, "rules");
     if args.pattern != () { set.named("team").written_at("--pattern", 0).rewrite(args.pattern, args.to); }
     let how = #{ keeps_sources: args.explain, is_quiet: args.quiet_warnings };

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use bytes::Bytes;
 use rhai::{Array, Blob, Dynamic, EvalAltResult, ImmutableString, Position};
 
@@ -47,6 +48,11 @@ pub fn to_bytes(value: Dynamic) -> ScriptResult<Bytes> {
         .or_else(|value| value.try_cast_result().map(|text| Bytes::from_owner(Text(text))))
         .or_else(|value| value.try_cast_result::<Blob>().map(Bytes::from))
         .map_err(|value| mismatch("bytes or a string", &value))
+}
+
+/// Bytes as a script's string, with U+FFFD for what is not UTF-8.
+pub fn from_text(bytes: &[u8]) -> ImmutableString {
+    bytes.to_str_lossy().as_ref().into()
 }
 
 /// One string or an array of them, as a list.

@@ -1,6 +1,13 @@
 //! Comments that protect code from every rule: `rhoc: keep` for a line, and `rhoc: off` up to
 //! `rhoc: on` for a region.
 
+/// A rule set that has no rules yet, and heeds these comments.
+fn rules() {
+    let set = rewrite::rules();
+    set.finish(|source| protect(source));
+    set
+}
+
 /// Undoes the edits and findings in the protected parts of a source.
 fn protect(source) {
     let off = ();

@@ -38,16 +38,17 @@ fn converts(rules, before, after) {
     import "test/cases" as cases;
     let set = cases::rule_set(rules, true);
     set.disable("runtime-include");
-    check(cases::apply(set, source::parse("test.cu", before), true), after)
+    check(set, source::parse("test.cu", before), after)
 }
 
 /// As `converts`, for `rhoc rewrite`: with these rules alone.
 fn rewrites(rules, before, after) {
     import "test/cases" as cases;
-    check(cases::apply(cases::rule_set(rules, false), source::parse("test.cpp", before), false), after)
+    check(cases::rule_set(rules, false), source::parse("test.cpp", before), after)
 }
 
-private fn check(source, after) {
+private fn check(set, source, after) {
+    set.apply(source);
     same_text(source.rewritten().text, after);
     source.findings
 }

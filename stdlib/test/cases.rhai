@@ -13,7 +13,8 @@ fn run(path, rules, with_hipify) {
     let after = path.parent.join(`${name}.after${extension}`);
     // Rules that are limited to paths see the name that a real file would have.
     let source = source::parse(path.parent.join(name + extension), fs::read(path));
-    let result = apply(rule_set(rules, with_hipify), source, with_hipify).rewritten();
+    rule_set(rules, with_hipify).apply(source);
+    let result = source.rewritten();
     let expected = fs::read(after);
     if result == expected { return; }
     for line in fs::diff(after, expected, result).text.split("\n") { print(line.replaced("\t", "    ").printable()); }
@@ -23,17 +24,11 @@ fn run(path, rules, with_hipify) {
 /// A rule set with `rules`: functions that take a set, or paths of rules files; one, or an array.
 fn rule_set(rules, with_hipify) {
     import "hipify/convert" as convert;
+    import "rewrite/markers" as markers;
     import "rewrite/team" as team;
-    let set = if with_hipify { convert::rules(#{}) } else { rewrite::rules() };
+    let set = if with_hipify { convert::rules(#{}) } else { markers::rules() };
     for each in if type_of(rules) == "array" { rules } else { [rules] } {
         if type_of(each) == "Fn" { each.call(set.named("team")); } else { team::add(set, [`${each}`], "rules"); }
     }
     set
-}
-
-/// `source`, with the edits and findings of a set that `rule_set` gave.
-fn apply(set, source, with_hipify) {
-    import "hipify/convert" as convert;
-    if with_hipify { convert::source(set, source); } else { set.apply(source); }
-    source
 }

@@ -40,8 +40,8 @@ fn test_rule() { assert::rewrites(|set| set.rename("a", "b"), "x\na", "x\nc"); }
 fn a_case_shows_its_difference_as_a_patch() {
     let sandbox = Sandbox::with(&[
         ("r.tsv", "foo\tbar\n"),
-        ("a.before.c", "foo(cudaFree);\n"),
-        ("a.after.c", "bar(cudaFree);\n"),
+        ("a.before.c", "foo(cudaFree);\nfoo; // rhoc: keep\n"),
+        ("a.after.c", "bar(cudaFree);\nfoo; // rhoc: keep\n"),
     ]);
     sandbox.rhoc(&["test", "--rules", "r.tsv", "--no-hipify"]).exits(0);
     let run = sandbox.rhoc(&["test", "--rules", "r.tsv"]).exits(1);

@@ -8,7 +8,7 @@ use rhai::{Dynamic, EvalAltResult, Map, NativeCallContext};
 use super::matches::MatchHandle;
 use crate::api::ScriptResult;
 use crate::api::callback::Callback;
-use crate::api::convert::mismatch;
+use crate::api::convert::{from_text, mismatch};
 use crate::api::source::{Document, Span};
 use crate::primitives::rewrite::{Cause, Draft, Error, Event, Handler, Replacement};
 
@@ -25,7 +25,7 @@ impl ScriptHandler<'_> {
         offsets: Range<usize>,
     ) -> ScriptResult<Dynamic> {
         let span = || Dynamic::from(Span::of_offsets(self.document, offsets));
-        let text = |bytes: &[u8]| Dynamic::from(String::from_utf8_lossy(bytes).into_owned());
+        let text = |bytes: &[u8]| Dynamic::from(from_text(bytes));
         match event {
             Event::Match(pattern, found) => {
                 let found = MatchHandle {

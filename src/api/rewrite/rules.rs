@@ -8,7 +8,7 @@ use rhai::{Array, FnPtr, Map};
 use super::handler::ScriptHandler;
 use crate::api::ScriptResult;
 use crate::api::callback::Callback;
-use crate::api::convert::{mismatch, or_unit, to_array, to_bytes, to_strings};
+use crate::api::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_strings};
 use crate::api::source::{Document, Span, origin};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::Syntax;
@@ -297,11 +297,7 @@ pub mod module {
     /// The new spelling of a lone name: "" if a table lists it without one, `()` if it stays.
     #[rhai_fn(global, pure, volatile)]
     pub fn renamed(set: &mut Rules, name: &str) -> Dynamic {
-        or_unit(
-            set.read()
-                .renamed(name.as_bytes())
-                .map(|new| String::from_utf8_lossy(new).into_owned()),
-        )
+        or_unit(set.read().renamed(name.as_bytes()).map(from_text))
     }
 
     /// The name in each of a source's `#define`s, if the first rule for it has one of the `names`.
@@ -324,11 +320,7 @@ pub mod module {
     #[rhai_fn(global, pure, volatile)]
     pub fn names_starting(set: &mut Rules, prefix: &str) -> Array {
         let rules = set.read();
-        to_array(
-            rules
-                .keys_starting(prefix.as_bytes())
-                .map(|key| String::from_utf8_lossy(key).into_owned()),
-        )
+        to_array(rules.keys_starting(prefix.as_bytes()).map(from_text))
     }
 
     /// Whether the rules could match anything in this text. `false` is certain, and much quicker to

@@ -5,7 +5,7 @@ use rhai::{Array, Map};
 
 use super::{Document, Span};
 use crate::api::ScriptResult;
-use crate::api::convert::{mismatch, or_unit, to_array};
+use crate::api::convert::{from_text, mismatch, or_unit, to_array};
 use crate::primitives::source;
 
 /// One of a document's branches.
@@ -114,7 +114,7 @@ pub mod module {
 
     /// The directive that opens the branch.
     #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
-    pub fn to_string(branch: &mut Branch) -> String {
-        String::from_utf8_lossy(directive(branch).bytes()).into_owned()
+    pub fn to_string(branch: &mut Branch) -> ImmutableString {
+        from_text(directive(branch).bytes())
     }
 }

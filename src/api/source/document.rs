@@ -8,7 +8,7 @@ use parking_lot::{Mutex, MutexGuard};
 use rhai::{Dynamic, ImmutableString, NativeCallContext};
 
 use crate::api::ScriptResult;
-use crate::api::convert::{PathHandle, to_path};
+use crate::api::convert::{PathHandle, from_text, to_path};
 use crate::io::diagnostic::{Diagnostic, Place, Severity};
 use crate::io::input;
 use crate::primitives::lexer::Syntax;
@@ -148,7 +148,7 @@ impl Span {
     /// The text, for a string that may become a replacement.
     pub fn quote(&self) -> ImmutableString {
         self.document.state().quoted.push(self.offsets.clone());
-        String::from_utf8_lossy(self.bytes()).as_ref().into()
+        from_text(self.bytes())
     }
 
     /// The running rule or, outside one, the script's own line.

@@ -7,7 +7,9 @@ use rhai::{Array, Map};
 
 use super::{Document, Span};
 use crate::api::ScriptResult;
-use crate::api::convert::{PathHandle, or_unit, to_array, to_bytes, to_path, to_strings};
+use crate::api::convert::{
+    PathHandle, from_text, or_unit, to_array, to_bytes, to_path, to_strings,
+};
 use crate::primitives::lexer::{Kind, Syntax, line_end, line_start};
 
 /// C, C++ and CUDA source as tokens. A `Source` also gathers the edits and findings that are made
@@ -160,7 +162,7 @@ pub mod module {
         let state = source.state();
         let rendered =
             state.draft.render(&source.source).map_err(|error| source.explain(&error))?;
-        let text = |bytes: &[u8]| Dynamic::from(String::from_utf8_lossy(bytes).into_owned());
+        let text = |bytes: &[u8]| Dynamic::from(from_text(bytes));
         let edits = rendered.edits.into_iter();
         let changing = edits.filter(|(edit, result)| {
             source.source.text()[edit.offsets.clone()] != rendered.text[result.clone()]

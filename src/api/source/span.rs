@@ -4,16 +4,12 @@ use rhai::plugin::*;
 use rhai::{Array, FnPtr};
 
 use super::Document;
-use crate::api::convert::{or_unit, to_array};
+use crate::api::convert::{from_text, or_unit, to_array};
 use crate::api::{ScriptResult, callback};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::{IntegerLiteral, Kind, line_end, line_start};
 use crate::primitives::rewrite::{Cause, Finding};
 use crate::primitives::source::Source;
-
-fn lossy(bytes: &[u8]) -> ImmutableString {
-    String::from_utf8_lossy(bytes).as_ref().into()
-}
 
 fn finding(is_note: bool, code: &str, message: &str, help: &str) -> Finding {
     Finding { is_note, code: code.into(), message: message.into(), help: help.into() }
@@ -26,7 +22,7 @@ pub mod module {
     /// The original text.
     #[rhai_fn(get = "text", pure)]
     pub fn text(span: &mut Span) -> ImmutableString {
-        lossy(span.bytes())
+        from_text(span.bytes())
     }
 
     /// The original text. When a replacement is built from it, as in `wrap(${span})`, the edits
@@ -165,14 +161,14 @@ pub mod module {
     #[rhai_fn(global, pure)]
     pub fn text_before(span: &mut Span, count: i64) -> ImmutableString {
         let before = &span.document.source.text()[..span.offsets.start];
-        lossy(&before[before.len().saturating_sub(count.max(0) as usize)..])
+        from_text(&before[before.len().saturating_sub(count.max(0) as usize)..])
     }
 
     /// Up to `count` bytes of the text just after the span.
     #[rhai_fn(global, pure)]
     pub fn text_after(span: &mut Span, count: i64) -> ImmutableString {
         let after = &span.document.source.text()[span.offsets.end..];
-        lossy(&after[..after.len().min(count.max(0) as usize)])
+        from_text(&after[..after.len().min(count.max(0) as usize)])
     }
 
     /// The innermost brackets around the span, with all between them.
@@ -219,7 +215,7 @@ pub mod module {
     pub fn keyword(span: &mut Span) -> ImmutableString {
         let source = &span.document.source;
         let directive = span.first().and_then(|at| source.directive_at(at));
-        directive.map(|tokens| lossy(&source.spelling(tokens.start + 1))).unwrap_or_default()
+        directive.map(|tokens| from_text(&source.spelling(tokens.start + 1))).unwrap_or_default()
     }
 
     /// Whether one of the span's tokens is spelt `token`. This is also `token in span`.
