@@ -17,7 +17,7 @@ fn main(args) {
         names.sort();
         names.dedup();
         let is_flat = names.len() == args.paths.len();
-        to = #{ mode: "beside", place: |job| folder.join(if is_flat { job.path.name } else { job.within }).with_suffix(".hip") };
+        to = #{ mode: "beside", place: |job| folder.join(if is_flat { job.path.name } else { job.relative }).with_suffix(".hip") };
     }
     hipify::run(args, to, "clang")
 }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{PathHandle, from_path, mismatch, to_bytes, to_path, to_strings};
+use super::convert::{PathHandle, from_path, mismatch, to_array, to_bytes, to_path, to_strings};
 use super::{ScriptResult, session};
 use crate::io::diagnostic::Diagnostic;
 use crate::io::walk::{self, Skip};
@@ -16,11 +16,19 @@ fn lossy(part: Option<&OsStr>) -> ImmutableString {
     part.unwrap_or_default().to_string_lossy().as_ref().into()
 }
 
+/// A path and what it is. Arrays of these are copied often, so each is one shared handle.
+#[derive(Debug)]
+pub struct Listed {
+    path: PathHandle,
+    kind: ImmutableString,
+    relative: PathHandle,
+}
+
 /// Files and folders. Wherever a path is wanted, a string will do.
 #[export_module(manifest)]
 pub mod module {
     pub type Path = PathHandle;
-    pub type Entry = Arc<walk::Entry>;
+    pub type Entry = Arc<Listed>;
 
     /// The contents of a file, or of standard input for `-`. A large file is mapped, not copied.
     #[rhai_fn(return_raw, volatile)]
@@ -83,34 +91,45 @@ pub mod module {
     /// folder that cannot be listed is reported as an error, and the walk goes on.
     #[rhai_fn(return_raw, volatile)]
     pub fn walk(context: NativeCallContext, folder: Dynamic) -> ScriptResult<Array> {
-        walk_except(context, folder, Map::new())
+        walk_with(context, folder, Map::new())
     }
 
-    /// As `walk`, without what `skip` lists: entries by `names`, at any depth, and single `paths`.
+    /// As `walk`. `settings` may list `skip_names`, to leave out at any depth, and single
+    /// `skip_paths`. With `under`, each entry's `relative` starts with that path.
     #[rhai_fn(name = "walk", return_raw, volatile)]
-    pub fn walk_except(
+    pub fn walk_with(
         context: NativeCallContext,
         folder: Dynamic,
-        skip: Map,
+        settings: Map,
     ) -> ScriptResult<Array> {
-        let mut skipped = Skip::default();
-        for (key, value) in skip {
+        let (mut skip, mut under) = (Skip::default(), PathBuf::new());
+        for (key, value) in settings {
             match key.as_str() {
-                "names" => skipped.names = to_strings(value)?,
-                "paths" => {
+                "skip_names" => skip.names = to_strings(value)?,
+                "skip_paths" => {
                     let paths: Array =
                         value.try_cast_result().map_err(|v| mismatch("an array", &v))?;
                     for path in paths {
-                        skipped.paths.push(to_path(&path)?.to_path_buf());
+                        skip.paths.push(to_path(&path)?.to_path_buf());
                     }
                 }
-                _ => return Err(format!("a walk can skip `names` and `paths`, not `{key}`").into()),
+                "under" => under = to_path(&value)?.to_path_buf(),
+                _ => return Err(format!("a walk has no setting `{key}`").into()),
             }
         }
         let session = session(&context);
-        let entries = walk::walk(&to_path(&folder)?, &skipped).into_iter();
-        let listed = entries.filter_map(|entry| entry.map_err(|e| session.console.report(e)).ok());
-        Ok(listed.map(|entry| Dynamic::from(Arc::new(entry))).collect())
+        let entries = walk::walk(&to_path(&folder)?, &skip).into_iter();
+        let found = entries.filter_map(|entry| entry.map_err(|e| session.console.report(e)).ok());
+        Ok(to_array(found.map(|entry| {
+            let (kind, relative) = (entry.kind.name().into(), under.join(entry.relative).into());
+            Arc::new(Listed { path: entry.path.into(), kind, relative })
+        })))
+    }
+
+    /// An `Entry` of a script's own, to go with those of a walk. Its `kind` may be any word.
+    #[rhai_fn(return_raw)]
+    pub fn entry(path: Dynamic, kind: ImmutableString, relative: Dynamic) -> ScriptResult<Entry> {
+        Ok(Arc::new(Listed { path: to_path(&path)?, kind, relative: to_path(&relative)? }))
     }
 
     /// The changes from `old` to `new`, as a patch of the file at `path` that `git apply` accepts.
@@ -208,19 +227,19 @@ pub mod module {
     /// The entry's path, starting with the folder that was walked.
     #[rhai_fn(get = "path", pure)]
     pub fn entry_path(entry: &mut Entry) -> Path {
-        entry.path.as_path().into()
+        entry.path.clone()
     }
 
     /// The entry's path within the folder that was walked.
     #[rhai_fn(get = "relative", pure)]
     pub fn relative(entry: &mut Entry) -> Path {
-        entry.relative.as_path().into()
+        entry.relative.clone()
     }
 
     /// What the entry is: "file", "folder", "link" or "special".
     #[rhai_fn(get = "kind", pure)]
     pub fn kind(entry: &mut Entry) -> ImmutableString {
-        entry.kind.name().into()
+        entry.kind.clone()
     }
 
     /// The entry's path as a string.

@@ -75,7 +75,7 @@ fn run(args, to, dialect) {
 /// In `--report a.cu b.cu`, the report's name was forgotten.
 private fn check_report(args, path) {
     tree::check_not_input(args.paths + args.rules, path);
-    if fs::exists(path) && (run::is_source(#{ path: path, kind: "file" }) || path.name == "CMakeLists.txt") {
+    if fs::exists(path) && (run::is_source(fs::entry(path, "file", path)) || path.name == "CMakeLists.txt") {
         throw error("output-is-input", "a report would overwrite this source file").at(path);
     }
 }

@@ -43,7 +43,7 @@ fn destination(args, is_report) {
 /// Delivers one file's new `text`. In the mode "beside", `to.place` gives each job's path.
 fn deliver(to, job, source, text, is_changed) {
     switch to.mode {
-        "folder" => fs::write(to.target.join(job.within), text, job.path),
+        "folder" => fs::write(to.target.join(job.relative), text, job.path),
         "stdout" => console::write(text),
         "file" => fs::write(to.target, text, job.path),
         "beside" => fs::write(call(to.place, job), text, job.path),
@@ -58,7 +58,7 @@ fn copy(to, job) {
     if job.kind == "special" {
         report(warning("not-copied", "this is a pipe, a socket or a device, so it is not copied").at(job.path));
     } else {
-        fs::copy(job.path, to.target.join(job.within));
+        fs::copy(job.path, to.target.join(job.relative));
     }
 }
 
@@ -71,5 +71,5 @@ private fn replace(path, original, text, keeps_backup) {
 
 /// A patch applies from the current folder or, for inputs outside it, from the folder that holds them.
 private fn patch_name(job, current) {
-    fs::resolve(job.path).relative_to(current) ?? job.within
+    fs::resolve(job.path).relative_to(current) ?? job.relative
 }

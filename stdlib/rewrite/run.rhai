@@ -17,11 +17,15 @@ fn options(command) {
 
 /// Whether the job is a file on the command line, or a C, C++ or CUDA file in a folder.
 fn is_source(job) {
-    switch job.path.extension {
-        "c" | "cc" | "cp" | "cpp" | "cxx" | "c++" | "cppm" | "cu" | "hip" if job.kind == "file" => true,
-        "h" | "hh" | "hp" | "hpp" | "hxx" | "h++" | "cuh" | "cuhpp" if job.kind == "file" => true,
-        "inc" | "inl" | "ipp" | "tcc" | "tpp" | "txx" if job.kind == "file" => true,
-        _ => job.kind == "named",
+    switch job.kind {
+        "named" => true,
+        "file" => switch job.path.extension {
+            "c" | "cc" | "cp" | "cpp" | "cxx" | "c++" | "cppm" | "cu" | "hip" => true,
+            "h" | "hh" | "hp" | "hpp" | "hxx" | "h++" | "cuh" | "cuhpp" => true,
+            "inc" | "inl" | "ipp" | "tcc" | "tpp" | "txx" => true,
+            _ => false,
+        },
+        _ => false,
     }
 }
 
@@ -36,32 +40,29 @@ fn all(jobs, to, how, rewrite) {
     for job in jobs {
         if job.kind != "folder" { files.push(job); } else if to.mode == "folder" { pass_through(to, job); }
     }
-    let results = [];
-    for result in files.par_map(|job| one(job, to, how, rewrite)) {
-        if result != () { results.push(result); }
-    }
-    results
-}
-
-// This runs for every file, and `try` costs far less than a closure for `attempt`.
-private fn one(job, to, how, rewrite) {
-    let result = ();
-    try {
-        let source = rewrite.call(job);
-        if source != () {
-            let text = source.rewritten();
-            result = #{ path: source.path, is_changed: text != source.bytes, findings: source.findings, source: () };
-            if how.keeps_sources { result.source = source; }
-            if !how.is_quiet { for finding in result.findings { report(finding); } }
-            output::deliver(to, job, source, text, result.is_changed);
+    let results = files.par_map(|job| {
+        let result = ();
+        // This runs for every file, and `try` costs far less than a closure for `attempt`.
+        try {
+            let source = call(rewrite, job);
+            if source != () {
+                let text = source.rewritten();
+                result = #{ path: source.path, is_changed: text != source.bytes, findings: source.findings, source: () };
+                if how.keeps_sources { result.source = source; }
+                if !how.is_quiet { for finding in result.findings { report(finding); } }
+                output::deliver(to, job, source, text, result.is_changed);
+                return result;
+            }
+        } catch (problem) {
+            if type_of(problem) != "Diagnostic" { throw; }
+            report(problem);
+            if result != () { return result + #{ is_changed: false }; }
         }
-    } catch (problem) {
-        if type_of(problem) != "Diagnostic" { throw; }
-        report(problem);
-        if result != () { result.is_changed = false; }
-    }
-    if result == () && to.mode == "folder" && job.kind != "named" { pass_through(to, job); }
-    result
+        if to.mode == "folder" && job.kind != "named" { pass_through(to, job); }
+        ()
+    });
+    results.retain(|| this != ());
+    results
 }
 
 private fn pass_through(to, job) {

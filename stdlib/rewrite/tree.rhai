@@ -1,23 +1,21 @@
 //! The files that a command line means, and where each belongs in an output folder.
 
-/// One job for each of `paths` and for everything in those that are folders. A job has
-///   `path`:   where it is;
-///   `kind`:   "named" for a file on the command line, else "file", "folder", "link" or "special";
-///   `within`: its path within the deepest folder that holds all the inputs.
+/// One job for each of `paths` and for everything in those that are folders. A job is an `Entry`:
+///   `path`:     where it is;
+///   `kind`:     "named" for a file on the command line, else "file", "folder", "link" or "special";
+///   `relative`: its path within the deepest folder that holds all the inputs.
 fn jobs(paths, out_dir) {
     let roots = paths.map(|path| root(path));
     let base = common_folder(roots);
-    let skip = #{ names: [".git"], paths: if out_dir == () { [] } else { [out_dir] } };
+    let outputs = if out_dir == () { [] } else { [out_dir] };
     let jobs = [];
     for root in roots {
         let top = root.real.relative_to(base);
-        if !root.is_folder {
-            jobs.push(#{ path: root.path, kind: "named", within: top });
-            continue;
-        }
-        jobs.push(#{ path: root.real, kind: "folder", within: top });
-        for entry in fs::walk(root.path, skip) {
-            jobs.push(#{ path: entry.path, kind: entry.kind, within: top.join(entry.relative) });
+        if root.is_folder {
+            jobs.push(fs::entry(root.real, "folder", top));
+            jobs += fs::walk(root.path, #{ skip_names: [".git"], skip_paths: outputs, under: top });
+        } else {
+            jobs.push(fs::entry(root.path, "named", top));
         }
     }
     if out_dir != () {
@@ -33,8 +31,8 @@ fn without(jobs, paths) {
     let excluded = paths.map(|path| fs::resolve(path));
     jobs.map(|job| {
         let real = fs::resolve(job.path);
-        if job.kind in ["named", "file"] && excluded.some(|path| real.relative_to(path) != ()) { job.kind = "excluded"; }
-        job
+        let is_excluded = job.kind in ["named", "file"] && excluded.some(|path| real.relative_to(path) != ());
+        if is_excluded { fs::entry(job.path, "excluded", job.relative) } else { job }
     })
 }
 
@@ -68,7 +66,7 @@ private fn distinct(jobs) {
     let kept = [];
     let places = #{};
     for job in jobs {
-        let key = job.within.to_debug();
+        let key = job.relative.to_debug();
         if !places.contains(key) {
             places[key] = kept.len();
             kept.push(job);
@@ -91,7 +89,7 @@ private fn check_apart(roots, jobs, out_dir) {
     }
     if at_risk.is_empty() { return; }
     for job in jobs {
-        let input = at_risk.get(job.within.to_debug());
+        let input = at_risk.get(job.relative.to_debug());
         if input != () {
             throw error("output-is-input", `writing to ${out_dir} would overwrite this input`)
                 .at(input)
@@ -106,23 +104,23 @@ private fn check_is_output(jobs, out) {
     import "rewrite/run" as run;
     let lead = 0;
     for job in jobs {
-        if job.kind == "file" && run::is_source(job) { lead += if fs::exists(out.join(job.within)) { 1 } else { -1 }; }
+        if job.kind == "file" && run::is_source(job) { lead += if fs::exists(out.join(job.relative)) { 1 } else { -1 }; }
         // A hundred more found than missing is no coincidence.
         if lead > 100 { break; }
     }
     if lead > 0 { return; }
     let clash = for job in jobs {
-        let copy = out.join(job.within);
+        let copy = out.join(job.relative);
         if job.kind == "file" && fs::exists(copy) && fs::read(copy) != fs::read(job.path) { break job; }
     };
     if clash == () { return; }
     let ours = #{};
-    for job in jobs { ours[job.within.to_debug()] = true; }
+    for job in jobs { ours[job.relative.to_debug()] = true; }
     for entry in fs::walk(out) {
         // A killed run can leave the file that it was staging.
         if ours.contains(entry.relative.to_debug()) || entry.path.name.starts_with(".rhoc-") { continue; }
         throw error("not-output", `this file would be replaced, but ${out} does not hold an earlier copy of the inputs`)
-            .at(out.join(clash.within))
+            .at(out.join(clash.relative))
             .help("choose a new folder, or move this file away");
     }
 }

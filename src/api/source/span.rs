@@ -7,7 +7,7 @@ use super::Document;
 use crate::api::convert::{from_text, or_unit, to_array};
 use crate::api::{ScriptResult, callback};
 use crate::io::diagnostic::Diagnostic;
-use crate::primitives::lexer::{IntegerLiteral, Kind, line_end, line_start};
+use crate::primitives::lexer::{IntegerLiteral, Kind};
 use crate::primitives::rewrite::{Cause, Finding};
 use crate::primitives::source::Source;
 
@@ -152,9 +152,11 @@ pub mod module {
     /// The whole lines that the span touches, with their ends.
     #[rhai_fn(get = "whole_lines", pure)]
     pub fn whole_lines(span: &mut Span) -> Span {
-        let (text, offsets) = (span.document.source.text(), &span.offsets);
-        let last = offsets.end.saturating_sub(1).max(offsets.start);
-        Span::of_offsets(&span.document, line_start(text, offsets.start)..line_end(text, last))
+        let (source, offsets) = (&span.document.source, &span.offsets);
+        let (lines, last) = (source.lines(), offsets.end.saturating_sub(1).max(offsets.start));
+        let start_of = |line| lines.start_of(line).unwrap_or(source.text().len());
+        let whole = start_of(lines.line(offsets.start))..start_of(lines.line(last) + 1);
+        Span::of_offsets(&span.document, whole)
     }
 
     /// Up to `count` bytes of the text just before the span.
