@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use rhai::AST;
 
 use super::constants;
-use super::engine::{self, STACK_SIZE};
+use super::engine;
 use super::library::Script;
 
 /// A module's turn to be parsed. Whichever thread locks it first does the work.
@@ -46,7 +46,7 @@ impl Lookahead {
             }
         };
         // Without the thread, each module is parsed when it is loaded.
-        let _ = thread::Builder::new().stack_size(STACK_SIZE).spawn(parse_all);
+        let _ = thread::Builder::new().spawn(parse_all);
     }
 
     /// `script`, if it has been parsed. If not, that is now the caller's job.

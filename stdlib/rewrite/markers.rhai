@@ -11,9 +11,10 @@ fn rules() {
 /// Undoes the edits and findings in the protected parts of a source.
 fn protect(source) {
     let off = ();
+    let calls = #{};
     for comment in source.comments_with("rhoc:") {
         switch command(comment) {
-            "keep" => protected_line(comment).keep(),
+            "keep" => calls.protected_line(comment).keep(),
             "off" => off = off ?? comment,
             "on" if off != () => {
                 off.to(comment).keep();
@@ -35,7 +36,7 @@ private fn command(comment) {
 }
 
 /// The comment's own line or, if it stands alone, the line of the next token. A call that the line
-/// ends or continues is part of it.
+/// ends or continues is part of it. `this` gathers the places of those calls.
 private fn protected_line(comment) {
     let line = if comment.whole_lines.len > 0 { comment.whole_lines } else { comment.after.whole_lines };
     let start = if line.first == ")" { line.first.previous } else { line.first };
@@ -43,6 +44,10 @@ private fn protected_line(comment) {
     while start.enclosing.first == "(" {
         start = start.enclosing.first;
         whole = start.previous.to(line);
+        // An earlier comment in this call has protected what lies further out.
+        let place = `${start.offset}`;
+        if this.contains(place) { break; }
+        this[place] = true;
     }
     whole
 }

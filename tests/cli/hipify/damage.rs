@@ -127,3 +127,11 @@ fn calls_nested_past_the_limit_are_refused() {
     );
     sandbox.rhoc(&["hipify", "endless.cu"]).exits(2).says("endless.cu:1:").says("256");
 }
+
+#[test]
+fn each_marker_in_one_call_protects_up_to_its_own_line() {
+    let kept =
+        "cudaFree(f(\ncudaSuccess, // rhoc: keep\ncudaSuccess, g(\ncudaSuccess, // rhoc: keep\n";
+    let sandbox = Sandbox::with(&[("a.cu", &format!("{kept}cudaSuccess)));"))]);
+    assert!(sandbox.rhoc(&["hipify", "a.cu"]).stdout.ends_with(&format!("{kept}hipSuccess)));")));
+}
