@@ -1,5 +1,6 @@
 //! What the handles of a source file share.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -143,6 +144,17 @@ impl Span {
 
     pub fn bytes(&self) -> &[u8] {
         &self.document.source.text()[self.offsets.clone()]
+    }
+
+    /// As [`Self::bytes`], but one token of C reads as it does to a compiler, and to a rule.
+    pub fn spelling(&self) -> Cow<'_, [u8]> {
+        let source = &self.document.source;
+        match source.tokens().get(self.tokens.start) {
+            Some(token) if token.range() == self.offsets && source.syntax() == Syntax::C => {
+                token.spelling(source.text())
+            }
+            _ => self.bytes().into(),
+        }
     }
 
     /// The text, for a string that may become a replacement.

@@ -19,10 +19,10 @@ fn finding(is_note: bool, code: &str, message: &str, help: &str) -> Finding {
 pub mod module {
     pub type Span = crate::api::source::Span;
 
-    /// The original text.
+    /// The original text. A single token comes without any line splice that interrupts it.
     #[rhai_fn(get = "text", pure)]
     pub fn text(span: &mut Span) -> ImmutableString {
-        from_text(span.bytes())
+        from_text(&span.spelling())
     }
 
     /// The original text. When a replacement is built from it, as in `wrap(${span})`, the edits
@@ -35,7 +35,7 @@ pub mod module {
     /// Whether the span's text is `text`.
     #[rhai_fn(name = "==", global, pure)]
     pub fn equals(span: &mut Span, text: &str) -> bool {
-        span.bytes() == text.as_bytes()
+        *span.spelling() == *text.as_bytes()
     }
 
     /// Whether the span's text is not `text`.
@@ -54,7 +54,7 @@ pub mod module {
     /// The value of a span that is one integer literal, or `()`.
     #[rhai_fn(get = "integer", pure)]
     pub fn integer(span: &mut Span) -> Dynamic {
-        or_unit(IntegerLiteral::parse(span.bytes()).map(|literal| literal.value as i64))
+        or_unit(IntegerLiteral::parse(&span.spelling()).map(|literal| literal.value as i64))
     }
 
     /// The number of tokens.

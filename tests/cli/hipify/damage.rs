@@ -135,3 +135,10 @@ fn each_marker_in_one_call_protects_up_to_its_own_line() {
     let sandbox = Sandbox::with(&[("a.cu", &format!("{kept}cudaSuccess)));"))]);
     assert!(sandbox.rhoc(&["hipify", "a.cu"]).stdout.ends_with(&format!("{kept}hipSuccess)));")));
 }
+
+#[test]
+fn a_name_that_a_line_splice_interrupts_is_judged_whole() {
+    let text = "void f(CUre\\\nsult r);\nvoid f(cudaError_t e);\n";
+    let sandbox = Sandbox::with(&[("a.cu", text)]);
+    sandbox.rhoc(&["hipify", "a.cu"]).exits(0).says("`CUresult` and `cudaError_t` are one type");
+}
