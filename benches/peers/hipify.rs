@@ -1,6 +1,17 @@
-use crate::race::{Paths, Race};
+use crate::race::{Paths, RHOC, Race};
 
 const SMALL_FILE: &str = include_str!("../../examples/saxpy/src/main.cu");
+
+/// What any script must do for a tree, before it has a single rule.
+const LEX_ONLY: &str = r#"
+    fn cli() { command().positional("tree", "DIR", "").positional("out", "DIR", "").writes() }
+    fn main(args) {
+        let out = fs::path(args.out);
+        fs::walk(args.tree).par_map(|entry| {
+            if entry.kind == "file" { fs::write(out.join(entry.relative), source::open(entry.path).bytes); }
+        });
+    }
+"#;
 
 pub fn races(paths: &Paths) {
     if let Some([tree, perl, torch]) = paths.get(["cuda-tree", "hipify-perl", "hipify-torch"]) {
@@ -10,7 +21,9 @@ pub fn races(paths: &Paths) {
              | xargs perl '{perl}' -quiet-warnings -inplace"
         );
         Race::new("hipify a tree", &["hipify", tree, "--out-dir", "out"])
+            .with_file("lex.rhai", LEX_ONLY)
             .against("cp -r", &["cp", "-r", tree, "out"])
+            .against("a script that only lexes", &[RHOC, "run", "lex.rhai", tree, "out"])
             .against(
                 "hipify_torch",
                 &["python3", torch, "--project-directory", tree, "--output-directory", "out"],
@@ -22,12 +35,11 @@ pub fn races(paths: &Paths) {
         Race::new("hipify a small file", &["hipify", "main.cu"])
             .with_file("main.cu", SMALL_FILE)
             .against("hipify-perl", &["perl", perl, "-quiet-warnings", "main.cu"])
-            .against("true", &["/bin/true"])
             .run();
     }
     if let Some([tree]) = paths.get(["cuda-tree"]) {
         let rules = ["--rules", "names.tsv", "--rules", "calls.rhai"];
-        let plain = [env!("CARGO_BIN_EXE_rhoc"), "hipify", tree, "--out-dir", "out"];
+        let plain = [RHOC, "hipify", tree, "--out-dir", "out"];
         let names: String =
             (0..1000).map(|n| format!("acme_name_{n}\tacme_hip_name_{n}\n")).collect();
         let call =

@@ -11,6 +11,7 @@ mod cmake;
 mod hipify;
 mod prompt;
 mod spm;
+mod start_up;
 mod tracing;
 
 use race::Paths;
@@ -25,4 +26,5 @@ fn main() {
     prompt::races(&paths);
     spm::races(&paths);
     tracing::races(&paths);
+    start_up::races();
 }

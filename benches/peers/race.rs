@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+pub const RHOC: &str = env!("CARGO_BIN_EXE_rhoc");
+
 /// Each command runs this often, or fewer times once it has used its budget, but at least thrice.
 const ROUNDS: usize = 41;
 const MIN_ROUNDS: usize = 3;
@@ -56,7 +58,7 @@ impl Race {
     /// A race in which `rhoc` runs with `arguments`.
     pub fn new(job: &str, arguments: &[&str]) -> Self {
         let race = Self { job: job.into(), folder: TempDir::new().unwrap(), runners: Vec::new() };
-        race.against("rhoc", &[&[env!("CARGO_BIN_EXE_rhoc")], arguments].concat())
+        race.against("rhoc", &[&[RHOC], arguments].concat())
     }
 
     /// Adds a peer: a program and its arguments.

@@ -13,6 +13,7 @@ fn the_commands_in_the_docs_print_what_is_shown() {
         .env("XDG_CONFIG_HOME", no_config)
         .env("RHOC_PATH", "")
         .env("NO_COLOR", "1")
+        .case("README.md")
         .case("docs/*.md");
 }
 
