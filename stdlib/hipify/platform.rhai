@@ -9,9 +9,15 @@ const HIP_MACROS = #{
     __HIP_PLATFORM_NVIDIA__: false, __HIP_PLATFORM_NVCC__: false,
 };
 
+// What only compilers for NVIDIA's GPUs define: nvcc, NVRTC, nvc++ and clang.
+const CUDA_MACROS = #{
+    "*CUDACC*": false, "*NVCC*": false, "*NVCOMPILER*": false, "*NVHPC*": false,
+    __CUDA__: false, __CUDA_ARCH__: false, __NVPTX__: false,
+};
+
 export const TESTS_HIP = source::assume(HIP_MACROS);
 // In a conditional that knows of HIP, CUDA's macros keep their meaning, and so are not set.
-export const ON_AMD = source::assume(HIP_MACROS + #{ __CUDACC__: false, __NVCC__: false, __CUDA_ARCH__: false });
+export const ON_AMD = source::assume(HIP_MACROS + CUDA_MACROS);
 
 // A project's own switches, such as `USE_ROCM`. Its build may not set them, so the branches that
 // they turn off are still converted. They are not worth findings, though.

@@ -198,6 +198,16 @@ fn a_conditional_that_knows_of_hip_keeps_its_nvidia_side() {
 }
 
 #[test]
+fn the_side_of_any_compiler_for_nvidia_stays() {
+    for name in ["__NVCOMPILER_CUDA__", "_NVHPC_CUDA", "__CUDACC_RTC__", "__CUDA__", "__NVPTX__"] {
+        let dual = format!(
+            "#if defined(__NVCC__) || defined({name})\ncudaFree(p);\n#elif defined(__HIP__)\n#endif\n"
+        );
+        assert_eq!(convert("a.cpp", &dual, &[]).stdout, dual);
+    }
+}
+
+#[test]
 fn the_c_headers_that_nvcc_supplied_are_included() {
     let run = convert("a.cu", "#include <cstring>\nvoid f() { assert(strlen(s)); }\n", &[]);
     assert_eq!(
