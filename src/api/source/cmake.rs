@@ -72,11 +72,11 @@ pub mod module {
         span.to_tokens(span.first().and_then(|at| span.document.source.assigned_variable(at)))
     }
 
-    /// Whether the span is the name in a CMake reference, `${name}` or `@name@`.
+    /// Whether the span is the name in a CMake reference, `${name}`, `$CACHE{name}` or `@name@`.
     #[rhai_fn(get = "is_read", pure)]
     pub fn is_read(span: &mut Span) -> bool {
         let (source, open) = (&span.document.source, span.tokens.start.wrapping_sub(1));
-        matches!(&*source.spelling(open), b"${" | b"@")
+        matches!(&*source.spelling(open), b"${" | b"$CACHE{" | b"@")
             && source.partner(open) == Some(span.tokens.end)
     }
 

@@ -112,7 +112,7 @@ impl<'a> CmakeLexer<'a> {
             && (byte.is_ascii_alphanumeric() || !self.ends_word(&rest[length..]))
         {
             length += match byte {
-                b'\\' => 2,
+                b'\\' => continuation(&rest[length..]).unwrap_or(2),
                 // Make's `$(name)` is plain text, parentheses and all.
                 b'$' => enclosed_name(&rest[length..], b"$(", b')').map_or(1, |name| name + 3),
                 _ => 1,
@@ -137,15 +137,20 @@ impl<'a> CmakeLexer<'a> {
             | ([b',', ..], Some(Parameters { has_name: true })) => true,
             // The option after a prefix such as `SHELL:` is a word of its own, and so is a label.
             ([b':', b'-' | b' ', ..], _) => true,
+            // A word goes on where the line does.
+            _ if let Some(length) = continuation(rest) => {
+                rest.get(length).is_none_or(|&next| is_space(next) || b"\"\\;$".contains(&next))
+            }
             _ => self.gap(rest) > 0,
         }
     }
 
-    /// The length of the white space character or line continuation that `rest` starts with.
+    /// The length of the white space, plain or escaped, or the continuation that `rest` starts with.
     #[inline]
     fn gap(&self, rest: &[u8]) -> usize {
         match rest {
-            [b'\\', b'\n' | b'\r', ..] if self.in_quotes => 2,
+            [b'\\', b't' | b'n' | b'r', ..] if self.in_quotes => 2,
+            [b'\\', ..] => continuation(rest).unwrap_or(0),
             &[byte, ..] => is_space(byte).into(),
             [] => 0,
         }
@@ -177,6 +182,11 @@ impl Iterator for CmakeLexer<'_> {
 /// A form feed is no space to CMake.
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
+}
+
+/// The length of the backslash and line end that `rest` starts with.
+fn continuation(rest: &[u8]) -> Option<usize> {
+    [&b"\\\n"[..], b"\\\r\n"].into_iter().find(|end| rest.starts_with(end)).map(<[u8]>::len)
 }
 
 /// If `rest` starts with `open`, a name and `close`, the length of the name.
@@ -234,6 +244,12 @@ mod tests {
     #[test]
     fn only_a_line_feed_ends_a_comment() {
         assert_eq!(lex("# a\rf()\r\ng(b\rc\x0Cd)"), "# a\rf()|g|(|b|c\x0Cd|)");
+    }
+
+    #[test]
+    fn escapes_part_words_only_where_they_stand_for_white_space() {
+        assert_eq!(lex(r#"f("a\tb\nc\\nd" e\ f)"#), r#"f|(|"|a|b|c\\nd|"|e\ f|)"#);
+        assert_eq!(lex("f(\"a,\\\r\nb\\\n c\")"), "f|(|\"|a,\\\r\nb|c|\"|)");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The structure of a CMake file: commands, their arguments, and the blocks around them.
 
+use std::iter::successors;
 use std::ops::Range;
 
 use bstr::ByteSlice;
@@ -9,6 +10,9 @@ use crate::primitives::lexer::{line_end, line_start};
 
 /// How deep brackets may nest, and blocks. Rules climb out of both, for each word that they match.
 const MAX_DEPTH: usize = 1000;
+
+/// How many words, references and expressions one item may join. Rules walk along these too.
+const MAX_PARTS: usize = 1000;
 
 /// Why a text cannot be read as CMake.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
@@ -25,6 +29,9 @@ pub enum CmakeFault {
     /// Brackets or blocks nest beyond the limit.
     #[error("this is nested more than {MAX_DEPTH} deep")]
     TooDeep,
+    /// An item is longer than the limit.
+    #[error("this joins more than {MAX_PARTS} words and references with no space or semicolon")]
+    TooLong,
 }
 
 /// A command, from its name through its `)`.
@@ -99,7 +106,8 @@ impl Source {
             Some((at, b'(')) => (at, CmakeFault::Unclosed("parenthesis")),
             Some((at, b'"')) => (at, CmakeFault::Unclosed("quote")),
             Some((at, _)) => (at, CmakeFault::Unclosed("bracket")),
-            None => (self.too_deep()?, CmakeFault::TooDeep),
+            None if let Some(at) = self.too_deep() => (at, CmakeFault::TooDeep),
+            None => (self.too_long()?, CmakeFault::TooLong),
         };
         Some((self.tokens[at].range().start, fault))
     }
@@ -113,6 +121,14 @@ impl Source {
         });
         let command = self.command_table().iter().find(|command| command.depth > MAX_DEPTH);
         bracket.or(command.map(|command| command.tokens.start))
+    }
+
+    fn too_long(&self) -> Option<usize> {
+        let continues_item = |at: usize| {
+            self.is_joined(at) && !matches!(self.tokens[at - 1].kind, Kind::Open | Kind::Punct)
+        };
+        let mut starts = (0..self.tokens.len()).filter(|&at| !continues_item(at));
+        starts.find(|&at| self.part_ends(at).nth(MAX_PARTS).is_some())
     }
 
     /// The first parenthesis, quote or bracket that has no partner.
@@ -145,12 +161,13 @@ impl Source {
     /// The end of the item that starts at `start`: all up to the next space or separator that is
     /// outside its own quotes, references and expressions.
     pub fn item_end(&self, start: usize) -> Option<usize> {
+        self.part_ends(start).last()
+    }
+
+    /// The end of each word, reference, expression or quotation of the item that starts at `start`.
+    fn part_ends(&self, start: usize) -> impl Iterator<Item = usize> {
         let step = |at: usize| self.unit_end(at).filter(|_| self.tokens[at].kind != Kind::Punct);
-        let mut end = step(start)?;
-        while let Some(longer) = step(end).filter(|_| self.is_joined(end)) {
-            end = longer;
-        }
-        Some(end)
+        successors(step(start), move |&end| step(end).filter(|_| self.is_joined(end)))
     }
 
     /// The item that `tokens` are part of. One that fills a pair of quotes includes them.
@@ -258,9 +275,12 @@ impl Source {
 
     /// The offsets of `tokens`, and of one separator beside them.
     fn with_separator(&self, tokens: Tokens) -> Range<usize> {
-        let Range { start, end } = self.offsets(tokens);
+        let Range { start, end } = self.offsets(tokens.clone());
+        // An escaped space or semicolon at the end of a word belongs to that word.
+        let word = self.tokens[..tokens.start].iter().rfind(|token| token.first != b';');
+        let gap = &self.text[word.map_or(0, |word| word.range().end)..start];
         let is_separator = |byte: &&u8| matches!(byte, b' ' | b'\t' | b';');
-        let before = self.text[..start].iter().rev().take_while(is_separator).count();
+        let before = gap.iter().rev().take_while(is_separator).count();
         if before > 0 && self.text[..start - before].last() != Some(&b'\n') {
             return start - before..end;
         }

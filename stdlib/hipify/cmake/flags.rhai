@@ -46,6 +46,7 @@ private fn convert(word, row) {
         }
         hip = for_value(row, value.unquoted.text);
         if hip == () { return; }
+        if hip == "" && row.hip != "" && "$" in value.text { row.help = `choose by its value, as VALUE:FLAG lists: ${row.hip}`; }
         // The value may look like a flag itself, as in `-Xptxas -G`.
         value.keep();
     }

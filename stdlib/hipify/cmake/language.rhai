@@ -30,7 +30,7 @@ fn enable_cxx(source) {
 private fn convert(word) {
     switch word.enclosing.first.next.text {
         "COMPILE_LANGUAGE" | "LINK_LANGUAGE" => return "HIP",
-        "COMPILE_LANG_AND_ID" | "LINK_LANG_AND_ID" => {
+        "COMPILE_LANG_AND_ID" | "LINK_LANG_AND_ID" if word.previous == ":" => {
             for id in word.enclosing.find("NVIDIA") { id.head().replace("Clang"); }
             return "HIP";
         }

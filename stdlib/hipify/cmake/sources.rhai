@@ -50,6 +50,7 @@ private fn lists_all_files(source, targets) {
         if command.kind == "command" && !includes_standard_module(command) { return false; }
     }
     for word in source.marked("device-source") {
+        if word.is_in_quotes && ";" in word.enclosing { return false; }
         switch word.command_name {
             "add_executable" | "add_library" | "target_sources" | "add_custom_command" => (),
             _ => return false,

@@ -1,6 +1,7 @@
 //! nvcc's flags, in each way that CMake lets people write them.
 
 use super::{becomes, check, stays};
+use crate::hipify::convert;
 use crate::support::{Sandbox, project};
 
 #[test]
@@ -35,6 +36,10 @@ fn host_flags_are_unwrapped_into_the_same_kind_of_list() {
         ("set(f \"-O2 -Xcompiler '-Wall -fPIC' -g\")", "set(f \"-O2 -Wall -fPIC -g\")"),
         (r"list(APPEND f -Xcompiler=-Wl\\,-z)", "list(APPEND f -Wl,-z)"),
         ("string(APPEND f -Xcompiler=-Wall,-fPIC)", "string(APPEND f \"-Wall -fPIC\")"),
+        (r"list(APPEND f -Xcompiler=-I/a\ b)", r#"list(APPEND f "-I/a\ b")"#),
+        (r#"set(f "-Xcompiler \"-g -DA=\\\"b\\\"\"")"#, r#"set(f "-g -DA=\\\"b\\\"")"#),
+        ("set(f \"-Xcompiler '-g \\\n -O2'\")", "set(f \"-g -O2\")"),
+        ("string(APPEND f -Xcompiler [[-g -O2]])", "string(APPEND f [[-g -O2]])"),
         ("f(\"SHELL:-Xcompiler ${host}\")", "f(\"SHELL:${host}\")"),
     ] {
         check(before, after, &[]);
@@ -45,6 +50,11 @@ fn host_flags_are_unwrapped_into_the_same_kind_of_list() {
 fn a_flag_is_not_parted_from_a_value_that_comes_later() {
     let text = "list(APPEND f -gencode)\nlist(APPEND f arch=compute_70,code=sm_70)\n";
     check(text, text, &[(1, "nvcc-flag")]);
+}
+
+#[test]
+fn a_flag_whose_value_only_cmake_knows_does_not_go_in_silence() {
+    convert("CMakeLists.txt", "set(f -O2 -ftz=${flush})", &[]).says("warning[nvcc-flag]");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The corners of CMake's language, and files that are not in it.
 
 use super::{becomes, check, stays};
+use crate::hipify::convert;
 use crate::mutate::damaged_texts;
 use crate::support::Sandbox;
 
@@ -26,6 +27,29 @@ fn a_variable_is_not_the_language_or_property_of_its_name() {
 }
 
 #[test]
+fn an_escape_means_what_it_does_to_cmake() {
+    becomes(r"set(f a\  -dlto b\; -dlto)", r"set(f a\  b\;)");
+    becomes(r#"set(f "-g\t-lineinfo")"#, r#"set(f "-g\t-gline-tables-only")"#);
+    becomes("set(f \"-g -gencode arch=compute_70,\\\ncode=sm_70 -O2\")", "set(f \"-g -O2\")");
+    stays("set(f \"-dlto\\\nption\")");
+}
+
+#[test]
+fn a_cache_reference_reads_its_variable() {
+    check(
+        "set(a $CACHE{CUDA_LIBRARIES})\n",
+        "find_package(hip CONFIG REQUIRED)\nset(a hip::host)\n",
+        &[],
+    );
+}
+
+#[test]
+fn files_in_a_quoted_list_are_left_for_cmake_to_find() {
+    let run = convert("CMakeLists.txt", "project(p CUDA)\nadd_library(t \"a.cu;b.cu\")\n", &[]);
+    assert!(run.stdout.contains("hip_adopt_cu_files"));
+}
+
+#[test]
 fn comments_between_dropped_flags_stay() {
     becomes(
         "set(f -O2\n  -dlto # one\n  # -two\n  -dlto\n  -g)\n",
@@ -45,6 +69,7 @@ fn what_cmake_cannot_read_is_an_error_at_its_place() {
         ("f()\rg()\r", "error[cmake-syntax]: lines end in a carriage return alone"),
         (&format!("f{brackets}"), "1:1002: error[cmake-syntax]: this is nested more than 1000"),
         (&blocks, "1002:1: error[cmake-syntax]: this is nested more than 1000"),
+        (&format!("f({})", "${a}".repeat(1001)), "1:3: error[cmake-syntax]: this joins more than"),
     ] {
         let sandbox = Sandbox::with(&[("a.cmake", text)]);
         sandbox.rhoc(&["hipify", "a.cmake", "--message-format", "short"]).exits(2).says(place);
@@ -61,7 +86,7 @@ fn damaged_projects(count: usize) -> Vec<Vec<u8>> {
     #[rustfmt::skip]
     let words = [
         " ", ";", "\"\"", " () ", "${", "}", "$<", ">", ":", "@a@", "$(a)", " [[a]] ", " #[[a]] ", " # a\n",
-        "\\", "=", "'", " -Xcompiler ", " -arch ", " -dlto ", " CUDA ", " ${CUDA_LIBRARIES} ",
+        "\\", "\\ ", "\\\n", "=", "'", " -Xcompiler ", " -arch ", " -dlto ", " CUDA ", " ${CUDA_LIBRARIES} ",
         " CUDA_INCLUDE_DIRS ", " CUDA_SEPARABLE_COMPILATION ", " CMAKE_CUDA_ARCHITECTURES ", " a.cu ",
     ];
     damaged_texts(original.as_bytes(), &words, count)
