@@ -15,7 +15,7 @@ fn main(args) {
         console::write(exports::markdown(reference::modules()));
     } else if args.definitions != () {
         import "doc/export" as exports;
-        let files = exports::definitions(reference::described(library::modules()));
+        let files = exports::definitions(reference::described(library::primitives(), library::modules()));
         for name in files.keys() { fs::write(fs::path(args.definitions).join(name), files[name]); }
     } else if args.name != () {
         reference::explain(args.name);

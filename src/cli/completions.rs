@@ -3,7 +3,8 @@
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
-use crate::host::{Host, Status};
+use crate::host::{Host, Script, Status};
+use crate::io::diagnostic::Diagnostic;
 
 pub fn command() -> Command {
     let shell = Arg::new("SHELL").required(true).value_parser(value_parser!(Shell));
@@ -18,7 +19,7 @@ pub fn run(host: &Host, matches: &ArgMatches) -> Status {
     let console = &host.session().console;
     let mut parser = super::parser_with_scripts(host, |name, script| {
         // A broken script must not cost the others their completion.
-        host.parser(name, script).unwrap_or_else(|_| {
+        parser_of(host, name, script).unwrap_or_else(|_| {
             console.message(&format!("`rhoc {name}` fails to load, so its options are left out\n"));
             super::summary(name, script)
         })
@@ -27,4 +28,20 @@ pub fn run(host: &Host, matches: &ArgMatches) -> Status {
     clap_complete::generate(shell, &mut parser, env!("CARGO_PKG_NAME"), &mut text);
     console.write(&text);
     host.finish(Ok(Status::Success), false)
+}
+
+/// A shell waits for this at each start, so only what comes before `fn main` is loaded if that will do.
+fn parser_of(host: &Host, name: &str, script: &Script) -> Result<Command, Diagnostic> {
+    let head = script.text.split("\nfn main(").next().filter(|head| head.contains("fn cli("));
+    let light = head.map(|head| Script::new(&script.label, without_unused_imports(head)));
+    light.and_then(|it| host.parser(name, &it).ok()).map_or_else(|| host.parser(name, script), Ok)
+}
+
+fn without_unused_imports(code: &str) -> String {
+    let is_used = |line: &&str| {
+        let import = line.trim_end().strip_prefix("import ").and_then(|it| it.strip_suffix(';'));
+        let alias = import.and_then(|import| import.rsplit_once(" as "));
+        alias.is_none_or(|(_, alias)| code.contains(&format!("{alias}::")))
+    };
+    code.split_inclusive('\n').filter(is_used).collect()
 }

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::fmt;
 
-use rhai::{AST, Engine, FnAccess, FnNamespace, FuncInfo, is_valid_identifier};
+use rhai::{AST, Engine, FnAccess, FnNamespace, FuncInfo, FuncMetadata, is_valid_identifier};
 
 /// How a function is written in a script.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -46,10 +46,13 @@ pub fn native(engine: &Engine) -> Vec<Function> {
     native_where(engine, |_, _| true)
 }
 
-/// As [`native`], for those that are wanted, given their module and the name that they have in Rhai.
-pub fn native_where(engine: &Engine, is_wanted: impl Fn(&str, &str) -> bool) -> Vec<Function> {
+/// As [`native`], for those that are wanted, given their module and what Rhai knows of them.
+pub fn native_where(
+    engine: &Engine,
+    is_wanted: impl Fn(&str, &FuncMetadata) -> bool,
+) -> Vec<Function> {
     let wanted = |info: FuncInfo| {
-        is_wanted(&info.namespace, &info.metadata.name).then(|| Function::native(info))?
+        is_wanted(&info.namespace, info.metadata).then(|| Function::native(info))?
     };
     let mut all = engine.collect_fn_metadata(None, wanted, true);
     all.sort_by_cached_key(|function| (function.module.clone(), function.to_string()));
@@ -96,10 +99,6 @@ pub fn without_markers<'a>(comments: impl IntoIterator<Item = &'a str>) -> Strin
 impl Function {
     fn native(info: FuncInfo) -> Option<Self> {
         let metadata = info.metadata;
-        let parameter = |text: &str| {
-            let (name, rust) = text.split_once(':').unwrap_or((text, ""));
-            (name.trim().trim_start_matches("mut ").to_owned(), script_type(rust))
-        };
         let declared = metadata.params_info.iter().take(metadata.num_params);
         let parameters: Vec<_> = declared.map(|text| parameter(text)).collect();
         let is_global = info.namespace.is_empty() || metadata.namespace == FnNamespace::Global;
@@ -167,6 +166,12 @@ impl fmt::Display for Function {
             Form::Operator => write!(f, "{owner} {name} {}{arrow}", self.list_from(1)),
         }
     }
+}
+
+/// The name and the type, as scripts know them, of a parameter that a native function declares.
+pub fn parameter(declared: &str) -> (String, String) {
+    let (name, rust) = declared.split_once(':').unwrap_or((declared, ""));
+    (name.trim().trim_start_matches("mut ").to_owned(), script_type(rust))
 }
 
 /// What scripts call a type that a native function declares.

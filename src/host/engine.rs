@@ -55,9 +55,8 @@ pub fn new(session: &Arc<Session>, loader: &Arc<Loader>) -> Engine {
 /// An engine that runs nothing, but knows each native function's module, parameters and comment.
 pub fn documented(loader: &Arc<Loader>) -> Engine {
     let mut engine = Engine::new();
-    for Native { name, manifests, doc } in native_modules() {
+    for Native { name, manifests, .. } in native_modules() {
         let mut module = Module::new();
-        module.set_doc(doc());
         for manifest in manifests {
             manifest.init_eager(&mut module);
             manifest.functions.iter().for_each(|function| function.register_into(&mut module));
@@ -68,7 +67,7 @@ pub fn documented(loader: &Arc<Loader>) -> Engine {
     engine
 }
 
-fn native_modules() -> impl Iterator<Item = Native> {
+pub fn native_modules() -> impl Iterator<Item = Native> {
     static HOST_MODULES: &[Native] = &[
         native!("arguments", arguments::bindings::module),
         native!("lazy", lazy::module),

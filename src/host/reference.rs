@@ -2,45 +2,55 @@
 
 use std::sync::Arc;
 
-use rhai::{Array, Dynamic, Engine, Map, Scope};
+use rhai::{Array, Dynamic, Engine, FuncMetadata, Map, Scope};
 
 use super::catalog::{self, Function};
-use super::engine::documented;
+use super::engine::{documented, native_modules};
 use super::loader::Loader;
+use super::resources;
 use crate::api::ScriptResult;
 use crate::api::convert::to_array;
 
 /// A map per native module, in order of name.
-pub fn primitives(loader: &Arc<Loader>) -> ScriptResult<Array> {
-    let engine = documented(loader);
-    // The engine tells a module's own doc comment in no other form.
-    let described = engine.gen_fn_metadata_to_json(false).map_err(|cause| cause.to_string())?;
-    let described: serde_json::Value = serde_json::from_str(&described).unwrap_or_default();
-    let functions = catalog::native_where(&engine, |module, _| !module.is_empty());
+pub fn primitives(loader: &Arc<Loader>) -> Array {
+    native(loader, |module, _| !module.is_empty())
+}
+
+/// The same, with only the functions that `word` could mean: those of that name, Rhai's own
+/// included, and those of the module or the type of that name.
+pub fn primitives_about(loader: &Arc<Loader>, word: &str) -> Array {
+    let is_type = word.starts_with(char::is_uppercase);
+    let is_on_type = |function: &FuncMetadata| {
+        function.params_info.first().is_some_and(|first| catalog::parameter(first).1 == word)
+    };
+    native(loader, |module, function| {
+        let name = function.name.trim_start_matches("get$").replace("index$get$", "[]");
+        name == word || !module.is_empty() && (module == word || is_type && is_on_type(function))
+    })
+}
+
+fn native(loader: &Arc<Loader>, is_wanted: impl Fn(&str, &FuncMetadata) -> bool) -> Array {
+    let functions = catalog::native_where(&documented(loader), is_wanted);
     let modules = functions.chunk_by(|a, b| a.module == b.module).map(|functions| {
         let name = &functions[0].module;
-        module(
-            name,
-            catalog::without_markers(described["modules"][name]["doc"].as_str()),
-            functions,
-        )
+        let doc = match native_modules().find(|native| native.name == name) {
+            Some(native) => (native.doc)(),
+            None => resources::module(loader).doc().to_owned(),
+        };
+        module(name, catalog::without_markers([&*doc]), functions)
     });
-    Ok(modules.collect())
+    modules.collect()
 }
 
 /// The library's module `name`, or `()` if it does not compile: that is reported when it is used.
 pub fn scripted(engine: &Engine, loader: &Loader, name: &str) -> ScriptResult<Dynamic> {
     let script = loader.find(name)?;
-    let Ok(ast) = loader.compile(engine, &Scope::new(), &script) else { return Ok(Dynamic::UNIT) };
+    // The bodies of functions are most of the parsing, and a bundled module indents nothing else.
+    let unindented = || script.text.split_inclusive('\n').filter(|line| !line.starts_with(' '));
+    let outline = script.is_bundled().then(|| engine.compile(String::from_iter(unindented())).ok());
+    let ast = outline.flatten().or_else(|| loader.compile(engine, &Scope::new(), &script).ok());
+    let Some(ast) = ast else { return Ok(Dynamic::UNIT) };
     Ok(module(name, script.description(), &catalog::scripted(name, &ast)))
-}
-
-/// Rhai's own functions called `name`, as a module that has no name.
-pub fn built_in(name: &str) -> Dynamic {
-    let is_wanted = |module: &str, own: &str| module.is_empty() && own.ends_with(name);
-    let mut functions = catalog::native_where(&Engine::new(), is_wanted);
-    functions.retain(|function| function.name == name);
-    module("", String::new(), &functions)
 }
 
 fn module(name: &str, doc: String, functions: &[Function]) -> Dynamic {

@@ -112,10 +112,15 @@ fn add_reference(module: &mut Module, loader: &Arc<Loader>) {
             reference::scripted(context.engine(), &own, name)
         });
 
-    FuncRegistration::new("describe_built_in")
-        .with_params_info(["function: &str", "Dynamic"])
-        .with_comments(["/// As `describe`, for Rhai's own functions of one name."])
-        .set_into_module(module, reference::built_in);
+    let own = loader.clone();
+    FuncRegistration::new("primitives_about")
+        .with_volatility(true)
+        .with_params_info(["word: &str", "Array"])
+        .with_comments([
+            "/// As `primitives`, with only the functions of that name, module or type. Rhai's own",
+            "/// are in a module that has no name.",
+        ])
+        .set_into_module(module, move |word: &str| reference::primitives_about(&own, word));
 
     let own = loader.clone();
     FuncRegistration::new("primitives")

@@ -3,32 +3,25 @@ import "doc/examples" as examples;
 
 /// The primitives, and the library's modules other than the inner parts of the bundled tools.
 fn modules() {
-    described(examples::without_inner(library::modules()))
+    described(library::primitives(), examples::without_inner(library::modules()))
 }
 
-/// The primitives and the modules `names`, as `library::describe` gives them.
-fn described(names) {
-    let all = library::primitives() + names.par_map(|name| library::describe(name));
+/// The `primitives` and the modules `names`, as `library::describe` gives them.
+fn described(primitives, names) {
     let units = [];
-    for unit in all {
-        if unit == () { continue; }
-        let functions = [];
-        for function in unit.functions {
-            // Every value can be printed, so these would only be clutter.
-            if function.name != "to_string" && function.name != "to_debug" { functions.push(function); }
-        }
-        if !functions.is_empty { units.push(#{ name: unit.name, doc: unit.doc, functions: functions }); }
+    for unit in take(primitives) + names.par_map(|name| library::describe(name)) {
+        // Every value can be printed, so these would only be clutter.
+        unit?.functions.retain(|| this.name != "to_string" && this.name != "to_debug");
+        if unit != () && !unit.functions.is_empty { units.push(take(unit)); }
     }
-    units
+    take(units)
 }
 
 /// Prints each module, with its purpose and the names of its functions.
 fn list() {
     for unit in modules() {
-        let names = [];
-        for function in unit.functions { names.push(function.name); }
         say(`${unit.name}: ${first_sentence(unit.doc)}`);
-        say(indented(distinct(names).join(" ")));
+        say(indented(distinct(unit.functions.fill("@name@ ").words).join(" ")));
     }
     say("\n`rhoc doc NAME` explains a module or a function. For Rhai itself, see https://rhai.rs/book/.");
 }
@@ -47,11 +40,13 @@ fn topics() {
 fn explain(name) {
     let name = name.trimmed() - "()";
     let word = name.split(".")[-1].split("::")[-1];
-    let all = described(candidates(name, word));
-    let rhai = library::describe_built_in(word);
-    // Rhai has some functions once for each of a dozen types of number.
-    rhai.functions.truncate(4);
-    all.push(rhai);
+    let primitives = library::primitives_about(word);
+    // Rhai's own come last. It has some once for each of a dozen types of number.
+    if primitives.get(0)?.name == "" {
+        primitives[0].functions.truncate(4);
+        primitives.push(primitives.shift());
+    }
+    let all = described(primitives, candidates(name, word));
     let pages = summaries(all, name) + entries(all, name);
     // `file.kernels` means the method, whatever the variable is called.
     if pages.is_empty { pages = entries(all, name.split(".")[-1]); }
@@ -62,15 +57,17 @@ fn explain(name) {
 }
 
 /// The modules that are worth compiling: the one that `name` starts with, even if it is an inner
-/// one, and those that may define `word`.
+/// one, and those that define `word`.
 private fn candidates(name, word) {
+    let start = name.split("::")[0];
     let named = [];
     let defining = [];
     for path in library::modules() {
-        if is_called(path, name.split("::")[0]) {
+        if path.ends_with(start) && is_called(path, start) {
             named.push(path);
-        } else if library::read(`${path}.rhai`).find(`${word}(`, 0) != () {
-            defining.push(path);
+        } else if start == name {
+            let text = library::read(path + ".rhai");
+            if text.find(`fn ${word}(`, 0) != () || text.find(`".${word}(`, 0) != () { defining.push(path); }
         }
     }
     named + examples::without_inner(defining)

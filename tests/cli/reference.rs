@@ -36,6 +36,8 @@ fn a_name_is_found_however_it_is_written() {
         ("fs::read_text", "fs::read_text(path) -> string"),
         ("fs", "Files and folders."),
         ("Table", "Table.sorted(keys) -> Table"),
+        ("Source", "Source.includes -> array"),
+        ("file.kernels", "// prompt/file"),
         ("rows.sorted()", "let rows = table::of("),
         ("rocm/gpu", "import \"rocm/gpu\" as gpu;"),
         ("prompt/names", "names::readers()"),

@@ -122,3 +122,15 @@ fn every_shell_gets_the_options_of_scripts() {
         );
     }
 }
+
+#[test]
+fn completion_finds_options_wherever_a_script_declares_them() {
+    let late =
+        "fn cli() { later() }\nfn main(args) {}\nfn later() { command().flag(`after-main`, ``) }";
+    let last = "fn main(args) {}\nfn cli() { command().flag(`cli-last`, ``) }";
+    let sandbox = Sandbox::with(&[("team/late.rhai", late), ("team/last.rhai", last)]);
+    let script = sandbox.rhoc(&["--lib", "team", "completions", "bash"]).exits(0).stdout;
+    for option in ["--after-main", "--cli-last", "--shader-engines", "--print-stats-csv"] {
+        assert!(script.contains(option), "{option}");
+    }
+}
