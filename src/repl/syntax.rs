@@ -157,6 +157,8 @@ pub struct Entry {
     /// After the last token that is whole.
     cursor: Cursor,
     ends_in_operator: bool,
+    /// Whether the string or comment that is open there, if one is, can go on in the next line.
+    unclosed_goes_on: Option<bool>,
 }
 
 impl Entry {
@@ -169,7 +171,23 @@ impl Entry {
     /// Adds whole lines.
     pub fn push(&mut self, lines: &str) {
         self.text += lines;
-        while let Some(token) = self.cursor.peek(&self.text).filter(|token| !token.is_unclosed) {
+        // All after the cursor is read again, so only when these lines can make a difference.
+        let matters = match self.unclosed_goes_on {
+            Some(true) => ["`", "${", "*/", "\"#"].iter().any(|end| lines.contains(end)),
+            _ => !lines.trim().is_empty(),
+        };
+        if matters {
+            self.unclosed_goes_on = self.read_on();
+        }
+    }
+
+    fn read_on(&mut self) -> Option<bool> {
+        loop {
+            let token = self.cursor.peek(&self.text)?;
+            if token.is_unclosed {
+                // A plain string cannot go on, so the parser may as well say so now.
+                return Some(self.cursor.resumes_text || !token.text.starts_with(['"', '\'']));
+            }
             self.cursor.pass(&token);
             if token.kind != Kind::Comment {
                 self.ends_in_operator = token.kind == Kind::Operator && token.text != ";";
@@ -183,12 +201,8 @@ impl Entry {
 
     /// Whether it is code in which something is open, or which ends in an operator.
     pub fn needs_more(&self) -> bool {
-        match self.cursor.peek(&self.text) {
-            _ if self.text.trim_start().starts_with(':') => false,
-            // A plain string cannot go on, so the parser may as well say so now.
-            Some(unclosed) => self.cursor.resumes_text || !unclosed.text.starts_with(['"', '\'']),
-            None => !self.cursor.open.is_empty() || self.ends_in_operator,
-        }
+        let is_open = !self.cursor.open.is_empty() || self.ends_in_operator;
+        !self.text.trim_start().starts_with(':') && self.unclosed_goes_on.unwrap_or(is_open)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Values for people: records as tables, documents as trees, bytes as hex dumps.
 //!
-//! The private functions are methods of a page: its `width`, the lines that it has `left`, and what
+//! Most private functions are methods of a page: its `width`, the lines that it has `left`, and what
 //! it has had to leave out, as `cuts`.
 import "prompt/data" as data;
 
@@ -11,27 +11,30 @@ const ADDRESSES = ["address", "offset", "entry", "flags"];
 const NARROWEST = 28;
 // In a tree, a long table or dump takes at most this many lines.
 const NESTED_LINES = 8;
+// A longer array gets a line for each item.
+const INLINE_ITEMS = 16;
 
 /// Prints a value on a page that has no edges.
 fn in_full(value) {
     let page = #{ width: global::UNLIMITED, left: global::UNLIMITED, cuts: [] };
-    page.top(value);
+    page.top(take(value));
 }
 
 /// Prints a value on a page that suits a terminal, and then what was left out, with `remedy`.
 fn fitted(value, width, height, remedy) {
     let page = #{ width: max(width, 40), left: max(2 * height - 4, 20), cuts: [] };
-    if type_of(value) != "map" { page.left = max(height - 4, 12); }
-    page.top(value);
-    if type_of(value) in ["Elf", "Header", "Source"] { print(`… ``:help ${type_of(value)}`` lists its parts`); }
+    let type = type_of(value);
+    if type != "map" { page.left = max(height - 4, 12); }
+    page.top(take(value));
+    if type in ["Elf", "Header", "Source"] { print(`… ``:help ${type}`` lists its parts`); }
     if !page.cuts.is_empty { print(`… ${page.cuts.join(", ")}; ${remedy}`.wrapped(page.width).join("\n")); }
 }
 
 private fn top(value) {
     if type_of(value) == "string" { return this.text(value); }
-    if data::is_records(value) { return this.records(value, "", this.left); }
-    let short = inline(value, "");
-    if short != () { this.line(short); } else { this.block(value, "", 0); }
+    if type_of(value) == "array" && value.is_records() { return this.records(take(value), "", this.left); }
+    let short = value.inline("");
+    if short != () { this.line(short); } else { this.block(take(value), "", 0); }
 }
 
 private fn cut(what) {
@@ -68,25 +71,26 @@ private fn block(value, indent, depth) {
         "Table" => return this.grid(value, indent, lines),
         "Bytes" => return this.dump(value, indent, lines),
         "blob" => return this.dump(bytes::of(value), indent, lines),
-        "array" if data::is_records(value) && value.all(|row| row.values().all(|cell| inline(cell, "") != ())) =>
-            return this.records(value, indent, lines),
+        "array" if value.is_records() && value.all(|| this.values().all(|| this.inline("") != ())) =>
+            return this.records(take(value), indent, lines),
     }
     let is_map = type_of(value) == "map" || type_of(value) == "Msgpack" && value.kind == "map";
     let keys = if is_map { value.keys().map(|key| `${scalar(key)}`) };
-    let items = if is_map { value.values() } else if type_of(value) == "array" { value } else { value.items() };
+    let items = if is_map { value.values() } else if type_of(value) == "array" { take(value) } else { value.items() };
     let order = [];
     for index in 0..min(items.len, this.left + 100) { order.push(index); }
     if type_of(value) == "map" {
         // A map has no order of its own, so what fits on a line comes first.
+        value = ();
         order.retain(|index| !(keys[index].starts_with("_") && type_of(items[index]) == "Fn"));
-        order += order.drain(|index| inline(items[index], "") == ());
+        order += order.drain(|index| items[index].inline("") == ());
     }
     for index in order {
         if this.left <= 0 { return this.cut("more lines"); }
         let label = if is_map { keys[index] } else { `[${index}]` };
-        let short = inline(items[index], label);
+        let short = items[index].inline(label);
         this.line(if short == () { `${indent}${label}:` } else { `${indent}${label}: ${short}` });
-        if short == () { this.block(items[index], indent + "  ", depth + 1); }
+        if short == () { this.block(items[index].take(), indent + "  ", depth + 1); }
     }
 }
 
@@ -98,15 +102,18 @@ private fn dump(contents, indent, lines) {
     if shown < contents.len { this.cut(`${contents.len - shown} more bytes`); }
 }
 
-private fn records(all, indent, lines) {
-    let rows = all.extract(0, max(lines - 1, 1));
-    if rows.len < all.len { this.cut(`${all.len - rows.len} more rows`); }
+private fn records(rows, indent, lines) {
+    let left_out = rows.len - max(lines - 1, 1);
+    if left_out > 0 {
+        this.cut(`${left_out} more rows`);
+        rows.truncate(rows.len - left_out);
+    }
     for index in 0..rows.len {
         for key in rows[index].keys() {
-            if type_of(rows[index][key]) !in ["i64", "f64", "string", "()"] { rows[index][key] = summary(rows[index][key]); }
+            if type_of(rows[index][key]) !in ["i64", "f64", "string", "()"] { rows[index][key] = summary(rows[index][key].take()); }
         }
     }
-    this.grid(data::as_table(rows), indent, lines);
+    this.grid(data::as_table(take(rows)), indent, lines);
 }
 
 private fn grid(all, indent, lines) {
@@ -155,7 +162,7 @@ private fn abridged(text, width) {
 }
 
 private fn is_address(name) {
-    global::ADDRESSES.some(|word| name == word || name.ends_with(`_${word}`) || name == `.${word}`)
+    name.split("_")[-1] - "." in global::ADDRESSES
 }
 
 private fn with_addresses(rows) {
@@ -179,32 +186,34 @@ private fn scalar(value) {
     if type_of(value) == "Msgpack" && value.kind !in ["map", "array"] { value.decode() } else { value }
 }
 
-/// The value on one line, under the key `name`; or () if it needs more.
-private fn inline(value, name) {
-    let value = scalar(value);
-    switch type_of(value) {
+/// The value `this` on one line, under the key `name`; or () if it needs more.
+private fn inline(name) {
+    switch type_of(this) {
         "()" => "()",
-        "i64" => if is_address(name) && value >= 0 { `0x${value.to_hex()}` } else { `${value}` },
-        "string" => if value == "" || value != value.trimmed() { value.to_debug() } else { value },
-        "map" => if value.len() == 0 { "#{}" },
-        "Table" => if value.names.is_empty { "an empty table" },
-        "Bytes" | "blob" => if value.len == 0 { "no bytes" },
+        "i64" => if name != "" && is_address(name) && this >= 0 { `0x${this.to_hex()}` } else { `${this}` },
+        "string" => if this == "" || this != this.trimmed() { this.to_debug() } else { this },
+        "map" => if this.len() == 0 { "#{}" },
+        "Table" => if this.names.is_empty { "an empty table" },
+        "Bytes" | "blob" => if this.len == 0 { "no bytes" },
         "Fn" => "a function",
-        "Msgpack" if value.kind == "map" => if value.len == 0 { "#{}" },
-        "Msgpack" | "array" => {
-            if value.len > 16 { return; }
-            let items = if type_of(value) == "array" { value } else { value.items().map(|item| scalar(item)) };
-            if items.some(|item| type_of(item) in ["map", "array", "Msgpack", "Table", "Bytes", "blob"]) { return; }
-            let words = items.map(|item| if type_of(item) == "string" { item.to_debug() } else { inline(item, "") });
+        "Msgpack" => switch this.kind {
+            "map" => if this.len == 0 { "#{}" },
+            "array" => if this.len <= global::INLINE_ITEMS { this.items().map(|item| scalar(item)).inline("") },
+            _ => this.decode().inline(name),
+        },
+        "array" => {
+            if this.len > global::INLINE_ITEMS { return; }
+            if this.some(|| type_of(this) in ["map", "array", "Msgpack", "Table", "Bytes", "blob"]) { return; }
+            let words = this.map(|item| if type_of(item) == "string" { item.to_debug() } else { item.inline("") });
             let text = `[${words.join(", ")}]`;
             if text.len <= 78 { text }
         }
-        _ => data::described(value),
+        _ => data::described(this),
     }
 }
 
 /// What stands for a value in a cell.
 private fn summary(value) {
     let unit = #{ Bytes: "bytes", blob: "bytes", Table: "rows", map: "keys" }.get(type_of(value)) ?? "items";
-    inline(value, "") ?? `<${if type_of(value) == "Msgpack" { value.len } else { value.len() }} ${unit}>`
+    value.inline("") ?? `<${if type_of(value) == "Msgpack" { value.len } else { value.len() }} ${unit}>`
 }

@@ -65,6 +65,15 @@ fn deep_nesting_is_refused_or_cut() {
 }
 
 #[test]
+fn records_that_share_no_key_are_not_spread_into_a_huge_table() {
+    let records: Vec<_> = (0..5000).map(|n| format!("{{\"k{n}\": 1}}")).collect();
+    let sandbox = Sandbox::with(&[("sparse.json", &format!("[{}]", records.join(",")))]);
+    sandbox.rhoc(&["eval", "file", "sparse.json"]).exits(2).says("too-large");
+    let run = sandbox.rhoc(&["eval", "file", "sparse.json", "--format", "json"]).exits(0);
+    assert!(run.stdout.contains("\"k4999\": 1"));
+}
+
+#[test]
 fn no_damaged_entry_ends_the_prompt() {
     let entries = [
         "file.kernels(\"gfx1100\").filter(\"lds > 0 && name ~ 'a'\").rows().map(|row| row.vgpr)",

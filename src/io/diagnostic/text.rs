@@ -1,5 +1,7 @@
 //! Diagnostics for people.
 
+use std::borrow::Cow;
+
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 
 use super::{Diagnostic, Place, Severity, printable};
@@ -7,9 +9,13 @@ use super::{Diagnostic, Place, Severity, printable};
 /// How many places of a repeated finding are named before the rest are only counted.
 const REPEATS_SHOWN: usize = 8;
 
+/// How many bytes are shown at each end of a long message.
+const END_SHOWN: usize = 500;
+
 pub fn short(diagnostic: &Diagnostic) -> String {
     let Diagnostic(details) = diagnostic;
-    let title = format!("{}[{}]: {}", details.severity.name(), details.code, details.message);
+    let message = abridged(&details.message);
+    let title = format!("{}[{}]: {message}", details.severity.name(), details.code);
     let line = |text: &str| format!("{}\n", printable(text));
     match diagnostic.place {
         Some(_) => diagnostic.places().map(|place| line(&format!("{place}: {title}"))).collect(),
@@ -24,9 +30,9 @@ pub fn human(diagnostic: &Diagnostic, colour: bool) -> String {
         Severity::Error => Level::ERROR,
     };
     let repeats = repeats(diagnostic).map(|text| Level::NOTE.message(text));
-    let help = diagnostic.help.as_deref().map(|help| Level::HELP.message(printable(help)));
+    let help = diagnostic.help.as_deref().map(|help| Level::HELP.message(abridged(help)));
     let main = level
-        .primary_title(printable(&diagnostic.message))
+        .primary_title(abridged(&diagnostic.message))
         .id(printable(&diagnostic.code))
         .elements(diagnostic.place.iter().map(element))
         .elements(repeats)
@@ -37,6 +43,16 @@ pub fn human(diagnostic: &Diagnostic, colour: bool) -> String {
     let report: Vec<_> = [main].into_iter().chain(related).collect();
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&report) + "\n\n"
+}
+
+/// A message that quotes its input can be as long as that. Its cause is at one end or the other.
+fn abridged(text: &str) -> Cow<'_, str> {
+    if text.len() <= 4 * END_SHOWN {
+        return printable(text);
+    }
+    let start = &text[..text.floor_char_boundary(END_SHOWN)];
+    let end = &text[text.floor_char_boundary(text.len() - END_SHOWN)..];
+    format!("{}…{}", printable(start), printable(end)).into()
 }
 
 fn element(place: &Place) -> Element<'_> {
@@ -72,6 +88,15 @@ mod tests {
 
     use super::*;
     use crate::primitives::lexer::LineIndex;
+
+    #[test]
+    fn a_huge_message_keeps_its_two_ends() {
+        let diagnostic = Diagnostic::error("code", format!("in `{}`: cause", "é".repeat(100_000)));
+        for shown in [short(&diagnostic), human(&diagnostic, false)] {
+            assert!(shown.starts_with("error[code]: in `é") && shown.contains("é`: cause"));
+            assert!(shown.len() < 2000);
+        }
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]

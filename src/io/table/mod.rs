@@ -73,9 +73,12 @@ pub struct Table {
 impl Table {
     /// A table of these columns. Of two with the same name, the later one is kept.
     pub fn new<N: Into<String>>(columns: impl IntoIterator<Item = (N, Column)>) -> Result<Self> {
-        columns
-            .into_iter()
-            .try_fold(Self::default(), |table, (name, cells)| table.with(name, cells))
+        let mut places = foldhash::HashMap::default();
+        columns.into_iter().try_fold(Self::default(), |table, (name, column)| {
+            let name = name.into();
+            let place = *places.entry(name.clone()).or_insert(table.columns.len());
+            table.with_at(place, name, column)
+        })
     }
 
     /// A table of rows that each have one cell per name.
@@ -152,15 +155,20 @@ impl Table {
     }
 
     /// Adds a column at the end, or replaces the one of that name in its place.
-    pub fn with(mut self, name: impl Into<String>, column: Column) -> Result<Self> {
+    pub fn with(self, name: impl Into<String>, column: Column) -> Result<Self> {
         let name = name.into();
+        let place = self.names().take_while(|known| *known != name).count();
+        self.with_at(place, name, column)
+    }
+
+    fn with_at(mut self, place: usize, name: String, column: Column) -> Result<Self> {
         if self.columns.is_empty() {
             self.len = column.len();
         }
         if column.len() != self.len {
             return Err(Error::Ragged { name, found: column.len(), expected: self.len });
         }
-        match self.columns.iter_mut().find(|(known, _)| *known == name) {
+        match self.columns.get_mut(place) {
             Some((_, old)) => *old = column,
             None => self.columns.push((name, column)),
         }
