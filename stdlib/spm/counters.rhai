@@ -25,7 +25,7 @@ private fn plain(blocks, words) {
     let counters = [];
     for name in words {
         let block = name.split("_")[0];
-        if block == name || !(block in known) { return; }
+        if block == name || !(block in known) || name.bytes > list::MAX_WORD { return; }
         counters.push(#{ name: name, label: name, block: block, instance: 0, event: () });
     }
     take(counters)

@@ -2,7 +2,9 @@
 
 // Several times what the largest chip has, at every instance.
 const MAX_COUNTERS = 20000;
-const MAX_BYTES = 4194304;
+const MAX_BYTES = 1 << 20;
+// The views repeat a name for each instance and engine.
+export const MAX_WORD = 200;
 
 /// The words of a source, which is a `text` and the `path` that it came from, or `()`.
 fn words(source) {
@@ -10,7 +12,7 @@ fn words(source) {
         throw error("not-text", "this is not a counter list: it holds zero bytes").at(source.path)
             .help("save it as UTF-8 text");
     }
-    if source.text.bytes > global::MAX_BYTES { throw error("too-many-counters", "a list may have 4 MiB").at(source.path); }
+    if source.text.bytes > global::MAX_BYTES { throw error("too-many-counters", "a list may have 1 MiB").at(source.path); }
     let text = spaced(source.text);
     if "#" !in text && ":" !in text { return text.words; }
     import "spm/lines" as lines;

@@ -41,6 +41,7 @@ fn counters(chip, words, sources, catalog_path) {
 
 /// Adds the counters that a word stands for.
 private fn add(word) {
+    if word.text.bytes > list::MAX_WORD { throw error("bad-counter", `a counter may have ${list::MAX_WORD} characters`); }
     if word.name == () {
         import "spm/notation" as notation;
         throw notation::malformed(word);

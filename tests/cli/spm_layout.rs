@@ -119,6 +119,7 @@ fn mistakes_are_errors_with_a_place_and_the_nearest_name() {
         layout(&format!("gfx90a {word}")).exits(2).says("is not a counter");
     }
     layout(&format!("gfx90a {}", "TCC_A[*] ".repeat(700))).exits(2).says("20000 counters");
+    layout(&format!("gfx90a TCP_{}[*]", "A".repeat(200))).exits(2).says("200 characters");
 }
 
 #[test]
