@@ -23,7 +23,8 @@ fn add(set, file) {
 
 /// A header's path maps includes, a pair with holes is a rewrite, and anything else is a rename.
 private fn add_pair(set, cells) {
-    if cells.len() != 2 || cells[0] == "" {
+    if cells.get(0) == "" { throw error("bad-rule", "this row has no old text").help("fill in its first cell, or remove the row"); }
+    if cells.len() != 2 {
         throw error("bad-rule", `a rule is an old text and a new one, and this row has ${cells.len()} cell(s)`)
             .help("put quotes around a cell that holds the separator, and a header row above further columns");
     }
