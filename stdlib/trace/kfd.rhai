@@ -33,6 +33,7 @@ private fn template(name) {
 /// `this`. The ID of a function that is gone stays reserved.
 private fn numbered(path) {
     let earlier = assignments(path);
+    let decimal = if !earlier.is_empty { text::regex("^(0|[1-9][0-9]{0,8})$") };
     let ids = [];
     let taken = #{};
     let next = 0;
@@ -40,9 +41,10 @@ private fn numbered(path) {
         let name = earlier[index].sub_string("KFD_API_ID_".len);
         if name == "NUMBER" || name == "ANY" { continue; }
         let id = earlier[index + 1];
-        if id.len < 10 { next = max(next, parse_int(id) + 1); }
-        if name in taken || id in taken || id.len >= 10 || next > global::MAX_ID {
-            throw error("bad-id", `the ID of ${name} is given twice, or is not below ${global::MAX_ID}`).at(path)
+        let is_decimal = decimal.matches(id);
+        if is_decimal { next = max(next, parse_int(id) + 1); }
+        if name in taken || id in taken || !is_decimal || next > global::MAX_ID {
+            throw error("bad-id", `the ID of ${name} is given twice, or is not a decimal number below ${global::MAX_ID}`).at(path)
                 .help("correct it, or delete the file to number the functions afresh");
         }
         taken[name] = true;
@@ -61,7 +63,7 @@ private fn numbered(path) {
 /// The IDs that the header at `path` assigns, as a list of name, number, name, number and so on.
 private fn assignments(path) {
     if !fs::exists(path) { return []; }
-    let found = text::regex("KFD_API_ID_[A-Za-z_][A-Za-z0-9_]*[ \t]*=[ \t]*[0-9]+").find_all(fs::read_text(path));
+    let found = text::regex("KFD_API_ID_[A-Za-z_][A-Za-z0-9_]*[ \t]*=[ \t]*[-0-9][0-9A-Za-z]*").find_all(fs::read_text(path));
     found.join(" ").replaced("=", " ").words
 }
 
@@ -80,7 +82,7 @@ private fn add_parts() {
     let functions = [];
     for function in take(this) {
         let name = function.name;
-        let result = `${function.result}`;
+        let result = `${function.result.unqualified}`;
         if !results.contains(result) { results[result] = result_parts(function.result.unqualified); }
         function += results[result];
         function.head = emit::prototype(function.result, name, function.declarations);

@@ -76,3 +76,19 @@ fn bad_input_leaves_earlier_output_alone() {
     sandbox.rhoc(&["kfd-wrap", "root", "nowhere"]).exits(2).says("nowhere/hsakmt.h");
     assert_eq!(sandbox.read(HEADER), damaged);
 }
+
+#[test]
+fn an_id_in_another_base_is_not_misread() {
+    let sandbox = Sandbox::with(&[("hsakmt.h", "int a(void);")]);
+    for id in ["0x10", "010", "-1"] {
+        sandbox.write(HEADER, format!("enum {{ KFD_API_ID_a = {id} }};"));
+        sandbox.rhoc(&["kfd-wrap", "root", "."]).exits(2).says("not a decimal number");
+    }
+}
+
+#[test]
+fn results_that_differ_only_in_const_share_a_field() {
+    let sandbox = Sandbox::with(&[("hsakmt.h", "int a(void); const int b(void);")]);
+    sandbox.rhoc(&["kfd-wrap", "root", "."]).exits(0);
+    assert_eq!(sandbox.read(HEADER).matches("> int_retval;").count(), 1);
+}

@@ -1,5 +1,7 @@
 //! `rhoc wrap` and `rhoc kfd-wrap` on headers that are odd, damaged or without end.
 
+use fastrand::Rng;
+
 use crate::mutate::damaged_texts;
 use crate::support::Sandbox;
 
@@ -79,4 +81,40 @@ fn damaged_headers_are_wrapped_or_refused() {
         sandbox.rhoc(&["wrap", "hsakmt.h", "-o", "t"]).survives();
         sandbox.rhoc(&["kfd-wrap", "root", "."]).survives();
     }
+}
+
+/// A random declaration of `name`, with at most `depth` pointers around it.
+fn declaration(random: &mut Rng, name: &str, depth: usize) -> String {
+    #[rustfmt::skip]
+    const TYPES: [&str; 14] = [
+        "int", "const char", "volatile unsigned", "long double", "_Bool", "float _Complex", "__int128",
+        "struct s", "const struct s", "union u", "enum e", "T", "_Atomic int", "__typeof__(1)",
+    ];
+    let mut declarator = name.to_owned();
+    for _ in 0..random.usize(..=depth) {
+        declarator = match random.u8(..4) {
+            0 => format!("*{declarator}"),
+            1 => format!("*const {declarator}"),
+            2 => format!("(*{declarator})[3]"),
+            _ => format!("(*{declarator})({})", declaration(random, "", depth - 1)),
+        };
+    }
+    format!("{} {declarator}", random.choice(TYPES).unwrap())
+}
+
+/// Each wrapper asserts that it has the type that the compiler gives the header's function.
+#[test]
+fn the_compiler_agrees_with_every_random_declaration() {
+    let mut header = "struct s { int a; char *b; unsigned c : 3; }; union u { int a; float b; };\n\
+        enum e { A, B = -1 }; typedef struct { int q[2]; struct s r; enum e f : 2; } T;\n"
+        .to_owned();
+    let random = &mut Rng::with_seed(0);
+    for number in 0..200 {
+        let parameters = ["name", "", "len"].map(|name| declaration(random, name, 2));
+        let function = format!("f{number}({})", parameters[random.usize(..3)..].join(", "));
+        header += &(declaration(random, &function, 2) + ";\n");
+    }
+    let sandbox = Sandbox::with(&[("lib.h", &header)]);
+    sandbox.rhoc(&["wrap", "lib.h", "-o", "t", "--deny-warnings"]).exits(0).says("wrapped: 200");
+    sandbox.tool("cc", &["-fsyntax-only", "t/wrappers.c"]);
 }
