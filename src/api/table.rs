@@ -41,7 +41,7 @@ fn push(column: &mut ColumnBuilder, value: &Dynamic) -> ScriptResult<()> {
         column.push(Cell::Text(&text));
     } else if let Some(path) = value.read_lock::<PathHandle>() {
         column.push(Cell::Text(&path.to_string_lossy()));
-    } else if value.is_array() || value.is_map() {
+    } else if value.is_array() || value.is_map() || value.is::<bytes::Bytes>() {
         column.push(Cell::Text(&super::json::to_json(value)?.to_string()));
     } else {
         return Err(mismatch("a number, string, bool or () for a cell", value));
@@ -72,7 +72,7 @@ pub mod module {
     pub type Table = TableHandle;
 
     /// A table with the columns `names`. Each row is an array in that order, or a map, whose other
-    /// keys are ignored. An array or a map in a cell becomes JSON text.
+    /// keys are ignored. An array, a map or bytes in a cell become JSON text.
     #[rhai_fn(return_raw)]
     pub fn of(names: Array, rows: Array) -> ScriptResult<Table> {
         let names = to_strings(names.into())?;
@@ -206,6 +206,13 @@ pub mod module {
     #[rhai_fn(global, pure, return_raw)]
     pub fn join(table: &mut Table, other: Table, keys: Dynamic) -> ScriptResult<Table> {
         Ok(Arc::new(table.join(&other, &to_strings(keys)?)?))
+    }
+
+    /// As `join`, from the row of `other` with the greatest `key` that is not above this row's.
+    /// Of ranges that start at their keys, that is the one which may hold it.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn join_floor(table: &mut Table, other: Table, key: &str) -> ScriptResult<Table> {
+        Ok(Arc::new(table.join_floor(&other, key)?))
     }
 
     /// Adds or replaces a column: an array with a cell per row, or one value for all.

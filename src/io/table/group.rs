@@ -126,12 +126,31 @@ impl Table {
             let group = theirs.find(theirs.hash(&ours, row), &ours, row)?;
             Some(theirs.first_rows[group])
         };
-        let partners: Vec<_> = (0..self.len).map(partner).collect();
+        self.beside(other, keys, &(0..self.len).map(partner).collect::<Vec<_>>())
+    }
+
+    /// As [`join`](Self::join), from the row of `other` with the greatest `key` that is not above
+    /// ours. Of ranges that start at their keys, that is the one which may hold it.
+    pub fn join_floor(&self, other: &Self, key: &str) -> Result<Self> {
+        let other = other.sort(&[key])?;
+        let starts: Vec<_> = other.column(key)?.iter().collect();
+        let partner = |cell: Cell| {
+            let row = starts.partition_point(|start| *start <= cell).checked_sub(1)?;
+            (starts[row].rank() == cell.rank() && !cell.is_null()).then_some(row)
+        };
+        self.beside(&other, &[key], &self.column(key)?.iter().map(partner).collect::<Vec<_>>())
+    }
+
+    fn beside(
+        &self,
+        other: &Self,
+        keys: &[impl AsRef<str>],
+        partners: &[Option<usize>],
+    ) -> Result<Self> {
         let is_key = |name: &str| keys.iter().any(|key| key.as_ref() == name);
         let mut added = other.columns.iter().filter(|(name, _)| !is_key(name));
-        added.try_fold(self.clone(), |table, (name, column)| {
-            table.with(name, column.pick(&partners))
-        })
+        added
+            .try_fold(self.clone(), |table, (name, column)| table.with(name, column.pick(partners)))
     }
 
     /// The column `name` with its text passed through `convert`, once per distinct text and in

@@ -65,17 +65,20 @@ private fn order(file) {
 }
 
 private fn relocations(file) {
-    let loaded = file.sections().filter(`flags % 4 >= ${elf::SHF_ALLOC} && address > 0 && size > 0`).sorted("address").rows();
+    let loaded = file.sections().filter(`flags % 4 >= ${elf::SHF_ALLOC} && address > 0 && size > 0`);
+    let rows = file.relocations();
+    let places = places_of(rows.select("offset as address"), loaded);
+    let targets = places_of(rows.select("addend as address"), loaded);
     let listed = [];
-    for row in file.relocations().rows() {
-        let place = loaded.place_of(row.offset);
-        if place == () {
+    for (row, index) in rows.rows() {
+        let relocation = places[index].take();
+        if relocation.section == () {
             throw error("cannot-unpack", `the relocation at 0x${row.offset.to_hex()} is in no section`)
                 .help("link the object again");
         }
         let name = object::RELOCATION_TYPES.get(row.type);
-        let relocation = place + #{ type: if name in loading::RELOCATION_TYPES { name.to_lower() } else { row.type } };
-        let to = if row.symbol == 0 && name == "RELATIVE64" { loaded.place_of(row.addend) };
+        relocation.type = if name in loading::RELOCATION_TYPES { name.to_lower() } else { row.type };
+        let to = if row.symbol == 0 && name == "RELATIVE64" && targets[index].section != () { targets[index] };
         if to != () || row.symbol != 0 { relocation.symbol = to?.section ?? row.name; }
         if (to?.offset ?? row.addend) != 0 { relocation.addend = to?.offset ?? row.addend; }
         listed.push(relocation);
@@ -83,16 +86,11 @@ private fn relocations(file) {
     listed
 }
 
-/// Where `address` is among these sections, whose addresses rise; or ().
-private fn place_of(address) {
-    let low = 0;
-    let high = this.len;
-    while low < high {
-        let middle = (low + high) / 2;
-        if this[middle].address <= address { low = middle + 1; } else { high = middle; }
-    }
-    if low == 0 || address - this[low - 1].address >= this[low - 1].size { return; }
-    #{ section: this[low - 1].name, offset: address - this[low - 1].address }
+/// For each row's `address`, its `section` among `sections` and its `offset` there; both () if none has it.
+private fn places_of(rows, sections) {
+    let placed = rows.join_floor(sections.select(["address", "address as start", "size", "name as section"]), "address")
+        .compute("offset", "address - start").filter("offset < size");
+    rows.join(placed, "address").select(["section", "offset"]).rows()
 }
 
 private fn tags(file) {

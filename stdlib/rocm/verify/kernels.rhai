@@ -45,6 +45,8 @@ const RULES = table::of(["code", "condition", "message", "remedy"], [
     ["wavefront-mismatch", "64 - 32 * is_narrow != lanes && is_narrow != null && lanes != null",
         "its metadata has wavefronts of {lanes} lanes, but its descriptor does not",
         "make .wavefront_size agree with enable_wavefront_size32"],
+    ["bad-argument", "kernarg_preload_spec_length > 0 && 4 * (kernarg_preload_spec_length + kernarg_preload_spec_offset) > kernarg",
+        "its descriptor preloads more than its {kernarg} bytes of arguments", "lower kernarg_preload_spec_length"],
     // Only a power of two divides a larger one.
     ["bad-argument", "0x100000000 % kernarg_align != 0 && kernarg_align != null",
         "its arguments are aligned to {kernarg_align} bytes, which is not a power of two", "align them to 4, 8, 16 or the like"],
@@ -57,6 +59,8 @@ const GPU_RULES = table::of(["code", "condition", "message", "remedy"], [
     ["too-few-registers", "vgprs > (vgpr_blocks + 1) * (is_narrow + 1) * gpu_block",
         "its metadata counts {vgprs} VGPRs, more than its descriptor reserves",
         "raise granulated_workitem_vgpr_count, or let `rhoc build` derive it"],
+    ["too-few-registers", "accum_offset + 1 > 2 * (vgpr_blocks + 1)",
+        "its AGPRs start past the registers that its descriptor reserves", "lower accum_offset, or let `rhoc build` derive it"],
     // From gfx8 on, SGPRs are counted in eights but allocated in sixteens.
     ["too-few-registers", "gpu_generation < 10 && sgprs > 8 * sgpr_blocks + 8"
         + " && (gpu_generation < 8 || sgprs > 8 * (sgpr_blocks - sgpr_blocks % 2) + 16)",
@@ -124,7 +128,7 @@ fn examine(found, target, symbols, common) {
 private fn rows(found, known, kernels, symbols) {
     let layout = descriptor::layout(known, found.version);
     let fields = global::FIELDS + if found.version == 2 { global::V2_SIZES } else { global::SIZES };
-    for user in descriptor::USER_SGPRS + [["user_sgpr_count"]] {
+    for user in descriptor::USER_SGPRS + [["user_sgpr_count"], ["kernarg_preload_spec_offset"], ["accum_offset"]] {
         if layout.has(user[0]) { fields.push(user[0]); } else { kernels = kernels.with_column(user[0], 0); }
     }
     if found.version == 2 {
@@ -140,12 +144,11 @@ private fn rows(found, known, kernels, symbols) {
     kernels = layout.read_each(found.elf.bytes, kernels, "stored", fields)
         .with_column("gpu_block", known?.block).with_column("gpu_generation", known?.generation)
         .with_column("gpu_architected", known?.architected).with_column("gpu_lds", if known != () { known.lds * 1024 })
-        .compute("entry", "address + distance").with_column("is_code", false);
-    for code in found.elf.sections().filter(`flags % ${2 * elf::SHF_EXECINSTR} >= ${elf::SHF_EXECINSTR + elf::SHF_ALLOC}`).rows() {
-        kernels = kernels.compute("is_code",
-            `is_code || entry >= ${code.address} && entry - ${code.address} < ${code.size}`);
-    }
-    kernels
+        .compute("entry", "address + distance");
+    let flags = elf::SHF_EXECINSTR + elf::SHF_ALLOC;
+    let code = found.elf.sections().filter(`flags % ${2 * elf::SHF_EXECINSTR} >= ${flags} && size > 0`);
+    kernels.join_floor(code.select(["address as entry", "address as code_start", "size as code_size"]), "entry")
+        .compute("is_code", "entry - code_start < code_size")
 }
 
 /// A problem for each row that breaks each rule.
@@ -193,14 +196,14 @@ private fn missing_in_kernels(kernels) {
 
 /// A problem for the first faulty argument of each kernel in `list`, whose rows are `kernels`.
 private fn argument_problems(list, kernels) {
-    let keys = [".offset: count as offset", ".size: count as size"];
+    let keys = [".offset: count as offset", ".size: count as size", ".value_kind: string as kind"];
     let faulty = list.to_inner_table(".args", keys, kernels.select(["name", "kernarg"]))
-        .filter("!(offset + size <= kernarg) && kernarg != null");
+        .filter("!(offset + size <= kernarg) && kernarg != null || kind == null");
     let problems = [];
     if faulty.len == 0 { return problems; }
     for arg in faulty.group("name", []).join(faulty, "name").rows() {
-        let cause = if arg.offset == () || arg.size == () {
-            "an argument has no .offset or no .size"
+        let cause = if arg.offset == () || arg.size == () || arg.kind == () {
+            "an argument lacks its .offset, .size or .value_kind"
         } else {
             `the ${arg.size}-byte argument at offset ${arg.offset} is outside its ${arg.kernarg} bytes of arguments`
         };

@@ -6,6 +6,9 @@ import "rocm/target" as target;
 
 export const RELOCATION_TYPES = ["ABS32", "ABS32_LO", "ABS32_HI", "ABS64", "RELATIVE64"];
 
+// V2 has an ISA version for these, and for every GPU before gfx9.
+const V2_GFX9 = ["gfx900", "gfx902", "gfx904", "gfx906", "gfx90c"];
+
 /// The problems that leave nothing else to check.
 fn obstacles(found) {
     let header = found.elf.header;
@@ -30,7 +33,7 @@ fn obstacles(found) {
 fn problems(found, stated, symbols, common, label) {
     let file = found.elf;
     let sections = file.sections();
-    let loads = file.segments().having("type", elf::PT_LOAD).rows();
+    let loads = file.segments().having("type", elf::PT_LOAD);
     let problems = target_problems(found, stated, common, label) + segment_problems(loads, sections, file.bytes.len)
         + relocation_problems(file, sections, loads);
     if file.header.type != elf::ET_DYN {
@@ -82,6 +85,13 @@ private fn target_problems(found, stated, common, label) {
         if known.name.ends_with("-generic") && stated.generic_version == 0 {
             problems.push(warning("generic-version", `${known.name} needs code object V6 and a generic version in e_flags`)
                 .help("build V6, with a version of 1 or more in bits 24 to 31"));
+        } else if !known.name.ends_with("-generic") && stated.generic_version != 0 {
+            problems.push(warning("generic-version", `e_flags has a generic version, but ${known.name} is one GPU`)
+                .help("clear bits 24 to 31"));
+        }
+        if found.version == 2 && known.generation >= 9 && known.name !in global::V2_GFX9 {
+            problems.push(note("unknown-gpu", `LLVM's guide does not list ${known.name} for V2, so a loader may refuse it`)
+                .help("build V4 or later"));
         }
     }
 
@@ -103,10 +113,10 @@ private fn target_problems(found, stated, common, label) {
 
 private fn segment_problems(loads, sections, file_size) {
     let remedy = "link the object again";
-    if loads.is_empty { return [warning("bad-segment", "no segment is loaded").help(remedy)]; }
+    if loads.len == 0 { return [warning("bad-segment", "no segment is loaded").help(remedy)]; }
     let problems = [];
     let end = 0;
-    for load in loads {
+    for load in loads.rows() {
         let place = `the segment at 0x${load.address.to_hex()}`;
         // Any of these past 2^48 is far outside the file or the GPU's memory.
         if (load.address | load.memory_size | load.offset | load.file_size) >> 48 != 0
@@ -120,16 +130,19 @@ private fn segment_problems(loads, sections, file_size) {
         end = load.address + load.memory_size;
     }
     // Descriptors are checked where their section says they are, so the GPU must get those same bytes.
-    let loaded = sections.filter(`flags % 4 >= ${elf::SHF_ALLOC} && size != 0`);
-    for load in loads {
-        loaded = loaded.filter(`!(address >= ${load.address} && size > 0 && address + size <= ${load.address + load.memory_size}
-            && (type == ${elf::SHT_NOBITS}
-                || offset - address == ${load.offset - load.address} && offset + size <= ${load.offset + load.file_size}))`);
-    }
+    let loaded = beside_segments(sections.filter(`flags % 4 >= ${elf::SHF_ALLOC} && size != 0`), loads)
+        .filter(`!(size > 0 && within + size <= memory_size
+            && (type == ${elf::SHT_NOBITS} || offset - within == file_offset && within + size <= file_size))`);
     for name in loaded.column("name") {
         problems.push(warning("bad-segment", `no segment loads section ${name} at its address`).help(remedy));
     }
     problems
+}
+
+/// `rows`, each with the last of the `loads` that starts by its `address`, and how far `within` that it is.
+private fn beside_segments(rows, loads) {
+    let columns = ["address", "address as start", "offset as file_offset", "file_size", "memory_size"];
+    rows.join_floor(loads.filter("memory_size > 0").select(columns), "address").compute("within", "address - start")
 }
 
 private fn relocation_problems(file, sections, loads) {
@@ -150,10 +163,8 @@ private fn relocation_problems(file, sections, loads) {
                 .help(`use ${global::RELOCATION_TYPES.join(", ")}`));
         }
     }
-    for load in loads {
-        relocations = relocations.filter(`offset < ${load.address} || offset + 4 > ${load.address} + ${load.memory_size}`);
-    }
-    for offset in relocations.column("offset") {
+    let placed = beside_segments(relocations.select("offset as address"), loads);
+    for offset in placed.filter("!(within + 4 <= memory_size)").column("address") {
         problems.push(warning("bad-relocation", `the relocation at 0x${offset.to_hex()} is outside every segment`)
             .help("link the object again"));
     }

@@ -46,6 +46,8 @@ fn faults() -> Vec<(&'static str, Object)> {
     let first = two.metadata()["amdhsa.kernels"][0][".symbol"].as_str().unwrap().to_owned();
     let first = two.offset(two.symbol(&first).st_value) + 16;
     let further = u64::from_le_bytes(two.0[first..][..8].try_into().unwrap()) + 256;
+    let unified = Object::fixture("v5-gfx90a.hsaco");
+    let accum_offset = unified.offset(unified.symbol("empty.kd").st_value) + 44;
     vec![
         ("os-abi", good.patched(7, &[65])),
         ("abi-version", good.patched(8, &[5])),
@@ -56,6 +58,7 @@ fn faults() -> Vec<(&'static str, Object)> {
         ("target-mismatch", good.patched(49, &[3])),
         ("bad-setting", good.patched(49, &[0xd])),
         ("generic-version", generic.patched(51, &[0])),
+        ("generic-version", generic.patched(48, &[0x48])),
         ("missing-note", v2.patched(v2.section(".note").sh_offset as usize + 8, &[99])),
         ("no-sections", Object::fixture("no-sections.hsaco")),
         ("stripped", good.patched(header(".symtab") + 4, &[1])),
@@ -87,6 +90,9 @@ fn faults() -> Vec<(&'static str, Object)> {
         ("too-few-registers", value(".vgpr_count", &[100])),
         ("too-few-registers", value(".sgpr_count", &[100])),
         ("bad-argument", value(".offset", &[100])),
+        ("bad-argument", text(b".value_kind", b"_")),
+        ("bad-argument", descriptor(58, &[1, 0x7f])),
+        ("too-few-registers", unified.patched(accum_offset, &[63])),
         ("missing-metadata", text(b".vgpr_count", b"_")),
         ("no-metadata", text(b"AMDGPU\0", b"X")),
         ("malformed", value(".wavefront_size", &[0xa0])),
