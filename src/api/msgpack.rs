@@ -17,6 +17,10 @@ use crate::primitives::msgpack::{self, Cursor, Value, Writer};
 /// threads or write it as YAML.
 const MAX_DEPTH: usize = 48;
 
+/// A value can take one byte in a document, and hundreds once it is decoded or in a table.
+const MAX_DECODED: usize = 1_000_000;
+const MAX_ROWS: usize = 4_000_000;
+
 impl From<msgpack::Error> for Box<EvalAltResult> {
     fn from(error: msgpack::Error) -> Self {
         malformed(error)
@@ -58,12 +62,73 @@ impl<'a> ColumnSpec<'a> {
             Value::Int(value) => value.to_string(),
             other => format!("of type {}", other.kind()),
         };
-        malformed(format!(
-            "at offset {:#x}: {} should be {expected}, not {found}",
-            at.offset(),
-            self.key
-        ))
+        fault(at, format!("{} should be {expected}, not {found}", self.key))
     }
+}
+
+/// Turns the values at a cursor into script values.
+struct Decoder<'a> {
+    document: &'a Bytes,
+    cursor: Cursor<'a>,
+    count: usize,
+}
+
+impl<'a> Decoder<'a> {
+    fn value(&mut self, depth: usize) -> ScriptResult<Dynamic> {
+        self.count += 1;
+        if depth > MAX_DEPTH {
+            return Err(fault(self.cursor, format!("values nest over {MAX_DEPTH} deep")));
+        } else if self.count > MAX_DECODED {
+            return Err(fault(self.cursor, format!("a value holds over {MAX_DECODED} others")));
+        }
+        Ok(match self.cursor.step()? {
+            Value::Nil => Dynamic::UNIT,
+            Value::Bool(value) => value.into(),
+            Value::Int(value) => (value as i64).into(),
+            Value::Float(value) => value.into(),
+            Value::String(text) => lossy_text(text).as_ref().into(),
+            Value::Binary(data) => Dynamic::from(self.document.slice_ref(data)),
+            Value::Extension(kind, data) => Dynamic::from_map(Map::from([
+                ("extension".into(), i64::from(kind).into()),
+                ("data".into(), Dynamic::from(self.document.slice_ref(data))),
+            ])),
+            Value::Array(items) => {
+                (0..items).map(|_| self.value(depth + 1)).collect::<ScriptResult<Array>>()?.into()
+            }
+            Value::Map(pairs) => self.pairs(pairs, depth, &[])?.into(),
+        })
+    }
+
+    /// The next `count` pairs, but for the keys `left_out`. As in a look-up, a key's first value wins.
+    fn pairs(&mut self, count: usize, depth: usize, left_out: &[String]) -> ScriptResult<Map> {
+        let mut map = Map::new();
+        for _ in 0..count {
+            let key = self.key()?;
+            if left_out.iter().any(|name| *name == key) {
+                self.cursor.skip()?;
+            } else {
+                map.entry(key.into()).or_insert(self.value(depth + 1)?);
+            }
+        }
+        Ok(map)
+    }
+
+    /// A key as text. One that is a map would double its quotes at each level.
+    fn key(&mut self) -> ScriptResult<Cow<'a, str>> {
+        let start = self.cursor;
+        match self.cursor.step()? {
+            Value::String(text) => Ok(lossy_text(text)),
+            found @ (Value::Array(_) | Value::Map(_)) => Err(start.wrong_type("key", found).into()),
+            _ => {
+                self.cursor = start;
+                Ok(self.value(0)?.to_string().into())
+            }
+        }
+    }
+}
+
+fn fault(at: Cursor, cause: String) -> Box<EvalAltResult> {
+    malformed(format!("at offset {:#x}: {cause}", at.offset()))
 }
 
 /// A cursor that keeps its document alive.
@@ -88,44 +153,8 @@ impl Node {
         Ok(to_array(children.map(|child| self.at(child))))
     }
 
-    /// Decodes the value at `cursor`, and moves past it.
-    fn decode(&self, cursor: &mut Cursor, depth: usize) -> ScriptResult<Dynamic> {
-        if depth > MAX_DEPTH {
-            let offset = cursor.offset();
-            return Err(malformed(format!(
-                "at offset {offset:#x}: values nest over {MAX_DEPTH} deep"
-            )));
-        }
-        Ok(match cursor.step()? {
-            Value::Nil => Dynamic::UNIT,
-            Value::Bool(value) => value.into(),
-            Value::Int(value) => (value as i64).into(),
-            Value::Float(value) => value.into(),
-            Value::String(text) => lossy_text(text).as_ref().into(),
-            Value::Binary(data) => Dynamic::from(self.document.slice_ref(data)),
-            Value::Extension(kind, data) => Dynamic::from_map(Map::from([
-                ("extension".into(), i64::from(kind).into()),
-                ("data".into(), Dynamic::from(self.document.slice_ref(data))),
-            ])),
-            Value::Array(items) => {
-                let item = |_| self.decode(cursor, depth + 1);
-                (0..items).map(item).collect::<ScriptResult<Array>>()?.into()
-            }
-            Value::Map(pairs) => {
-                let pair = |_| Ok((self.key(cursor)?.into(), self.decode(cursor, depth + 1)?));
-                (0..pairs).map(pair).collect::<ScriptResult<Map>>()?.into()
-            }
-        })
-    }
-
-    /// Decodes a key as text. One that is a map would double its quotes at each level.
-    fn key<'a>(&self, cursor: &mut Cursor<'a>) -> ScriptResult<Cow<'a, str>> {
-        let mut start = *cursor;
-        match cursor.step()? {
-            Value::String(text) => Ok(lossy_text(text)),
-            found @ (Value::Array(_) | Value::Map(_)) => Err(start.wrong_type("key", found).into()),
-            _ => Ok(self.decode(&mut start, 0)?.to_string().into()),
-        }
+    fn decoder<'a>(&'a self, cursor: Cursor<'a>) -> Decoder<'a> {
+        Decoder { document: &self.document, cursor, count: 0 }
     }
 
     /// A row per map in each of `arrays`, and the number of the array that each row is from.
@@ -141,6 +170,9 @@ impl Node {
         let mut origins = Vec::new();
         for (origin, array) in arrays.into_iter().enumerate() {
             let Some(array) = array else { continue };
+            if origins.len() + { array }.enter_array()? > MAX_ROWS {
+                return Err(fault(array, format!("a table would have over {MAX_ROWS} rows")));
+            }
             array.for_each_row(&keys, |values| {
                 origins.push(origin);
                 let mut cells = specs.iter().zip(&mut columns).zip(values);
@@ -157,7 +189,7 @@ impl Node {
         spec: &ColumnSpec,
         value: Option<Cursor>,
     ) -> ScriptResult<()> {
-        let Some(mut cursor) = value else {
+        let Some(cursor) = value else {
             column.push(Cell::Null);
             return Ok(());
         };
@@ -168,7 +200,7 @@ impl Node {
             Value::Int(value) => column.push(Cell::Int(value as i64)),
             Value::Float(value) => column.push(Cell::Float(value)),
             Value::String(text) => column.push(Cell::Text(&lossy_text(text))),
-            _ => column.push(Cell::Text(&to_json(&self.decode(&mut cursor, 0)?)?.to_string())),
+            _ => column.push(Cell::Text(&to_json(&self.decoder(cursor).value(0)?)?.to_string())),
         }
         Ok(())
     }
@@ -310,26 +342,18 @@ pub mod module {
     }
 
     /// The value and all inside it, as script values. Keys become strings, an integer past `i64`
-    /// its bit pattern, and an extension a map of `extension` and `data`.
+    /// its bit pattern, and an extension a map of `extension` and `data`. The limit is a million values.
     #[rhai_fn(global, pure, return_raw)]
     pub fn decode(node: &mut Msgpack) -> ScriptResult<Dynamic> {
-        node.decode(&mut node.cursor(), 0)
+        node.decoder(node.cursor()).value(0)
     }
 
     /// As `decode`, for a map, without these keys. Their values are only skipped.
     #[rhai_fn(global, pure, return_raw)]
     pub fn decode_except(node: &mut Msgpack, keys: Array) -> ScriptResult<Map> {
-        let left_out = to_strings(keys.into())?;
-        let (mut cursor, mut map) = (node.cursor(), Map::new());
-        for _ in 0..cursor.enter_map()? {
-            let key = node.key(&mut cursor)?;
-            if left_out.iter().any(|name| *name == key) {
-                cursor.skip()?;
-            } else {
-                map.insert(key.into(), node.decode(&mut cursor, 1)?);
-            }
-        }
-        Ok(map)
+        let mut decoder = node.decoder(node.cursor());
+        let count = decoder.cursor.enter_map()?;
+        decoder.pairs(count, 0, &to_strings(keys.into())?)
     }
 
     /// The value, which must be an integer from `min` to `max`.

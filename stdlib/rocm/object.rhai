@@ -10,6 +10,9 @@ export const NT_AMDGPU_METADATA = 32;
 // The type of a kernel's symbol in V2.
 export const STT_AMDGPU_HSA_KERNEL = 10;
 
+// Far more than any library has in one object. A kernel can take one byte, and its row a thousand.
+const MAX_KERNELS = 250_000;
+
 export const RELOCATION_TYPES = [
     "NONE", "ABS32_LO", "ABS32_HI", "ABS64", "REL32", "REL64", "ABS32", "GOTPCREL", "GOTPCREL32_LO",
     "GOTPCREL32_HI", "REL32_LO", "REL32_HI", (), "RELATIVE64", "REL16",
@@ -116,7 +119,14 @@ private fn documents(object) {
 /// descriptors are read.
 fn kernel_lists(object) {
     let lists = [];
-    for document in documents(object) { lists.push(document["amdhsa.kernels"] ?? continue); }
+    let count = 0;
+    for document in documents(object) {
+        lists.push(document["amdhsa.kernels"] ?? continue);
+        count += lists[-1].len;
+    }
+    if count > global::MAX_KERNELS {
+        throw error("malformed", `the metadata lists ${count} kernels; the limit is ${global::MAX_KERNELS}`);
+    }
     if !lists.is_empty { return lists; }
     import "rocm/bare" as bare;
     [msgpack::of(bare::kernels(regions(object), object.elf.bytes, descriptor_layout(object), object.version))]

@@ -26,6 +26,9 @@ const BUNDLE_SECTION = "__CLANG_OFFLOAD_BUNDLE__";
 // Only code objects have such IDs, and the runtime goes by the ID. So they need not be opened.
 const CODE_ID = "hipv4-amdgcn-amd-amdhsa--";
 const MAX_DEPTH = 16;
+// Real bundles shrink a hundredfold at most, but zstd can make 30,000 bytes of one.
+const MAX_RATIO = 1000;
+const ANY_RATIO_UP_TO = 256 << 20;
 
 /// Whether `bytes` is something that `in_file` can look into, or name.
 fn is_known(bytes) {
@@ -37,12 +40,19 @@ private fn kind_of(bytes) {
 }
 
 private fn inside(place, step) {
-    if place == "" { step } else { `${place}, ${step}` }
+    if place == "" || step == "" { place + step } else { `${place}, ${step}` }
 }
 
 /// The parts of a file. Nothing is decompressed.
 fn in_file(bytes) {
-    parts_in(bytes, "", (), 0)
+    let parts = parts_in(bytes, "", (), 0);
+    let claimed = 0;
+    for part in parts { claimed += part.get("container")?.compression?.size ?? 0; }
+    if claimed > max(global::ANY_RATIO_UP_TO, global::MAX_RATIO * bytes.len) {
+        throw error("malformed", `this ${bytes.len}-byte file claims to hold ${claimed} compressed bytes`)
+            .help(`past 256 MiB, the limit is ${global::MAX_RATIO} times the file's size`);
+    }
+    take(parts)
 }
 
 /// `id` is that of the bundle entry which holds `bytes`, if one does.
@@ -132,7 +142,7 @@ private fn images_in(part, wanted, is_nested) {
         let image = #{ place: part.place, id: part.id, kind: part.kind, bytes: part.bytes, target: target_of(part) };
         return if is_wanted(image.target, wanted) { [image] } else { [] };
     }
-    // No compiler writes this, and it would multiply the limit on what a bundle may hold.
+    // No compiler nests compression either way, and that would multiply the limit on it.
     if is_nested && part.container.compression != () {
         throw error("malformed", `in ${part.place}: a compressed bundle cannot be inside another bundle`);
     }
@@ -149,10 +159,13 @@ private fn images_in(part, wanted, is_nested) {
     let images = [];
     for entry in entries.rows() {
         let bytes = payload.slice(entry.offset, entry.size);
-        let place = part.place + ", " + entry.id;
+        let place = inside(part.place, entry.id);
         if entry.id.starts_with(code_id) && elf::is_elf(bytes) {
             images.push(#{ place: place, id: entry.id, kind: "code", bytes: bytes, target: entry.id - code_id });
             continue;
+        }
+        if part.container.compression != () && bundle::is_container(bytes) {
+            throw error("malformed", `in ${place}: a compressed bundle cannot hold another container`);
         }
         for inner in parts_in(bytes, place, entry.id, part.depth + 1) {
             images += images_in(inner, wanted, true);

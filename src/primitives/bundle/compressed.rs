@@ -12,22 +12,8 @@ pub const MAGIC: &[u8] = b"CCOB";
 /// The most that one bundle may hold when decompressed.
 pub const MAX_DECOMPRESSED: u64 = 16 << 30;
 
-/// Past this size, bundles may hold at most [`MAX_RATIO`] times what they take. Real ones reach a
-/// tenth of that, and zstd can reach thirty times more.
-const ANY_RATIO_UP_TO: u64 = 256 << 20;
-const MAX_RATIO: u64 = 1000;
-
 /// The longest list of entries in a compressed bundle: room for tens of thousands.
 const MAX_LIST: u64 = 4 << 20;
-
-/// Refuses bundles that claim to hold `size` bytes in too few `stored` ones.
-pub(super) fn check_ratio(size: u64, stored: usize) -> Result<()> {
-    if size <= ANY_RATIO_UP_TO.max(MAX_RATIO.saturating_mul(stored as u64)) {
-        return Ok(());
-    }
-    let limit = format!("past 256 MiB, the limit is {MAX_RATIO} to 1");
-    Err(malformed(0, format!("{stored} compressed bytes claim to hold {size}; {limit}")))
-}
 
 /// How a bundle is compressed.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

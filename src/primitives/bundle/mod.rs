@@ -106,16 +106,11 @@ impl Container {
     /// leaves them in a section.
     pub fn split(data: &Bytes) -> Result<Vec<Self>> {
         let mut containers = Vec::new();
-        let (mut offset, mut compressed, mut claimed) = (0, 0, 0);
+        let mut offset = 0;
         // A magic number can occur inside a payload, so the next one is found by size, not search.
         while let Some(padding) = bstr::ByteSlice::find_not_byteset(&data[offset..], b"\0") {
             offset += padding;
             let container = Self::parse(data, offset).map_err(|error| error.shifted(offset))?;
-            if let Some(header) = container.compression() {
-                compressed += container.bytes.len();
-                claimed += header.size;
-                compressed::check_ratio(claimed, compressed).map_err(|e| e.shifted(offset))?;
-            }
             offset += container.bytes.len();
             containers.push(container);
         }

@@ -109,11 +109,7 @@ fn decompression_stops_where_it_is_asked_to() {
 
 #[test]
 fn a_false_size_is_refused() {
-    for (claim, expected) in [
-        (1u64 << 40, "the limit is 16 GiB"),
-        (1 << 30, "the limit is 1000 to 1"),
-        (999, "999 bytes it claims"),
-    ] {
+    for (claim, expected) in [(1u64 << 40, "the limit is 16 GiB"), (999, "999 bytes it claims")] {
         let mut data = [vec![0; 16], compress(&bundle(&[("a", b"1")]), 3, Method::Zstd)].concat();
         data[32..40].copy_from_slice(&claim.to_le_bytes());
         let message = read(data).unwrap_err().to_string();
@@ -121,14 +117,6 @@ fn a_false_size_is_refused() {
     }
     let junk = read([bundle(&[("a", b"1")]), b"\0\0junk".into()].concat()).unwrap_err();
     assert_eq!(junk.to_string(), "at offset 0x3c: expected a bundle or an archive, found \"junk\"");
-}
-
-#[test]
-fn the_limit_on_inflation_holds_for_neighbours_together() {
-    let mut one = compress(&bundle(&[("a", b"1")]), 3, Method::Zstd);
-    one[16..24].copy_from_slice(&(100u64 << 20).to_le_bytes());
-    assert!(Container::split(&one.repeat(2).into()).is_ok());
-    assert!(Container::split(&one.repeat(3).into()).is_err());
 }
 
 #[test]

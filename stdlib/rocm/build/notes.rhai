@@ -16,8 +16,11 @@ fn of(top, chip, kernels, origin) {
             "leave it out, or write \"version: 2\"");
     }
     let derived = notes.len;
+    let size = 0;
     for (fields, index) in top.get("notes") ?? [] {
         let note = listed(fields, origin, `notes[${index}]`);
+        size += note.data.len;
+        if size >> 31 != 0 { throw keys::wrong(`notes[${index}]`, "the notes pass the limit of 2 GiB", "list fewer"); }
         let same = notes.extract(0, derived).index_of(|other| other.owner == note.owner && other.type == note.type);
         if same >= 0 { notes[same] = note; } else { notes.push(note); }
     }
