@@ -13,7 +13,7 @@ fn cli() {
 
 fn main(args) {
     let shown = binary::map_objects(args.files, args.target, |found, image| {
-        if args.format == "json" { return json::pretty(inspect::describe(found, image, args.kernel) ?? return); }
+        if args.format == "json" { return inspect::to_json(found, image, args.kernel); }
         print(inspect::to_text(found, image, args.kernel) ?? return);
         ""
     }).filter(|text| text != ());

@@ -99,7 +99,7 @@ pub mod module {
     /// Two hexadecimal digits per byte.
     #[rhai_fn(get = "hex", pure)]
     pub fn hex(bytes: &mut Bytes) -> String {
-        format!("{bytes:x}")
+        ::hex::encode(bytes)
     }
 
     /// A copy that can be changed.

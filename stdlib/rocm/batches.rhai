@@ -1,8 +1,12 @@
-//! Long arrays in pieces, so that `par_map` can share out the kernels of one object.
+//! Long arrays in pieces, for `par_map` to share out.
 
-/// `items` as pieces of at most `size`, each #{ first, items }, where `first` is its start among all.
+// Enough to repay a batch's set-up, and few enough to keep every core busy on one code object.
+const SIZE = 128;
+
+/// `items` as pieces, each #{ first, items }, where `first` is its start among all.
 /// There is always one, which may be empty.
-fn of(items, size) {
+fn of(items) {
+    let size = global::SIZE;
     let batches = [];
     // From the end, each piece is moved and not copied.
     for first in range((items.len - 1) / size * size, -1, -size) {

@@ -3,13 +3,12 @@
 //! `paths` is always an array. `wanted` is an array of patterns for `--target`; empty means all.
 //! A file that cannot be read is reported, and the others are still visited.
 
+import "rocm/batches" as batches;
 import "rocm/faults" as faults;
 import "rocm/object" as object;
 import "rocm/parts" as parts;
 import "rocm/target" as target;
 
-// Small files are read into memory, so a folder is taken this many at a time.
-const BATCH = 64;
 const FEW_PARTS = 8;
 
 /// Every code object in one file, as `object::open` returns it, with its `target` and `place`.
@@ -57,8 +56,8 @@ private fn map_wanted(paths, wanted, work, as_objects) {
     let results = [];
     let targets = #{};
     let findings = #{};
-    for batch in batches(paths) {
-        let found = parts_of_all(batch);
+    for batch in batches::of(inputs(paths)) {
+        let found = parts_of_all(batch.items);
         // Many parts keep every core busy. A few are opened together, and their images shared out.
         let groups = if found.len <= global::FEW_PARTS { [found] } else { found.map(|part| [part]) };
         for done in par_map(groups, |group| visit(group, wanted, work, as_objects)) {
@@ -122,21 +121,15 @@ private fn result_for(image, work, as_objects) {
 /// Each part also has its `file`, that file's `label`, and its `number` in the file.
 fn map_parts(paths, work) {
     let results = [];
-    for batch in batches(paths) {
-        for result in par_map(parts_of_all(batch), |part| attempt(part.file, || work.call(part))) {
+    for batch in batches::of(inputs(paths)) {
+        for result in par_map(parts_of_all(batch.items), |part| attempt(part.file, || work.call(part))) {
             if result != () { results.push(result); }
         }
     }
     results
 }
 
-private fn batches(paths) {
-    let inputs = inputs(paths);
-    let batches = [];
-    for first in range(0, inputs.len, global::BATCH) { batches.push(inputs.extract(first, global::BATCH)); }
-    batches
-}
-
+/// Small files are read into memory, so a folder comes here a batch at a time.
 private fn parts_of_all(inputs) {
     let found = [];
     for each in par_map(inputs, |input| attempt(input.file, || parts_of(input))) { found += each ?? []; }

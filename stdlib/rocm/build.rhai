@@ -8,13 +8,9 @@ import "rocm/build/sections" as sections;
 import "rocm/build/symbols" as symbols;
 import "rocm/object" as object;
 import "rocm/target" as target;
-import "rocm/verify" as verify;
-// Every build needs these in the end. Named here, they are parsed ahead on another core.
-import "rocm/verify/kernels";
-import "rocm/verify/loading";
 
-// The newest format of description. A later one must go on reading all the earlier ones.
-export const FORMAT = 1;
+// The checks come last, so another core parses them while this one builds.
+const VERIFY = library::lazy("rocm/verify");
 
 const KEYS = schema::of(#{
     format: "count", target: "string", version: "count", flags: "count", entry: "i64", comment: "any",
@@ -47,7 +43,7 @@ fn object(description, folder, root) {
 
 /// `bytes`, if they are a code object that passes `rhoc verify`. Otherwise reports why not, and throws.
 fn checked(bytes) {
-    if !verify::report_all(verify::problems(object::open(bytes), ())) {
+    if !call(global::VERIFY.passes, object::open(bytes)) {
         throw error("not-built", "the code object would not pass `rhoc verify`")
             .help("correct what is reported above, or accept a problem with --allow CODE");
     }
@@ -103,12 +99,12 @@ private fn add_parts(more) {
 private fn check_top_level() {
     // A later format's keys would look misspelt, so the format is checked first.
     let format = if this.type_of() == "map" { this.get("format") };
-    if type_of(format) == "i64" && (format < 1 || format > global::FORMAT) {
-        throw keys::wrong("format", `this rhoc reads descriptions of format ${global::FORMAT}, not ${format}`,
+    if type_of(format) == "i64" && (format < 1 || format > keys::FORMAT) {
+        throw keys::wrong("format", `this rhoc reads descriptions of format ${keys::FORMAT}, not ${format}`,
             "upgrade rhoc; for the version of the code object, the key is `version`");
     }
     if !this.conform(global::KEYS) { throw keys::misfit(this, global::KEYS, ""); }
-    if format == () { throw keys::missing("", "format", `start the description with "format: ${global::FORMAT}"`); }
+    if format == () { throw keys::missing("", "format", `start the description with "format: ${keys::FORMAT}"`); }
     if !this.contains("target") { throw keys::missing("", "target", "name the GPU, as in \"target: gfx90a\""); }
 }
 

@@ -90,6 +90,15 @@ export const GPUS = table::of(["name", "number", "design", "xnack", "sramecc", "
     ["gfx12-5-generic", 0x5b, "gfx12.5",    true,  true,  ()],
 ]).join(DESIGNS, ["design"]);
 
+/// The gfx name of a GPU that LLVM also knows by its code name; any other name as it is.
+fn primary_name(name) {
+    #{
+        tahiti: "gfx600", pitcairn: "gfx601", verde: "gfx601", hainan: "gfx602", oland: "gfx602", kaveri: "gfx700",
+        hawaii: "gfx701", kabini: "gfx703", mullins: "gfx703", bonaire: "gfx704", carrizo: "gfx801", iceland: "gfx802",
+        tonga: "gfx802", fiji: "gfx803", polaris10: "gfx803", polaris11: "gfx803", tongapro: "gfx805", stoney: "gfx810",
+    }.get(name) ?? name
+}
+
 /// The GPU of a name or a target ID, such as "gfx90a:xnack-"; () if it is not in the table.
 fn named(target) {
     global::GPUS.find("name", target.split(":")[0])

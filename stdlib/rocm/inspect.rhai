@@ -13,12 +13,26 @@ fn describe(found, image, pattern) {
     overview(found, image, pattern == ()) + #{ kernels: object::decoded(found, take(chosen)) }
 }
 
+/// As `describe`, but as JSON text with a line per kernel. Few kernels are decoded at a time.
+fn to_json(found, image, pattern) {
+    let chosen = choose(found, image, pattern) ?? return;
+    let lines = par_map(batches::of(take(chosen)), |batch| json_lines(object::decoded(found, batch.items.take())));
+    let others = json::compact(overview(found, image, pattern == ()));
+    "{\"kernels\":[\n" + lines.join(",\n") + "\n],\n" + others.sub_string(1)
+}
+
+private fn json_lines(kernels) {
+    let lines = [];
+    for kernel in take(kernels) { lines.push(json::compact(take(kernel))); }
+    lines.join(",\n")
+}
+
 /// As `describe`, but as text for people.
 fn to_text(found, image, pattern) {
     let chosen = choose(found, image, pattern) ?? return;
     let bytes = found.elf.bytes;
     let layout = object::descriptor_layout(found);
-    let texts = par_map(batches::of(take(chosen), 128), |batch| inspect_lines::of_kernels(batch.items.take(), bytes, layout));
+    let texts = par_map(batches::of(take(chosen)), |batch| inspect_lines::of_kernels(batch.items.take(), bytes, layout));
     inspect_lines::of_object(overview(found, image, pattern == ())) + texts.join("")
 }
 

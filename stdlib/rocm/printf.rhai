@@ -7,7 +7,7 @@ fn calls(entries) {
     let numbers = text::regex("^(?:[0-9]{1,10}:){2,}");
     entries.map(|entry| {
         let entry = `${entry}`;
-        let head = numbers.captures(entry)?[0]?.split(":") ?? [];
+        let head = (numbers.captures(entry) ?? [""])[0].split(":");
         let count = head.get(1)?.parse_int();
         if count == () || count > head.len - 3 { return #{ id: (), sizes: [], format: entry }; }
         #{

@@ -1,5 +1,7 @@
 //! Target IDs, such as "gfx90a:sramecc+:xnack-", and which GPUs can load code for one.
 
+import "rocm/gpu" as gpu;
+
 // The settings that code can depend on, in the order that a target ID lists them.
 export const FEATURES = ["sramecc", "xnack"];
 
@@ -25,8 +27,10 @@ fn to_id(target) {
 
 /// A target ID that a person typed or pasted, in the form that files use.
 fn from_user(typed) {
-    let id = in_entry(typed.trimmed().to_lower());
-    for part in id.split(":").extract(1) {
+    let parts = in_entry(typed.trimmed().to_lower()).split(":");
+    parts[0] = gpu::primary_name(parts[0]);
+    let id = parts.join(":");
+    for part in parts.extract(1) {
         if !global::FEATURES.some(|feature| part == `${feature}+` || part == `${feature}-`) {
             throw error("bad-target", `"${part}" in "${typed}" is not a setting of a GPU`)
                 .help("write a target like gfx90a, gfx90a:xnack- or gfx942:sramecc+:xnack-");
@@ -54,7 +58,6 @@ fn in_entry(id) {
 /// Why the GPU `device` cannot load code for the target `code`; () if it can.
 /// A setting that `device` leaves open is taken to suit the code.
 fn obstacle(device, code) {
-    import "rocm/gpu" as gpu;
     let device = parse(device);
     let code = parse(code);
     if code.gpu != device.gpu && code.gpu != gpu::named(device.gpu)?.generic { return "gpu"; }

@@ -3,8 +3,8 @@
 //! The description states only what would not be derived, and fixes the address of every section
 //! that code can refer to. So no edit to the rest can break a PC-relative reference or debug data.
 
-import "rocm/build" as build;
 import "rocm/build/chip" as chip;
+import "rocm/build/keys" as keys;
 import "rocm/object" as object;
 import "rocm/unpack/kernels" as kernels;
 import "rocm/unpack/linking" as linking;
@@ -27,7 +27,7 @@ fn object(found) {
     sections::check_supported(found);
     let id = object::target(found).id;
     let chip = chip::of(id, found.version, header.flags);
-    let description = #{ format: build::FORMAT, target: id, version: found.version };
+    let description = #{ format: keys::FORMAT, target: id, version: found.version };
     if chip.gpu == () || header.flags != chip::of(id, found.version, ()).flags { description.flags = header.flags; }
     if header.entry != 0 { description.entry = header.entry; }
 

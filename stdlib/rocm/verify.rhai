@@ -2,6 +2,11 @@
 //!
 //! A problem is a warning, so that users can silence one by its code. A note is no problem.
 
+import "rocm/object" as object;
+import "rocm/target" as target;
+import "rocm/verify/kernels" as kernel_checks;
+import "rocm/verify/loading" as loading;
+
 /// The problems of an object from `object::open`. `label` is the target that its bundle files it
 /// under, or ().
 fn problems(found, label) {
@@ -10,10 +15,6 @@ fn problems(found, label) {
 
 /// #{ problems, kernels }: as `problems`, and how many kernels were checked.
 fn examine(found, label) {
-    // Imported here, since under a closure a caller's import of the same name would win.
-    import "rocm/object" as object;
-    import "rocm/verify/kernels" as kernels;
-    import "rocm/verify/loading" as loading;
     let outcome = #{ problems: loading::obstacles(found), kernels: 0 };
     // Every later check would fail for the same reason.
     if !outcome.problems.is_empty { return outcome; }
@@ -23,7 +24,7 @@ fn examine(found, label) {
         let common = [];
         for document in found.documents { common.push(document.decode_except(["amdhsa.kernels"])); }
         outcome.problems += loading::problems(found, target, symbols, common, label);
-        let checked = kernels::examine(found, target, symbols, common);
+        let checked = kernel_checks::examine(found, target, symbols, common);
         outcome.problems += checked.problems;
         outcome.kernels = checked.count;
     } catch (fault) {
@@ -38,8 +39,9 @@ fn fails(finding) {
     finding.severity != "note" && !finding.is_allowed
 }
 
-/// Reports the findings, and returns whether the check passes despite them.
-fn report_all(findings) {
+/// Reports the problems of an object, and returns whether it passes despite them.
+fn passes(found) {
+    let findings = problems(found, ());
     for finding in findings { report(finding); }
     !findings.some(|finding| fails(finding))
 }
@@ -67,7 +69,6 @@ fn files(paths, wanted) {
 
 /// The target that the HIP runtime picks an image by, if it does.
 private fn label_of(image) {
-    import "rocm/target" as target;
     if image.id?.starts_with("hip") == true { target::in_entry(image.id) }
 }
 

@@ -95,6 +95,14 @@ impl Sandbox {
         self.program(env!("CARGO_BIN_EXE_rhoc"), arguments)
     }
 
+    /// `rhoc`, which a shell starts after `setup`.
+    #[cfg(unix)]
+    pub fn after(&self, setup: &str, arguments: &[&str]) -> Command {
+        let script = format!(r#"{setup}; exec "$0" "$@""#);
+        let start = ["-c", &script, env!("CARGO_BIN_EXE_rhoc")];
+        self.program("/bin/sh", &[&start, arguments].concat())
+    }
+
     /// Runs `rhoc`.
     pub fn rhoc(&self, arguments: &[&str]) -> Run {
         Run::of(&mut self.command(arguments), b"")

@@ -82,7 +82,7 @@ fn no_output_replaces_the_rules_and_no_report_a_source() {
 mod unix {
     use std::io::Read;
     use std::os::unix::fs::{PermissionsExt, symlink};
-    use std::process::{Command, Stdio};
+    use std::process::Stdio;
     use std::thread;
 
     use nix::sys::signal::{Signal, kill};
@@ -150,20 +150,13 @@ mod unix {
         assert_eq!(reader.join().unwrap(), "new");
     }
 
-    /// `rhoc`, which a shell starts after `setup`.
-    fn after(sandbox: &Sandbox, setup: &str, arguments: &[&str]) -> Command {
-        let script = format!(r#"{setup}; exec "$0" "$@""#);
-        let start = ["-c", &script, env!("CARGO_BIN_EXE_rhoc")];
-        sandbox.program("/bin/sh", &[&start, arguments].concat())
-    }
-
     #[test]
     fn a_file_that_does_not_fit_stays_as_it_was() {
         // The original and its backup fit the limit of 4 KiB or 8, and the result does not.
         let growing = "a;".repeat(1000);
         let sandbox = Sandbox::with(&[("in/large.c", &growing), ("in/small.c", "a;")]);
         let words = ["rewrite", "-p", "a", "--to", "much_longer", "--inplace", "in"];
-        let mut limited = after(&sandbox, "trap '' XFSZ; ulimit -f 8", &words);
+        let mut limited = sandbox.after("trap '' XFSZ; ulimit -f 8", &words);
         Run::of(&mut limited, b"").exits(2).says("unwritable").says("large.c");
         assert_eq!(
             [sandbox.read("in/large.c"), sandbox.read("in/small.c")],
@@ -205,7 +198,7 @@ mod unix {
     fn a_run_under_nohup_outlives_its_terminal() {
         let sandbox = Sandbox::new();
         let code = r#"console::message("started"); fs::read("-"); fs::write("done", "")"#;
-        let mut command = after(&sandbox, "trap '' HUP", &["eval", code]);
+        let mut command = sandbox.after("trap '' HUP", &["eval", code]);
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
         let mut child = piped.spawn().unwrap();
         child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();

@@ -25,6 +25,10 @@ fn test_a_misspelt_setting_is_refused() {
     assert::has(assert::throws("bad-target", || target::from_user("gfx90a:xnak+")).message, "xnak+");
 }
 
+fn test_a_code_name_stands_for_its_gpu() {
+    assert::equal(target::from_user("Carrizo:xnack+"), "gfx801:xnack+");
+}
+
 fn test_a_gpu_is_found_by_its_machine_number() {
     assert::equal([0x2c, 0x3f, 0x4c, 0x41].map(|n| gpu::numbered(n).name), ["gfx900", "gfx90a", "gfx942", "gfx1100"]);
 }
@@ -32,6 +36,10 @@ fn test_a_gpu_is_found_by_its_machine_number() {
 fn test_descriptor_fields_lie_where_the_guide_puts_them() {
     let record = descriptor::layout(gpu::named("gfx1100"), 5).write(#{ kernarg_size: 24, enable_wavefront_size32: 1 });
     assert::equal([record.len, record.unsigned(8, 4), record.unsigned(56, 2)], [64, 24, 1 << 10]);
+}
+
+fn test_a_printf_entry_of_another_shape_is_all_format() {
+    assert::equal(printf::calls(["hello", "1:9:x"]).map(|it| it.format), ["hello", "1:9:x"]);
 }
 
 fn test_a_printf_format_is_read_back_as_it_was_written() {

@@ -1,7 +1,33 @@
 //! Lays out a kernel's arguments, as LLVM does.
 
-import "rocm/build/tables" as tables;
 import "rocm/build/keys" as keys;
+
+const KEYS = schema::of(#{
+    name: "string", type: "string", kind: "string", size: "count", align: "count", offset: "count", ".*": "any",
+});
+
+// The size of each type, which is also its alignment.
+const TYPES = #{ pointer: 8, i8: 1, u8: 1, i16: 2, u16: 2, i32: 4, u32: 4, i64: 8, u64: 8, f16: 2, bf16: 2, f32: 4, f64: 8 };
+
+export const KINDS = ["by_value", "global_buffer", "dynamic_shared_pointer", "sampler", "image", "pipe", "queue"];
+
+// What the runtime passes after the kernel's own arguments: [kind, offset, size, whether always].
+const HIDDEN_FROM_V5 = [
+    ["block_count_x",   0,  4, true], ["block_count_y",   4,  4, true], ["block_count_z",   8,  4, true],
+    ["group_size_x",    12, 2, true], ["group_size_y",    14, 2, true], ["group_size_z",    16, 2, true],
+    ["remainder_x",     18, 2, true], ["remainder_y",     20, 2, true], ["remainder_z",     22, 2, true],
+    ["global_offset_x", 40, 8, true], ["global_offset_y", 48, 8, true], ["global_offset_z", 56, 8, true],
+    ["grid_dims",       64, 2, true],
+    ["printf_buffer",    72,  8, false], ["hostcall_buffer", 80,  8, false], ["multigrid_sync_arg", 88,  8, false],
+    ["heap_v1",          96,  8, false], ["default_queue",   104, 8, false], ["completion_action",  112, 8, false],
+    ["dynamic_lds_size", 120, 4, false], ["private_base",    192, 4, false], ["shared_base",        196, 4, false],
+    ["queue_ptr",        200, 8, false],
+];
+const HIDDEN_BEFORE_V5 = [
+    ["global_offset_x", 0,  8, true],  ["global_offset_y",   8,  8, true],  ["global_offset_z",    16, 8, true],
+    ["printf_buffer",   24, 8, false], ["hostcall_buffer",   24, 8, false],
+    ["default_queue",   32, 8, false], ["completion_action", 40, 8, false], ["multigrid_sync_arg", 48, 8, false],
+];
 
 /// `lay_out` for each of `lists`, which is the [args, hidden] of a kernel, counting from number `first`.
 /// Returns a table of `segments`, with `number`, `size` and `align`, and each kernel's `entries`:
@@ -29,8 +55,8 @@ fn lay_out_each(lists, version, first) {
 /// #{ entries, size, align }: the metadata of each argument, and the figures of their segment.
 /// `hidden` is true for the usual hidden arguments, or lists some to add to those.
 fn lay_out(listed, hidden, version, path) {
-    let schema = tables::ARGUMENT_KEYS;
-    let sizes = tables::TYPES;
+    let schema = global::KEYS;
+    let sizes = global::TYPES;
     let entries = [];
     let end = 0;
     let widest = 4;
@@ -78,7 +104,7 @@ fn lay_out(listed, hidden, version, path) {
 private fn placement(type, size_of_type, end, path) {
     if type != () && size_of_type == () {
         throw keys::wrong(`${path}.type`, `there is no type ${type}`,
-            `${keys::suggestion(type, tables::TYPES.keys())} (for any other, give size and align)`);
+            `${keys::suggestion(type, global::TYPES.keys())} (for any other, give size and align)`);
     }
     let size = this.remove("size") ?? size_of_type;
     if size == () { throw keys::missing(path, "type", "give a type such as pointer or u32, or a size in bytes"); }
@@ -95,9 +121,9 @@ private fn placement(type, size_of_type, end, path) {
 
 /// The runtime refuses a kernel with a kind that it does not know.
 private fn checked_kind(kind, path) {
-    if kind in tables::KINDS || kind.starts_with("hidden_") { return kind; }
+    if kind in global::KINDS || kind.starts_with("hidden_") { return kind; }
     throw keys::wrong(`${path}.kind`, `there is no kind ${kind}`,
-        `${keys::suggestion(kind, tables::KINDS)} (a newer kind goes under .value_kind)`);
+        `${keys::suggestion(kind, global::KINDS)} (a newer kind goes under .value_kind)`);
 }
 
 /// Only a scalar's size tells its alignment: 16 bytes may be a vector or two pointers.
@@ -109,7 +135,7 @@ private fn usual_alignment(size, offset, path) {
 
 /// The hidden arguments of a version, as [kind, offset, size, whether it is always there].
 fn hidden_slots(version) {
-    if version >= 5 { tables::HIDDEN_FROM_V5 } else { tables::HIDDEN_BEFORE_V5 }
+    if version >= 5 { global::HIDDEN_FROM_V5 } else { global::HIDDEN_BEFORE_V5 }
 }
 
 private fn hidden_entries(wanted, start, version, path) {

@@ -3,8 +3,16 @@
 import "rocm/build/arguments" as arguments;
 import "rocm/build/figures" as figures;
 import "rocm/build/keys" as keys;
-import "rocm/build/tables" as tables;
 import "rocm/descriptor" as descriptor;
+
+const KEYS = schema::of(#{
+    name: "string", code: "any", section: "string", offset: "count", size: "count",
+    vgprs: "count", agprs: "count", sgprs: "count", reserved_sgprs: "count",
+    lds: "count", scratch: "count", dynamic_stack: "bool", wavefront: "count", workgroup: "count",
+    args: "array", hidden: "any", kernarg: "count", kernarg_align: "count",
+    descriptor: "map", descriptor_section: "string", descriptor_offset: "count",
+    metadata: "map", document: "count", code_symbol: "map", descriptor_symbol: "map",
+});
 
 /// Checks a description's kernels, the first of which is its kernel number `first`. Returns
 ///   figures   their table from `rocm/build/figures`
@@ -13,7 +21,7 @@ import "rocm/descriptor" as descriptor;
 ///   listed    for each, the keys that have not been used up
 /// What every kernel has is worked out on columns, which is several times quicker.
 fn completed(listed, chip, first) {
-    let schema = tables::KERNEL_KEYS;
+    let schema = global::KEYS;
     let version = chip.version;
     let lists = [];
     for index in 0..listed.len {
@@ -69,10 +77,8 @@ private fn usual_fields(rows, chip) {
         enable_private_segment: "has_scratch", enable_wavefront_size32: "64 / wavefront - 1",
     };
     if chip.version > 2 {
-        fields += #{
-            group_segment_fixed_size: "lds", private_segment_fixed_size: "scratch", kernarg_size: "kernarg",
-            uses_dynamic_stack: "has_stack",
-        };
+        fields += #{ group_segment_fixed_size: "lds", private_segment_fixed_size: "scratch", kernarg_size: "kernarg" };
+        if chip.version >= 5 { fields.uses_dynamic_stack = "has_stack"; }
         if gpu?.agprs == "unified" { fields.accum_offset = blocks("vgprs", "4"); }
     }
     if gpu != () {
@@ -126,7 +132,7 @@ private fn overridden(fields, changes, path) {
     }
     if this.gpu != () && "user_sgpr_count" !in changes {
         fields.user_sgpr_count = user_sgprs(fields);
-        if fields.user_sgpr_count > 31 {
+        if fields.user_sgpr_count > if this.gpu.generation > 12 { 32 } else { 31 } {
             throw keys::wrong(path, `these fields fill ${fields.user_sgpr_count} user SGPRs`,
                 "enable fewer, or preload fewer arguments");
         }

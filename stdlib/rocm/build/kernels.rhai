@@ -10,15 +10,13 @@ import "rocm/build/sections" as sections;
 
 const CODE_ALIGN = 256;
 const DESCRIPTOR_ALIGN = 64;
-// How many kernels a thread takes at a time.
-const BATCH = 128;
 
 /// Places the `listed` kernels in `sections`. Returns what `encoding::batch` does, but with the
 /// tables joined and filled in, and also the kernels' `symbols` and the grown `sections`.
 fn place(listed, chip, sections, origin) {
     let encode = |batch| encoding::batch(batch.items.take(), batch.first, chip, sections, origin);
     let placed = #{ code: [], descriptors: [], metadata: [], documents: [], functions: [], homes: [] };
-    for batch in par_map(batches::of(take(listed), global::BATCH), encode) {
+    for batch in par_map(batches::of(take(listed)), encode) {
         for key in batch.keys() { placed[key] += batch[key].take(); }
     }
 
@@ -49,17 +47,19 @@ private fn fit(symbols, align, key) {
     let offsets = symbols.column("offset");
     let sizes = symbols.column("size");
     let open = symbols.filter("offset == null");
+    let ends = #{};
     for group in open.group("section", "first(number) as number").rows() {
         let name = group.section;
         if !this.contains(name) { this[name] = sections::implied(name, this, `kernels[${group.number}]`); }
-        let end = this[name].size;
-        for number in open.having("section", name).column("number") {
-            let offset = (end + align - 1) / align * align;
-            offsets[number] = offset;
-            end = offset + sizes[number];
-        }
-        this[name] += #{ size: end, align: max(align, this[name].align) };
+        ends[name] = this[name].size;
     }
+    let names = symbols.column("section");
+    for number in open.column("number") {
+        let offset = (ends[names[number]] + align - 1) / align * align;
+        offsets[number] = offset;
+        ends[names[number]] = offset + sizes[number];
+    }
+    for name in ends.keys() { this[name] += #{ size: ends[name], align: max(align, this[name].align) }; }
     let totals = table::of(["name", "size"], this.values()).select(["name as section", "size as total"]);
     for row in symbols.join(totals, "section").filter("offset != null && !(offset + size <= total)").rows() {
         sections::check_inside(row.section, row.total, row.offset, row.size, `kernels[${row.number}].${key}`);

@@ -1,5 +1,8 @@
 //! Checks the keys of a description. A `path`, such as "kernels[0].args[1]", names a place in it.
 
+// The newest format of description. A later one must go on reading all the earlier ones.
+export const FORMAT = 1;
+
 const NOUNS = #{
     string: "text", bool: "true or false", array: "a list", map: "keys with values", i64: "a whole number",
     count: "a whole number from 0 to 4294967295", f64: "a fraction", "()": "nothing",

@@ -24,40 +24,49 @@ fn of_object(it) {
 /// `limit`. `layout` is that of a descriptor in the `bytes` of their object.
 fn of_kernels(kernels, bytes, layout) {
     let texts = [];
-    // The instances of a template mostly have the same arguments.
-    let tables = #{};
+    // The instances of a template have much in common, so each part is worded once and kept by its value.
+    let known = #{};
     for kernel in take(kernels) {
+        let text = "\n" + heading(`Kernel ${kernel.demangled}`);
+        if kernel.name != kernel.demangled { text += field("name", [kernel.name]); }
+
+        let stored = kernel.metadata.decode_except([".name", ".args", ".agpr_count"]);
+        if stored.get(".symbol") == `${kernel.name}.kd` { stored.remove(".symbol"); }
+        let key = json::compact([stored, kernel.agprs, kernel.occupancy, kernel.limit]);
+        if !known.contains(key) { known[key] = kernel.resources(take(stored)); }
+        text += known[key];
+
+        let fields = if kernel.descriptor_offset != () { layout.read_nonzero(bytes, kernel.descriptor_offset) };
+        let entry = `kernel_code_entry_byte_offset=${fields?.remove("kernel_code_entry_byte_offset") ?? 0}`;
+        let extent = if kernel.code_size != () { `${kernel.code_size} bytes at offset 0x${kernel.code_offset?.to_hex()}, ` };
+        if fields != () { text += `  code        ${extent}${entry}${"\n"}`; }
+        key = json::compact(fields);
+        if !known.contains(key) { known[key] = field("descriptor", descriptor_items(take(fields))); }
+        text += known[key];
+
         let args = kernel.metadata[".args"];
-        let key = args?.bytes?.hex ?? "";
-        if !tables.contains(key) { tables[key] = indented(arguments(args?.decode() ?? [])); }
-        let offset = kernel.descriptor_offset;
-        let descriptor = if offset == () { ["not found"] } else { descriptor_items(layout.read_nonzero(bytes, offset)) };
-        texts.push(kernel.summary() + field("descriptor", descriptor) + tables[key]);
+        key = args?.bytes?.hex ?? "";
+        if !known.contains(key) { known[key] = indented(arguments(args?.decode() ?? [])); }
+        texts.push(text + known[key]);
     }
     texts.join("")
 }
 
-/// A kernel's heading, and the lines from its metadata.
-private fn summary() {
-    let stored = this.metadata.decode_except([".name", ".args", ".agpr_count"]);
-    let registers = amounts([
+/// The lines from this kernel's occupancy and its `stored` metadata.
+private fn resources(stored) {
+    let text = field("registers", amounts([
         stored.remove(".vgpr_count"), "VGPRs", if this.agprs != 0 { this.agprs }, "AGPRs",
         stored.remove(".sgpr_count"), "SGPRs", stored.remove(".wavefront_size"), "lanes",
-    ]);
+    ]));
     let vgprs = stored.remove(".vgpr_spill_count");
     let sgprs = stored.remove(".sgpr_spill_count");
-    let memory = amounts([
+    if vgprs != 0 || sgprs != 0 { text += field("spills", amounts([vgprs, "VGPRs", sgprs, "SGPRs"])); }
+    text += field("memory", amounts([
         stored.remove(".group_segment_fixed_size"), "bytes of LDS", stored.remove(".private_segment_fixed_size"), "of scratch",
         stored.remove(".kernarg_segment_size"), "of arguments",
-    ]);
+    ]));
     let limit = if this.limit == "none" { "the most that the GPU holds" } else { `limited by ${this.limit}` };
-    let text = "\n" + heading(`Kernel ${this.demangled}`);
-    if this.name != this.demangled { text += field("name", [this.name]); }
-    text += field("registers", registers);
-    if vgprs != 0 || sgprs != 0 { text += field("spills", amounts([vgprs, "VGPRs", sgprs, "SGPRs"])); }
-    text += field("memory", memory);
     if this.occupancy != () { text += field("occupancy", [`${this.occupancy} waves per SIMD, ${limit}`]); }
-    if this.code_size != () { text += field("code", [`${this.code_size} bytes at offset 0x${this.code_offset?.to_hex()}`]); }
     text + field("metadata", stored.as_items())
 }
 
@@ -81,6 +90,7 @@ private fn arguments(args) {
 
 /// Most fields that are not zero are flags.
 private fn descriptor_items(fields) {
+    if fields == () { return ["not found"]; }
     let items = [];
     for name in fields.keys() {
         let value = fields[name];

@@ -4,7 +4,6 @@
 import "rocm/build/arguments" as arguments;
 import "rocm/build/figures" as figures;
 import "rocm/build/kernel" as kernel;
-import "rocm/build/tables" as tables;
 import "rocm/faults" as faults;
 
 /// Some kernels, the first of which is number `first`, as items of a description's `kernels`. Each
@@ -104,7 +103,7 @@ private fn listings(all, version, path) {
             arg.type = "pointer";
         } else {
             arg.size = size;
-            let is_known = kind in tables::KINDS || kind.starts_with("hidden_");
+            let is_known = kind in arguments::KINDS || kind.starts_with("hidden_");
             if kind != "by_value" { arg[if is_known { "kind" } else { ".value_kind" }] = kind; }
         }
         listed.push(arg + position(offset, size, end));

@@ -19,6 +19,7 @@ fn of(found, chip, symbols) {
 }
 
 private fn described(found, chip, symbols) {
+    let all = object::kernel_stubs(found);
     let documents = [];
     for (document, index) in found.documents { documents.pad(documents.len + (document["amdhsa.kernels"]?.len ?? 0), index); }
     let indexes = #{};
@@ -28,7 +29,7 @@ private fn described(found, chip, symbols) {
 
     let result = #{ kernels: [], order: [], symbols: [] };
     let stubs = [];
-    for (stub, index) in object::kernel_stubs(found) {
+    for (stub, index) in take(all) {
         let path = `kernel ${stub.name}`;
         let names = if chip.version == 2 { [stub.name] } else { [stub.name, stub.metadata[".symbol"]?.decode()] };
         let own = [];
@@ -47,7 +48,7 @@ private fn described(found, chip, symbols) {
     let bytes = found.elf.bytes;
     let has_metadata = !documents.is_empty;
     let describe = |batch| unpacked_kernel::described(batch.items.take(), batch.first, chip, bytes, has_metadata);
-    for kernels in par_map(batches::of(take(stubs), 128), describe) { result.kernels += take(kernels); }
+    for kernels in par_map(batches::of(take(stubs)), describe) { result.kernels += take(kernels); }
     for symbol in take(symbols) {
         if symbol != () { result.symbols.push(take(symbol)); }
     }

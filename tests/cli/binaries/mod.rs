@@ -2,6 +2,8 @@
 
 mod commands;
 mod damage;
+#[cfg(target_os = "linux")]
+mod limits;
 mod llvm;
 
 use serde_json::Value;

@@ -4,6 +4,7 @@ use std::fs;
 
 use super::{Object, one_kernel};
 use crate::binaries::fixture;
+use crate::mutate::damaged_texts;
 use crate::support::{Sandbox, project};
 
 const REGISTERS: &str = "vgprs: 4, sgprs: 8";
@@ -63,6 +64,15 @@ fn each_version_has_its_header_and_notes() {
         assert_eq!((header.e_ident[8], header.e_flags), (abi, flags), "{target}");
         assert_eq!(object.note(32).is_some(), abi > 0);
         assert_eq!(object.note(10).is_some(), keys == "version: 2");
+    }
+}
+
+#[test]
+fn the_descriptor_marks_a_dynamic_stack_from_v5_on() {
+    for (version, bit) in [(4, 0), (5, 1)] {
+        let kernel = one_kernel("gfx900", &format!("{REGISTERS}, dynamic_stack: true"));
+        let object = Object::build(&Sandbox::new(), &format!("{kernel}version: {version}"));
+        assert_eq!(object.contents("k.kd")[459 / 8] >> (459 % 8) & 1, bit);
     }
 }
 
@@ -137,6 +147,20 @@ fn json_and_windows_line_ends_give_the_same_bytes() {
 }
 
 #[test]
+fn latin_1_is_harmless_in_a_comment_and_refused_in_a_name() {
+    let sandbox = Sandbox::new();
+    let plain = one_kernel("gfx900", REGISTERS);
+    let object = Object::build(&sandbox, &plain);
+    let build = |last_line: &[u8]| {
+        sandbox.write("latin.yaml", [plain.as_bytes(), last_line].concat());
+        sandbox.rhoc(&["build", "latin.yaml", "-o", "out"])
+    };
+    build(b"# caf\xe9").exits(0);
+    assert!(Object::read(&sandbox, "out") == object);
+    build(b"comment: caf\xe9").exits(2).says("save the file as UTF-8");
+}
+
+#[test]
 fn kernels_can_share_keys_through_an_anchor() {
     let description = "format: 1\ntarget: gfx900\nkernels:\n\
                        - &first {name: a, code: [1], vgprs: 9, sgprs: 1}\n- {<<: *first, name: b}";
@@ -193,6 +217,23 @@ fn a_wrong_description_names_the_key_and_the_remedy_and_writes_nothing() {
         run.exits(2).says(cause).says(remedy).says("object.yaml");
         assert_eq!(sandbox.read("out"), "old");
     }
+}
+
+#[test]
+fn a_damaged_description_is_bad_input_and_never_a_fault_in_a_script() {
+    let sandbox = Sandbox::new();
+    let keys = "args: [u8, {size: 3, align: 1}], hidden: [printf_buffer], descriptor: {priv: 0}, \
+                metadata: {.x: 1}, code_symbol: {bind: weak}";
+    let kernel = one_kernel("gfx900", &format!("{REGISTERS}, {keys}"));
+    let words =
+        ["[]", "{}", "null", "-1", "0", "4294967295", "1.5", "''", "true", "&a ", "*a", ", "];
+    let originals = [LINKED.into(), format!("{kernel}version: 2"), kernel];
+    let mut arguments = ["build", "-o", "out"].map(String::from).to_vec();
+    for text in originals.iter().flat_map(|text| damaged_texts(text.as_bytes(), &words, 300)) {
+        arguments.push(format!("{}.yaml", arguments.len()));
+        sandbox.write(arguments.last().unwrap(), text);
+    }
+    sandbox.rhoc(&arguments.iter().map(String::as_str).collect::<Vec<_>>()).survives().exits(2);
 }
 
 #[test]
