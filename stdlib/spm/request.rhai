@@ -3,6 +3,8 @@ import "spm/chips" as chips;
 import "spm/counters" as counters;
 
 const CATALOG = "share/rocprofiler-sdk/counter_defs.yaml";
+// The views have a row or a column for each counter and engine.
+const MAX_VALUES = 200000;
 
 /// Adds the arguments that `read` needs to a command that has the positional `chip`.
 fn arguments(command) {
@@ -21,7 +23,11 @@ fn read(args) {
     for path in args.file { sources.push(#{ path: path, text: fs::read_text(path) }); }
     if !args.counters.is_empty { sources.push(#{ path: (), text: args.counters.join("\n") }); }
     let catalog = if !args.no_catalog { args.catalog ?? installed_catalog() };
-    #{ counters: counters::read(chip, sources, catalog), chip: chip }
+    let counters = counters::read(chip, sources, catalog);
+    if counters.len * chip.engines > global::MAX_VALUES {
+        throw error("too-many-counters", `counters times shader engines may come to ${global::MAX_VALUES}`);
+    }
+    #{ counters: take(counters), chip: take(chip) }
 }
 
 /// The chip of a name or a target ID. `engines` replaces its own number, unless it is `()`.

@@ -1,14 +1,8 @@
 //! A placed sample, in the shapes that its views need.
 import "spm/layout" as layout;
 
-// The views have a row or a column for each counter and engine.
-const MAX_VALUES = 200000;
-
 /// A sample's counters in the order asked for, each with the number of its `request`.
 fn listed(sample) {
-    if sample.fields.len * sample.chip.engines > global::MAX_VALUES {
-        throw error("too-many-counters", `counters times shader engines may come to ${global::MAX_VALUES}`);
-    }
     let listed = [];
     listed.pad(sample.fields.len() - 1, ());
     for (field, request) in sample.fields {

@@ -120,6 +120,8 @@ fn mistakes_are_errors_with_a_place_and_the_nearest_name() {
     }
     layout(&format!("gfx90a {}", "TCC_A[*] ".repeat(700))).exits(2).says("20000 counters");
     layout(&format!("gfx90a TCP_{}[*]", "A".repeat(200))).exits(2).says("200 characters");
+    let passes = format!("gfx90a {} --passes --shader-engines 100", numbered("TA_E", 2001));
+    layout(&passes).exits(2).says("may come to 200000");
 }
 
 #[test]
