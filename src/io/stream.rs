@@ -84,7 +84,9 @@ impl Stream {
     pub fn skip_zeros(&mut self, size: usize) -> Result<(), Diagnostic> {
         let size = size.clamp(1, SKIP_SIZE);
         loop {
-            let bytes = self.peek(self.ahead.len().max(SKIP_SIZE).next_multiple_of(size))?;
+            // Reading further copies what is ahead, so that is used up first.
+            let count = if self.ahead.len() < size { SKIP_SIZE } else { self.ahead.len() };
+            let bytes = self.peek(count - count % size)?;
             if let Some(first) = bytes.iter().position(|&byte| byte != 0) {
                 self.advance(first - first % size);
                 return Ok(());
