@@ -86,7 +86,8 @@ mod unix {
     use std::thread;
 
     use nix::sys::signal::{Signal, kill};
-    use nix::unistd::Pid;
+    use nix::sys::stat::Mode;
+    use nix::unistd::{Pid, mkfifo};
 
     use super::*;
 
@@ -142,7 +143,7 @@ mod unix {
     #[test]
     fn a_pipe_is_written_only_if_the_user_named_it() {
         let sandbox = Sandbox::with(&[("out/keep", "")]);
-        sandbox.tool("mkfifo", &["out/pipe"]);
+        mkfifo(&sandbox.path("out/pipe"), Mode::S_IRWXU).unwrap();
         write(&sandbox, "out/pipe", &["--out", "out"]).exits(2).says("write-denied");
         let pipe = sandbox.path("out/pipe");
         let reader = thread::spawn(|| fs::read_to_string(pipe).unwrap());
