@@ -45,7 +45,8 @@ const RULES = table::of(["code", "condition", "message", "remedy"], [
     ["wavefront-mismatch", "64 - 32 * is_narrow != lanes && is_narrow != null && lanes != null",
         "its metadata has wavefronts of {lanes} lanes, but its descriptor does not",
         "make .wavefront_size agree with enable_wavefront_size32"],
-    ["bad-argument", "kernarg_preload_spec_length > 0 && 4 * (kernarg_preload_spec_length + kernarg_preload_spec_offset) > kernarg",
+    ["bad-argument", "kernarg_preload_spec_length > 0"
+        + " && 4 * (kernarg_preload_spec_length + kernarg_preload_spec_offset) > kernarg",
         "its descriptor preloads more than its {kernarg} bytes of arguments", "lower kernarg_preload_spec_length"],
     // Only a power of two divides a larger one.
     ["bad-argument", "0x100000000 % kernarg_align != 0 && kernarg_align != null",
@@ -196,12 +197,12 @@ private fn missing_in_kernels(kernels) {
 
 /// A problem for the first faulty argument of each kernel in `list`, whose rows are `kernels`.
 private fn argument_problems(list, kernels) {
-    let keys = [".offset: count as offset", ".size: count as size", ".value_kind: string as kind"];
-    let faulty = list.to_inner_table(".args", keys, kernels.select(["name", "kernarg"]))
-        .filter("!(offset + size <= kernarg) && kernarg != null || kind == null");
     let problems = [];
-    if faulty.len == 0 { return problems; }
-    for arg in faulty.group("name", []).join(faulty, "name").rows() {
+    if faulty_arguments(list, kernels.select("kernarg")).len == 0 { return problems; }
+    let numbers = [];
+    for number in 0..kernels.len { numbers.push(number); }
+    let faulty = faulty_arguments(list, kernels.select(["name", "kernarg"]).with_column("number", numbers));
+    for arg in faulty.group("number", []).join(faulty, "number").rows() {
         let cause = if arg.offset == () || arg.size == () || arg.kind == () {
             "an argument lacks its .offset, .size or .value_kind"
         } else {
@@ -211,6 +212,11 @@ private fn argument_problems(list, kernels) {
             .help("correct the argument, or raise the kernarg size"));
     }
     problems
+}
+
+private fn faulty_arguments(list, kernels) {
+    list.to_inner_table(".args", [".offset: count as offset", ".size: count as size", ".value_kind: string as kind"], kernels)
+        .filter("!(offset + size <= kernarg) && kernarg != null || kind == null")
 }
 
 /// The kernels that the loader finds, and the metadata does not list once.
