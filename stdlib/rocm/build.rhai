@@ -55,7 +55,7 @@ fn unchecked(description, folder, root) {
     description.check_top_level();
     let listed = description.remove("kernels") ?? [];
     let top = take(description);
-    let origin = #{ folder: fs::path(folder), root: root };
+    let origin = #{ folder: fs::path(folder), root: fs::resolve(root) };
     let chip = chip::of(top.target, top.remove("version"), top.remove("flags"));
 
     let placed = kernels::place(take(listed), chip, sections::listed(top, origin), origin);

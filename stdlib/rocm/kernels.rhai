@@ -1,7 +1,10 @@
 //! A table of kernels and the resources that they use. Only the columns asked for are worked out.
 
 import "rocm/binary" as binary;
+import "rocm/descriptor" as descriptor;
+import "rocm/gpu" as gpu;
 import "rocm/object" as object;
+import "rocm/occupancy" as occupancy;
 
 // Every column: its `key` in the metadata if it is stored there, and what an `absent` key means.
 export const COLUMNS = table::of(["name", "key", "absent", "meaning"], [
@@ -70,7 +73,6 @@ private fn make_plan(columns) {
     if plan.keys.is_empty { plan.keys = [".name as name"]; }
     plan.locates = "code_size" in plan.needed || "occupancy" in plan.needed;
     if plan.locates {
-        import "rocm/descriptor" as descriptor;
         // These fields lie in the same place on every GPU, and in V2's header too.
         plan.layout = descriptor::layout((), 3);
         plan.fields = ["granulated_workitem_vgpr_count", "wgp_mode"];
@@ -101,14 +103,12 @@ private fn finish(tables, plan) {
         if column.name in plan.needed { rows = rows.compute(column.name, `${column.name} ?? ${column.absent}`); }
     }
     if "agprs" in plan.needed {
-        import "rocm/gpu" as gpu;
         // Older compilers do not state the count even where there are AGPRs.
         rows = rows.derive("agprs", ["target", "agprs"],
             |target, count| count ?? if gpu::named(target)?.agprs == "none" { 0 });
     }
     if "demangled" in plan.needed { rows = rows.demangle("demangled", "name"); }
     if "occupancy" in plan.needed {
-        import "rocm/occupancy" as occupancy;
         rows = occupancy::add_to(rows);
     }
     rows

@@ -3,6 +3,8 @@
 //! `open` is cheap; each other function reads one more part of the object that it returned.
 
 import "rocm/faults" as faults;
+import "rocm/gpu" as gpu;
+import "rocm/target" as target;
 
 export const EM_AMDGPU = 224;
 export const ELFOSABI_AMDGPU_HSA = 64;
@@ -54,8 +56,6 @@ fn flavour(object) {
 /// What the code runs on: #{ id, gpu, sramecc, xnack, generic_version }.
 /// Each setting is "on", "off", "any" or "unsupported".
 fn target(object) {
-    import "rocm/gpu" as gpu;
-    import "rocm/target" as target;
     let flags = object.elf.header.flags;
     let known = gpu::numbered(flags & 0xff);
     let found = #{ gpu: known?.name ?? unlisted_gpu(object, flags & 0xff) };
@@ -84,7 +84,6 @@ fn target(object) {
 
 /// The metadata names a GPU that is newer than our table.
 private fn unlisted_gpu(object, number) {
-    import "rocm/target" as target;
     let stated = object.documents.get(0)?["amdhsa.target"];
     if stated?.kind != "string" { return `unknown-0x${number.to_hex()}`; }
     target::parse(target::in_entry(stated.decode())).gpu
@@ -100,12 +99,14 @@ fn has_metadata(object) {
 /// The metadata apart from the kernels, under the keys of V3 and later. Several documents are merged.
 fn metadata(object) {
     let merged = #{};
+    let printf = [];
     for document in documents(object) {
         let part = document.decode_except(["amdhsa.kernels"]);
         let calls = part.remove("amdhsa.printf");
-        if calls != () { part["amdhsa.printf"] = (merged.remove("amdhsa.printf") ?? []) + faults::checked(calls, "array", "amdhsa.printf"); }
+        if calls != () { printf += faults::checked(calls, "array", "amdhsa.printf"); }
         merged += part;
     }
+    if !printf.is_empty { merged["amdhsa.printf"] = take(printf); }
     merged
 }
 
@@ -143,7 +144,6 @@ fn kernel_table(object, keys) {
 /// The layout of this object's kernel descriptors or, in V2, of its kernel headers.
 fn descriptor_layout(object) {
     import "rocm/descriptor" as descriptor;
-    import "rocm/gpu" as gpu;
     descriptor::layout(gpu::named(target(object).gpu), object.version)
 }
 

@@ -49,6 +49,7 @@ fn passes(found) {
 /// Checks every code object in the files and folders `paths`, and reports what it finds.
 /// Returns how many `objects`, `kernels` and `problems` there were.
 fn files(paths, wanted) {
+    // `rhoc build` checks its result too, and has no need of this.
     import "rocm/binary" as binary;
     let counts = binary::map_objects(paths, wanted, |found, image| {
         let outcome = examine(found, label_of(image));

@@ -11,24 +11,6 @@ const TYPES = #{ pointer: 8, i8: 1, u8: 1, i16: 2, u16: 2, i32: 4, u32: 4, i64: 
 
 export const KINDS = ["by_value", "global_buffer", "dynamic_shared_pointer", "sampler", "image", "pipe", "queue"];
 
-// What the runtime passes after the kernel's own arguments: [kind, offset, size, whether always].
-const HIDDEN_FROM_V5 = [
-    ["block_count_x",   0,  4, true], ["block_count_y",   4,  4, true], ["block_count_z",   8,  4, true],
-    ["group_size_x",    12, 2, true], ["group_size_y",    14, 2, true], ["group_size_z",    16, 2, true],
-    ["remainder_x",     18, 2, true], ["remainder_y",     20, 2, true], ["remainder_z",     22, 2, true],
-    ["global_offset_x", 40, 8, true], ["global_offset_y", 48, 8, true], ["global_offset_z", 56, 8, true],
-    ["grid_dims",       64, 2, true],
-    ["printf_buffer",    72,  8, false], ["hostcall_buffer", 80,  8, false], ["multigrid_sync_arg", 88,  8, false],
-    ["heap_v1",          96,  8, false], ["default_queue",   104, 8, false], ["completion_action",  112, 8, false],
-    ["dynamic_lds_size", 120, 4, false], ["private_base",    192, 4, false], ["shared_base",        196, 4, false],
-    ["queue_ptr",        200, 8, false],
-];
-const HIDDEN_BEFORE_V5 = [
-    ["global_offset_x", 0,  8, true],  ["global_offset_y",   8,  8, true],  ["global_offset_z",    16, 8, true],
-    ["printf_buffer",   24, 8, false], ["hostcall_buffer",   24, 8, false],
-    ["default_queue",   32, 8, false], ["completion_action", 40, 8, false], ["multigrid_sync_arg", 48, 8, false],
-];
-
 /// `lay_out` for each of `lists`, which is the [args, hidden] of a kernel, counting from number `first`.
 /// Returns a table of `segments`, with `number`, `size` and `align`, and each kernel's `entries`:
 /// () if it has none and, from V3 on, encoded.
@@ -94,8 +76,9 @@ fn lay_out(listed, hidden, version, path) {
     }
     if hidden == false { return #{ entries: take(entries), size: (end + 3) / 4 * 4, align: widest }; }
 
+    import "rocm/build/hidden" as hidden;
     let start = keys::rounded_up(end, 8);
-    entries += hidden_entries(if hidden == true { [] } else { hidden }, start, version, `${path}.hidden`);
+    entries += hidden::entries(if hidden == true { [] } else { hidden }, start, version, `${path}.hidden`);
     #{ entries: take(entries), size: start + if version >= 5 { 256 } else { 56 }, align: max(widest, 8) }
 }
 
@@ -131,40 +114,4 @@ private fn usual_alignment(size, offset, path) {
     if size <= 8 && size > 0 && (size & (size - 1)) == 0 && (offset ?? 0) % size == 0 { return size; }
     if offset != () { return 1; }
     throw keys::missing(path, "align", `${size} bytes may be aligned in several ways: give what C++'s alignof gives`);
-}
-
-/// The hidden arguments of a version, as [kind, offset, size, whether it is always there].
-fn hidden_slots(version) {
-    if version >= 5 { global::HIDDEN_FROM_V5 } else { global::HIDDEN_BEFORE_V5 }
-}
-
-private fn hidden_entries(wanted, start, version, path) {
-    if type_of(wanted) != "array" {
-        throw keys::wrong(path, `${wanted} names no hidden arguments`, "write true, or a list such as [printf_buffer]");
-    }
-    let slots = hidden_slots(version);
-    for (kind, index) in wanted {
-        let kind = `${kind}` - "hidden_";
-        wanted[index] = kind;
-        let kinds = [];
-        for slot in slots { kinds.push(slot[0]); }
-        if kind !in kinds {
-            throw keys::wrong(path, `V${version} has no hidden argument ${kind}`, keys::suggestion(kind, kinds));
-        }
-    }
-    let entries = [];
-    for slot in slots {
-        let offset = start + slot[1];
-        let kind = if slot[3] || slot[0] in wanted { slot[0] } else if version >= 5 { continue } else { "none" };
-        if version < 5 && !entries.is_empty && entries[-1][".offset"] == offset {
-            if kind == "none" { continue; }
-            if entries.pop()[".value_kind"] != "hidden_none" {
-                throw keys::wrong(path, `in V${version}, printf_buffer and hostcall_buffer share one place`,
-                    "ask for one of them, or build V5");
-            }
-        }
-        entries.push(#{ ".offset": offset, ".size": slot[2], ".value_kind": "hidden_" + kind });
-        if version == 2 { entries[-1][".align"] = slot[2]; }
-    }
-    entries
 }

@@ -35,13 +35,13 @@ fn code(source, origin, path) {
 private fn from_file(name, origin, path) {
     try {
         let file = fs::resolve(origin.folder.join(name));
-        if file.relative_to(fs::resolve(origin.root)) != () { return fs::read(file); }
+        if file.relative_to(origin.root) != () { return fs::read(file); }
     } catch (fault) {
         if type_of(fault) != "Diagnostic" { throw; }
         throw error(fault.code, `${path}: ${name}: ${fault.message}`)
             .help("name a file that exists, relative to the description's folder");
     }
-    throw error("outside-root", `${path}: ${name} leads out of ${fs::resolve(origin.root)}`)
+    throw error("outside-root", `${path}: ${name} leads out of ${origin.root}`)
         .help("copy the file there, or give --root a folder that holds it");
 }
 

@@ -19,42 +19,44 @@ fn batch(listed, first, chip, sections, origin) {
     let header = if is_v2 { chip.layout.size } else { 0 };
     let done = #{ code: [], metadata: [], documents: rows.column("document") };
     let sizes = [];
-    let has_entry = [];
-    let code_changes = [];
-    let descriptor_changes = [];
+    let changes = #{ code_symbol: [], descriptor_symbol: [] };
+    let entered = [];
     for (kernel, index) in derived.listed.take() {
-        let path = `kernels[${first + index}]`;
-        let code = if "code" in kernel { contents::code(kernel.code.take(), origin, path + ".code") };
+        let number = first + index;
+        let code = if "code" in kernel { contents::code(kernel.code, origin, `kernels[${number}].code`) };
         done.code.push(code);
         sizes.push(code?.len);
-        has_entry.push(is_v2 || "descriptor" in kernel && kernel.descriptor.contains("kernel_code_entry_byte_offset"));
-        code_changes.push(if "code_symbol" in kernel { symbols::changes(kernel.code_symbol, path + ".code_symbol") } else { #{} });
-        descriptor_changes.push(
-            if "descriptor_symbol" in kernel { symbols::changes(kernel.descriptor_symbol, path + ".descriptor_symbol") } else { #{} });
+        if "descriptor" in kernel && kernel.descriptor.contains("kernel_code_entry_byte_offset") { entered.push([number, true]); }
+        if "code_symbol" in kernel || "descriptor_symbol" in kernel {
+            for key in changes.keys() {
+                let changed = symbols::changes(kernel.get(key) ?? continue, `kernels[${number}].${key}`);
+                changes[key].push(changed + #{ number: number });
+            }
+        }
     }
-    rows = rows.with_column("code_size", sizes).with_column("has_entry", has_entry);
+    rows = rows.with_column("code_size", sizes).join(table::of(["number", "has_entry"], entered), "number")
+        .compute("has_entry", `has_entry || ${is_v2}`);
     check_extents(rows, header);
 
     let type = if is_v2 { object::STT_AMDGPU_HSA_KERNEL } else { elf::STT_FUNC };
-    let functions = rows.compute("size", `size ?? ${header} + code_size`).compute("kernel", "name");
-    functions = as_symbols(functions.select(["number", "name", "section", "offset", "size", "kernel", "has_entry"]), type, code_changes);
+    let functions = rows.compute("size", `size ?? ${header} + code_size`)
+        .select(["number", "name", "section", "offset", "size", "name as kernel", "has_entry"]);
+    functions = as_symbols(functions, type, changes.code_symbol);
     done.functions = [functions];
     let homes = functions;
     if !is_v2 {
-        let names = [];
-        for name in rows.column("name") { names.push(name + ".kd"); }
-        homes = rows.select(["number", "descriptor_section as section", "descriptor_offset as offset"])
-            .with_column("name", take(names)).with_column("size", chip.layout.size);
-        done.homes = [as_symbols(homes, elf::STT_OBJECT, descriptor_changes)];
+        homes = rows.select(["number", "symbol as name", "descriptor_section as section", "descriptor_offset as offset"])
+            .with_column("size", chip.layout.size);
+        done.homes = [as_symbols(homes, elf::STT_OBJECT, changes.descriptor_symbol)];
     }
     done.descriptors = descriptors(derived.fields.take(), homes, chip.layout, sections);
     for entry in derived.entries.take() { done.metadata.push(if is_v2 { take(entry) } else { msgpack::of(take(entry)) }); }
     take(done)
 }
 
-/// `rows` as global, protected symbols of `type`, but for the `changes` to each.
+/// `rows` as global, protected symbols of `type`, but for the `changes` to those of some `number`s.
 private fn as_symbols(rows, type, changes) {
-    let changes = table::of(["name", "bind", "other", "dynamic"], take(changes)).with_column("number", rows.column("number"));
+    let changes = table::of(["number", "name", "bind", "other", "dynamic"], take(changes));
     rows.compute("usual_name", "name").join(changes, "number").with_column("type", type)
         .compute("name", "name ?? usual_name").compute("bind", "bind ?? 1").compute("other", "other ?? 3")
 }

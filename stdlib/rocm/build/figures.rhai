@@ -13,8 +13,8 @@ fn usual(gpu) {
     }
 }
 
-/// A row per kernel, with each key that holds one value, and the registers that it takes in all:
-/// `all_vgprs` and `all_sgprs`. `segments` has each one's `number`, and what its arguments take.
+/// A row per kernel, with each key that holds one value, its descriptor's usual `symbol`, and the registers that
+/// it takes in all: `all_vgprs` and `all_sgprs`. `segments` has each one's `number`, and what its arguments take.
 fn of(listed, segments, chip) {
     let defaults = usual(chip.gpu) + #{ section: ".text", descriptor_section: ".rodata", document: 0 };
     let others = ["name", "vgprs", "sgprs", "offset", "size", "descriptor_offset", "kernarg", "kernarg_align"];
@@ -25,7 +25,10 @@ fn of(listed, segments, chip) {
     check(rows, chip);
 
     let is_unified = chip.gpu?.agprs == "unified";
-    rows.compute("all_sgprs", `${fixed_sgprs(chip) ?? "sgprs + reserved_sgprs"}`)
+    let suffix = if chip.version == 2 { "@kd" } else { ".kd" };
+    let symbols = [];
+    for name in rows.column("name") { symbols.push(name + suffix); }
+    rows.with_column("symbol", take(symbols)).compute("all_sgprs", `${fixed_sgprs(chip) ?? "sgprs + reserved_sgprs"}`)
         .derive("all_vgprs", ["vgprs", "agprs"], |vgprs, agprs|
             if is_unified && agprs > 0 { (vgprs + 3) / 4 * 4 + agprs } else { max(vgprs, agprs) })
 }

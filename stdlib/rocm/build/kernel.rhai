@@ -60,10 +60,7 @@ private fn usual_entries(rows, chip) {
     if (chip.gpu?.agprs ?? "none") != "none" { columns.push("agprs as .agpr_count"); }
     if chip.version >= 5 { columns.push("dynamic_stack as .uses_dynamic_stack"); }
     if chip.version >= 5 && chip.gpu?.wgp == true { columns.push("wgp_mode as .workgroup_processor_mode"); }
-    let suffix = if chip.version == 2 { "@kd" } else { ".kd" };
-    let symbols = [];
-    for name in rows.column("name") { symbols.push(name + suffix); }
-    rows.with_column("symbol", take(symbols)).with_column("spills", 0).with_column("wgp_mode", 1).select(columns).rows()
+    rows.with_column("spills", 0).with_column("wgp_mode", 1).select(columns).rows()
 }
 
 private fn usual_fields(rows, chip) {

@@ -111,8 +111,9 @@ private fn listings(all, version, path) {
     }
     if hidden.is_empty { return [#{ args: listed }]; }
 
+    import "rocm/build/hidden" as hidden;
     let extras = [];
-    for slot in arguments::hidden_slots(version) {
+    for slot in hidden::slots(version) {
         if !slot[3] && slot[0] in hidden { extras.push(slot[0]); }
     }
     let short = #{ args: listed.extract(0, listed.len - hidden.len), hidden: if extras.is_empty { true } else { extras } };
