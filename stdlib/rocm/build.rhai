@@ -1,5 +1,6 @@
 //! Makes a code object from a description, whose format docs/building.md defines.
 
+import "rocm/batches" as batches;
 import "rocm/build/chip" as chip;
 import "rocm/build/kernels" as kernels;
 import "rocm/build/keys" as keys;
@@ -8,9 +9,7 @@ import "rocm/build/sections" as sections;
 import "rocm/build/symbols" as symbols;
 import "rocm/object" as object;
 import "rocm/target" as target;
-
-// The checks come last, so another core parses them while this one builds.
-const VERIFY = library::lazy("rocm/verify");
+import "rocm/verify" as verify;
 
 const KEYS = schema::of(#{
     format: "count", target: "string", version: "count", flags: "count", entry: "i64", comment: "any",
@@ -43,7 +42,7 @@ fn object(description, folder, root) {
 
 /// `bytes`, if they are a code object that passes `rhoc verify`. Otherwise reports why not, and throws.
 fn checked(bytes) {
-    if !call(global::VERIFY.passes, object::open(bytes)) {
+    if !verify::passes(object::open(bytes)) {
         throw error("not-built", "the code object would not pass `rhoc verify`")
             .help("correct what is reported above, or accept a problem with --allow CODE");
     }
@@ -53,7 +52,7 @@ fn checked(bytes) {
 /// As `object`, without the checks of `rhoc verify`.
 fn unchecked(description, folder, root) {
     description.check_top_level();
-    let listed = description.remove("kernels") ?? [];
+    let listed = batches::of(description.remove("kernels") ?? []);
     let top = take(description);
     let origin = #{ folder: fs::path(folder), root: fs::resolve(root) };
     let chip = chip::of(top.target, top.remove("version"), top.remove("flags"));
@@ -61,7 +60,7 @@ fn unchecked(description, folder, root) {
     let placed = kernels::place(take(listed), chip, sections::listed(top, origin), origin);
     let layout = placed.sections.take();
     let all_symbols = symbols::collect(placed.symbols, top.remove("symbols"), top.remove("symbol_order"), layout);
-    let described = #{ metadata: placed.metadata.take(), documents: placed.documents.take() };
+    let described = #{ metadata: placed.metadata.take(), rows: placed.functions };
     layout = sections::with_notes(layout, notes::of(top, chip, take(described), origin), chip, top.get("metadata"));
 
     let links = #{ dynamic: [], relative: [] };

@@ -8,16 +8,16 @@ import "rocm/object" as object;
 
 /// The `listed` kernels, the first of which is kernel number `first`, as arrays with an item each:
 ///   code, descriptors   its bytes; `code` has () if it is part of a section's contents
-///   metadata            its entry, and in `documents` the number of the note that has it
+///   metadata            its entry
 /// and as arrays of one table of symbols, whose `offset` is () where that is still open:
-///   functions           their code
+///   functions           their code, and the `document` that has their metadata
 ///   homes               their descriptors, unless those are V2's headers, which precede the code
 fn batch(listed, first, chip, sections, origin) {
     let derived = kernel::completed(take(listed), chip, first);
     let rows = derived.figures;
     let is_v2 = chip.version == 2;
     let header = if is_v2 { chip.layout.size } else { 0 };
-    let done = #{ code: [], metadata: [], documents: rows.column("document") };
+    let done = #{ code: [], metadata: [] };
     let sizes = [];
     let changes = #{ code_symbol: [], descriptor_symbol: [] };
     let entered = [];
@@ -40,7 +40,7 @@ fn batch(listed, first, chip, sections, origin) {
 
     let type = if is_v2 { object::STT_AMDGPU_HSA_KERNEL } else { elf::STT_FUNC };
     let functions = rows.compute("size", `size ?? ${header} + code_size`)
-        .select(["number", "name", "section", "offset", "size", "name as kernel", "has_entry"]);
+        .select(["number", "name", "section", "offset", "size", "name as kernel", "has_entry", "document"]);
     functions = as_symbols(functions, type, changes.code_symbol);
     done.functions = [functions];
     let homes = functions;
@@ -49,7 +49,8 @@ fn batch(listed, first, chip, sections, origin) {
             .with_column("size", chip.layout.size);
         done.homes = [as_symbols(homes, elf::STT_OBJECT, changes.descriptor_symbol)];
     }
-    done.descriptors = descriptors(derived.fields.take(), homes, chip.layout, sections);
+    done.descriptors = derived.descriptors.take();
+    done.descriptors.keep_unnamed_bits(homes, first, chip.layout, sections);
     for entry in derived.entries.take() { done.metadata.push(if is_v2 { take(entry) } else { msgpack::of(take(entry)) }); }
     take(done)
 }
@@ -61,24 +62,15 @@ private fn as_symbols(rows, type, changes) {
         .compute("name", "name ?? usual_name").compute("bind", "bind ?? 1").compute("other", "other ?? 3")
 }
 
-/// Each kernel's `fields` as bytes. `homes` has the `section` and `offset` that they go to.
-private fn descriptors(all_fields, homes, layout, sections) {
-    let blank = #{};
-    for name in layout.names { blank[name] = 0; }
-    let names = homes.column("section");
-    let offsets = homes.column("offset");
-    let encoded = [];
-    for (fields, index) in take(all_fields) {
-        let offset = offsets[index];
-        // Over bytes that the description gave, bits that our table has no name for stay as they were.
-        let stored = if offset != () { sections.get(names[index])?.get("bytes") };
-        encoded.push(if stored == () || offset + layout.size > stored.len {
-            layout.write(take(fields))
-        } else {
-            layout.write(blank + take(fields), stored.slice(offset, layout.size))
-        });
+/// Where one of these descriptors has its home over bytes that the description gave, the bits that
+/// our table has no name for stay as they were.
+private fn keep_unnamed_bits(homes, first, layout, sections) {
+    for home in homes.filter("offset != null").select(["number", "section", "offset"]).rows() {
+        let stored = sections.get(home.section)?.get("bytes") ?? continue;
+        if home.offset + layout.size > stored.len { continue; }
+        let index = home.number - first;
+        this[index] = layout.write(layout.read(this[index], 0), stored.slice(home.offset, layout.size));
     }
-    take(encoded)
 }
 
 /// Throws unless each kernel has either code of its own, or an `offset` and a `size` in the object's.

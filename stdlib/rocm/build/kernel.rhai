@@ -15,10 +15,10 @@ const KEYS = schema::of(#{
 });
 
 /// Checks a description's kernels, the first of which is its kernel number `first`. Returns
-///   figures   their table from `rocm/build/figures`
-///   fields    for each, the fields of its descriptor or V2 header, but for the entry offset
-///   entries   for each, its metadata
-///   listed    for each, the keys that have not been used up
+///   figures       their table from `rocm/build/figures`
+///   descriptors   for each, the bytes of its descriptor, but for the entry offset, or of its V2 header
+///   entries       for each, its metadata
+///   listed        for each, the keys that have not been used up
 /// What every kernel has is worked out on columns, which is several times quicker.
 fn completed(listed, chip, first) {
     let schema = global::KEYS;
@@ -30,7 +30,7 @@ fn completed(listed, chip, first) {
     }
     let laid_out = arguments::lay_out_each(take(lists), version, first);
     let rows = figures::of(listed, laid_out.segments, chip);
-    let derived = #{ figures: rows, fields: usual_fields(rows, chip), entries: usual_entries(rows, chip) };
+    let derived = #{ figures: rows, descriptors: usual_descriptors(rows, chip), entries: usual_entries(rows, chip) };
 
     for (args, index) in laid_out.entries.take() {
         if args != () { derived.entries[index][".args"] = take(args); }
@@ -63,7 +63,7 @@ private fn usual_entries(rows, chip) {
     rows.with_column("spills", 0).with_column("wgp_mode", 1).select(columns).rows()
 }
 
-private fn usual_fields(rows, chip) {
+private fn usual_descriptors(rows, chip) {
     let gpu = chip.gpu;
     for flag in [["has_args", "kernarg > 0"], ["has_scratch", "scratch > 0 || dynamic_stack"], ["has_stack", "dynamic_stack"]] {
         rows = rows.compute(flag[0], flag[1]).derive(flag[0], flag[0], |is_set| if is_set { 1 } else { 0 });
@@ -86,7 +86,9 @@ private fn usual_fields(rows, chip) {
         if gpu.generation >= 10 { fields += #{ wgp_mode: if gpu.wgp { 1 } else { 0 }, mem_ordered: 1, fwd_progress: 1 }; }
     }
     for name in fields.keys() { rows = rows.compute(name, `${fields[name]}`); }
-    rows.select(fields.keys()).rows()
+    let blanks = [];
+    blanks.pad(rows.len, chip.layout.write(#{}));
+    chip.layout.write_each(rows.select(fields.keys()), blanks)
 }
 
 /// An expression for the blocks of `size` that hold `count` registers, less one. None takes one block too.
@@ -100,21 +102,21 @@ private fn adjust(index, kernel, chip, path) {
     if symbol != () { this.entries[index][".symbol"] = symbol; }
     if chip.version == 2 {
         import "rocm/build/v2" as v2;
-        this.fields[index] += v2::header(this.entries[index], chip);
+        this.descriptors[index] = chip.layout.write(v2::header(this.entries[index], chip), this.descriptors[index]);
     }
     if "descriptor" in kernel {
-        this.fields[index] = chip.overridden(this.fields[index].take(), kernel.descriptor, `${path}.descriptor`);
+        this.descriptors[index] = chip.overridden(this.descriptors[index], kernel.descriptor, `${path}.descriptor`);
         if this.entries[index].contains(".workgroup_processor_mode") {
-            this.entries[index][".workgroup_processor_mode"] = this.fields[index].wgp_mode;
+            this.entries[index][".workgroup_processor_mode"] = chip.layout.read(this.descriptors[index], 0).wgp_mode;
         }
     }
     if "metadata" in kernel { this.entries[index] = keys::changed(this.entries[index].take(), kernel.metadata.take()); }
 }
 
-/// The descriptor's `fields` with the `changes` that a description makes, if they exist and fit.
-private fn overridden(fields, changes, path) {
+/// A descriptor's `bytes` with the `changes` that a description makes, if they exist and fit.
+private fn overridden(bytes, changes, path) {
     try {
-        this.layout.write(changes);
+        bytes = this.layout.write(changes, bytes);
     } catch (fault) {
         for name in changes.keys() {
             if name !in this.layout.names { throw keys::unknown(path, name, this.layout.names); }
@@ -124,17 +126,12 @@ private fn overridden(fields, changes, path) {
         }
         throw keys::wrong(path, fault.message, "give a value that the field can hold");
     }
-    for name in changes.keys() {
-        fields[name] = switch changes[name] { true => 1, false => 0, _ => changes[name] };
+    if this.gpu == () || "user_sgpr_count" in changes { return bytes; }
+    let count = user_sgprs(this.layout.read_nonzero(bytes, 0));
+    if count > if this.gpu.generation > 12 { 32 } else { 31 } {
+        throw keys::wrong(path, `these fields fill ${count} user SGPRs`, "enable fewer, or preload fewer arguments");
     }
-    if this.gpu != () && "user_sgpr_count" !in changes {
-        fields.user_sgpr_count = user_sgprs(fields);
-        if fields.user_sgpr_count > if this.gpu.generation > 12 { 32 } else { 31 } {
-            throw keys::wrong(path, `these fields fill ${fields.user_sgpr_count} user SGPRs`,
-                "enable fewer, or preload fewer arguments");
-        }
-    }
-    fields
+    this.layout.write(#{ user_sgpr_count: count }, bytes)
 }
 
 /// How many SGPRs the descriptor's `fields` have the runtime fill.

@@ -3,7 +3,6 @@
 //! Rhai walks a whole value each time that it is passed on. So the kernels are encoded first, in
 //! parallel, and what needs all of them works on tables and bytes.
 
-import "rocm/batches" as batches;
 import "rocm/build/encoding" as encoding;
 import "rocm/build/keys" as keys;
 import "rocm/build/sections" as sections;
@@ -11,12 +10,12 @@ import "rocm/build/sections" as sections;
 const CODE_ALIGN = 256;
 const DESCRIPTOR_ALIGN = 64;
 
-/// Places the `listed` kernels in `sections`. Returns what `encoding::batch` does, but with the
+/// Places the `batches` of kernels in `sections`. Returns what `encoding::batch` does, but with the
 /// tables joined and filled in, and also the kernels' `symbols` and the grown `sections`.
-fn place(listed, chip, sections, origin) {
+fn place(batches, chip, sections, origin) {
     let encode = |batch| encoding::batch(batch.items.take(), batch.first, chip, sections, origin);
-    let placed = #{ code: [], descriptors: [], metadata: [], documents: [], functions: [], homes: [] };
-    for batch in par_map(batches::of(take(listed)), encode) {
+    let placed = #{ code: [], descriptors: [], metadata: [], functions: [], homes: [] };
+    for batch in par_map(take(batches), encode) {
         for key in batch.keys() { placed[key] += batch[key].take(); }
     }
 
@@ -45,21 +44,22 @@ private fn check_names(functions) {
 /// multiple of `align`. For any other, `key` is where the description gave it.
 private fn fit(symbols, align, key) {
     let offsets = symbols.column("offset");
-    let sizes = symbols.column("size");
-    let open = symbols.filter("offset == null");
-    let ends = #{};
-    for group in open.group("section", "first(number) as number").rows() {
+    let open = symbols.filter("offset == null").sorted("section").compute("room", `size + (${align} - size % ${align}) % ${align}`);
+    let numbers = open.column("number");
+    let rooms = open.column("room");
+    let start = 0;
+    for group in open.group("section", ["count", "first(number) as number"]).rows() {
         let name = group.section;
         if !this.contains(name) { this[name] = sections::implied(name, this, `kernels[${group.number}]`); }
-        ends[name] = this[name].size;
+        let next = keys::rounded_up(this[name].size, align);
+        for index in start..start + group.count {
+            offsets[numbers[index]] = next;
+            next += rooms[index];
+        }
+        start += group.count;
+        let last = open[start - 1];
+        this[name] += #{ size: next - last.room + last.size, align: max(align, this[name].align) };
     }
-    let names = symbols.column("section");
-    for number in open.column("number") {
-        let offset = (ends[names[number]] + align - 1) / align * align;
-        offsets[number] = offset;
-        ends[names[number]] = offset + sizes[number];
-    }
-    for name in ends.keys() { this[name] += #{ size: ends[name], align: max(align, this[name].align) }; }
     let totals = table::of(["name", "size"], this.values()).select(["name as section", "size as total"]);
     for row in symbols.join(totals, "section").filter("offset != null && !(offset + size <= total)").rows() {
         sections::check_inside(row.section, row.total, row.offset, row.size, `kernels[${row.number}].${key}`);

@@ -5,7 +5,7 @@ import "rocm/build/contents" as contents;
 import "rocm/build/keys" as keys;
 import "rocm/object" as object;
 
-/// The contents of the `.note` section. `kernels` has their `metadata` and `documents`.
+/// The contents of the `.note` section. `kernels` has their `metadata`, and `rows` with each one's `document`.
 fn of(top, chip, kernels, origin) {
     let notes = [];
     if chip.version == 2 {
@@ -55,13 +55,14 @@ private fn metadata_notes(top, chip, kernels, origin) {
         "array" => stated,
         _ => [stated],
     };
+    for row in kernels.rows.filter(`document >= ${documents.len}`).take(1).rows() {
+        throw keys::wrong(`kernels[${row.number}].document`, `metadata has no item ${row.document}`, "count them from 0");
+    }
     let entries = documents.map(|document| []);
-    let count = entries.len;
-    for (number, index) in kernels.documents.take() {
-        if number >= count {
-            throw keys::wrong(`kernels[${index}].document`, `metadata has no item ${number}`, "count them from 0");
-        }
-        entries[number].push(kernels.metadata[index].take());
+    if entries.len == 1 {
+        entries[0] = kernels.metadata.take();
+    } else {
+        for (number, index) in kernels.rows.column("document") { entries[number].push(kernels.metadata[index].take()); }
     }
     let notes = [];
     for (changes, index) in documents {

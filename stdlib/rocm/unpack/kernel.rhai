@@ -34,7 +34,8 @@ fn described(stubs, first, chip, bytes, has_metadata) {
     let described = [];
     for (listed, index) in take(kernels) {
         let fields = chip.layout.read_nonzero(bytes, stubs[index].descriptor_offset);
-        let descriptor = descriptor_changes(derived.fields[index].take(), take(fields), stubs[index].is_usual, chip.gpu != ());
+        let implied = chip.layout.read_nonzero(derived.descriptors[index], 0);
+        let descriptor = descriptor_changes(take(implied), take(fields), stubs[index].is_usual, chip.gpu != ());
         let entry = derived.entries[index].take();
         if "wgp_mode" in descriptor && entry.contains(".workgroup_processor_mode") {
             entry[".workgroup_processor_mode"] = descriptor.wgp_mode;
@@ -123,14 +124,14 @@ private fn listings(all, version, path) {
 /// What places an argument at `offset` after one that ends at `end`. An alignment survives edits
 /// to the arguments before, which an offset does not.
 private fn position(offset, size, end) {
-    if size in [1, 2, 4, 8] && offset == (end + size - 1) / size * size { return #{}; }
+    if size > 0 && 8 % size == 0 && offset == (end + size - 1) / size * size { return #{}; }
     for align in [8, 4, 2, 1, 16, 32, 64] {
         if size % align == 0 && offset == (end + align - 1) / align * align { return #{ align: align }; }
     }
     #{ offset: offset }
 }
 
-/// `actual` has the fields that are not zero. The entry offset is derived only if it `is_usual`.
+/// Both maps have the fields that are not zero. The entry offset is derived only if it `is_usual`.
 private fn descriptor_changes(derived, actual, is_usual, counts_user_sgprs) {
     if counts_user_sgprs { derived.user_sgpr_count = kernel::user_sgprs(actual); }
     let entry = actual.remove("kernel_code_entry_byte_offset") ?? 0;

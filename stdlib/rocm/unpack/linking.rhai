@@ -19,11 +19,15 @@ fn all_symbols(file) {
         for name in file.symbols(table.index).column("name") { dynamic[name] = true; }
     }
     let listed = [];
-    for row in file.symbols().filter("index > 0").rows() {
+    let worded = file.symbols().filter("index > 0")
+        .derive("type_word", "type", |type| sections::word(type, symbols::TYPES))
+        .derive("bind_word", "bind", |bind| sections::word(bind, symbols::BINDS))
+        .derive("visibility", "other", |other| sections::word(other, symbols::VISIBILITIES));
+    for row in worded.rows() {
         let symbol = #{ name: row.name };
-        if row.type != 0 { symbol.type = sections::word(row.type, symbols::TYPES); }
-        if row.bind != 1 { symbol.bind = sections::word(row.bind, symbols::BINDS); }
-        if row.other != 0 { symbol.visibility = sections::word(row.other, symbols::VISIBILITIES); }
+        if row.type != 0 { symbol.type = row.type_word; }
+        if row.bind != 1 { symbol.bind = row.bind_word; }
+        if row.other != 0 { symbol.visibility = row.visibility; }
         if row.size != 0 { symbol.size = row.size; }
         if row.bind != 0 && !dynamic.contains(row.name) { symbol.dynamic = false; }
         if row.section == 0 {
