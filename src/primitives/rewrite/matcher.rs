@@ -2,8 +2,8 @@
 
 use super::Error;
 use super::pattern::{Element, Pattern};
-use crate::primitives::lexer::{Kind, Syntax, precedence};
-use crate::primitives::source::{Source, Tokens};
+use crate::primitives::lexer::{Kind, Syntax};
+use crate::primitives::source::{ASSIGNMENT, Binding, POSTFIX, Source, Tokens};
 
 /// Steps that matching may take for each token of a file. Real patterns need a handful, but one
 /// with several `...` holes can need a power of the argument count.
@@ -26,22 +26,25 @@ pub(super) struct Matcher<'a> {
     source: &'a Source,
     steps_left: usize,
     captures: Vec<Option<Tokens>>,
+    /// The [`Pattern::floors`] of the pattern in hand.
+    floors: &'a [Binding],
 }
 
 impl<'a> Matcher<'a> {
     pub fn new(source: &'a Source) -> Self {
         let steps_left = MIN_STEPS + STEPS_PER_TOKEN * source.tokens().len();
-        Self { source, steps_left, captures: Vec::new() }
+        Self { source, steps_left, captures: Vec::new(), floors: &[] }
     }
 
     /// The match of `pattern` whose first literal is the token at `anchor`.
-    pub fn at(&mut self, pattern: &Pattern, anchor: usize) -> Result<Option<Match>, Error> {
+    pub fn at(&mut self, pattern: &'a Pattern, anchor: usize) -> Result<Option<Match>, Error> {
+        self.floors = &pattern.floors;
         self.captures.clear();
         self.captures.resize(pattern.names().len(), None);
         let end = self.rest(&pattern.elements, anchor);
         let start = match pattern.leading.filter(|_| end.is_some()) {
             None => Some(anchor),
-            Some(hole) => self.leading_operand(hole, anchor),
+            Some(hole) => self.leading_operand(pattern, hole, anchor),
         };
         if self.steps_left == 0 {
             return Err(Error::TooAmbiguous(self.source.offsets(anchor..anchor + 1)));
@@ -52,17 +55,24 @@ impl<'a> Matcher<'a> {
         Ok(tokens.map(|tokens| Match { tokens, anchor, captures: captures.collect() }))
     }
 
-    /// Whether a hole at an end has taken the operand of a neighbouring operator, as `$a + $b`
-    /// would in `1 + 2 * 3`.
+    /// Whether the match has taken the operand of a neighbouring operator, as `$a + $b` would in
+    /// `1 + 2 * 3`.
     fn steals_operand(&self, pattern: &Pattern, tokens: &Tokens) -> bool {
-        let Some(own) = pattern.binding else { return false };
-        let binding = |at: usize| precedence(&self.source.spelling(at)).unwrap_or(0);
-        pattern.leading.is_some() && binding(tokens.start.wrapping_sub(1)) >= own.max(1)
-            || matches!(pattern.elements.last(), Some(Element::One(_))) && binding(tokens.end) > own
+        pattern.binding.is_some_and(|own| {
+            self.source.loses_first_operand(tokens, own)
+                || self.source.loses_last_operand(tokens, own)
+        })
     }
 
-    fn leading_operand(&mut self, hole: usize, anchor: usize) -> Option<usize> {
-        let start = self.source.operand_start(anchor)?;
+    fn leading_operand(&mut self, pattern: &Pattern, hole: usize, anchor: usize) -> Option<usize> {
+        let mut start = self.source.operand_start(anchor)?;
+        // In `-a * b`, the sign is part of the operand. In `-a.b()` it is not.
+        while pattern.binding.is_some()
+            && self.floors[hole] < POSTFIX
+            && let Some(earlier) = self.source.prefix_start(start)
+        {
+            start = earlier;
+        }
         self.steps_left = self.steps_left.saturating_sub(anchor - start);
         self.with_capture(hole, start..anchor, &[]).map(|_| start)
     }
@@ -98,17 +108,26 @@ impl<'a> Matcher<'a> {
         if self.source.is_punct(start, b'>') {
             return None;
         }
-        let mut end = start;
+        let (floor, mut end) = (self.floors[hole], start);
         while !self.source.is_punct(end, b',')
             && !self.source.is_punct(end, b';')
             && self.steps_left > 0
         {
+            if floor > ASSIGNMENT && end > start && self.splits(start..end, floor) {
+                return None;
+            }
             end = self.source.term_end(end, usize::MAX)?;
             if let Some(matched) = self.with_capture(hole, start..end, after) {
                 return Some(matched);
             }
         }
         None
+    }
+
+    /// Whether going on past `taken` would give a hole an operator that is looser than `floor`.
+    fn splits(&self, taken: Tokens, floor: Binding) -> bool {
+        self.source.binary_binding(taken.end).is_some_and(|binding| binding < floor)
+            || floor == POSTFIX && self.source.prefix_start(taken.end) == Some(taken.start)
     }
 
     fn many(&mut self, hole: usize, start: usize, after: &[Element]) -> Option<usize> {

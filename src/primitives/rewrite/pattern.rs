@@ -3,8 +3,8 @@
 use bytes::Bytes;
 
 use super::Error;
-use crate::primitives::lexer::{Kind, Syntax, precedence};
-use crate::primitives::source::Source;
+use crate::primitives::lexer::{Kind, Syntax};
+use crate::primitives::source::{ASSIGNMENT, Binding, POSTFIX, PREFIX, Source};
 
 /// One step of a pattern.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -26,7 +26,9 @@ pub struct Pattern {
     /// The rest, which starts with a literal.
     pub(super) elements: Vec<Element>,
     /// How tightly the loosest operator outside brackets binds, if there is one.
-    pub(super) binding: Option<u8>,
+    pub(super) binding: Option<Binding>,
+    /// For each hole, the loosest operator that it can hold and still be its neighbours' operand.
+    pub(super) floors: Vec<Binding>,
     names: Vec<String>,
 }
 
@@ -46,6 +48,7 @@ impl Pattern {
             syntax,
             leading: None,
             binding: loosest_operator(&source),
+            floors: Vec::new(),
             elements: Vec::new(),
             names: Vec::new(),
         };
@@ -77,6 +80,7 @@ impl Pattern {
                 }
                 (_, [b'$', name @ ..]) if !name.is_empty() => {
                     let hole = pattern.hole_or_new(&String::from_utf8_lossy(name));
+                    pattern.floors[hole] = pattern.floors[hole].max(floor(&source, at));
                     pattern.elements.push(Element::One(hole));
                 }
                 _ => pattern.elements.push(Element::Literal(spelling.into())),
@@ -100,6 +104,7 @@ impl Pattern {
     fn hole_or_new(&mut self, name: &str) -> usize {
         self.hole(name).unwrap_or_else(|| {
             self.names.push(name.into());
+            self.floors.push(ASSIGNMENT);
             self.names.len() - 1
         })
     }
@@ -145,14 +150,34 @@ impl Pattern {
     }
 }
 
-/// The precedence of the loosest binary operator outside brackets, with 0 for an assignment.
-fn loosest_operator(source: &Source) -> Option<u8> {
-    let outside = std::iter::successors(source.unit_end(0), |&at| source.unit_end(at));
-    let level = |at| match &*source.spelling(at) {
-        // Without a space, these are the brackets of a template or a launch.
-        b"<" | b">" | b"<<" if source.is_joined(at) => None,
-        b"=" | b"+=" | b"-=" | b"*=" | b"/=" => Some(0),
-        operator => precedence(operator),
+/// The binding of the loosest binary operator outside brackets.
+fn loosest_operator(pattern: &Source) -> Option<Binding> {
+    let outside = std::iter::successors(pattern.unit_end(0), |&at| pattern.unit_end(at));
+    outside.filter_map(|at| operator(pattern, at)).min()
+}
+
+/// The loosest operator that the hole at `at` can hold.
+fn floor(pattern: &Source, at: usize) -> Binding {
+    let left = match at.checked_sub(1).and_then(|before| operator(pattern, before)) {
+        Some(binding) if binding > ASSIGNMENT => binding + 1,
+        _ if pattern.prefix_start(at).is_some() => PREFIX,
+        _ => ASSIGNMENT,
     };
-    outside.filter_map(level).min()
+    let right = match &*pattern.spelling(at + 1) {
+        b"." | b"->" | b"[" => POSTFIX,
+        // The name of a function may be an operator, or follow the `*` of its result.
+        b"(" => PREFIX,
+        _ => operator(pattern, at + 1).unwrap_or(ASSIGNMENT),
+    };
+    left.max(right)
+}
+
+fn operator(pattern: &Source, at: usize) -> Option<Binding> {
+    // Without a space, these are the brackets of a template or a launch.
+    let first = if pattern.is_joined(at) && pattern.is_punct(at - 1, b'>') { at - 1 } else { at };
+    let is_bracket =
+        matches!(&*pattern.spelling(first), b"<" | b">" | b"<<") && pattern.is_joined(first);
+    // At the end of a pattern, `*` and `&` are part of a type.
+    let is_binary = pattern.syntax() == Syntax::C && !is_bracket && at + 1 < pattern.tokens().len();
+    pattern.binary_binding(at).filter(|_| is_binary)
 }

@@ -40,8 +40,8 @@ fn no_rule_sees_the_output_of_another() {
 #[test]
 fn the_later_rule_wins() {
     assert_eq!(rewrite(&[("f($x)", "first"), ("f", "second")], "f(1)"), "second(1)");
-    assert_eq!(rewrite(&[("a + b", "first"), ("b * c", "second")], "a + b * c"), "a + second");
-    assert_eq!(rewrite(&[("b * c", "first"), ("a + b", "second")], "a + b * c"), "second * c");
+    assert_eq!(rewrite(&[("a b", "first"), ("b c", "second")], "a b c"), "a second");
+    assert_eq!(rewrite(&[("b c", "first"), ("a b", "second")], "a b c"), "second c");
 }
 
 #[test]
@@ -80,6 +80,36 @@ fn a_hole_at_either_end_leaves_a_tighter_operator_its_operand() {
         rewrite(&sum, "x = 1 + 2 < 3; 1 + 2 * 3; 1 * 2 + 3; 1 - 2 + 3;"),
         "x = add(1, 2) < 3; 1 + 2 * 3; 1 * 2 + 3; 1 - 2 + 3;"
     );
+}
+
+#[test]
+fn a_pattern_with_operators_matches_only_a_whole_expression() {
+    let fma = ("$a * $x + $y", "fma($a, $x, $y)");
+    let cases = [
+        (fma, "z = -a * (T)x[i] + (T)y(1);", "z = fma(-a, (T)x[i], (T)y(1));"),
+        (fma, "a * x - b + y; a * b < c + d; T *p = q + 1;", ""),
+        (fma, "if (c) a * N<1 + 2> + y >> 1;", "if (c) fma(a, N<1 + 2>, y) >> 1;"),
+        (("$a == NULL", "!$a"), "(char*)p == NULL || ++q == NULL", "!(char*)p || !++q"),
+        (("$a / 2", "half($a)"), "#define H(f) (int)f / 2\n", "#define H(f) half((int)f)\n"),
+        (("$a / 2", "half($a)"), "#define H(f) f / 2\n", "#define H(f) half(f)\n"),
+        (("x + $a", "add(x, $a)"), "k * x + b; s.x + b; -x + b; (T)x + b;", ""),
+        (("$a.size() == 0", "$a.empty()"), "v.size() == 0 + k; !v.size() == 0", ""),
+        (("$a == x", "is($a)"), "p == x.y; p == x[0]; p == x >> 1;", ""),
+        (("f($a * $b)", "g($a, $b)"), "f(x + y * z); f(x * y + z);", ""),
+        (("f($a + $b)", "g($a, $b)"), "f(x * y - 1 + z * 2);", "g(x * y - 1, z * 2);"),
+        (("f($a.size())", "g($a)"), "f(n + v.size()); f(-v.size());", ""),
+        (("f(!$a)", "g($a)"), "f(!x && y); f(!*x);", "f(!x && y); g(*x);"),
+        (
+            ("$c ? $a : $b", "pick($c, $a, $b)"),
+            "x > 0 ? a : b; c ? a : d ? e : f;",
+            "x > 0 ? a : b; c ? a : pick(d, e, f);",
+        ),
+        (("$a >> $b", "shift($a, $b)"), "x < y >> 1; x + y >> 1;", "x < shift(y, 1); x + y >> 1;"),
+        (("Old *", "New"), "ns::Old *(*f)();", "ns::New(*f)();"),
+    ];
+    for (rule, before, after) in cases {
+        assert_eq!(rewrite(&[rule], before), if after.is_empty() { before } else { after });
+    }
 }
 
 #[test]
@@ -172,8 +202,45 @@ fn runaway_rewrites_are_refused() {
     assert!(matches!(run("f($a..., $b..., $c..., y)", "", &wide), Err(Error::TooAmbiguous(_))));
 }
 
+/// The value of an expression of single digits, by the grammar of C.
+fn value(tokens: &mut std::iter::Peekable<impl Iterator<Item = char>>, level: usize) -> i64 {
+    const LEVELS: [&str; 5] = ["|", "&", "<", "+-", "*"];
+    let Some(operators) = LEVELS.get(level) else {
+        return match tokens.next().unwrap() {
+            '(' => (value(tokens, 0), tokens.next()).0,
+            '~' => !value(tokens, level),
+            digit => i64::from(digit as u8 - b'0'),
+        };
+    };
+    let mut left = value(tokens, level + 1);
+    while let Some(operator) = tokens.next_if(|&next| operators.contains(next)) {
+        let right = value(tokens, level + 1);
+        left = match operator {
+            '|' => left | right,
+            '&' => left & right,
+            '<' => i64::from(left < right),
+            '+' => left + right,
+            '-' => left - right,
+            _ => left * right,
+        };
+    }
+    left
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), cases: 1000, ..Default::default() })]
+
+    #[test]
+    fn bracketing_a_match_and_its_holes_keeps_the_value(text in "(~?[1-9] [-+*&|<] ){2,7}~?[1-9]") {
+        let evaluate = |text: &str| value(&mut text.chars().filter(|&c| c != ' ').peekable(), 0);
+        for pattern in ["$a * $b + $c", "$a - $b", "$a & $b < $c", "2 + $a", "$a | $b * 3", "$a < $b - $c"] {
+            let bracketed = ["$a", "$b", "$c"]
+                .iter()
+                .fold(format!("({pattern})"), |text, hole| text.replace(hole, &format!("({hole})")));
+            let rewritten = rewrite(&[(pattern, &bracketed)], &text);
+            prop_assert_eq!(evaluate(&rewritten), evaluate(&text), "{}", rewritten);
+        }
+    }
 
     #[test]
     fn rules_that_repeat_their_match_keep_every_token(

@@ -59,7 +59,7 @@ impl Source {
     ///
     /// Only a compiler can be sure that `a < b, c > (d)` is two comparisons. What follows the `>`
     /// settles most cases, and the author's spacing the rest.
-    fn template_end(&self, at: usize, limit: usize) -> Option<usize> {
+    pub(super) fn template_end(&self, at: usize, limit: usize) -> Option<usize> {
         if !self.opens_template(at) {
             return None;
         }
@@ -149,7 +149,7 @@ impl Source {
     }
 
     /// The start of the name, literal, group or template argument list that ends before `end`.
-    fn piece_start(&self, end: usize) -> Option<usize> {
+    pub(super) fn piece_start(&self, end: usize) -> Option<usize> {
         let last = end.checked_sub(1)?;
         let is_statement_word = |at: usize| STATEMENT_WORDS.contains(&&*self.spelling(at));
         match (self.tokens[last].kind, self.tokens[last].first) {
@@ -165,7 +165,7 @@ impl Source {
         }
     }
 
-    fn template_start(&self, close: usize) -> Option<usize> {
+    pub(super) fn template_start(&self, close: usize) -> Option<usize> {
         let (mut at, mut depth) = (close, 0);
         for _ in 0..MAX_TEMPLATE_LENGTH {
             match &*self.spelling(at) {
@@ -183,13 +183,10 @@ impl Source {
 
     /// The end of the operand that starts at `start`, such as `-ns::table[i].run<T, 2>(x)`.
     pub fn operand_end(&self, start: usize) -> Option<usize> {
-        let is_prefix = |at: &usize| {
-            matches!(
-                &*self.spelling(*at),
-                b"-" | b"+" | b"!" | b"~" | b"*" | b"&" | b"++" | b"--" | b"::"
-            )
-        };
-        let first = (start..).find(|at| !is_prefix(at))?;
+        let mut first = start;
+        while let Some(next) = self.prefix_end(first) {
+            first = next;
+        }
         if self.kind(first) == Some(Kind::Punct) && !self.is_punct(first, b'(') {
             return None;
         }
@@ -207,6 +204,16 @@ impl Source {
                 None => return Some(end),
             }
         }
+    }
+
+    /// The end of the prefix operator, cast or leading `::` that starts at `at`.
+    fn prefix_end(&self, at: usize) -> Option<usize> {
+        if !self.is_punct(at, b'(') {
+            return (self.may_be_prefix(at) || *self.spelling(at) == *b"::").then_some(at + 1);
+        }
+        let is_value =
+            |kind| matches!(kind, Kind::Identifier | Kind::Number | Kind::String | Kind::Char);
+        self.unit_end(at).filter(|&end| self.kind(end).is_some_and(is_value))
     }
 
     /// The statement around `at`, without its `;`. Braces, and the ends of a macro's body, bound it too.
@@ -227,7 +234,7 @@ impl Source {
     }
 
     /// The first token that can be part of an expression with `at`: in a macro, that of its body.
-    fn code_start(&self, at: usize) -> usize {
+    pub(super) fn code_start(&self, at: usize) -> usize {
         let Some(directive) = self.directive_at(at) else { return 0 };
         let after_name = directive.start + 3;
         if *self.spelling(directive.start + 1) != *b"define" {

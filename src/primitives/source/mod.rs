@@ -6,6 +6,7 @@ mod branches;
 mod cmake;
 mod condition;
 mod expressions;
+mod operators;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ pub use branches::Branch;
 use branches::Branches;
 pub use cmake::CmakeFault;
 pub use condition::Assumptions;
+pub use operators::{ASSIGNMENT, Binding, POSTFIX, PREFIX};
 
 /// A run of tokens, by index.
 pub type Tokens = Range<usize>;
