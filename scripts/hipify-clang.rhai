@@ -11,7 +11,7 @@ fn main(args) {
     if to.mode == "stdout" && args.output == () && "-" !in args.paths {
         to = #{ mode: "beside", place: |job| job.path.with_suffix(".hip") };
     } else if to.mode == "folder" && !args.paths.some(|path| fs::is_folder(path)) {
-        let folder = to.target;
+        let folder = to.folder;
         // Files of one name from different folders must not land on each other.
         let names = args.paths.map(|path| fs::path(path).name);
         names.sort();

@@ -2,6 +2,7 @@
 //!
 //! The engine of `rhoc hipify`, with only your rules. In a pattern, $a is one argument and
 //! $rest... is any number of them.
+import "rewrite/extensions" as extensions;
 import "rewrite/markers" as markers;
 import "rewrite/output" as output;
 import "rewrite/run" as run;
@@ -19,13 +20,12 @@ fn main(args) {
         throw error("usage", "there is no whole rule to apply").help("give `--rules FILE`, or `--pattern P --to R`");
     }
     let to = output::destination(args, args.explain || args.unused_rules);
-    tree::check_not_input(args.rules, args.output);
     let set = markers::rules();
     team::add(set, args.rules, "rules");
     if args.pattern != () { set.named("team").written_at("--pattern", 0).rewrite(args.pattern, args.to); }
     let how = #{ keeps_sources: args.explain, is_quiet: args.quiet_warnings };
-    let results = run::all(tree::jobs(args.paths, args.out_dir), to, how, |job| {
-        if !run::is_source(job) { return; }
+    let results = run::all(tree::jobs(args.paths, to), to, how, |job| {
+        if !extensions::is_source(job) { return; }
         // Few files have what a few rules look for, and searching is far quicker than lexing.
         if job.kind == "file" && !set.may_match(fs::read(job.path)) { return; }
         let source = source::open(job.path);

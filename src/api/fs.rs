@@ -50,7 +50,8 @@ pub mod module {
         Ok(session(&context).output.write(&to_path(&path)?, &to_bytes(data)?, None)?)
     }
 
-    /// As `write`, and a new file gets the permissions of the file `like`.
+    /// As `write`, and a new file gets the permissions of the file `like`. An old one is left
+    /// readable by no more users than that.
     #[rhai_fn(name = "write", return_raw, volatile)]
     pub fn write_like(
         context: NativeCallContext,

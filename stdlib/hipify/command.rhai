@@ -2,6 +2,7 @@
 import "hipify/builds" as builds;
 import "hipify/convert" as convert;
 import "hipify/includes" as includes;
+import "rewrite/extensions" as extensions;
 import "rewrite/output" as output;
 import "rewrite/run" as run;
 import "rewrite/tree" as tree;
@@ -48,45 +49,46 @@ fn destination(args) {
 /// the statistics use.
 fn run(args, to, dialect) {
     if args.version { return console::message("rhoc's hipify, for HIP version 7.1"); }
-    let jobs = tree::without(tree::jobs(args.paths, args.out_dir), args.exclude);
-    tree::check_not_input(args.rules, args.output);
-    for path in [args.report, args.o_stats] { if path != () { check_report(args, fs::path(path)); } }
-    let makers = [|| rules(args, jobs), || builds::rules(jobs, args.roc, args.rules)];
+    let jobs = tree::without(tree::jobs(args.paths, to), args.exclude, args.paths);
+    if args.report != () || args.o_stats != () { check_reports(args); }
+    let is_written = to.mode in ["folder", "inplace", "file", "beside"];
+    let makers = [|| rules(args, jobs), || builds::rules(jobs, args.roc || convert::defaults().roc, args.rules)];
     let sets = if jobs.len() > 1 { makers.par_map(|make| make.call()) } else { [makers[0].call(), makers[1].call()] };
     let set = sets[0];
     let cmake = sets[1];
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
     let results = run::all(jobs, to, how, |job| {
-        let is_source = run::is_source(job);
+        let is_source = extensions::is_source(job);
         // A file on the command line may be either.
         let build = if !is_source || job.kind == "named" { builds::convert(cmake, job) };
         build ?? if is_source { convert::source(set, source::open(job.path)) }
     });
     if cmake != () { run::finish(args, cmake, []); }
     let status = run::finish(args, set, results);
-    if how.keeps_sources { write_reports(args, results, dialect); }
+    if how.keeps_sources { write_reports(args, results, dialect, is_written); }
     if jobs.len() > 1 && jobs[0].kind == "folder" && !how.is_quiet && console::is_for_people() {
         import "hipify/summary" as summary;
-        summary::show(results, to.mode in ["folder", "inplace"]);
+        summary::show(results, is_written);
     }
     status
 }
 
-/// In `--report a.cu b.cu`, the report's name was forgotten.
-private fn check_report(args, path) {
-    tree::check_not_input(args.paths + args.rules, path);
-    if fs::exists(path) && (run::is_source(fs::entry(path, "file", path)) || path.name == "CMakeLists.txt") {
-        throw error("output-is-input", "a report would overwrite this source file").at(path);
+private fn check_reports(args) {
+    import "rewrite/overwrites" as overwrites;
+    let outputs = if args.output == () { [] } else { [fs::resolve(args.output)] };
+    for path in [args.report, args.o_stats].filter(|path| path != ()) {
+        overwrites::check_report(args.paths + args.rules, fs::path(path));
+        if fs::resolve(path) in outputs { throw error("usage", "two outputs would go to this one file").at(path); }
+        outputs.push(fs::resolve(path));
     }
 }
 
 private fn rules(args, jobs) {
-    let set = convert::rules(#{
-        roc: args.roc,
-        launch_macro: args.hip_kernel_execution_syntax,
-        shared_macro: args.hip_dynamic_shared,
-        own_headers: includes::namesakes(jobs),
-    });
+    let choices = #{ own_headers: includes::namesakes(jobs) };
+    if args.roc { choices.roc = true; }
+    if args.hip_kernel_execution_syntax { choices.launch_macro = true; }
+    if args.hip_dynamic_shared { choices.shared_macro = true; }
+    let set = convert::rules(choices);
     for name in args.whitelist { if set.renamed(name) == "" { set.keep(name); } }
     if !args.rules.is_empty() {
         import "rewrite/team" as team;
@@ -99,7 +101,7 @@ private fn needs_sources(args) {
     args.print_stats || args.examine || args.explain || args.print_stats_csv || args.o_stats != () || args.report != ()
 }
 
-private fn write_reports(args, results, dialect) {
+private fn write_reports(args, results, dialect, is_written) {
     import "hipify/statistics" as statistics;
     if args.print_stats || args.examine { statistics::show(results, dialect); }
     if args.print_stats_csv || args.o_stats != () {
@@ -108,6 +110,6 @@ private fn write_reports(args, results, dialect) {
     }
     if args.report != () {
         import "hipify/report" as page;
-        fs::write(args.report, page::html(results));
+        fs::write(args.report, page::html(results, is_written));
     }
 }

@@ -2,7 +2,7 @@
 import "hipify/summary" as summary;
 
 /// The page for the results of a run that kept its sources.
-fn html(results) {
+fn html(results, is_written) {
     let tally = summary::tally(results);
     let findings = [];
     for (result, index) in results {
@@ -20,7 +20,7 @@ fn html(results) {
 <title>CUDA to HIP</title>
 <style>${library::read("hipify/report.css").text}</style>
 <h1>CUDA to HIP</h1>
-<p>${summary::headline(results, tally, true)}</p>
+<p>${summary::headline(results, tally, is_written)}</p>
 <h2>Findings by kind</h2>
 ${if kinds.is_empty() { "<p>None.</p>" } else { kinds.join("\n") }}
 <h2>Files</h2>

@@ -18,7 +18,7 @@ fn options(command) {
         .flag("no-output", "Write nothing, and only report")
 }
 
-/// What the options ask for, as a map with a `mode` and perhaps a `target`. `is_report` says that
+/// What the options ask for, as a map with a `mode` and perhaps a `file` or a `folder`. `is_report` says that
 /// the run is worth making without any output.
 fn destination(args, is_report) {
     let has_folder = args.paths.some(|path| path != "-" && fs::is_folder(path));
@@ -28,12 +28,16 @@ fn destination(args, is_report) {
     if args.output != () && (has_folder || args.paths.len() > 1) {
         throw error("usage", "`-o` takes the result of one file").help("for several, use `--out-dir DIR`");
     }
+    if args.output != () && !args.rules.is_empty() {
+        import "rewrite/overwrites" as overwrites;
+        overwrites::check_not_input(args.rules, args.output);
+    }
     if args.no_output { return #{ mode: "nothing" }; }
     if args.diff { return #{ mode: "diff", current: fs::resolve(".") }; }
     if args.check { return #{ mode: "list" }; }
     if args.inplace { return #{ mode: "inplace", keeps_backup: !args.no_backup }; }
-    if args.out_dir != () { return #{ mode: "folder", target: fs::path(args.out_dir) }; }
-    if args.output != () && args.output != "-" { return #{ mode: "file", target: args.output }; }
+    if args.out_dir != () { return #{ mode: "folder", folder: fs::path(args.out_dir) }; }
+    if args.output != () && args.output != "-" { return #{ mode: "file", file: args.output }; }
     if !has_folder { return #{ mode: "stdout" }; }
     if is_report { return #{ mode: "nothing" }; }
     throw error("usage", "a folder needs an option that says where its result goes")
@@ -43,9 +47,9 @@ fn destination(args, is_report) {
 /// Delivers one file's new `text`. In the mode "beside", `to.place` gives each job's path.
 fn deliver(to, job, source, text, is_changed) {
     switch to.mode {
-        "folder" => fs::write(to.target.join(job.relative), text, job.path),
+        "folder" => fs::write(to.folder.join(job.relative), text, job.path),
         "stdout" => console::write(text),
-        "file" => fs::write(to.target, text, job.path),
+        "file" => fs::write(to.file, text, job.path),
         "beside" => fs::write(call(to.place, job), text, job.path),
         "inplace" if is_changed => replace(job.path, source.bytes, text, to.keeps_backup),
         "diff" if is_changed => console::write(fs::diff(patch_name(job, to.current), source.bytes, text)),
@@ -58,7 +62,7 @@ fn copy(to, job) {
     if job.kind == "special" {
         report(warning("not-copied", "this is a pipe, a socket or a device, so it is not copied").at(job.path));
     } else {
-        fs::copy(job.path, to.target.join(job.relative));
+        fs::copy(job.path, to.folder.join(job.relative));
     }
 }
 

@@ -15,20 +15,6 @@ fn options(command) {
         .flag("unused-rules", "Report each of the team's rules that matched nothing")
 }
 
-/// Whether the job is a file on the command line, or a C, C++ or CUDA file in a folder.
-fn is_source(job) {
-    switch job.kind {
-        "named" => true,
-        "file" => switch job.path.extension {
-            "c" | "cc" | "cp" | "cpp" | "cxx" | "c++" | "cppm" | "cu" | "hip" => true,
-            "h" | "hh" | "hp" | "hpp" | "hxx" | "h++" | "cuh" | "cuhpp" => true,
-            "inc" | "inl" | "ipp" | "tcc" | "tpp" | "txx" => true,
-            _ => false,
-        },
-        _ => false,
-    }
-}
-
 /// Calls `rewrite` on each job, in parallel, and delivers the results to `to`. It returns a `Source`
 /// with its edits, or `()` to leave the file as it is. A file that fails is reported and left too.
 ///

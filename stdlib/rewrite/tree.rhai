@@ -4,8 +4,12 @@
 ///   `path`:     where it is;
 ///   `kind`:     "named" for a file on the command line, else "file", "folder", "link" or "special";
 ///   `relative`: its path within the deepest folder that holds all the inputs.
-fn jobs(paths, out_dir) {
-    let roots = paths.map(|path| root(path));
+/// `to` is where the results go, from `output::destination`.
+fn jobs(paths, to) {
+    let out_dir = to.get("folder");
+    // Where the inputs themselves change, a link and its file are one job.
+    let follows_links = to.mode == "inplace" || to.mode == "diff";
+    let roots = paths.map(|path| root(path, follows_links));
     let base = common_folder(roots);
     let outputs = if out_dir == () { [] } else { [out_dir] };
     let jobs = [];
@@ -18,17 +22,24 @@ fn jobs(paths, out_dir) {
             jobs.push(fs::entry(root.path, "named", top));
         }
     }
-    if out_dir != () {
-        check_apart(roots, jobs, out_dir);
-        if fs::is_folder(out_dir) { check_is_output(jobs, fs::path(out_dir)); }
+    if out_dir != () && fs::is_folder(out_dir) {
+        import "rewrite/overwrites" as overwrites;
+        overwrites::check_folder(paths, jobs, out_dir);
     }
     if roots.len() > 1 { distinct(jobs) } else { jobs }
 }
 
-/// The jobs, with the kind "excluded" for each file that is one of `paths` or lies in one.
-fn without(jobs, paths) {
+/// The jobs, with the kind "excluded" for each file that is one of `paths` or lies in one. These
+/// start from the current folder, or from one of the `inputs`.
+fn without(jobs, paths, inputs) {
     if paths.is_empty() { return jobs; }
-    let excluded = paths.map(|path| fs::resolve(path));
+    let folders = ["."] + inputs.filter(|input| fs::is_folder(input));
+    let excluded = [];
+    for path in paths {
+        let found = folders.map(|folder| fs::path(folder).join(path)).filter(|place| fs::exists(place));
+        if found.is_empty() { report(warning("nothing-excluded", "there is no such file or folder to exclude").at(path)); }
+        excluded += found.map(|place| fs::resolve(place));
+    }
     jobs.map(|job| {
         let real = fs::resolve(job.path);
         let is_excluded = job.kind in ["named", "file"] && excluded.some(|path| real.relative_to(path) != ());
@@ -36,11 +47,11 @@ fn without(jobs, paths) {
     })
 }
 
-private fn root(text) {
+private fn root(text, follows_links) {
     let path = fs::path(text);
     let is_folder = text != "-" && fs::is_folder(path);
     // A link to a file keeps its own name in the output folder.
-    let real = if is_folder { fs::resolve(path) } else { fs::resolve(path.parent).join(path.name) };
+    let real = if is_folder || follows_links { fs::resolve(path) } else { fs::resolve(path.parent).join(path.name) };
     #{ path: path, real: real, is_folder: is_folder }
 }
 
@@ -52,15 +63,6 @@ private fn common_folder(roots) {
     base
 }
 
-/// Refuses to write `path` if it is one of the files `inputs`.
-fn check_not_input(inputs, path) {
-    if path == () || !fs::exists(path) { return; }
-    let real = fs::resolve(path);
-    for input in inputs {
-        if fs::resolve(input) == real { throw error("output-is-input", "an output would overwrite this input").at(input); }
-    }
-}
-
 /// Inputs may overlap. A file that is named keeps that standing.
 private fn distinct(jobs) {
     let kept = [];
@@ -70,57 +72,9 @@ private fn distinct(jobs) {
         if !places.contains(key) {
             places[key] = kept.len();
             kept.push(job);
-        } else if job.kind == "named" {
+        } else if job.kind == "named" && kept[places[key]].kind != "named" {
             kept[places[key]] = job;
         }
     }
     kept
-}
-
-/// An output folder keeps no backup, so nothing in it may land on an input.
-private fn check_apart(roots, jobs, out_dir) {
-    let out = fs::resolve(out_dir);
-    let at_risk = #{};
-    let inputs = roots;
-    for job in jobs { if job.kind == "link" { inputs.push(job); } }
-    for input in inputs {
-        let inside = fs::resolve(input.path).relative_to(out);
-        if inside != () { at_risk[inside.to_debug()] = input.path; }
-    }
-    if at_risk.is_empty() { return; }
-    for job in jobs {
-        let input = at_risk.get(job.relative.to_debug());
-        if input != () {
-            throw error("output-is-input", `writing to ${out_dir} would overwrite this input`)
-                .at(input)
-                .help("choose another folder, or use `--inplace`, which keeps the originals");
-        }
-    }
-}
-
-/// Only earlier output may be replaced. That has most of the inputs' sources or, after a run that
-/// was cut short, nothing else. Any other folder is someone's work, with a few names in common.
-private fn check_is_output(jobs, out) {
-    import "rewrite/run" as run;
-    let lead = 0;
-    for job in jobs {
-        if job.kind == "file" && run::is_source(job) { lead += if fs::exists(out.join(job.relative)) { 1 } else { -1 }; }
-        // A hundred more found than missing is no coincidence.
-        if lead > 100 { break; }
-    }
-    if lead > 0 { return; }
-    let clash = for job in jobs {
-        let copy = out.join(job.relative);
-        if job.kind == "file" && fs::exists(copy) && fs::read(copy) != fs::read(job.path) { break job; }
-    };
-    if clash == () { return; }
-    let ours = #{};
-    for job in jobs { ours[job.relative.to_debug()] = true; }
-    for entry in fs::walk(out) {
-        // A killed run can leave the file that it was staging.
-        if ours.contains(entry.relative.to_debug()) || entry.path.name.starts_with(".rhoc-") { continue; }
-        throw error("not-output", `this file would be replaced, but ${out} does not hold an earlier copy of the inputs`)
-            .at(out.join(clash.relative))
-            .help("choose a new folder, or move this file away");
-    }
 }

@@ -92,6 +92,42 @@ mod unix {
     use super::*;
 
     #[test]
+    fn a_second_copy_follows_a_file_that_has_become_private_or_executable() {
+        let sandbox = Sandbox::with(&[("in/a.cu", ""), ("in/key", "old"), ("in/tool", "")]);
+        let copy = |modes: [u32; 2]| {
+            for (name, mode) in ["in/key", "in/tool"].into_iter().zip(modes) {
+                fs::set_permissions(sandbox.path(name), fs::Permissions::from_mode(mode)).unwrap();
+            }
+            let run = sandbox.after("umask 022", &["hipify", "in", "--out-dir", "out"]).output();
+            assert!(run.unwrap().status.success());
+            ["out/key", "out/tool"]
+                .map(|name| sandbox.path(name).metadata().unwrap().permissions().mode() & 0o777)
+        };
+        assert_eq!(copy([0o644, 0o644]), [0o644, 0o644]);
+        sandbox.write("in/key", "secret");
+        assert_eq!(copy([0o600, 0o755]), [0o600, 0o755]);
+    }
+
+    #[test]
+    fn a_file_and_a_link_to_it_change_once() {
+        let sandbox = Sandbox::with(&[("a.c", "x;\n")]);
+        symlink("a.c", sandbox.path("link.c")).unwrap();
+        let rewrite = ["rewrite", "a.c", "link.c", "-p", "x", "--to", "f(x)"];
+        let patch = sandbox.rhoc(&[&rewrite[..], &["--diff"]].concat()).exits(0).stdout;
+        assert_eq!(patch.matches("+f(x);").count(), 1);
+        sandbox.rhoc(&[&rewrite[..], &["--inplace"]].concat()).exits(0);
+        assert_eq!([sandbox.read("link.c"), sandbox.read("a.c.prehip")], ["f(x);\n", "x;\n"]);
+    }
+
+    #[test]
+    fn a_link_among_the_inputs_does_not_replace_someones_file() {
+        let sandbox = Sandbox::with(&[("in/a.cu", ""), ("out/b", "mine"), ("out/README", "")]);
+        symlink("a.cu", sandbox.path("in/b")).unwrap();
+        sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(2).says("not-output");
+        assert_eq!(sandbox.read("out/b"), "mine");
+    }
+
+    #[test]
     fn a_link_in_an_output_folder_cannot_lead_a_write_out() {
         let sandbox = Sandbox::with(&[("private/key", "old"), ("out/keep", "")]);
         symlink("../private", sandbox.path("out/folder")).unwrap();

@@ -21,6 +21,10 @@ impl Guard {
     }
 
     pub fn allow(&mut self, path: &Path) -> io::Result<()> {
+        // As from a shell variable that is not set. It would resolve to the current folder.
+        if path.as_os_str().is_empty() {
+            return Err(io::Error::other("the name of an output is empty"));
+        }
         let real = resolve(path)?;
         self.named.insert(resolve_folder_of(path)?, real.clone());
         self.roots.insert(real);

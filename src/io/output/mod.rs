@@ -55,13 +55,16 @@ impl Output {
     }
 
     /// Makes `contents` the file at `path`, and returns whether that changed it. A new file takes
-    /// the permissions of `like`, if that is given.
+    /// the permissions of `like`, if that is given, and an old one is left no more readable than it.
     pub fn write(
         &self,
         path: &Path,
         contents: &[u8],
         like: Option<&Path>,
     ) -> Result<bool, Diagnostic> {
+        if path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(Diagnostic::unwritable(path, &io::Error::other("this names a folder")));
+        }
         let like = like.and_then(|like| fs::metadata(like).ok()).filter(fs::Metadata::is_file);
         if !is_descriptor(path) {
             let staged = self.guarded(path, |place| stage::file(place, contents, like.as_ref()))?;

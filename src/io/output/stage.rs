@@ -11,10 +11,11 @@ const STAGED_PREFIX: &str = ".rhoc-";
 /// Puts `contents` at `path`, unless they are there already. Returns whether anything changed, or
 /// `None` if a device or a pipe is there, which is not to be replaced.
 ///
-/// An existing file keeps its owner and permissions. A new one gets the permissions of `like`, less
-/// the umask.
+/// A new file gets the permissions of `like`, less the umask. An existing one keeps its owner and
+/// permissions, but closes to those who cannot read `like`, and can be run if that can.
 pub fn file(path: &Path, contents: &[u8], like: Option<&Metadata>) -> io::Result<Option<bool>> {
     let existing = fs::symlink_metadata(path).ok().filter(|found| !found.is_symlink());
+    let permissions = existing.as_ref().map(|existing| system::following(existing, like));
     if let Some(existing) = &existing {
         if existing.is_dir() {
             return Err(io::Error::other("a folder is there"));
@@ -23,25 +24,25 @@ pub fn file(path: &Path, contents: &[u8], like: Option<&Metadata>) -> io::Result
             return Ok(None);
         }
         if existing.len() == contents.len() as u64
+            && permissions == Some(existing.permissions())
             && fs::read(path).is_ok_and(|old| old == contents)
         {
             return Ok(Some(false));
         }
     }
-    // The staged file must be no more readable than the one it replaces, even for a moment.
-    let like = existing.as_ref().or(like);
     #[cfg(target_os = "linux")]
     if existing.is_none() && link_new(path, contents, like).is_ok() {
         return Ok(Some(true));
     }
     let mut staged = Builder::new()
         .prefix(STAGED_PREFIX)
-        .make_in(folder_of(path), |staged| system::create(staged, like))?;
-    staged.as_file_mut().write_all(contents)?;
-    if let Some(existing) = existing {
+        .make_in(folder_of(path), |staged| system::create(staged, like.or(existing.as_ref())))?;
+    // The contents must be no more readable than they will be, even for a moment.
+    if let Some((existing, permissions)) = existing.zip(permissions) {
         system::keep_owner(staged.as_file(), &existing);
-        staged.as_file().set_permissions(existing.permissions())?;
+        staged.as_file().set_permissions(permissions)?;
     }
+    staged.as_file_mut().write_all(contents)?;
     staged.persist(path)?;
     Ok(Some(true))
 }
@@ -99,6 +100,14 @@ mod system {
         like.map_or(0o666, |like| like.mode() & 0o777)
     }
 
+    pub fn following(existing: &Metadata, like: Option<&Metadata>) -> Permissions {
+        let Some(like) = like else { return existing.permissions() };
+        // Each read bit, spread over the three bits of its class.
+        let closed = ((!like.mode() & 0o044) >> 2) * 0o7;
+        let kept = existing.mode() & !closed;
+        Permissions::from_mode(kept | like.mode() & (kept & 0o444) >> 2)
+    }
+
     pub fn create(path: &Path, like: Option<&Metadata>) -> io::Result<File> {
         let file = File::options().write(true).create_new(true).mode(mode(like)).open(path)?;
         keep_group(&file, like);
@@ -129,6 +138,10 @@ mod system {
     pub use std::os::windows::fs::symlink_file as symlink;
 
     use super::*;
+
+    pub fn following(existing: &Metadata, _: Option<&Metadata>) -> Permissions {
+        existing.permissions()
+    }
 
     pub fn create(path: &Path, _: Option<&Metadata>) -> io::Result<File> {
         File::create_new(path)

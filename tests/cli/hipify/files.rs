@@ -166,3 +166,34 @@ fn a_cmake_file_whose_name_is_only_its_extension_converts() {
     sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
     assert!(sandbox.read("out/.cmake").contains("enable_language(HIP)"));
 }
+
+#[test]
+fn named_files_do_not_replace_someones_work_in_an_output_folder() {
+    let files = [("a/1.cu", CUDA), ("a/2.cu", CUDA), ("b/1.cu", "mine"), ("b/README", "")];
+    let sandbox = Sandbox::with(&files);
+    sandbox.rhoc(&["hipify", "a/1.cu", "a/2.cu", "--out-dir", "b"]).exits(2).says("not-output");
+    assert_eq!(sandbox.read("b/1.cu"), "mine");
+}
+
+#[test]
+fn an_output_that_cannot_be_meant_is_refused() {
+    let sandbox = Sandbox::with(&[("a/1.cu", CUDA), ("a/notes", "mine")]);
+    let cases: [(&[&str], &str); 4] = [
+        (&["a", "--report", "a/notes"], "would overwrite"),
+        (&["a/1.cu", "-o", "x", "--report", "./x"], "two outputs"),
+        (&["a", "--out-dir", ""], "is empty"),
+        (&["a/1.cu", "-o", "new/"], "names a folder"),
+    ];
+    for (arguments, cause) in cases {
+        sandbox.rhoc(&[&["hipify"], arguments].concat()).exits(2).says(cause);
+    }
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1);
+    assert_eq!(sandbox.read("a/notes"), "mine");
+}
+
+#[test]
+fn an_exclusion_may_start_from_the_input_folder() {
+    let sandbox = Sandbox::with(&[("a/1.cu", CUDA), ("a/2.cu", CUDA)]);
+    sandbox.rhoc(&["hipify", "a", "--inplace", "--exclude", "1.cu,3.cu"]).exits(0).says("3.cu");
+    assert_eq!([sandbox.read("a/1.cu"), sandbox.read("a/2.cu")], [CUDA, HIP]);
+}
