@@ -11,13 +11,15 @@ use crate::api::ScriptResult;
 /// A module of the library, by name.
 pub struct LazyModule {
     loader: Arc<Loader>,
+    /// The label of the script that asked for it.
+    importer: String,
     name: ImmutableString,
     module: OnceLock<Arc<Module>>,
 }
 
 impl LazyModule {
-    pub fn new(loader: Arc<Loader>, name: ImmutableString) -> Arc<Self> {
-        Arc::new(Self { loader, name, module: OnceLock::new() })
+    pub fn new(loader: Arc<Loader>, importer: &str, name: ImmutableString) -> Arc<Self> {
+        Arc::new(Self { loader, importer: importer.into(), name, module: OnceLock::new() })
     }
 
     fn load(&self, engine: &Engine) -> ScriptResult<&Arc<Module>> {
@@ -25,7 +27,7 @@ impl LazyModule {
             return Ok(module);
         }
         // No lock is held meanwhile, since the module's top level may come back here.
-        let module = self.loader.import(engine, "", &self.name, Position::NONE)?;
+        let module = self.loader.import(engine, &self.importer, &self.name, Position::NONE)?;
         Ok(self.module.get_or_init(|| module))
     }
 }

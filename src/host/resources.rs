@@ -36,7 +36,9 @@ pub fn module(loader: &Arc<Loader>) -> Module {
         .with_comments([
             "/// A module of the library that is compiled only when one of its functions is first called.",
         ])
-        .set_into_module(&mut module, move |name: ImmutableString| LazyModule::new(own.clone(), name));
+        .set_into_module(&mut module, move |context: NativeCallContext, name: ImmutableString| {
+            LazyModule::new(own.clone(), context.call_source().unwrap_or_default(), name)
+        });
 
     let own = loader.clone();
     let load = move |context: &NativeCallContext, path: Dynamic| {

@@ -1,4 +1,5 @@
 //! Rules files that are lists of old and new: TSV, CSV, and hipify_torch's `custom_map` JSON.
+import "rewrite/extensions" as extensions;
 
 // What people call the two columns. A first row with one of each is a header, not a rule.
 const OLD_TITLES = ["old", "from", "cuda", "before", "source", "original", "find", "search", "pattern", "name", "key"];
@@ -35,13 +36,22 @@ private fn add_pair(set, cells) {
     }
     if old.is_identifier {
         if old == replacement { set.keep(old); } else { set.rename(old, replacement); }
-    } else if old.ends_with("/") || fs::path(old).extension in ["hh", "hpp", "hxx", "cuh", "h"] {
-        set.include(old, replacement);
+    } else if is_header(bare(old)) {
+        set.include(bare(old), bare(replacement));
     } else if "$" in old {
         set.rewrite(old, replacement);
     } else {
         set.rename(old, replacement);
     }
+}
+
+private fn is_header(text) {
+    "$" !in text && ("/" in text && " " !in text && "(" !in text || extensions::kind(fs::path(text)) != ())
+}
+
+/// A header's path without its angle brackets.
+private fn bare(path) {
+    if path.starts_with("<") && path.ends_with(">") { path.sub_string(1, path.len - 2) } else { path }
 }
 
 private fn custom_map(file, text) {

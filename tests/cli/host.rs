@@ -202,11 +202,22 @@ fn a_lazy_module_is_compiled_only_when_it_is_called() {
 }
 
 #[test]
+fn a_lazy_module_is_found_as_an_import_would_be() {
+    let sandbox = Sandbox::with(&[
+        ("tool/main.rhai", r#"print(call(library::lazy("./part").f));"#),
+        ("tool/part.rhai", r#"fn f() { "beside" }"#),
+        ("part.rhai", r#"fn f() { "current folder" }"#),
+    ]);
+    assert_eq!(sandbox.rhoc(&["run", "tool/main.rhai"]).exits(0).stdout, "beside\n");
+}
+
+#[test]
 fn recursion_through_the_library_is_limited_too() {
-    for again in
-        [r#"library::invoke("lib/my/loop.rhai", "f", [])"#, r#"call(library::lazy("my/loop").f)"#]
+    for call in [r#"library::invoke("lib/NAME.rhai", "f", [])"#, r#"call(library::lazy("NAME").f)"#]
     {
-        let sandbox = Sandbox::with(&[("lib/my/loop.rhai", &format!("fn f() {{ {again} }}"))]);
-        sandbox.rhoc(&["--lib", "lib", "eval", again]).exits(2).says("calls nest more than 200");
+        let calls = |name| format!("fn f() {{ {} }}", call.replace("NAME", name));
+        let sandbox = Sandbox::with(&[("lib/a.rhai", &calls("b")), ("lib/b.rhai", &calls("a"))]);
+        let run = sandbox.rhoc(&["--lib", "lib", "eval", &call.replace("NAME", "a")]);
+        run.exits(2).says("calls nest more than 200");
     }
 }

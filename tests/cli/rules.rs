@@ -116,3 +116,33 @@ fn rewrite_takes_a_one_off_pattern_and_knows_nothing_of_cuda() {
     assert_eq!(sandbox.read("in/a.c"), "cudaFree(-min(-1, -2));");
     sandbox.rhoc(&["rewrite", "in/a.c", "--pattern", "a"]).exits(2).says("--to");
 }
+
+#[test]
+fn a_list_maps_any_included_path() {
+    let rules = "cuda/atomic,my/atomic\nold.inl,new.inl\n<a/b.cuh>,<c/d.h>\n";
+    let text = "#include <cuda/atomic>\n#include \"old.inl\"\n#include <a/b.cuh>\n";
+    assert_eq!(
+        apply("rewrite", "r.csv", rules, text, &[]).exits(0).stdout,
+        "#include <my/atomic>\n#include \"new.inl\"\n#include <c/d.h>\n"
+    );
+}
+
+#[test]
+fn prose_is_no_marker_and_a_misspelt_one_is_reported() {
+    let prose = "// Ported with rhoc: off by one, fixed since\n// rhoc: off-by-one\n";
+    let run = hipify("", &format!("{prose}cudaFree(a);")).says(":3:1: warning[unknown-marker]");
+    assert_eq!(run.stdout, format!("{prose}hipFree(a);"));
+}
+
+#[test]
+fn a_marker_above_a_call_protects_all_its_lines() {
+    let call = "// rhoc: keep\ncheck(cudaMemcpy(a, b, n,\n  cudaMemcpyDefault));\n";
+    assert_eq!(hipify("", &format!("{call}cudaFree(a);")).stdout, format!("{call}hipFree(a);"));
+}
+
+#[test]
+fn a_result_of_the_wrong_type_names_its_rule() {
+    let rules = "fn rules(set) {\n set.rewrite(\"f($a)\", |m| m.a.len > 3);\n}";
+    let run = apply("rewrite", "team.rhai", rules, "\nf(1);", &[]);
+    run.exits(2).says("a.c:2:1: error[bad-rule]: the rule at team.rhai:2 returned a bool");
+}

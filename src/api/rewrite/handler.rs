@@ -8,8 +8,9 @@ use rhai::{Dynamic, EvalAltResult, Map, NativeCallContext};
 use super::matches::MatchHandle;
 use crate::api::ScriptResult;
 use crate::api::callback::Callback;
-use crate::api::convert::{from_text, mismatch};
+use crate::api::convert::from_text;
 use crate::api::source::{Document, Span};
+use crate::io::diagnostic::Diagnostic;
 use crate::primitives::rewrite::{Cause, Draft, Error, Event, Handler, Replacement};
 
 pub struct ScriptHandler<'a> {
@@ -18,6 +19,15 @@ pub struct ScriptHandler<'a> {
 }
 
 impl ScriptHandler<'_> {
+    /// The closure has returned by now, so no frame would name its rule.
+    fn wrong_result(&self, result: &Dynamic, Cause { anchor, origin, .. }: &Cause) -> Diagnostic {
+        let kind = self.context.engine().map_type_name(result.type_name());
+        let (file, line) = (&origin.file, origin.line);
+        Diagnostic::error("bad-rule", format!("the rule at {file}:{line} returned a {kind} here"))
+            .at(self.document.place(anchor.clone()))
+            .with_help("return the replacement as a string, or `()` to leave the match alone")
+    }
+
     fn run(
         &self,
         callback: &Callback,
@@ -66,7 +76,7 @@ impl Handler<Callback> for ScriptHandler<'_> {
                 Ok(span) => span.quote(),
                 Err(result) if result.is_unit() => return Ok(None),
                 Err(result) => {
-                    result.try_cast_result().map_err(|other| mismatch("a string or ()", &other))?
+                    result.try_cast_result().map_err(|other| self.wrong_result(&other, cause))?
                 }
             };
             Ok(Some(self.document.replacement(&text)))
