@@ -10,7 +10,7 @@ fn adapt(row, m) {
         if change == "extreme" || change == "hinted" { name.source.keep(name.text); }
         return;
     }
-    if name.previous.text in [".", "->"] || "__VA_ARGS__" in m.args { return; }
+    if name.previous.text in [".", "->"] || is_qualified(name) || "__VA_ARGS__" in m.args { return; }
     let args = m.args.arguments;
     let number = parse_int(row[2]);
     switch change {
@@ -20,9 +20,15 @@ fn adapt(row, m) {
         "overload" if args.len() == number => name.replace(row[3]),
         "defaults" if args.len() == number => args[-1].insert_after(", " + row[3]),
         "extreme" if args.len() == number => typed_extreme(name, args, row[3]),
-        "hinted" if args.len() == number => plain_access(args),
+        "hinted" if args.len() == number => plain_access(name, args),
         "builtin" if args.len() == number => row[3] + "()",
     }
+}
+
+/// Whether the name is in a namespace or a class, and so is none of CUDA's.
+private fn is_qualified(name) {
+    let owner = name.previous.previous;
+    name.previous == "::" && owner.kind == "identifier" && owner.text !in ["return", "else", "do"] && owner.previous != "define"
 }
 
 private fn wrap_symbol(symbol) {
@@ -52,12 +58,13 @@ private fn drop_callback(callback) {
 }
 
 private fn typed_extreme(name, args, type) {
-    if name.source.path.extension !in ["cu", "cuh"] { return; }
+    if !syntax::is_cuda(name.source) { return; }
     // A local variable may be called `max`.
     name.replace((if name.previous == "::" { "" } else { "::" }) + name.text.sub_string(-3));
     for value in args { value.replace(`static_cast<${type}>(${value})`); }
 }
 
-private fn plain_access(args) {
+private fn plain_access(name, args) {
+    if name.previous == "::" { name.previous.replace(""); }
     if args.len() == 1 { `(*(${args[0]}))` } else { `(*(${args[0]}) = (${args[1]}))` }
 }

@@ -32,6 +32,7 @@ fn rules(choices) {
     scopes(set.named("scopes"));
     calls(set.named("calls"));
     lanes(set.named("lanes"));
+    capabilities(set.named("capabilities"));
     hazards(set);
     set
 }
@@ -134,9 +135,17 @@ private fn lanes(set) {
     warps.rewrite(words::UNMASKED.words, lanes.check_shuffle);
     for name in words::MASKED.words { warps.rewrite(name + "($mask, $rest...)", lanes.check_mask); }
     warps.rewrite(words::BALLOTS.words, lanes.check_ballot);
-    for name in words::WARP_SIZES.words { set.rewrite([name + " 32", name + " = 32"], lanes.flag_size); }
+    set.rewrite(words::WARP_SIZES.words, lanes.check_size);
     set.mark(words::LANE_ARITHMETIC, "lane-arithmetic");
     set.finish("lane-arithmetic", lanes.flag_arithmetic);
+}
+
+private fn capabilities(set) {
+    let capabilities = library::lazy("hipify/capabilities");
+    set.mark("major", "major");
+    set.finish("major", capabilities.flag_major);
+    set.rewrite(words::CAPABILITIES.words, capabilities.flag_attribute);
+    for name in words::VERSION_QUERIES.words { set.rewrite(name + "(&$version)", capabilities.check_version); }
 }
 
 private fn hazards(set) {

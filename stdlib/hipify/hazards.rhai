@@ -1,4 +1,5 @@
 //! Code that only NVIDIA's compiler or GPUs accept as it stands.
+import "hipify/syntax" as syntax;
 import "hipify/words" as words;
 
 // Text that marks assembly as PTX rather than the host's or AMD's.
@@ -12,7 +13,7 @@ fn drop_register(m) {
     let keyword = m.span();
     let statement = keyword.statement;
     let names_one = "asm" in statement || "__asm__" in statement;
-    if keyword.source.path.extension in ["cu", "cuh"] && keyword.next.kind == "identifier" && !names_one { keyword.remove_word(); }
+    if syntax::is_cuda(keyword.source) && keyword.next.kind == "identifier" && !names_one { keyword.remove_word(); }
 }
 
 /// Reports inline assembly that is PTX.

@@ -3,13 +3,19 @@
 //! None of this is rewritten: a wider mask alone would compile, and give wrong sums.
 import "hipify/syntax" as syntax;
 
-// Types that hold all 64 bits, and functions that read only 32.
+// Types that hold all 64 bits, and types and functions that read only 32.
 const WIDE = ["long", "uint64_t", "int64_t", "size_t", "auto"];
+const NARROW = ["int", "unsigned", "uint32_t"];
 const NARROW_READERS = ["__popc", "__ffs", "__clz", "__brev"];
 
 /// Reports a warp size that is fixed at 32.
-fn flag_size(m) {
-    m.span().warn(
+fn check_size(m) {
+    let name = m.span();
+    let value = name.next;
+    if value == "=" { value = value.next; }
+    if value == "(" || value == "{" { value = value.next; }
+    if value.integer != 32 || value.next.text !in ["", ";", ",", ")", "}", ">"] { return; }
+    name.to(value).warn(
         "warp-size",
         "this fixes the warp size at 32, but an AMD wavefront can have 64 lanes",
         "use `warpSize` in device code, or keep 32 and pass it as the width of every shuffle",
@@ -34,20 +40,29 @@ private fn is_wide(mask) {
     let text = mask.text;
     if mask.last.kind == "number" { return text.to_lower().ends_with("ll"); }
     if "64" in text || "__activemask" in mask { return true; }
-    let is_declared_wide = |name| name.previous == "long" || name.previous.text.ends_with("64_t");
-    mask.len == 1 && syntax::once(mask, "is wide " + text, || mask.source.uses_of(text).some(is_declared_wide))
+    mask.len == 1 && is_declared_wide(mask)
 }
 
-/// Flags a shuffle over the whole warp, in a loop that starts from half of 32 lanes.
+private fn is_declared_wide(name) {
+    let declares = |other| {
+        let type = if other.previous == "*" { other.previous.previous } else { other.previous };
+        type == "long" || type.text.ends_with("64_t")
+    };
+    syntax::once(name, "is wide " + name.text, || name.source.uses_of(name.text).some(declares))
+}
+
+/// Flags a shuffle over the whole warp, in a loop that halves or doubles its way through 32 lanes.
 fn check_shuffle(m) {
     let name = m.head();
     let without_width = if name.text.ends_with("_sync") { 3 } else { 2 };
     if !name.text.starts_with("__shfl") || name.next.inside.arguments.len() != without_width { return; }
-    if "=16;" in name.text_before(120).split_rev("for", 2)[0].replaced(" ", "") {
+    let header = name.text_before(120).split_rev("for", 2)[0].replaced(" ", "");
+    let doubles = ("<32;" in header || "<=16;" in header) && ("<<=1" in header || "*=2" in header);
+    if "=16;" in header && "<=16;" !in header || "=32/2;" in header || doubles {
         name.warn(
             "warp-lane",
             "this loop combines 32 lanes, but an AMD wavefront can have 64",
-            "start from `warpSize / 2`, or keep 16 and pass 32 as the width of the shuffle",
+            "count with `warpSize`, or pass 32 as the width of the shuffle",
         );
     }
 }
@@ -58,9 +73,10 @@ fn check_ballot(m) {
     let before = if name.previous == "~" { name.previous.previous } else { name.previous };
     let holder = before.previous;
     let is_narrow = switch before.text {
-        "(" => holder.text in global::NARROW_READERS,
-        "=" | "{" => holder.kind == "identifier" && holder != "else" && holder.previous.text !in global::WIDE,
-        ")" => holder.text in ["int", "unsigned", "uint32_t"],
+        "(" if holder == ">" => holder.previous.text in global::NARROW,
+        "(" => holder.text in global::NARROW_READERS || holder.text in global::NARROW,
+        "=" | "|=" | "&=" | "{" => is_narrow_variable(if holder == "]" { holder.previous.enclosing.previous } else { holder }),
+        ")" => holder.text in global::NARROW,
         _ => false,
     };
     if is_narrow {
@@ -72,12 +88,18 @@ fn check_ballot(m) {
     }
 }
 
+private fn is_narrow_variable(name) {
+    if name.kind != "identifier" || name == "else" || name.previous.text in global::WIDE { return false; }
+    name.previous.text in global::NARROW || !is_declared_wide(name)
+}
+
 /// Flags thread indexes that are cut into 32s. Tiles are often 32 wide too, so this needs a sign
 /// that warps are meant: a warp function in the file, or a telling name in the statement.
 fn flag_arithmetic(source) {
     let uses_warps = source.has_mark("uses-warps");
     for place in source.marked("lane-arithmetic") {
-        let operand = if place.previous == ")" { place.previous.previous.enclosing } else { place.previous.previous.previous.to(place.previous) };
+        let last = place.previous;
+        let operand = if last == ")" { last.previous.enclosing } else { last.previous.previous.to(last) };
         if !is_thread_index(operand) { continue; }
         let statement = place.statement.text.to_lower();
         if uses_warps || "warp" in statement || "lane" in statement {
@@ -91,5 +113,6 @@ fn flag_arithmetic(source) {
 }
 
 private fn is_thread_index(operand) {
-    "threadIdx" in operand || "blockDim" in operand || operand.last.text.to_lower() in ["tid", "thread", "threadid", "thread_id", "tx"]
+    "threadIdx" in operand || "blockDim" in operand
+        || operand.last.text.to_lower() in ["tid", "thread", "threadid", "thread_id", "tx"]
 }

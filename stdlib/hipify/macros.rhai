@@ -26,17 +26,33 @@ fn architecture(m) {
 
 /// Whether a condition uses the macro's value, other than to tell it from 0.
 private fn is_numeric(name) {
-    let next = name.next;
+    let operand = with_brackets(name);
+    let next = operand.next;
     switch next.text {
-        "" | ")" | "&&" | "||" => name.previous.text !in ["(", "defined", "!", "&&", "||", "if", "elif"] || is_argument(name),
-        ">" | "==" | "!=" => next.next != "0",
+        "" | ")" | "&&" | "||" => !starts_test(operand) || is_argument(operand),
+        ">" | "==" | "!=" => next.next != "0" || !ends_test(next.next),
         _ => true,
     }
 }
 
-private fn is_argument(name) {
-    let callee = name.previous.previous;
-    name.previous == "(" && callee.kind == "identifier" && callee.text !in ["defined", "if", "elif"]
+/// A name with any brackets that hold it alone, and that are not those of a call.
+private fn with_brackets(name) {
+    let operand = name;
+    while operand.previous == "(" && operand.next == ")" && !is_argument(operand) { operand = operand.previous.to(operand.next); }
+    operand
+}
+
+private fn starts_test(operand) {
+    operand.previous.text in ["(", "defined", "!", "&&", "||", "if", "elif"]
+}
+
+private fn ends_test(operand) {
+    operand.next.text in ["", ")", "&&", "||"]
+}
+
+private fn is_argument(operand) {
+    let callee = operand.previous.previous;
+    operand.previous == "(" && callee.kind == "identifier" && callee.text !in ["defined", "if", "elif"]
 }
 
 /// A test that HIP would pass converts. One for a newer CUDA has no answer.
@@ -79,8 +95,10 @@ private fn is_version_test(name) {
 }
 
 private fn is_surpassed(name) {
-    let limit = name.next.next;
-    name.next.text in [">=", ">", "<", "<="] && limit.integer != () && limit.integer <= global::SURPASSED_VERSION
+    let operand = with_brackets(name);
+    let limit = operand.next.next;
+    operand.next.text in [">=", ">", "<", "<="] && starts_test(operand) && ends_test(limit)
+        && limit.integer != () && limit.integer <= global::SURPASSED_VERSION
 }
 
 private fn unknown_version(name) {

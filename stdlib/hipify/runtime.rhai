@@ -1,13 +1,11 @@
 //! The one include of the HIP runtime. nvcc includes CUDA's unasked, and a HIP compiler does not.
 import "hipify/platform" as platform;
-
-// Files that only a GPU compiler reads. Standard input, which has no extension, counts as one.
-const CUDA_EXTENSIONS = ["cu", "cuh", "hip", ""];
+import "hipify/syntax" as syntax;
 
 /// Adds the include if the file needs it, and removes the copies that converting has made.
 fn place_include(source) {
     let includes = source.marked("runtime-include");
-    let is_cuda = source.path.extension in global::CUDA_EXTENSIONS;
+    let is_cuda = syntax::is_cuda(source);
     let need = first_need(source, is_cuda);
     let is_missing = need != () && !is_served(need, includes, is_cuda);
     if is_missing {
@@ -21,7 +19,7 @@ fn place_include(source) {
 
 /// Adds a C header, such as "string", that the file has had from nvcc.
 fn add_implicit(header, source) {
-    if source.path.extension !in global::CUDA_EXTENSIONS { return; }
+    if !syntax::is_cuda(source) { return; }
     // A file that is HIP already has compiled as it is.
     if source.extent("runtime-include")?.first?.text in [`<${platform::HEADER}>`, `"${platform::HEADER}"`] { return; }
     for path in source.includes { if path == header + ".h" || path == "c" + header { return; } }

@@ -3,7 +3,19 @@
 /// Whether a name is being declared: it follows a type, or `#define`.
 fn is_declaration(name) {
     let before = name.previous;
+    if before.text in ["*", "&", "&&", ">"] { return has_parameters(name); }
     before.kind == "identifier" && before.text !in ["return", "else", "do"] && before.previous != "define"
+}
+
+/// Whether a body follows the brackets after `name`, or they start with two words, as `int n` does.
+private fn has_parameters(name) {
+    let list = name.next.inside;
+    list.first.kind == "identifier" && list.first.next.kind == "identifier" || list.next.next.text in ["{", "const", "noexcept"]
+}
+
+/// Whether only a GPU compiler reads the file. Standard input, which has no extension, counts as such.
+fn is_cuda(source) {
+    switch source.path.extension { "cu" | "cuh" | "hip" | "" => true, _ => false }
 }
 
 /// What `test` says, found out only once for each `question` about the file of `span`. Without

@@ -4,7 +4,7 @@ import "hipify/platform" as platform;
 /// Undoes the changes to names that the file defines itself, and to branches that only NVIDIA's
 /// compiler reads.
 fn keep_shared_code(set, source) {
-    for name in set.redefined_in(source, ["names", "runtime-include", "compiler-macros"]) { keep_own_name(set, name); }
+    for name in set.redefined_in(source, ["names", "calls", "runtime-include", "compiler-macros"]) { keep_own_name(set, name); }
     keep_nvidia_branches(source);
     silence_nvidia_branches(source);
     let place = source.extent("both-vendors");
@@ -28,7 +28,7 @@ private fn silence_nvidia_branches(source) {
 
 private fn keep_own_name(set, name) {
     let directive = name.directive;
-    if "hip" in directive.text.to_lower() {
+    if directive.tokens.some(|token| is_hip_name(token.text)) {
         name.source.keep(name.text);
         return directive.first.mark("both-vendors");
     }
@@ -36,13 +36,18 @@ private fn keep_own_name(set, name) {
     // A fallback for an old CUDA, or a wrapper around the real thing, means the API's own name.
     if is_api && (name.scope != 0 || !name.next.is_empty && name.text in name.next.to(directive)) { return; }
     name.source.keep(name.text);
-    if is_api && name.source.path.extension in ["h", "hh", "hpp", "hxx", "cuh"] {
+    import "rewrite/extensions" as extensions;
+    if is_api && extensions::kind(name.source.path) == "header" {
         directive.first.warn(
             "own-definition",
             "this header defines a CUDA name itself and keeps it, but the files that include it get HIP's name",
             "define HIP's name here instead, or keep the name everywhere with a `--rules` file",
         );
     }
+}
+
+private fn is_hip_name(text) {
+    text.starts_with("hip") || "_hip" in text || "Hip" in text || text.starts_with("HIP") || "_HIP" in text
 }
 
 private fn keep_nvidia_branches(source) {

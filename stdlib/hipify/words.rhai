@@ -52,6 +52,7 @@ export const COMPILER_MACROS = #{
     __CUDACC__: "__HIPCC__",
     __NVCC__: "__HIPCC__",
     __CUDACC_RTC__: "__HIPCC_RTC__",
+    __CUDACC_RDC__: "__CLANG_RDC__",
     __CUDA__: "__HIP__",
     __cuda_cuda_h__: "HIP_INCLUDE_HIP_HIP_RUNTIME_H",
     __CUDA_RUNTIME_H__: "HIP_INCLUDE_HIP_HIP_RUNTIME_H",
@@ -65,7 +66,11 @@ export const COMPILER_MACROS = #{
     CUSOLVER_COMMON_H_: "HIPSOLVER_H",
     CUSPARSE_H_: "HIPSPARSE_H",
 };
-export const COMPILER_VERSIONS = "__CUDACC_VER_MAJOR__ __CUDACC_VER_MINOR__ __CUDACC_VER_BUILD__ __CUDACC_VER__";
+export const COMPILER_VERSIONS = "__CUDACC_VER_MAJOR__ __CUDACC_VER_MINOR__ __CUDACC_VER_BUILD__ __CUDACC_VER__ __CUDA_ARCH_LIST__";
+
+// How a running program asks which GPU and which CUDA it has.
+export const CAPABILITIES = "cudaDevAttrComputeCapabilityMajor CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR";
+export const VERSION_QUERIES = "cudaRuntimeGetVersion cudaDriverGetVersion cuDriverGetVersion";
 
 // Calling conventions that matter only on 32-bit Windows, and a hint that only spares a copy.
 export const NEEDLESS = "CUDART_CB CUDA_CB CUDARTAPI CUDAAPI __grid_constant__";

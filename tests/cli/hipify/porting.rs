@@ -292,3 +292,70 @@ fn the_register_hint_goes_unless_it_names_a_register() {
     let named = "register int r asm(\"r12\");";
     check_lines(&[], &[("for (register int i = 0;;)", "for (int i = 0;;)"), (named, named)]);
 }
+
+#[test]
+fn a_version_test_is_read_whole() {
+    for test in
+        ["(CUDART_VERSION) >= 12040", "CUDA_VERSION >= 12 * 1000 + 40", "1 + CUDA_VERSION > 9000"]
+    {
+        let text = format!("#if {test}\n#endif");
+        check_lines(&[], &[(&text, &text)]);
+        assert_eq!(codes(&text), "cuda-version");
+    }
+    let text = "#if ((__CUDA_ARCH__)) >= 700\n#endif";
+    check_lines(&[], &[(text, text)]);
+    assert_eq!(codes(text), "cuda-arch");
+    check_lines(
+        &[],
+        &[("#if (CUDA_VERSION) >= 9000\n#endif", "#if (HIP_VERSION) >= 9000\n#endif")],
+    );
+}
+
+#[test]
+fn a_name_that_the_project_supplies_is_not_adapted() {
+    for own in [
+        "#define cudaEventCreate acme_event\ncudaEventCreate(&e, 1);",
+        "const int& umax(const int& a, const int& b);\nint c = umax(1, 2);",
+        "vector<T> umin(T, T) {}\nint c = umin(1, 2);",
+        "int c = util::umin(-1, 1);",
+    ] {
+        check_lines(&[], &[(own, own)]);
+    }
+    check_lines(&[], &[("x = 2 * ::__ldcs(p);", "x = 2 * (*(p));")]);
+    assert_eq!(codes("#define cudaMalloc(p, n) chip_alloc(p, n)"), "");
+}
+
+#[test]
+fn thirty_two_lanes_are_found_however_they_are_spelt() {
+    let cases = [
+        ("#define WARP_SIZE 32U", "warp-size"),
+        ("#define WARP_SIZE (32)", "warp-size"),
+        ("const int warp_size{32};", "warp-size"),
+        ("const int warp_size = 32 * waves;", ""),
+        ("for (o = 1; o < 32; o <<= 1) v += __shfl_xor(v, o);", "warp-lane"),
+        ("for (o = 32 / 2; o; o /= 2) v += __shfl_xor(v, o);", "warp-lane"),
+        ("n = static_cast<unsigned>(__ballot(v));", "warp-ballot"),
+        ("unsigned b; b |= __ballot(v);", "warp-ballot"),
+        ("unsigned *p; p[0] = __ballot(v);", "warp-ballot"),
+        ("uint64_t b; uint64_t *p; b |= __ballot(v); p[0] = __ballot(v);", ""),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(codes(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_test_of_the_gpu_or_the_version_at_run_time_is_flagged() {
+    let cases = [
+        ("cudaDeviceProp p; if (p.major >= 8) {}", "cuda-arch"),
+        ("cudaDeviceProp p; print(p.major);", ""),
+        ("Version p; if (p.major >= 8) {}", ""),
+        ("cudaDeviceGetAttribute(&n, cudaDevAttrComputeCapabilityMajor, 0);", "cuda-arch"),
+        ("cudaRuntimeGetVersion(&v); if (v < 11020) {}", "cuda-version"),
+        ("cudaRuntimeGetVersion(&v); print(v);", ""),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(codes(text), expected, "{text}");
+    }
+    check_lines(&[], &[("cudaRuntimeGetVersion(&v); v / 2;", "hipRuntimeGetVersion(&v); v / 2;")]);
+}
