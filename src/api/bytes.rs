@@ -3,7 +3,7 @@ use std::sync::Arc;
 use rhai::plugin::*;
 use rhai::{Array, Blob, Map};
 
-use super::convert::{mismatch, or_unit, to_array, to_bytes, to_strings};
+use super::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_strings};
 use super::table::TableHandle;
 use super::{ScriptResult, malformed};
 use crate::io::diagnostic::Diagnostic;
@@ -86,8 +86,8 @@ pub mod module {
 
     /// The bytes as a string. Whatever is not UTF-8 becomes U+FFFD.
     #[rhai_fn(get = "text", pure)]
-    pub fn text(bytes: &mut Bytes) -> String {
-        raw::lossy_text(bytes).into_owned()
+    pub fn text(bytes: &mut Bytes) -> ImmutableString {
+        from_text(bytes)
     }
 
     /// Whether `text` loses nothing.

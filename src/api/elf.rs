@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use bytes::Bytes;
 use goblin::elf::section_header::SHT_DYNSYM;
 use rhai::plugin::*;
@@ -10,7 +11,6 @@ use super::ScriptResult;
 use super::convert::{or_unit, to_array};
 use super::table::TableHandle;
 use crate::io::table::{Cell, Table};
-use crate::primitives::bytes::lossy_text;
 use crate::primitives::elf::{self, Symbol};
 
 fn int(value: impl Into<u64>) -> Cell<'static> {
@@ -18,7 +18,7 @@ fn int(value: impl Into<u64>) -> Cell<'static> {
 }
 
 fn symbol_table(symbols: &[Symbol]) -> TableHandle {
-    let names: Vec<Cow<str>> = symbols.iter().map(|symbol| lossy_text(symbol.name)).collect();
+    let names: Vec<Cow<str>> = symbols.iter().map(|symbol| symbol.name.to_str_lossy()).collect();
     let rows = symbols.iter().zip(&names).enumerate().map(|(index, (symbol, name))| {
         let entry = &symbol.entry;
         [
@@ -94,7 +94,7 @@ pub mod module {
     /// `info`, `align` and `entry_size`.
     #[rhai_fn(global, pure, return_raw)]
     pub fn sections(elf: &mut Elf) -> ScriptResult<TableHandle> {
-        let names: Vec<_> = elf.section_names()?.into_iter().map(lossy_text).collect();
+        let names: Vec<_> = elf.section_names()?.into_iter().map(ByteSlice::to_str_lossy).collect();
         let rows = elf.sections().iter().zip(&names).enumerate().map(|(index, (section, name))| {
             [
                 int(index as u64),
@@ -186,7 +186,7 @@ pub mod module {
     #[rhai_fn(global, pure, return_raw)]
     pub fn relocations(elf: &mut Elf) -> ScriptResult<TableHandle> {
         let relocations = elf.relocations()?;
-        let names: Vec<_> = relocations.iter().map(|r| lossy_text(r.symbol_name)).collect();
+        let names: Vec<_> = relocations.iter().map(|r| r.symbol_name.to_str_lossy()).collect();
         let rows = relocations.iter().zip(&names).map(|(relocation, name)| {
             let entry = &relocation.entry;
             [

@@ -1,16 +1,16 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{mismatch, or_unit, to_array, to_pair, to_strings};
+use super::convert::{from_text, mismatch, or_unit, to_array, to_pair, to_strings};
 use super::json::to_json;
 use super::table::TableHandle;
 use super::{ScriptResult, malformed};
 use crate::io::table::{Cell, ColumnBuilder, Table, split_alias};
-use crate::primitives::bytes::lossy_text;
 use crate::primitives::msgpack::{self, Cursor, Value, Writer};
 
 /// How deeply values may nest. A script can wrap one in several more, and still share it between
@@ -86,7 +86,7 @@ impl<'a> Decoder<'a> {
             Value::Bool(value) => value.into(),
             Value::Int(value) => (value as i64).into(),
             Value::Float(value) => value.into(),
-            Value::String(text) => lossy_text(text).as_ref().into(),
+            Value::String(text) => from_text(text).into(),
             Value::Binary(data) => Dynamic::from(self.document.slice_ref(data)),
             Value::Extension(kind, data) => Dynamic::from_map(Map::from([
                 ("extension".into(), i64::from(kind).into()),
@@ -117,7 +117,7 @@ impl<'a> Decoder<'a> {
     fn key(&mut self) -> ScriptResult<Cow<'a, str>> {
         let start = self.cursor;
         match self.cursor.step()? {
-            Value::String(text) => Ok(lossy_text(text)),
+            Value::String(text) => Ok(text.to_str_lossy()),
             found @ (Value::Array(_) | Value::Map(_)) => Err(start.wrong_type("key", found).into()),
             _ => {
                 self.cursor = start;
@@ -199,7 +199,7 @@ impl Node {
             Value::Bool(value) => column.push(Cell::Bool(value)),
             Value::Int(value) => column.push(Cell::Int(value as i64)),
             Value::Float(value) => column.push(Cell::Float(value)),
-            Value::String(text) => column.push(Cell::Text(&lossy_text(text))),
+            Value::String(text) => column.push(Cell::Text(&text.to_str_lossy())),
             _ => column.push(Cell::Text(&to_json(&self.decoder(cursor).value(0)?)?.to_string())),
         }
         Ok(())

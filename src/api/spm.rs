@@ -173,7 +173,7 @@ pub mod module {
 
     /// Writes a row for each sample to standard output.
     #[rhai_fn(global, pure, volatile)]
-    pub fn write(context: NativeCallContext, template: &mut Template, samples: Samples) {
+    pub fn show(context: NativeCallContext, template: &mut Template, samples: Samples) {
         template.render(&samples).iter().for_each(|text| session(&context).console.write(text));
     }
 

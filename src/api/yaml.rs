@@ -49,7 +49,7 @@ pub mod module {
     /// The value as a document. The keys that `first` lists come first, in that order, and the
     /// integers under the keys that `hex` lists are in hexadecimal.
     #[rhai_fn(return_raw)]
-    pub fn write(value: Dynamic, first: Array, hex: Array) -> ScriptResult<String> {
+    pub fn pretty(value: Dynamic, first: Array, hex: Array) -> ScriptResult<String> {
         let style = Style { first: to_strings(first.into())?, hex: to_strings(hex.into())? };
         Ok(style.write(&to_json(&value)?))
     }

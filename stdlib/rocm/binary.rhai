@@ -11,7 +11,7 @@ import "rocm/target" as target;
 
 const FEW_PARTS = 8;
 
-/// Every code object in one file, as `object::open` returns it, with its `target` and `place`.
+/// Every code object in one file, as `object::parse` returns it, with its `target` and `place`.
 fn objects(path) {
     map_objects([path], [], |found, image| found + #{ target: image.target, place: image.place })
 }
@@ -109,7 +109,7 @@ private fn images_of(part, wanted) {
 /// An array of what `work` returns, or an empty one if the image is damaged.
 private fn result_for(image, work, as_objects) {
     try {
-        return [if as_objects { work.call(object::open(image.bytes), image) } else { work.call(image) }];
+        return [if as_objects { work.call(object::parse(image.bytes), image) } else { work.call(image) }];
     } catch (fault) {
         if type_of(fault) != "Diagnostic" { throw; }
         report(faults::placed(fault, image.place).at(fault.path ?? image.file));

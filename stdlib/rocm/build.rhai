@@ -42,7 +42,7 @@ fn object(description, folder, root) {
 
 /// `bytes`, if they are a code object that passes `rhoc verify`. Otherwise reports why not, and throws.
 fn checked(bytes) {
-    if !verify::passes(object::open(bytes)) {
+    if !verify::passes(object::parse(bytes)) {
         throw error("not-built", "the code object would not pass `rhoc verify`")
             .help("correct what is reported above, or accept a problem with --allow CODE");
     }
@@ -123,7 +123,7 @@ fn bundle(objects, compress) {
     let entries = [["host-x86_64-unknown-linux-gnu-", ""]];
     let ids = [];
     for (bytes, index) in objects {
-        let found = object::open(bytes);
+        let found = object::parse(bytes);
         let id = object::target(found).id;
         for (other, earlier) in ids { check_distinct(other, id, `inputs ${earlier + 1} and ${index + 1}`); }
         ids.push(id);

@@ -1,6 +1,6 @@
 //! One AMD GPU code object. Every version, from V2 to V6, is read into the same shape.
 //!
-//! `open` is cheap; each other function reads one more part of the object that it returned.
+//! `parse` is cheap; each other function reads one more part of the object that it returned.
 
 import "rocm/faults" as faults;
 import "rocm/gpu" as gpu;
@@ -22,7 +22,7 @@ export const RELOCATION_TYPES = [
 
 /// The code object in `bytes`: #{ elf, version, documents }.
 /// `documents` has its msgpack metadata, undecoded. A linker leaves one for each file that it joined.
-fn open(bytes) {
+fn parse(bytes) {
     let file = elf::parse(bytes);
     let header = file.header;
     if header.machine != global::EM_AMDGPU {

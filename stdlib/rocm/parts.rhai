@@ -175,7 +175,7 @@ private fn images_in(part, wanted, is_nested) {
 }
 
 private fn target_of(part) {
-    if part.kind == "code" { return faults::within(part.place, || object::target(object::open(part.bytes)).id); }
+    if part.kind == "code" { return faults::within(part.place, || object::target(object::parse(part.bytes)).id); }
     let id = target::in_entry(part.id ?? "");
     if id == "" { "unknown" } else { id }
 }

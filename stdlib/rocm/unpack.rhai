@@ -20,7 +20,7 @@ const KEY_ORDER = [
 ];
 const HEX_KEYS = ["flags", "entry", "address", "offset", "descriptor_offset", "addend", "tag"];
 
-/// #{ description, files } for an object from `object::open`. `files` has the bytes of each file
+/// #{ description, files } for an object from `object::parse`. `files` has the bytes of each file
 /// that the description names.
 fn object(found) {
     let header = found.elf.header;
@@ -46,7 +46,7 @@ fn object(found) {
 /// A description as YAML.
 fn to_yaml(description) {
     "# `rhoc build object.yaml -o FILE` makes a code object of this.\n"
-        + yaml::write(take(description), global::KEY_ORDER, global::HEX_KEYS)
+        + yaml::pretty(take(description), global::KEY_ORDER, global::HEX_KEYS)
 }
 
 /// The files that stand for an object, `object.yaml` among them, as a map from name to bytes.

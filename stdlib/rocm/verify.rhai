@@ -7,7 +7,7 @@ import "rocm/target" as target;
 import "rocm/verify/kernels" as kernel_checks;
 import "rocm/verify/loading" as loading;
 
-/// The problems of an object from `object::open`. `label` is the target that its bundle files it
+/// The problems of an object from `object::parse`. `label` is the target that its bundle files it
 /// under, or ().
 fn problems(found, label) {
     examine(found, label).problems

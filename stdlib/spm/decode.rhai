@@ -68,7 +68,7 @@ private fn show_totals(capture, decoder, columns, args) {
 private fn show_rows(capture, decoder, form) {
     let template = spm::template(form);
     console::write(form.first);
-    capture::read(capture, decoder, |samples| template.write(samples));
+    capture::read(capture, decoder, |samples| template.show(samples));
     console::write(form.last);
 }
 

@@ -51,7 +51,7 @@ fn include_line(name) {
 
 /// Reads the header that `locate` gave, and reports what could not be followed.
 fn read(source) {
-    let header = declarations::read(source.path, #{
+    let header = declarations::open(source.path, #{
         prelude: prelude(source),
         search: search_path(source),
         parts: source.parts,

@@ -12,7 +12,7 @@ fn a_script_sees_every_kind_of_declaration() {
         enum mode { READ = 2, WRITE };\nstruct file { char name[8]; // Short.\n int open : 1; };\n\
         void (*on(enum mode, size limit))(int);";
     let script = r#"
-        let header = declarations::read("lib.h", #{});
+        let header = declarations::open("lib.h", #{});
         for m in header.macros { print(`${m.name} ${m.parameters} ${m.body}`); }
         for t in header.typedefs { print(`${t.name} ${t.type.kind} ${t.type.bits} ${t.span.doc}`); }
         for c in header.tags[0].constants { print(`${c.name} ${c.value}`); }

@@ -1,6 +1,5 @@
 //! The `rhoc` binary, run as its users run it.
 
-#[allow(dead_code)]
 mod mutate;
 mod support;
 

@@ -43,6 +43,6 @@ fn test_a_printf_entry_of_another_shape_is_all_format() {
 }
 
 fn test_a_printf_format_is_read_back_as_it_was_written() {
-    let found = object::open(fs::read(library::beside("../fixtures/rocm/v5-gfx90a.hsaco")));
+    let found = object::parse(fs::read(library::beside("../fixtures/rocm/v5-gfx90a.hsaco")));
     assert::equal(printf::calls(object::metadata(found)["amdhsa.printf"])[0].format, "i=%d f=%f: %s\n");
 }

@@ -71,7 +71,7 @@ pub mod module {
     /// - `search`: where `#include` looks. Each item is a folder, or a map from names to texts.
     /// - `parts`: included files, or folders of them, that count as the header's own.
     #[rhai_fn(return_raw, volatile)]
-    pub fn read(path: Dynamic, settings: Map) -> ScriptResult<Header> {
+    pub fn open(path: Dynamic, settings: Map) -> ScriptResult<Header> {
         let header = declarations::read(&to_path(&path)?, &to_options(settings)?);
         Ok(Arc::new(Loaded::new(header.map_err(to_diagnostic)?)))
     }

@@ -3,7 +3,6 @@
 mod layout;
 mod mapping;
 
-use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -77,12 +76,6 @@ pub fn range(
 /// The text before the first zero byte, or all of it.
 pub fn until_nul(data: &[u8]) -> &[u8] {
     &data[..memchr::memchr(0, data).unwrap_or(data.len())]
-}
-
-/// `data` as text, with U+FFFD for whatever is not UTF-8.
-pub fn lossy_text(data: &[u8]) -> Cow<'_, str> {
-    // The strict check is several times quicker than the lossy one, and nearly always passes.
-    str::from_utf8(data).map_or_else(|_| String::from_utf8_lossy(data), Cow::Borrowed)
 }
 
 /// Reads one thing after another.

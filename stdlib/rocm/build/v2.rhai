@@ -74,7 +74,7 @@ fn yaml(document) {
     for (fields, index) in faults::checked(document.get("Kernels") ?? [], "array", "amdhsa.kernels") {
         document.Kernels[index] = kernel(fields, names, `kernels[${index}]`);
     }
-    "---\n" + yaml::write(document, ["Version", "Printf", "Name", "SymbolName"], []) + "...\n"
+    "---\n" + yaml::pretty(document, ["Version", "Printf", "Name", "SymbolName"], []) + "...\n"
 }
 
 private fn kernel(fields, names, path) {
