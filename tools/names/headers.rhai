@@ -12,7 +12,7 @@ fn read(folders, wanted) {
             if entry.kind != "folder" && is_wanted.matches(`${entry.path}`) { paths.push(entry.path); }
         }
     }
-    paths.par_map(|path| #{ path: `${path}`, declarations: declarations::open(path) })
+    paths.par_map(|path| #{ path: `${path}`, declarations: declarations::read(path) })
 }
 
 /// A map from each name that the `wanted` ones of `headers` declare to all its shapes.
