@@ -9,14 +9,15 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use crate::host::{Host, Library, Script, Status, on_deep_stack};
+use crate::host::{Host, Library, Script, Status, on_deep_stack, start_pool};
 use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
 use crate::io::signals;
 use crate::primitives::suggest;
 
 /// Runs `rhoc` with a whole command line, the program's name included.
-/// Under the name of a bundled command, as through a link, it is that command.
+/// Under the name of a bundled command, as through a link, it is that command. The calling thread
+/// stays in a pool of threads afterwards.
 pub fn run(mut words: Vec<OsString>) -> Status {
     let program = words.first().and_then(|word| Path::new(word).file_stem()?.to_str());
     if let Some(name) = program.filter(|name| Library::default().scripts(name).next().is_some()) {
@@ -27,7 +28,9 @@ pub fn run(mut words: Vec<OsString>) -> Status {
     let missing =
         folders.iter().find_map(|dir| Some(Diagnostic::unreadable(dir, &dir.read_dir().err()?)));
     let command = matches.subcommand_name().and_then(Script::bundled);
+    let start_other_threads = start_pool();
     let host = Host::expecting(command, Library::from_environment(folders), Console::standard());
+    rayon::spawn(start_other_threads);
     let result = missing.map_or_else(|| on_deep_stack(|| dispatch(&host, &matches)), Err);
     let status = result.unwrap_or_else(|error| host.finish(Err(error), false));
     // The process ends now, which frees everything sooner.

@@ -7,7 +7,7 @@ use rhai::plugin::RhaiFunc;
 use rhai::{Dynamic, Engine, FnNamespace, FuncRegistration, Module};
 
 use super::loader::{Loader, Resolver};
-use super::{arguments, constants, lazy, parallel, resources};
+use super::{arguments, constants, lazy, parallel, resources, threads};
 use crate::api::{self, Native, native};
 use crate::io::session::Session;
 
@@ -15,8 +15,10 @@ use crate::io::session::Session;
 pub const MAX_CALL_DEPTH: usize = 200;
 /// How deeply one expression may nest.
 const MAX_EXPRESSION_DEPTH: usize = 256;
-/// A stack that holds both limits at once. Only the pages that a script reaches are ever used.
-pub const STACK_SIZE: usize = 256 << 20;
+
+/// Why a script was stopped, if not on request.
+#[derive(Clone)]
+pub struct StackIsFull;
 
 /// An engine that parses as the full one does, but knows no function and checks no name.
 pub fn parser() -> Engine {
@@ -45,7 +47,10 @@ pub fn new(session: &Arc<Session>, loader: &Arc<Loader>) -> Engine {
     let own = session.clone();
     engine.on_debug(move |line, _, _| own.console.message(&format!("{line}\n")));
     let own = session.clone();
-    engine.on_progress(move |_| if own.should_stop() { Some(Dynamic::UNIT) } else { None });
+    engine.on_progress(move |_| match threads::is_stack_low() {
+        true => Some(Dynamic::from(StackIsFull)),
+        false => own.should_stop().then_some(Dynamic::UNIT),
+    });
 
     register_primitives(&mut engine);
     engine.register_static_module("library", resources::module(loader).into());

@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::thread;
 
 use memchr::memmem;
 use parking_lot::Mutex;
@@ -34,7 +33,8 @@ impl Lookahead {
             return;
         }
         let this = self.clone();
-        let parse_all = move || {
+        // Until a thread takes this up, each module is parsed when it is loaded.
+        rayon::spawn(move || {
             let parser = engine::parser();
             for script in wanted(&script) {
                 let slot = this.slot(&script);
@@ -44,9 +44,7 @@ impl Lookahead {
                     *slot = parsed.map_or(Slot::Taken, Slot::Parsed);
                 }
             }
-        };
-        // Without the thread, each module is parsed when it is loaded.
-        let _ = thread::Builder::new().spawn(parse_all);
+        });
     }
 
     /// `script`, if it has been parsed. If not, that is now the caller's job.

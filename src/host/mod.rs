@@ -11,6 +11,7 @@ mod lookahead;
 mod parallel;
 mod reference;
 mod resources;
+mod threads;
 mod trace;
 mod workspace;
 
@@ -30,6 +31,7 @@ use crate::io::terminal::printable;
 use arguments::{Command, Invocation};
 pub use library::{Library, Script};
 use loader::Loader;
+pub use threads::{on_deep_stack, start_pool};
 pub use workspace::{Import, Workspace};
 
 /// How a run ended.
@@ -249,11 +251,6 @@ impl Host {
             Ok(_) => Status::Error,
         })
     }
-}
-
-/// Runs `work` on a stack that is deep enough for scripts, and for copying or dropping their values.
-pub fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(engine::STACK_SIZE / 2, engine::STACK_SIZE, work)
 }
 
 /// `text` as a string literal of Rhai, with no character that a terminal would obey.

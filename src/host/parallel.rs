@@ -2,15 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::iter::Enumerate;
-use std::num::NonZero;
-use std::thread;
 use std::time::Instant;
 
 use parking_lot::Mutex;
 use rhai::plugin::*;
 use rhai::{Array, FnPtr};
 
-use super::engine::STACK_SIZE;
+use super::threads::on_helper_stack;
 use crate::api::callback::{self, Callback, detach};
 use crate::api::{ScriptResult, session};
 use crate::io::console::{Console, Held};
@@ -62,12 +60,14 @@ fn map(context: &NativeCallContext, items: Array, work: &Callback) -> ScriptResu
         waiting: Mutex::new(items.into_iter().enumerate()),
         results: Mutex::default(),
     };
-    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(job.total);
-    thread::scope(|scope| {
-        for _ in 1..threads {
-            // A thread that cannot start leaves its share to the others.
-            let builder = thread::Builder::new().stack_size(STACK_SIZE);
-            let _ = builder.spawn_scoped(scope, || job.work(context, work));
+    rayon::in_place_scope(|scope| {
+        for _ in 1..rayon::current_num_threads().min(job.total) {
+            // A thread that waits inside one item may be handed this, and must finish that first.
+            scope.spawn(|_| {
+                if !Console::is_holding() {
+                    on_helper_stack(|| job.work(context, work));
+                }
+            });
         }
         job.work(context, work);
     });

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use rhai::{EvalAltResult, Position};
 
-use super::engine::MAX_CALL_DEPTH;
+use super::engine::{MAX_CALL_DEPTH, StackIsFull};
 use super::library::Script;
 use super::loader::Loader;
 use crate::api::thrown_diagnostic;
@@ -73,6 +73,9 @@ fn describe(cause: EvalAltResult) -> Diagnostic {
     match cause {
         EvalAltResult::ErrorParsing(problem, _) => Diagnostic::error("script-syntax", problem),
         EvalAltResult::ErrorRuntime(value, _) => Diagnostic::error("script", value),
+        EvalAltResult::ErrorTerminated(reason, _) if reason.is::<StackIsFull>() => {
+            Diagnostic::error("script", "calls and expressions together nest too deep")
+        }
         EvalAltResult::ErrorTerminated(..) => Diagnostic::error("interrupted", "stopped on request"),
         EvalAltResult::ErrorStackOverflow(_) => {
             Diagnostic::error("script", format!("calls nest more than {MAX_CALL_DEPTH} deep"))

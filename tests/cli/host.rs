@@ -221,3 +221,27 @@ fn recursion_through_the_library_is_limited_too() {
         run.exits(2).says("calls nest more than 200");
     }
 }
+
+#[test]
+fn the_deepest_script_ends_in_a_value_or_an_error_on_every_thread() {
+    let sum = format!("{}f(n - 1){}", "(1 + ".repeat(80), ")".repeat(80));
+    let script = format!("fn f(n) {{ if n == 0 {{ 0 }} else {{ {sum} }} }} print(f(190));");
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.script(&script, &[]).exits(0).stdout, "15200\n");
+    let run = sandbox.script(&format!("{script} [190, 190, 190, 190].par_map(|n| f(n));"), &[]);
+    assert!(run.status == 0 || run.exits(2).stderr.contains("nest too deep"));
+}
+
+#[test]
+fn many_threads_share_maps_and_tables() {
+    let script = "let cells = [];
+                  for n in 0..40000 { cells.push([n * 7919 % 40000]); }
+                  let rows = table::of([`n`], cells);
+                  print([0, 1, 2, 3, 4, 5].par_map(|row| rows.sorted(`n`)[row].n));";
+    let sandbox = Sandbox::with(&[("main.rhai", script)]);
+    for threads in ["1", "32"] {
+        let mut command = sandbox.command(&["run", "main.rhai"]);
+        let run = Run::of(command.env("RAYON_NUM_THREADS", threads), b"");
+        assert_eq!(run.exits(0).stdout, "[0, 1, 2, 3, 4, 5]\n");
+    }
+}

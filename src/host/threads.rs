@@ -1,0 +1,53 @@
+//! The threads that scripts run on, and their stacks.
+//!
+//! All parallel work goes to one pool. A thread that is made when it is needed often waits for its
+//! maker's core until the scheduler's next tick, which takes longer than most commands. One that is
+//! woken finds an idle core at once.
+
+use std::thread;
+
+use rayon::{ThreadBuilder, ThreadPoolBuilder};
+
+/// The stack of a script. Only the pages that it reaches are ever used.
+const DEEP_STACK: usize = 256 << 20;
+/// The stack of each thread that helps it. A machine may have hundreds, and a cap on address space.
+const HELPER_STACK: usize = 16 << 20;
+/// Enough for the deepest primitive.
+const RESERVE: usize = 2 << 20;
+
+/// Makes this thread, for good, the first of the pool that its parallel work goes to.
+///
+/// One more thread starts now, and the rest when the result is called. Pass it to [`rayon::spawn`]
+/// after any urgent work, so that a short run on many cores does not wait for them.
+pub fn start_pool() -> impl FnOnce() + Send {
+    let mut helpers = Vec::new();
+    let hold_back = |helper| {
+        helpers.push(helper);
+        Ok(())
+    };
+    // This fails only for a thread that has a pool already.
+    std::mem::forget(
+        ThreadPoolBuilder::new().use_current_thread().spawn_handler(hold_back).build(),
+    );
+    // A thread that cannot start leaves its share to the others.
+    let start = |helper: ThreadBuilder| {
+        let _ = thread::Builder::new().stack_size(HELPER_STACK).spawn(|| helper.run());
+    };
+    helpers.pop().into_iter().for_each(start);
+    move || helpers.into_iter().for_each(start)
+}
+
+/// Runs `work` on a stack that is deep enough for scripts, and for copying or dropping their values.
+pub fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(DEEP_STACK / 2, DEEP_STACK, work)
+}
+
+/// As [`on_deep_stack`], for a part of a script's work. An embedder's pool has small stacks.
+pub(super) fn on_helper_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(HELPER_STACK / 2, HELPER_STACK, work)
+}
+
+/// Whether a script must stop before it overflows this thread's stack.
+pub(super) fn is_stack_low() -> bool {
+    stacker::remaining_stack().is_some_and(|left| left < RESERVE)
+}
