@@ -15,6 +15,8 @@ use crate::io::session::Session;
 pub const MAX_CALL_DEPTH: usize = 200;
 /// How deeply one expression may nest.
 const MAX_EXPRESSION_DEPTH: usize = 256;
+/// A check at every step would add a twentieth to a script's time.
+const STEPS_PER_STACK_CHECK: u64 = 32;
 
 /// Why a script was stopped, if not on request.
 #[derive(Clone)]
@@ -47,9 +49,11 @@ pub fn new(session: &Arc<Session>, loader: &Arc<Loader>) -> Engine {
     let own = session.clone();
     engine.on_debug(move |line, _, _| own.console.message(&format!("{line}\n")));
     let own = session.clone();
-    engine.on_progress(move |_| match threads::is_stack_low() {
-        true => Some(Dynamic::from(StackIsFull)),
-        false => own.should_stop().then_some(Dynamic::UNIT),
+    engine.on_progress(move |steps| {
+        if steps % STEPS_PER_STACK_CHECK == 1 && threads::is_stack_low() {
+            return Some(Dynamic::from(StackIsFull));
+        }
+        own.should_stop().then_some(Dynamic::UNIT)
     });
 
     register_primitives(&mut engine);

@@ -5,7 +5,7 @@ const TESTS = ["<", "<=", ">", ">=", "==", "!=", "*", "/", "<<"];
 
 /// Flags each `.major` that is compared or made into a number, in a file that has a device's properties.
 fn flag_major(source) {
-    if source.uses_of("cudaDeviceProp").is_empty() { return; }
+    if source.bytes.find("cudaDeviceProp", 0) == () { return; }
     for member in source.marked("major") {
         if member.previous.text in [".", "->"] && member.next.text in global::TESTS { flag_capability(member); }
     }

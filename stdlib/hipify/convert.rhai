@@ -135,7 +135,7 @@ private fn lanes(set) {
     warps.rewrite(words::UNMASKED.words, lanes.check_shuffle);
     for name in words::MASKED.words { warps.rewrite(name + "($mask, $rest...)", lanes.check_mask); }
     warps.rewrite(words::BALLOTS.words, lanes.check_ballot);
-    set.rewrite(words::WARP_SIZES.words, lanes.check_size);
+    for name in words::WARP_SIZES.words { set.rewrite(["define " + name, name + " =", name + "{$value}"], lanes.check_size); }
     set.mark(words::LANE_ARITHMETIC, "lane-arithmetic");
     set.finish("lane-arithmetic", lanes.flag_arithmetic);
 }

@@ -10,7 +10,7 @@ const NARROW_READERS = ["__popc", "__ffs", "__clz", "__brev"];
 
 /// Reports a warp size that is fixed at 32.
 fn check_size(m) {
-    let name = m.span();
+    let name = if m.head() == "define" { m.head().next } else { m.head() };
     let value = name.next;
     if value == "=" { value = value.next; }
     if value == "(" || value == "{" { value = value.next; }

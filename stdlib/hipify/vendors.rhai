@@ -1,5 +1,6 @@
 //! Code that already serves both vendors, and must go on doing so.
 import "hipify/platform" as platform;
+import "rewrite/extensions" as extensions;
 
 /// Undoes the changes to names that the file defines itself, and to branches that only NVIDIA's
 /// compiler reads.
@@ -28,7 +29,7 @@ private fn silence_nvidia_branches(source) {
 
 private fn keep_own_name(set, name) {
     let directive = name.directive;
-    if directive.tokens.some(|token| is_hip_name(token.text)) {
+    if names_hip(directive.text) {
         name.source.keep(name.text);
         return directive.first.mark("both-vendors");
     }
@@ -36,7 +37,6 @@ private fn keep_own_name(set, name) {
     // A fallback for an old CUDA, or a wrapper around the real thing, means the API's own name.
     if is_api && (name.scope != 0 || !name.next.is_empty && name.text in name.next.to(directive)) { return; }
     name.source.keep(name.text);
-    import "rewrite/extensions" as extensions;
     if is_api && extensions::kind(name.source.path) == "header" {
         directive.first.warn(
             "own-definition",
@@ -46,8 +46,10 @@ private fn keep_own_name(set, name) {
     }
 }
 
-private fn is_hip_name(text) {
-    text.starts_with("hip") || "_hip" in text || "Hip" in text || text.starts_with("HIP") || "_HIP" in text
+/// Whether "hip" starts a word of the text, as it does not in `chip`.
+private fn names_hip(text) {
+    let at = text.to_lower().index_of("hip");
+    at > 0 && (text[at - 1].to_lower() == text[at - 1].to_upper() || "Hip" in text)
 }
 
 private fn keep_nvidia_branches(source) {
