@@ -27,8 +27,4 @@ pub fn races(paths: &Paths) {
             .against("roc-obj-ls", &[roc_obj_ls, library])
             .run();
     }
-    Race::new("kernels of a small object", &["kernels", "small.hsaco"])
-        .with_file("small.hsaco", include_bytes!("../../tests/fixtures/rocm/got.hsaco"))
-        .against("true", &["/bin/true"])
-        .run();
 }

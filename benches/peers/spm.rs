@@ -1,6 +1,6 @@
 use std::process::Command;
 
-use crate::race::{Paths, Race};
+use crate::race::{Paths, RHOC, Race};
 
 /// As many counters as the first instance of each block can stream on gfx90a.
 const BLOCKS: [(&str, usize); 9] = [
@@ -29,7 +29,7 @@ pub fn races(paths: &Paths) {
     }
     // The script gets the layout as JSON, and then the samples.
     if let Some([python, script]) = paths.get(["numpy-python", "spm-totals"]) {
-        let mut rows = Command::new(env!("CARGO_BIN_EXE_rhoc"));
+        let mut rows = Command::new(RHOC);
         rows.args(&layout[..3]).args(list.lines()).args(["--format", "json"]);
         let totals = ["spm-decode", "gfx90a", "--no-catalog", "-f", "list", "samples", "--totals"];
         Race::new("total 1 GB of SPM samples", &totals)

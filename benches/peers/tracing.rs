@@ -2,7 +2,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::race::{Paths, Race};
+use crate::race::{Paths, RHOC, Race};
 
 const COUNT_FUNCTIONS: &str = r#"
     import "trace/header" as header;
@@ -64,7 +64,7 @@ fn filtered_call(cc: &str) {
     {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
-    run(Command::new(env!("CARGO_BIN_EXE_rhoc")).args(["wrap", "next.h", "--out-dir", "t"]));
+    run(Command::new(RHOC).args(["wrap", "next.h", "--out-dir", "t"]));
     run(Command::new("make").args(["-C", "t"]).env("CC", cc));
     run(Command::new(cc).args(["-O2", "-shared", "-fPIC", "-o", "libnext.so", "next.c"]));
     run(Command::new(cc).args(["-O2", "-o", "main", "main.c", "./libnext.so"]));
