@@ -8,6 +8,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use rayon::prelude::*;
 
 use crate::host::{Host, Library, Script, Status, on_deep_stack, start_pool};
 use crate::io::console::Console;
@@ -111,10 +112,12 @@ fn run_command(host: &Host, name: &str, words: Vec<OsString>) -> Result<Status, 
 }
 
 /// The parser with a subcommand for every script, which `describe` makes.
-fn parser_with_scripts(host: &Host, describe: impl Fn(&str, &Script) -> Command) -> Command {
+fn parser_with_scripts(host: &Host, describe: impl Fn(&str, &Script) -> Command + Sync) -> Command {
     let (parser, mut scripts) = (parser(), host.library().commands());
     scripts.retain(|name, _| parser.find_subcommand(name).is_none());
-    parser.subcommands(scripts.iter().map(|(name, script)| describe(name, script)))
+    let described: Vec<_> =
+        scripts.par_iter().map(|(name, script)| describe(name, script)).collect();
+    parser.subcommands(described)
 }
 
 /// A script's name and purpose, which can be had without running any of it.
