@@ -5,7 +5,17 @@ import "rewrite/extensions" as extensions;
 /// Undoes the changes to names that the file defines itself, and to branches that only NVIDIA's
 /// compiler reads.
 fn keep_shared_code(set, source) {
-    for name in set.redefined_in(source, ["names", "calls", "runtime-include", "compiler-macros"]) { keep_own_name(set, name); }
+    for name in set.redefined_in(source, ["names", "calls", "runtime-include", "compiler-macros"]) {
+        let directive = name.directive;
+        let text = directive.text;
+        // A header that maps CUDA to HIP has hundreds of these, so the usual spellings come first.
+        if " hip" in text || " HIP" in text || names_hip(text) {
+            source.keep(name.text);
+            directive.first.mark("both-vendors");
+        } else {
+            keep_own_name(set, name, directive);
+        }
+    }
     keep_nvidia_branches(source);
     silence_nvidia_branches(source);
     let place = source.extent("both-vendors");
@@ -27,12 +37,7 @@ private fn silence_nvidia_branches(source) {
     }
 }
 
-private fn keep_own_name(set, name) {
-    let directive = name.directive;
-    if names_hip(directive.text) {
-        name.source.keep(name.text);
-        return directive.first.mark("both-vendors");
-    }
+private fn keep_own_name(set, name, directive) {
     let is_api = (set.renamed(name.text) ?? "") != "" && !name.text.starts_with("__");
     // A fallback for an old CUDA, or a wrapper around the real thing, means the API's own name.
     if is_api && (name.scope != 0 || !name.next.is_empty && name.text in name.next.to(directive)) { return; }
