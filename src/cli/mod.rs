@@ -31,8 +31,11 @@ pub fn run(mut words: Vec<OsString>) -> Status {
     let command = matches.subcommand_name().and_then(Script::bundled);
     let start_other_threads = start_pool();
     let host = Host::expecting(command, Library::from_environment(folders), Console::standard());
-    rayon::spawn(start_other_threads);
-    let result = missing.map_or_else(|| on_deep_stack(|| dispatch(&host, &matches)), Err);
+    let result = on_deep_stack(|| {
+        // Under a cap on address space, they get what this stack has left.
+        rayon::spawn(start_other_threads);
+        missing.map_or_else(|| dispatch(&host, &matches), Err)
+    });
     let status = result.unwrap_or_else(|error| host.finish(Err(error), false));
     // The process ends now, which frees everything sooner.
     std::mem::forget(host);

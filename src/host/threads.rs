@@ -11,7 +11,7 @@ use rayon::{ThreadBuilder, ThreadPoolBuilder};
 /// The stack of a script. Only the pages that it reaches are ever used.
 const DEEP_STACK: usize = 256 << 20;
 /// The stack of each thread that helps it. A machine may have hundreds, and a cap on address space.
-const HELPER_STACK: usize = 16 << 20;
+const HELPER_STACK: usize = 8 << 20;
 /// Enough for the deepest primitive.
 const RESERVE: usize = 2 << 20;
 
