@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rhai::packages::{Package, StandardPackage};
 use rhai::plugin::RhaiFunc;
-use rhai::{Dynamic, Engine, FnNamespace, FuncRegistration, Module};
+use rhai::{Dynamic, Engine, EvalAltResult, FnNamespace, FuncRegistration, Module};
 
 use super::loader::{Loader, Resolver};
 use super::{arguments, constants, lazy, parallel, resources, threads};
@@ -17,6 +17,9 @@ pub const MAX_CALL_DEPTH: usize = 200;
 const MAX_EXPRESSION_DEPTH: usize = 256;
 /// A check at every step would add a twentieth to a script's time.
 const STEPS_PER_STACK_CHECK: u64 = 32;
+/// Rhai stacks a closure's modules on its caller's, so each closure that runs inside another doubles
+/// them. Recursion through `map` would use up all memory long before it met the limit on calls.
+const MAX_STACKED_MODULES: usize = 1 << 20;
 
 /// Why a script was stopped, if not on request.
 #[derive(Clone)]
@@ -55,10 +58,22 @@ pub fn new(session: &Arc<Session>, loader: &Arc<Loader>) -> Engine {
         }
         own.should_stop().then_some(Dynamic::UNIT)
     });
+    // This is the one hook that sees the stack of modules. Rhai marks it as volatile.
+    #[expect(deprecated)]
+    engine.on_var(|_, _, context| {
+        let global = context.global_runtime_state();
+        let is_too_deep = global.lib.len() + global.num_imports() > MAX_STACKED_MODULES;
+        if is_too_deep { Err(closures_too_deep()) } else { Ok(None) }
+    });
 
     register_primitives(&mut engine);
     engine.register_static_module("library", resources::module(loader).into());
     engine
+}
+
+#[cold]
+fn closures_too_deep() -> Box<EvalAltResult> {
+    "closures nest too deep; where a function calls itself, use a `for` loop in place of one".into()
 }
 
 /// An engine that runs nothing, but knows each native function's module, parameters and comment.

@@ -245,3 +245,11 @@ fn many_threads_share_maps_and_tables() {
         assert_eq!(run.exits(0).stdout, "[0, 1, 2, 3, 4, 5]\n");
     }
 }
+
+#[test]
+fn recursion_through_a_closure_is_refused_before_memory_runs_out() {
+    for again in ["[n].map(|x| f(x + 1))", "call(|| f(n + 1))"] {
+        let run = Sandbox::new().script(&format!("fn f(n) {{ {again} }} f(0)"), &[]);
+        run.exits(2).says("closures nest too deep");
+    }
+}
