@@ -58,8 +58,7 @@ pub fn new(session: &Arc<Session>, loader: &Arc<Loader>) -> Engine {
         }
         own.should_stop().then_some(Dynamic::UNIT)
     });
-    // This is the one hook that sees the stack of modules. Rhai marks it as volatile.
-    #[expect(deprecated)]
+    // This is the one hook that sees the stack of modules.
     engine.on_var(|_, _, context| {
         let global = context.global_runtime_state();
         let is_too_deep = global.lib.len() + global.num_imports() > MAX_STACKED_MODULES;

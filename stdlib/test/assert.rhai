@@ -71,12 +71,18 @@ private fn same_text(actual, expected) {
 /// Text that differs whenever the values do. Some handles abridge their own.
 private fn spelt(value) {
     switch type_of(value) {
-        "array" => `[${value.map(|item| spelt(item)).join(", ")}]`,
-        "map" => `#{${value.keys().zip(value.values(), |key, item| `${key.to_debug()}: ${spelt(item)}`).join(", ")}}`,
+        "array" => `[${each_spelt(value).join(", ")}]`,
+        "map" => `#{${value.keys().zip(each_spelt(value.values()), |key, item| `${key.to_debug()}: ${item}`).join(", ")}}`,
         "Table" => `table ${value.names} ${json::compact(value)}`,
         "Bytes" => `bytes ${value.hex}`,
         "Elf" | "Container" => spelt(value.bytes),
         "Source" => spelt(value.rewritten()),
         _ => value.to_debug(),
     }
+}
+
+private fn each_spelt(values) {
+    let texts = [];
+    for value in values { texts.push(spelt(value)); }
+    texts
 }

@@ -24,3 +24,10 @@ fn test_a_missing_last_line_feed_is_a_difference() {
 fn test_a_missing_part_fails() {
     assert::throws("assert", || assert::has([1, 2], 3));
 }
+
+fn test_deep_values_are_compared() {
+    let value = 1;
+    for level in 0..30 { value = [#{ a: value }]; }
+    assert::equal(value, value);
+    assert::throws("assert", || assert::equal(value, [value]));
+}
