@@ -34,15 +34,18 @@ pub fn file(path: &Path, contents: &[u8], like: Option<&Metadata>) -> io::Result
     if existing.is_none() && link_new(path, contents, like).is_ok() {
         return Ok(Some(true));
     }
-    let mut staged = Builder::new()
-        .prefix(STAGED_PREFIX)
-        .make_in(folder_of(path), |staged| system::create(staged, like.or(existing.as_ref())))?;
-    // The contents must be no more readable than they will be, even for a moment.
+    let mut builder = Builder::new();
+    builder.prefix(STAGED_PREFIX);
+    // A replacement is its owner's alone until it is whole: whoever opened it earlier could read on.
+    let mut staged = match existing {
+        Some(_) => builder.tempfile_in(folder_of(path))?,
+        None => builder.make_in(folder_of(path), |staged| system::create(staged, like))?,
+    };
+    staged.as_file_mut().write_all(contents)?;
     if let Some((existing, permissions)) = existing.zip(permissions) {
         system::keep_owner(staged.as_file(), &existing);
         staged.as_file().set_permissions(permissions)?;
     }
-    staged.as_file_mut().write_all(contents)?;
     staged.persist(path)?;
     Ok(Some(true))
 }
