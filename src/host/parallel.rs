@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rhai::plugin::*;
 use rhai::{Array, FnPtr};
 
-use super::threads::on_helper_stack;
+use super::threads::on_deep_stack;
 use crate::api::callback::{self, Callback, detach};
 use crate::api::{ScriptResult, session};
 use crate::io::console::{Console, Held};
@@ -65,7 +65,7 @@ fn map(context: &NativeCallContext, items: Array, work: &Callback) -> ScriptResu
             // A thread that waits inside one item may be handed this, and must finish that first.
             scope.spawn(|_| {
                 if !Console::is_holding() {
-                    on_helper_stack(|| job.work(context, work));
+                    on_deep_stack(|| job.work(context, work));
                 }
             });
         }

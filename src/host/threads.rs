@@ -39,12 +39,9 @@ pub fn start_pool() -> impl FnOnce() + Send {
 
 /// Runs `work` on a stack that is deep enough for scripts, and for copying or dropping their values.
 pub fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(DEEP_STACK / 2, DEEP_STACK, work)
-}
-
-/// As [`on_deep_stack`], for a part of a script's work. An embedder's pool has small stacks.
-pub(super) fn on_helper_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(HELPER_STACK / 2, HELPER_STACK, work)
+    let is_helper = rayon::current_thread_index().is_some_and(|index| index > 0);
+    let size = if is_helper { HELPER_STACK } else { DEEP_STACK };
+    stacker::maybe_grow(size / 2, size, work)
 }
 
 /// Whether a script must stop before it overflows this thread's stack.

@@ -253,3 +253,14 @@ fn recursion_through_a_closure_is_refused_before_memory_runs_out() {
         run.exits(2).says("closures nest too deep");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn many_threads_load_scripts_under_a_cap_on_address_space() {
+    let sandbox = Sandbox::new();
+    for _ in 0..5 {
+        let mut command = sandbox.after("ulimit -v 2000000", &["completions", "bash"]);
+        let run = Run::of(command.env("RAYON_NUM_THREADS", "16"), b"");
+        assert!(run.exits(0).stdout.contains("--out-dir"));
+    }
+}
