@@ -9,7 +9,8 @@ use std::collections::VecDeque;
 
 use memchr::memmem;
 use rhai::{
-    Dynamic, Engine, EvalAltResult, FuncRegistration, Module, NativeCallContext, Position, Token,
+    AST, Dynamic, Engine, EvalAltResult, FuncRegistration, Module, NativeCallContext, ParseError,
+    Position, Scope, Token,
 };
 
 use crate::api::ScriptResult;
@@ -23,7 +24,7 @@ thread_local! {
     static SWAPS: RefCell<VecDeque<(Position, Token)>> = const { RefCell::new(VecDeque::new()) };
 }
 
-/// Lets the parser of `engine` make the swaps that [`swapped`] asks for.
+/// Lets the parser of `engine` make the swaps that [`compile`] asks for.
 pub fn install(engine: &mut Engine) {
     // Rhai marks its volatile interfaces as deprecated.
     #[expect(deprecated)]
@@ -49,10 +50,10 @@ pub fn register(methods: &mut Module) {
     FuncRegistration::new_getter(PROPERTY).with_volatility(true).set_into_module(methods, read);
 }
 
-/// Calls `parse`, which parses `text`.
-pub fn swapped<T>(text: &str, parse: impl FnOnce() -> T) -> T {
+/// Compiles `text`, in which the variables of `scope` count as defined.
+pub fn compile(engine: &Engine, scope: &Scope, text: &str) -> Result<AST, ParseError> {
     SWAPS.set(swaps(text));
-    let parsed = parse();
+    let parsed = engine.compile_with_scope(scope, text);
     SWAPS.take();
     parsed
 }

@@ -45,7 +45,8 @@ pub mod module {
         #[expect(deprecated)]
         FnPtr::from_fn(name.clone(), move |context, arguments| {
             let arguments = arguments.iter().map(|value| value.flatten_clone()).collect();
-            crate::host::call_from(&context, module.load(context.engine())?, &name, arguments)
+            let (engine, depth) = (context.engine(), context.call_level());
+            crate::host::call_in(engine, depth, module.load(engine)?, &name, arguments)
         })
     }
 }

@@ -62,9 +62,7 @@ impl Loader {
     pub fn compile(&self, engine: &Engine, scope: &Scope, script: &Script) -> ScriptResult<AST> {
         self.remember(script);
         let parsed = self.lookahead.take(script).filter(|_| scope.is_empty());
-        let parse =
-            || constants::swapped(&script.text, || engine.compile_with_scope(scope, &script.text));
-        let mut ast = parsed.map_or_else(parse, Ok)?;
+        let mut ast = parsed.map_or_else(|| constants::compile(engine, scope, &script.text), Ok)?;
         ast.set_source(script.label.as_str());
         Ok(ast)
     }

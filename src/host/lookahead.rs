@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use memchr::memmem;
 use parking_lot::Mutex;
-use rhai::AST;
+use rhai::{AST, Scope};
 
 use super::constants;
 use super::engine;
@@ -40,7 +40,7 @@ impl Lookahead {
                 let slot = this.slot(&script);
                 let mut slot = slot.lock();
                 if let Slot::Waiting = *slot {
-                    let parsed = constants::swapped(&script.text, || parser.compile(&script.text));
+                    let parsed = constants::compile(&parser, &Scope::new(), &script.text);
                     *slot = parsed.map_or(Slot::Taken, Slot::Parsed);
                 }
             }

@@ -114,7 +114,7 @@ impl Host {
     ) -> Result<Dynamic, Diagnostic> {
         self.guarded(&script.label, || {
             let module = self.loader.module(&self.engine, script, Position::NONE)?;
-            call_in(&self.engine, &module, function, arguments.into_iter().collect())
+            call_in(&self.engine, 0, &module, function, arguments.into_iter().collect())
         })
     }
 
@@ -214,7 +214,7 @@ impl Host {
         }
         let module = self.loader.instantiate(&self.engine, ast)?;
         let command = match module.get_script_fn("cli", 0) {
-            Some(_) => call_in(&self.engine, &module, "cli", Array::new())?
+            Some(_) => call_in(&self.engine, 0, &module, "cli", Array::new())?
                 .try_cast()
                 .ok_or("`fn cli()` must return the result of `command()`")?,
             None => Command::any_words(),
@@ -237,7 +237,7 @@ impl Host {
         }
         let result = match module {
             Some(module) => {
-                call_in(&self.engine, &module, "main", vec![invocation.arguments.into()])
+                call_in(&self.engine, 0, &module, "main", vec![invocation.arguments.into()])
             }
             None => self.engine.eval_ast(ast),
         };
@@ -265,27 +265,9 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}\"", escaped.collect::<String>())
 }
 
-/// Calls a public function of a script's module.
+/// Calls a public function of a script's module. The `depth` of its callers counts towards the
+/// limit on nesting.
 fn call_in(
-    engine: &Engine,
-    module: &Arc<Module>,
-    name: &str,
-    arguments: Array,
-) -> ScriptResult<Dynamic> {
-    call_at_depth(engine, 0, module, name, arguments)
-}
-
-/// As [`call_in`], from a native function. The callers count towards the limit on nesting.
-fn call_from(
-    context: &NativeCallContext,
-    module: &Arc<Module>,
-    name: &str,
-    arguments: Array,
-) -> ScriptResult<Dynamic> {
-    call_at_depth(context.engine(), context.call_level(), module, name, arguments)
-}
-
-fn call_at_depth(
     engine: &Engine,
     depth: usize,
     module: &Arc<Module>,

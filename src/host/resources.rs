@@ -57,7 +57,13 @@ pub fn module(loader: &Arc<Loader>) -> Module {
         .set_into_module(&mut module, list);
 
     let run = move |context: NativeCallContext, path: Dynamic, name: &str, arguments: Array| {
-        super::call_from(&context, &load(&context, path)?, name, arguments)
+        super::call_in(
+            context.engine(),
+            context.call_level(),
+            &load(&context, path)?,
+            name,
+            arguments,
+        )
     };
     FuncRegistration::new("invoke")
         .with_volatility(true)

@@ -67,8 +67,7 @@ impl<'a> Workspace<'a> {
 
         let (host, label) = (self.host, self.file.label.clone());
         host.guarded(&label, || {
-            let ast =
-                constants::swapped(&text, || host.engine.compile_with_scope(&self.scope, &text))?;
+            let ast = constants::compile(&host.engine, &self.scope, &text)?;
             let result = self.run(&ast);
             self.carried.combine(ast.clone_functions_only());
             for import in ast.statements().iter().filter_map(Import::of) {

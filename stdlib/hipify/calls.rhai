@@ -10,7 +10,7 @@ fn adapt(row, m) {
         if change == "extreme" || change == "hinted" { name.source.keep(name.text); }
         return;
     }
-    if name.previous.text in [".", "->"] || is_qualified(name) || "__VA_ARGS__" in m.args { return; }
+    if name.previous.text in [".", "->"] || syntax::is_qualified(name) || "__VA_ARGS__" in m.args { return; }
     let args = m.args.arguments;
     let number = parse_int(row[2]);
     switch change {
@@ -23,12 +23,6 @@ fn adapt(row, m) {
         "hinted" if args.len() == number => plain_access(name, args),
         "builtin" if args.len() == number => row[3] + "()",
     }
-}
-
-/// Whether the name is in a namespace or a class, and so is none of CUDA's.
-private fn is_qualified(name) {
-    let owner = name.previous.previous;
-    name.previous == "::" && owner.kind == "identifier" && owner.text !in ["return", "else", "do"] && owner.previous != "define"
 }
 
 private fn wrap_symbol(symbol) {

@@ -2,8 +2,17 @@
 
 /// Whether a name is being declared: it follows a type, or `#define`.
 fn is_declaration(name) {
-    let before = name.previous;
-    if before.text in ["*", "&", "&&", ">"] { return has_parameters(name); }
+    if name.previous.text in ["*", "&", "&&", ">"] { has_parameters(name) } else { follows_name(name) }
+}
+
+/// Whether a name is in a namespace or a class.
+fn is_qualified(name) {
+    name.previous == "::" && follows_name(name.previous)
+}
+
+/// Whether the word before `token` goes with it, rather than starting a statement or naming a macro.
+private fn follows_name(token) {
+    let before = token.previous;
     before.kind == "identifier" && before.text !in ["return", "else", "do"] && before.previous != "define"
 }
 

@@ -6,7 +6,7 @@ const STAGED = ".rhoc-";
 
 /// Refuses to write `path` if it is one of the files `inputs`.
 fn check_not_input(inputs, path) {
-    if path == () || !fs::exists(path) { return; }
+    if !fs::exists(path) { return; }
     let real = fs::resolve(path);
     for input in inputs {
         if fs::resolve(input) == real { throw error("output-is-input", "an output would overwrite this input").at(input); }
