@@ -1,19 +1,39 @@
+use std::borrow::Cow;
 use std::ffi::OsStr;
+use std::fs::File;
+use std::io::ErrorKind::{NotADirectory, NotFound};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use nix::errno::Errno;
+use nix::unistd::{AccessFlags, access};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use rhai::plugin::*;
-use rhai::{Array, Map};
+use rhai::{Array, FnPtr, Map};
 
 use super::convert::{PathHandle, from_path, mismatch, to_array, to_bytes, to_path, to_strings};
-use super::{ScriptResult, session};
+use super::{ScriptResult, callback, session};
 use crate::io::diagnostic::Diagnostic;
-use crate::io::walk::{self, Skip};
+use crate::io::output::{Access, Contents};
+use crate::io::walk::{self, EntryKind, Skip};
 use crate::io::{diff, input, output};
 
 fn lossy(part: Option<&OsStr>) -> ImmutableString {
     part.unwrap_or_default().to_string_lossy().as_ref().into()
+}
+
+/// One path or an array of them, as a list.
+fn to_paths(value: Dynamic) -> ScriptResult<Vec<PathHandle>> {
+    let items = value.try_cast_result::<Array>().unwrap_or_else(|single| vec![single]);
+    items.iter().map(to_path).collect()
+}
+
+/// What one path or an array of them have in common.
+fn to_access(like: Dynamic) -> ScriptResult<Option<Access>> {
+    Ok(to_paths(like)?.iter().filter_map(|path| Access::of(path)).reduce(Access::and))
 }
 
 /// A path and what it is. Arrays of these are copied often, so each is one shared handle.
@@ -47,11 +67,11 @@ pub mod module {
     /// whether the file changed. The path must be an output that the user named, or inside one.
     #[rhai_fn(return_raw, volatile)]
     pub fn write(context: NativeCallContext, path: Dynamic, data: Dynamic) -> ScriptResult<bool> {
-        Ok(session(&context).output.write(&to_path(&path)?, &to_bytes(data)?, None)?)
+        replace(context, path, Dynamic::UNIT, data, Array::new().into())
     }
 
-    /// As `write`, and a new file gets the permissions of the file `like`. An old one is left
-    /// readable by no more users than that.
+    /// As `write`, for data that comes from `like`: a file, or an array of files and folders. A new
+    /// file gets the permissions that these have in common. An old one is left no more readable.
     #[rhai_fn(name = "write", return_raw, volatile)]
     pub fn write_like(
         context: NativeCallContext,
@@ -59,8 +79,87 @@ pub mod module {
         data: Dynamic,
         like: Dynamic,
     ) -> ScriptResult<bool> {
-        let (path, like) = (to_path(&path)?, to_path(&like)?);
-        Ok(session(&context).output.write(&path, &to_bytes(data)?, Some(&like))?)
+        replace(context, path, Dynamic::UNIT, data, like)
+    }
+
+    /// As `write` with `like`, for a file that was read as `old`. If it has changed since, that is
+    /// an error, and the file stays.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn replace(
+        context: NativeCallContext,
+        path: Dynamic,
+        old: Dynamic,
+        data: Dynamic,
+        like: Dynamic,
+    ) -> ScriptResult<bool> {
+        let old = (!old.is_unit()).then(|| to_bytes(old)).transpose()?;
+        let like = to_access(like)?;
+        let contents =
+            Contents { bytes: &to_bytes(data)?, like: like.as_ref(), replacing: old.as_deref() };
+        Ok(session(&context).output.write(&to_path(&path)?, contents)?)
+    }
+
+    /// Leaves a file no more readable than `like`, as `write` does. Returns whether that changed it.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn restrict(
+        context: NativeCallContext,
+        path: Dynamic,
+        like: Dynamic,
+    ) -> ScriptResult<bool> {
+        let Some(like) = to_access(like)? else { return Ok(false) };
+        Ok(session(&context).output.restrict(&to_path(&path)?, &like)?)
+    }
+
+    /// Moves a file to a name that is free. Both must be where `write` may write.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn rename(context: NativeCallContext, from: Dynamic, to: Dynamic) -> ScriptResult<()> {
+        Ok(session(&context).output.rename(&to_path(&from)?, &to_path(&to)?)?)
+    }
+
+    /// Makes `path` a symbolic link to `target`. Returns whether that changed it.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn link(context: NativeCallContext, path: Dynamic, target: Dynamic) -> ScriptResult<bool> {
+        Ok(session(&context).output.link(&to_path(&path)?, &to_path(&target)?)?)
+    }
+
+    /// Removes a file, a link or an empty folder where `write` may write. Returns whether it did.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn remove(context: NativeCallContext, path: Dynamic) -> ScriptResult<bool> {
+        Ok(session(&context).output.remove(&to_path(&path)?)?)
+    }
+
+    /// Renames a file to the first `PATH.~N~` that is free, and returns that name.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn set_aside(context: NativeCallContext, path: Dynamic) -> ScriptResult<Path> {
+        let path = to_path(&path)?;
+        let copy = session(&context).output.set_aside(&path)?;
+        Ok(path.with_file_name(copy.file_name().unwrap_or_default()).into())
+    }
+
+    /// Marks a file, as it is now, as one that rhoc wrote. The mark is an extended attribute.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn stamp(context: NativeCallContext, path: Dynamic) -> ScriptResult<()> {
+        Ok(session(&context).output.stamp(&to_path(&path)?)?)
+    }
+
+    /// Whether a file has a stamp, and has not been edited since it got that.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn is_stamped(path: Dynamic) -> ScriptResult<bool> {
+        Ok(output::is_stamped(&to_path(&path)?))
+    }
+
+    /// Calls `work` while no other run is doing so for this folder, and returns its result.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn in_turn(
+        context: NativeCallContext,
+        folder: Dynamic,
+        work: FnPtr,
+    ) -> ScriptResult<Dynamic> {
+        let path = to_path(&folder)?;
+        let folder = File::open(&path).map_err(|cause| Diagnostic::unreadable(&path, &cause))?;
+        // Some network file systems have no locks, and a single run needs none.
+        let _ = folder.lock();
+        callback::call(&work, &context, [])
     }
 
     /// Copies a file or a folder with its permissions, or a link as a link. Returns whether
@@ -82,6 +181,33 @@ pub mod module {
         Ok(to_path(&path)?.exists())
     }
 
+    /// What is at a path, without following a link there, or `()`. It has a `kind`, as an `Entry`
+    /// has, its permission bits as `mode`, and for a link its `target`.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn status(path: Dynamic) -> ScriptResult<Dynamic> {
+        let path = to_path(&path)?;
+        let found = match path.symlink_metadata() {
+            Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => {
+                return Ok(Dynamic::UNIT);
+            }
+            found => found.map_err(|cause| Diagnostic::unreadable(&path, &cause))?,
+        };
+        let target = found.is_symlink().then(|| path.read_link().ok()).flatten();
+        Ok(Dynamic::from_map(Map::from([
+            ("kind".into(), EntryKind::from(found.file_type()).name().into()),
+            ("mode".into(), i64::from(found.mode() & 0o777).into()),
+            ("target".into(), target.map_or(Dynamic::UNIT, from_path)),
+        ])))
+    }
+
+    /// Whether a file is marked read-only, or this user may not write to it.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn is_read_only(path: Dynamic) -> ScriptResult<bool> {
+        let path = to_path(&path)?;
+        let is_marked = path.metadata().is_ok_and(|found| found.permissions().readonly());
+        Ok(is_marked || access(&*path, AccessFlags::W_OK) == Err(Errno::EACCES))
+    }
+
     /// Whether a path leads to a folder.
     #[rhai_fn(return_raw, volatile)]
     pub fn is_folder(path: Dynamic) -> ScriptResult<bool> {
@@ -96,7 +222,8 @@ pub mod module {
     }
 
     /// As `walk`. `settings` may list `skip_names`, to leave out at any depth, and single
-    /// `skip_paths`. With `under`, each entry's `relative` starts with that path.
+    /// `skip_paths`. `skip_ignored` leaves out what git ignores. With `under`, each entry's
+    /// `relative` starts with that path.
     #[rhai_fn(name = "walk", return_raw, volatile)]
     pub fn walk_with(
         context: NativeCallContext,
@@ -108,11 +235,10 @@ pub mod module {
             match key.as_str() {
                 "skip_names" => skip.names = to_strings(value)?,
                 "skip_paths" => {
-                    let paths: Array =
-                        value.try_cast_result().map_err(|v| mismatch("an array", &v))?;
-                    for path in paths {
-                        skip.paths.push(to_path(&path)?.to_path_buf());
-                    }
+                    skip.paths = to_paths(value)?.iter().map(|p| p.to_path_buf()).collect()
+                }
+                "skip_ignored" => {
+                    skip.ignored = value.as_bool().map_err(|_| mismatch("a bool", &value))?
                 }
                 "under" => under = to_path(&value)?.to_path_buf(),
                 _ => return Err(format!("a walk has no setting `{key}`").into()),
@@ -168,6 +294,18 @@ pub mod module {
     #[rhai_fn(get = "extension", pure)]
     pub fn extension(path: &mut Path) -> ImmutableString {
         lossy(path.extension().map(OsStr::to_ascii_lowercase).as_deref())
+    }
+
+    /// The path as a string that loses nothing: `%` and each byte outside ASCII are written `%XX`.
+    #[rhai_fn(get = "escaped", pure)]
+    pub fn escaped(path: &mut Path) -> String {
+        const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
+        percent_encode(path.as_os_str().as_bytes(), ESCAPED).to_string()
+    }
+
+    /// The path that a string from `escaped` stands for.
+    pub fn unescaped(text: &str) -> Path {
+        PathBuf::from(OsStr::from_bytes(&Cow::from(percent_decode_str(text)))).into()
     }
 
     /// The path without its last part. A root is its own parent.

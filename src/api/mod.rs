@@ -26,6 +26,7 @@ mod schema;
 mod spm;
 mod stream;
 mod text;
+mod versions;
 mod writer;
 mod yaml;
 
@@ -86,6 +87,7 @@ pub static MODULES: &[Native] = &[
     native!("stream", stream::module),
     native!("table", table::module),
     native!("text", text::module),
+    native!("versions", versions::module),
     native!("writer", writer::module),
     native!("yaml", yaml::module),
 ];

@@ -44,9 +44,9 @@ fn read_file(path: &Path) -> io::Result<Bytes> {
         // Through `take`, the file is not asked for its size and position once more.
         return read_all(file.take(u64::MAX), size as usize + 1);
     }
-    // SAFETY: rhoc replaces files by renaming, so it never changes one that it has mapped. As for
-    // any reader of mapped files, another process must not truncate the file meanwhile.
-    unsafe { map(&file) }
+    // SAFETY: rhoc replaces files by renaming, so it never changes one that it has mapped. If
+    // another process truncates it, `signals` ends this one with an error.
+    unsafe { map(&file, path) }
 }
 
 fn read_all(mut reader: impl Read, capacity: usize) -> io::Result<Bytes> {

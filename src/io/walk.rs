@@ -1,10 +1,10 @@
 //! Listing a folder and all below it.
 
-use std::ffi::OsStr;
+use std::fs::FileType;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
+use ignore::{DirEntry, WalkBuilder};
 
 use super::diagnostic::Diagnostic;
 
@@ -33,6 +33,17 @@ impl EntryKind {
     }
 }
 
+impl From<FileType> for EntryKind {
+    fn from(kind: FileType) -> Self {
+        match kind {
+            _ if kind.is_file() => Self::File,
+            _ if kind.is_dir() => Self::Folder,
+            _ if kind.is_symlink() => Self::Link,
+            _ => Self::Special,
+        }
+    }
+}
+
 /// Something found in a folder.
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -51,41 +62,51 @@ pub struct Skip {
     pub names: Vec<String>,
     /// These very files or folders, however their paths are spelt.
     pub paths: Vec<PathBuf>,
+    /// What git ignores. Outside a repository, only the folder's own `.gitignore` files count.
+    pub ignored: bool,
 }
 
 /// Everything below `root`, hidden files included, in order of name with folders before their
 /// contents. A folder that cannot be listed is one error among the entries.
 pub fn walk(root: &Path, skip: &Skip) -> Vec<Result<Entry, Diagnostic>> {
-    let within_root = |path: &PathBuf| {
-        let real = path.canonicalize().ok()?;
-        Some(root.join(real.strip_prefix(root.canonicalize().ok()?).ok()?))
-    };
+    let real_root = root.canonicalize().unwrap_or_default();
+    let within_root =
+        |path: &PathBuf| Some(root.join(path.canonicalize().ok()?.strip_prefix(&real_root).ok()?));
     let skipped: Vec<_> = skip.paths.iter().filter_map(within_root).collect();
-    let wanted = |entry: &DirEntry| {
-        !skip.names.iter().any(|name| entry.file_name() == OsStr::new(name))
+    let names = skip.names.clone();
+    let wanted = move |entry: &DirEntry| {
+        !names.iter().any(|name| entry.file_name() == name.as_str())
             && !skipped.iter().any(|path| path == entry.path())
     };
-    // Entries that are compared share their folder, so the whole paths sort as the names would.
-    let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
-    let entries = WalkDir::new(root).min_depth(1).sort_by(by_name).into_iter().filter_entry(wanted);
-    entries
-        .map(|entry| entry.map(|entry| describe(root, entry)).map_err(|e| explain(root, e)))
-        .collect()
+    let in_repository = skip.ignored && real_root.ancestors().any(|up| up.join(".git").exists());
+    let entries = WalkBuilder::new(root)
+        .standard_filters(false)
+        .git_ignore(skip.ignored)
+        .require_git(in_repository)
+        .parents(in_repository)
+        .git_exclude(in_repository)
+        .git_global(in_repository)
+        // Entries that are compared share their folder, so the whole paths sort as the names would.
+        .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
+        .filter_entry(wanted)
+        .build();
+    let found = entries.filter_map(|entry| match entry {
+        Ok(entry) => describe(root, entry).map(Ok),
+        Err(error) => explain(root, error).map(Err),
+    });
+    found.collect()
 }
 
-fn describe(root: &Path, entry: DirEntry) -> Entry {
-    let kind = match entry.file_type() {
-        kind if kind.is_file() => EntryKind::File,
-        kind if kind.is_dir() => EntryKind::Folder,
-        kind if kind.is_symlink() => EntryKind::Link,
-        _ => EntryKind::Special,
-    };
+fn describe(root: &Path, entry: DirEntry) -> Option<Entry> {
+    let kind = entry.file_type().filter(|_| entry.depth() > 0)?.into();
     let relative = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_owned();
-    Entry { path: entry.into_path(), relative, kind }
+    Some(Entry { path: entry.into_path(), relative, kind })
 }
 
-fn explain(root: &Path, error: walkdir::Error) -> Diagnostic {
-    let path = error.path().unwrap_or(root).to_owned();
-    let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("links form a loop"));
-    Diagnostic::unreadable(&path, &cause)
+/// `None` for a malformed pattern, which git passes over too.
+fn explain(path: &Path, error: ignore::Error) -> Option<Diagnostic> {
+    match error {
+        ignore::Error::WithPath { path, err } => explain(&path, *err),
+        error => Some(Diagnostic::unreadable(path, &io::Error::from(error.io_error()?.kind()))),
+    }
 }

@@ -12,5 +12,6 @@ pub mod rewrite;
 pub mod source;
 pub mod spm;
 pub mod suggest;
+pub mod versions;
 pub mod writer;
 pub mod yaml;

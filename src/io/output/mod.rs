@@ -1,7 +1,9 @@
 //! Writing files: only where the user allows it, and never in part.
 
+mod access;
 mod guard;
 mod stage;
+mod stamp;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -13,8 +15,11 @@ use parking_lot::RwLock;
 
 use super::diagnostic::{Diagnostic, Place};
 use super::input;
+pub use access::Access;
 use guard::Guard;
 pub use guard::resolve;
+pub use stage::Contents;
+pub use stamp::is_stamped;
 
 /// The one way to write files. It starts with no path allowed.
 #[derive(Debug, Default)]
@@ -54,25 +59,17 @@ impl Output {
         last_words()
     }
 
-    /// Makes `contents` the file at `path`, and returns whether that changed it. A new file takes
-    /// the permissions of `like`, if that is given, and an old one is left no more readable than it.
-    pub fn write(
-        &self,
-        path: &Path,
-        contents: &[u8],
-        like: Option<&Path>,
-    ) -> Result<bool, Diagnostic> {
+    /// Makes `contents` the file at `path`, and returns whether that changed it.
+    pub fn write(&self, path: &Path, contents: Contents) -> Result<bool, Diagnostic> {
         if path.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(Diagnostic::unwritable(path, &io::Error::other("this names a folder")));
         }
-        let like = like.and_then(|like| fs::metadata(like).ok()).filter(fs::Metadata::is_file);
-        if !is_descriptor(path) {
-            let staged = self.guarded(path, |place| stage::file(place, contents, like.as_ref()))?;
-            if let Some(changed) = staged {
-                return Ok(changed);
-            }
+        if !is_descriptor(path)
+            && let Some(changed) = self.guarded(path, |place| stage::file(place, contents))?
+        {
+            return Ok(changed);
         }
-        self.pour(path, contents).map(|()| true)
+        self.pour(path, contents.bytes).map(|()| true)
     }
 
     /// Writes to a device, a pipe or a descriptor, which renaming would destroy or bypass. Its
@@ -92,13 +89,53 @@ impl Output {
         let unreadable = |cause| Diagnostic::unreadable(from, &cause);
         let original = fs::symlink_metadata(from).map_err(unreadable)?;
         if original.is_symlink() {
-            let target = fs::read_link(from).map_err(unreadable)?;
-            self.guarded(to, |destination| stage::link(destination, &target))
+            self.link(to, &fs::read_link(from).map_err(unreadable)?)
         } else if original.is_dir() {
-            self.guarded(to, |destination| stage::folder(destination, &original.permissions()))
+            self.guarded(to, |place| stage::folder(place, from))
         } else {
-            self.write(to, &input::read(from)?, Some(from))
+            let like = Access::of(from);
+            self.write(to, Contents { like: like.as_ref(), ..input::read(from)?.as_ref().into() })
         }
+    }
+
+    /// Makes `path` a symbolic link to `target`. Returns whether that changed it.
+    pub fn link(&self, path: &Path, target: &Path) -> Result<bool, Diagnostic> {
+        self.guarded(path, |place| stage::link(place, target))
+    }
+
+    /// Removes a file, a link or an empty folder. Returns whether there was one.
+    pub fn remove(&self, path: &Path) -> Result<bool, Diagnostic> {
+        if fs::symlink_metadata(path).is_err() {
+            return Ok(false);
+        }
+        let was_removed = self.guarded(path, stage::remove);
+        self.forget_folders();
+        was_removed
+    }
+
+    /// Leaves the file at `path` no more readable than `like`. Returns whether that changed it.
+    pub fn restrict(&self, path: &Path, like: &Access) -> Result<bool, Diagnostic> {
+        self.guarded(path, |place| stage::restrict(place, like))
+    }
+
+    /// Moves a file to a name that is free.
+    pub fn rename(&self, from: &Path, to: &Path) -> Result<(), Diagnostic> {
+        let from = self.guarded(from, |place| Ok(place.to_owned()))?;
+        self.guarded(to, |place| match fs::symlink_metadata(place) {
+            Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
+            Err(_) => fs::rename(from, place),
+        })
+    }
+
+    /// Gives the file at `path` a numbered name beside it, and returns that.
+    pub fn set_aside(&self, path: &Path) -> Result<PathBuf, Diagnostic> {
+        self.guarded(path, stage::set_aside)
+    }
+
+    /// Marks the file at `path`, as it is now, as one that rhoc wrote.
+    pub fn stamp(&self, path: &Path) -> Result<(), Diagnostic> {
+        let is_file = !is_descriptor(path) && path.is_file();
+        if is_file { self.guarded(path, stamp::put) } else { Ok(()) }
     }
 
     /// Creates a folder and those above it.

@@ -1,67 +1,115 @@
 //! Replacing a file in one step, so that it is always whole: old or new.
 
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
 
 use tempfile::Builder;
 
-const STAGED_PREFIX: &str = ".rhoc-";
+use super::access::{self, Access};
+
+const STAGED_PREFIX: &str = ".rhoc-staged-";
+
+/// What is to be written, and on which terms.
+#[derive(Clone, Copy, Debug)]
+pub struct Contents<'a> {
+    /// The file's new bytes.
+    pub bytes: &'a [u8],
+    /// A new file gets this access, less the umask. An existing one keeps its own, as far as this
+    /// allows.
+    pub like: Option<&'a Access>,
+    /// What the file must still hold. Anything else is someone's newer work.
+    pub replacing: Option<&'a [u8]>,
+}
+
+impl<'a> From<&'a [u8]> for Contents<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Self { bytes, like: None, replacing: None }
+    }
+}
 
 /// Puts `contents` at `path`, unless they are there already. Returns whether anything changed, or
 /// `None` if a device or a pipe is there, which is not to be replaced.
-///
-/// A new file gets the permissions of `like`, less the umask. An existing one keeps its owner and
-/// permissions, but closes to those who cannot read `like`, and can be run if that can.
-pub fn file(path: &Path, contents: &[u8], like: Option<&Metadata>) -> io::Result<Option<bool>> {
-    let existing = fs::symlink_metadata(path).ok().filter(|found| !found.is_symlink());
-    let permissions = existing.as_ref().map(|existing| system::following(existing, like));
-    if let Some(existing) = &existing {
-        if existing.is_dir() {
-            return Err(io::Error::other("a folder is there"));
-        }
-        if !existing.is_file() {
-            return Ok(None);
-        }
-        if existing.len() == contents.len() as u64
-            && permissions == Some(existing.permissions())
-            && fs::read(path).is_ok_and(|old| old == contents)
-        {
-            return Ok(Some(false));
-        }
-    }
-    #[cfg(target_os = "linux")]
-    if existing.is_none() && link_new(path, contents, like).is_ok() {
-        return Ok(Some(true));
-    }
-    let mut builder = Builder::new();
-    builder.prefix(STAGED_PREFIX);
-    // A replacement is its owner's alone until it is whole: whoever opened it earlier could read on.
-    let mut staged = match existing {
-        Some(_) => builder.tempfile_in(folder_of(path))?,
-        None => builder.make_in(folder_of(path), |staged| system::create(staged, like))?,
+pub fn file(path: &Path, contents: Contents) -> io::Result<Option<bool>> {
+    let Some(existing) = fs::symlink_metadata(path).ok().filter(|found| !found.is_symlink()) else {
+        check_unchanged(path, contents)?;
+        return create(path, contents).map(|()| Some(true));
     };
-    staged.as_file_mut().write_all(contents)?;
-    if let Some((existing, permissions)) = existing.zip(permissions) {
-        system::keep_owner(staged.as_file(), &existing);
-        staged.as_file().set_permissions(permissions)?;
+    if existing.is_dir() {
+        return Err(io::Error::other("a folder is there"));
     }
+    if !existing.is_file() {
+        return Ok(None);
+    }
+    if existing.len() == contents.bytes.len() as u64 && holds(path, contents.bytes) {
+        return contents.like.map_or(Ok(false), |like| restrict(path, like)).map(Some);
+    }
+    let mode = contents.like.map_or(existing.mode() & 0o7777, |like| like.limit(&existing, path));
+    // A replacement is its owner's alone until it is whole: whoever opened it earlier could read on.
+    let mut staged = Builder::new().prefix(STAGED_PREFIX).tempfile_in(folder_of(path))?;
+    staged.as_file_mut().write_all(contents.bytes)?;
+    access::inherit(staged.as_file(), path, &existing, mode)?;
+    check_unchanged(path, contents)?;
     staged.persist(path)?;
     Ok(Some(true))
+}
+
+/// Leaves the file at `path` no more readable than `like`. Returns whether that changed it.
+pub fn restrict(path: &Path, like: &Access) -> io::Result<bool> {
+    let existing = fs::symlink_metadata(path)?;
+    let mode = like.limit(&existing, path);
+    if !existing.is_file() || mode == existing.mode() & 0o7777 {
+        return Ok(false);
+    }
+    fs::set_permissions(path, Permissions::from_mode(mode)).map(|()| true)
+}
+
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    fs::read(path).is_ok_and(|found| found == bytes)
+}
+
+fn check_unchanged(path: &Path, contents: Contents) -> io::Result<()> {
+    match contents.replacing {
+        Some(old) if !holds(path, old) => {
+            Err(io::Error::other("it has changed since it was read, so it is left as it is"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn create(path: &Path, contents: Contents) -> io::Result<()> {
+    let mode = contents.like.map_or(0o666, Access::first_mode);
+    let fill = |mut file: &File| {
+        contents.like.map_or(Ok(()), |like| like.grant(file))?;
+        file.write_all(contents.bytes)
+    };
+    #[cfg(target_os = "linux")]
+    if create_unnamed(path, mode, fill).is_ok() {
+        return Ok(());
+    }
+    let open = |staged: &Path| File::options().write(true).create_new(true).mode(mode).open(staged);
+    let staged = Builder::new().prefix(STAGED_PREFIX).make_in(folder_of(path), open)?;
+    fill(staged.as_file())?;
+    staged.persist(path)?;
+    Ok(())
 }
 
 /// Writes a file that has no name, and then names it. Where the file system can do this, it takes
 /// a quarter less time than renaming, and no lock on the folder until the end.
 #[cfg(target_os = "linux")]
-fn link_new(path: &Path, contents: &[u8], like: Option<&Metadata>) -> io::Result<()> {
+fn create_unnamed(
+    path: &Path,
+    mode: u32,
+    fill: impl Fn(&File) -> io::Result<()>,
+) -> io::Result<()> {
     use std::os::fd::AsRawFd;
 
     use rustix::fs::{AtFlags, CWD, OFlags, linkat, open};
 
     let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-    let mut file = File::from(open(folder_of(path), flags, system::mode(like).into())?);
-    system::keep_group(&file, like);
-    file.write_all(contents)?;
+    let file = File::from(open(folder_of(path), flags, mode.into())?);
+    fill(&file)?;
     let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
     Ok(linkat(CWD, unnamed, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
 }
@@ -71,88 +119,47 @@ pub fn link(path: &Path, target: &Path) -> io::Result<bool> {
     if fs::read_link(path).is_ok_and(|old| old == target) {
         return Ok(false);
     }
-    let make = |staged: &Path| system::symlink(target, staged);
+    let make = |staged: &Path| symlink(target, staged);
     Builder::new().prefix(STAGED_PREFIX).make_in(folder_of(path), make)?.persist(path)?;
     Ok(true)
 }
 
-/// Makes `path` a folder, unless it is one. Returns whether anything changed.
-pub fn folder(path: &Path, permissions: &Permissions) -> io::Result<bool> {
+/// Makes `path` a folder that those can enter who can enter `original`, unless it is a folder
+/// already. Returns whether anything changed.
+pub fn folder(path: &Path, original: &Path) -> io::Result<bool> {
     match fs::symlink_metadata(path) {
         Ok(found) if found.is_dir() => return Ok(false),
         // What belongs in the folder must not land wherever the link leads.
         Ok(found) if found.is_symlink() => fs::remove_file(path)?,
         _ => {}
     }
-    system::create_folder(path, permissions).map(|()| true)
+    let like = Access::of(original).ok_or(io::ErrorKind::NotFound)?;
+    // Its owner must be able to fill it.
+    let mode = like.first_mode() & fs::metadata(original)?.mode() | 0o700;
+    fs::DirBuilder::new().mode(mode).create(path)?;
+    like.grant(&File::open(path)?).map(|()| true)
+}
+
+/// Removes a file, a link or an empty folder. Returns whether there was one.
+pub fn remove(path: &Path) -> io::Result<bool> {
+    let is_folder = fs::symlink_metadata(path).is_ok_and(|found| found.is_dir());
+    match if is_folder { fs::remove_dir(path) } else { fs::remove_file(path) } {
+        Ok(()) => Ok(true),
+        Err(cause) => match cause.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::DirectoryNotEmpty => Ok(false),
+            _ => Err(cause),
+        },
+    }
+}
+
+/// Renames `path` to the first `PATH.~N~` that is free, as GNU's tools number their backups.
+pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
+    let mut names = (1..).map(|number| path.with_added_extension(format!("~{number}~")));
+    let free = names.find(|name| fs::symlink_metadata(name).is_err()).unwrap_or_default();
+    fs::rename(path, &free).map(|()| free)
 }
 
 /// Renaming is atomic only within one file system, so files are staged beside their destination.
 fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
-}
-
-#[cfg(unix)]
-mod system {
-    pub use std::os::unix::fs::symlink;
-    use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
-
-    use super::*;
-
-    pub fn mode(like: Option<&Metadata>) -> u32 {
-        like.map_or(0o666, |like| like.mode() & 0o777)
-    }
-
-    pub fn following(existing: &Metadata, like: Option<&Metadata>) -> Permissions {
-        let Some(like) = like else { return existing.permissions() };
-        // Each read bit, spread over the three bits of its class.
-        let closed = ((!like.mode() & 0o044) >> 2) * 0o7;
-        let kept = existing.mode() & !closed;
-        Permissions::from_mode(kept | like.mode() & (kept & 0o444) >> 2)
-    }
-
-    pub fn create(path: &Path, like: Option<&Metadata>) -> io::Result<File> {
-        let file = File::options().write(true).create_new(true).mode(mode(like)).open(path)?;
-        keep_group(&file, like);
-        Ok(file)
-    }
-
-    /// What only one group may read must not open to another.
-    pub fn keep_group(file: &File, like: Option<&Metadata>) {
-        if mode(like) & 0o044 == 0o040 {
-            let _ = fchown(file, None, like.map(Metadata::gid));
-        }
-    }
-
-    pub fn create_folder(path: &Path, permissions: &Permissions) -> io::Result<()> {
-        // Its owner must be able to fill it.
-        fs::DirBuilder::new().mode(permissions.mode() & 0o777 | 0o700).create(path)
-    }
-
-    pub fn keep_owner(file: &File, existing: &Metadata) {
-        // Only root may give a file away. Others can keep its group, if they are in it.
-        let group = Some(existing.gid());
-        let _ = fchown(file, Some(existing.uid()), group).or_else(|_| fchown(file, None, group));
-    }
-}
-
-#[cfg(windows)]
-mod system {
-    pub use std::os::windows::fs::symlink_file as symlink;
-
-    use super::*;
-
-    pub fn following(existing: &Metadata, _: Option<&Metadata>) -> Permissions {
-        existing.permissions()
-    }
-
-    pub fn create(path: &Path, _: Option<&Metadata>) -> io::Result<File> {
-        File::create_new(path)
-    }
-
-    pub fn create_folder(path: &Path, _: &Permissions) -> io::Result<()> {
-        fs::create_dir(path)
-    }
-
-    pub fn keep_owner(_: &File, _: &Metadata) {}
 }
