@@ -9,15 +9,15 @@ fn cli() {
 fn main(args) {
     let to = hipify::destination(args);
     if to.mode == "stdout" && args.output == () && "-" !in args.paths {
-        to = #{ mode: "beside", place: |job| job.path.with_suffix(".hip") };
-    } else if to.mode == "folder" && !args.paths.some(|path| fs::is_folder(path)) {
-        let folder = to.folder;
+        to = #{ mode: "files", is_forced: args.force, place: |job| job.path.with_suffix(".hip") };
+    } else if to.mode == "port" && !args.paths.some(|path| fs::is_folder(path)) {
+        let folder = to.port.folder;
         // Files of one name from different folders must not land on each other.
         let names = args.paths.map(|path| fs::path(path).name);
         names.sort();
         names.dedup();
         let is_flat = names.len() == args.paths.len();
-        to = #{ mode: "beside", place: |job| folder.join(if is_flat { job.path.name } else { job.relative }).with_suffix(".hip") };
+        to = #{ mode: "files", is_forced: args.force, place: |job| folder.join(if is_flat { job.path.name } else { job.relative }).with_suffix(".hip") };
     }
     hipify::run(args, to, "clang")
 }

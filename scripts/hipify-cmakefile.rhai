@@ -47,7 +47,7 @@ fn one(set, file, options) {
         warned = warnings::show(source);
     }
     let text = source.rewritten();
-    output::deliver(options, #{ path: source.path }, source, text, text != source.bytes);
+    output::deliver(options, #{ path: source.path }, source, text, ());
     if options.counts {
         import "hipify/cmake/statistics" as statistics;
         let counts = statistics::count(source, warned);

@@ -24,7 +24,7 @@ fn main(args) {
     team::add(set, args.rules, "rules");
     if args.pattern != () { set.named("team").written_at("--pattern", 0).rewrite(args.pattern, args.to); }
     let how = #{ keeps_sources: args.explain, is_quiet: args.quiet_warnings };
-    let results = run::all(tree::jobs(args.paths, to), to, how, |job| {
+    let run = run::all(tree::jobs(args.paths, to, !args.no_ignore), to, how, |job| {
         if !extensions::is_source(job) { return; }
         // Few files have what a few rules look for, and searching is far quicker than lexing.
         if job.kind == "file" && !set.may_match(fs::read(job.path)) { return; }
@@ -32,5 +32,5 @@ fn main(args) {
         set.apply(source);
         source
     });
-    run::finish(args, set, results)
+    run::finish(args, set, run)
 }

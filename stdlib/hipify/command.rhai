@@ -4,6 +4,7 @@ import "hipify/convert" as convert;
 import "hipify/includes" as includes;
 import "rewrite/extensions" as extensions;
 import "rewrite/output" as output;
+import "rewrite/overwrites" as overwrites;
 import "rewrite/run" as run;
 import "rewrite/tree" as tree;
 
@@ -49,32 +50,32 @@ fn destination(args) {
 /// the statistics use.
 fn run(args, to, dialect) {
     if args.version { return console::message("rhoc's hipify, for HIP version 7.1"); }
-    let jobs = tree::without(tree::jobs(args.paths, to), args.exclude, args.paths);
+    let skips_ignored = !args.no_ignore && (args.inplace || args.check || args.diff);
+    let jobs = tree::without(tree::jobs(args.paths, to, skips_ignored), args.exclude, args.paths);
     if args.report != () || args.o_stats != () { check_reports(args); }
-    let is_written = to.mode in ["folder", "inplace", "file", "beside"];
+    let is_written = to.mode in ["port", "inplace", "files"];
     let makers = [|| rules(args, jobs), || builds::rules(jobs, args.roc || convert::defaults().roc, args.rules)];
     let sets = if jobs.len() > 1 { makers.par_map(|make| make.call()) } else { [makers[0].call(), makers[1].call()] };
     let set = sets[0];
     let cmake = sets[1];
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
-    let results = run::all(jobs, to, how, |job| {
+    let run = run::all(jobs, to, how, |job| {
         let is_source = extensions::is_source(job);
         // A file on the command line may be either.
         let build = if !is_source || job.kind == "named" { builds::convert(cmake, job) };
         build ?? if is_source { convert::source(set, source::open(job.path)) }
     });
-    if cmake != () { run::finish(args, cmake, []); }
-    let status = run::finish(args, set, results);
-    if how.keeps_sources { write_reports(args, results, dialect, is_written); }
+    if cmake != () { run::finish(args, cmake, #{ results: [], clashes: 0 }); }
+    let status = run::finish(args, set, run);
+    if how.keeps_sources { write_reports(args, jobs, run.results, dialect, is_written); }
     if jobs.len() > 1 && jobs[0].kind == "folder" && !how.is_quiet && console::is_for_people() {
         import "hipify/summary" as summary;
-        summary::show(results, is_written);
+        summary::show(run, is_written);
     }
     status
 }
 
 private fn check_reports(args) {
-    import "rewrite/overwrites" as overwrites;
     let outputs = if args.output == () { [] } else { [fs::resolve(args.output)] };
     for path in [args.report, args.o_stats].filter(|path| path != ()) {
         overwrites::check_report(args.paths + args.rules, fs::path(path));
@@ -101,15 +102,16 @@ private fn needs_sources(args) {
     args.print_stats || args.examine || args.explain || args.print_stats_csv || args.o_stats != () || args.report != ()
 }
 
-private fn write_reports(args, results, dialect, is_written) {
+private fn write_reports(args, jobs, results, dialect, is_written) {
+    let like = jobs.filter(|job| job.kind == "folder").map(|job| job.path) + results.map(|result| result.path);
     import "hipify/statistics" as statistics;
     if args.print_stats || args.examine { statistics::show(results, dialect); }
     if args.print_stats_csv || args.o_stats != () {
         let name = if results.len() == 1 { results[0].path.name + ".csv" } else { "sum_stat.csv" };
-        fs::write(args.o_stats ?? fs::path(args.out_dir ?? "").join(name), statistics::csv(results));
+        fs::write(args.o_stats ?? fs::path(args.out_dir ?? "").join(name), statistics::csv(results), like);
     }
     if args.report != () {
         import "hipify/report" as page;
-        fs::write(args.report, page::html(results, is_written));
+        fs::write(args.report, page::html(results, is_written), like);
     }
 }

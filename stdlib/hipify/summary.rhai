@@ -38,8 +38,10 @@ fn headline(results, tally, is_written) {
     `${changes}. A person is needed at ${plural(places, "place")} in ${plural(tally.files.len(), "file")}.`
 }
 
-/// Prints the summary.
-fn show(results, is_written) {
+/// Prints the summary of a `run`.
+fn show(run, is_written) {
+    let results = run.results;
+    if run.clashes > 0 { return console::message(`The port clashes with upstream in ${plural(run.clashes, "file")}. The rest is up to date.`); }
     let tally = tally(results);
     let lines = [headline(results, tally, is_written)];
     for row in tally.codes {

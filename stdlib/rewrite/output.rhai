@@ -1,4 +1,7 @@
 //! Where rewritten text goes: standard output, a file, a folder, the inputs themselves or a patch.
+import "rewrite/extensions" as extensions;
+import "rewrite/overwrites" as overwrites;
+import "rewrite/port" as ports;
 
 export const BACKUP = ".prehip";
 
@@ -6,8 +9,9 @@ export const BACKUP = ".prehip";
 fn options(command) {
     command
         .option("output", "FILE", "Write the one input's result here").short("o").writes()
-        .option("out-dir", "DIR", "Make DIR a rewritten copy of the inputs").alias("o-dir").writes()
+        .option("out-dir", "DIR", "Make DIR a rewritten copy of the inputs, and keep the edits that it has").alias("o-dir").writes()
             .conflicts_with("output")
+        .flag("force", "Replace files that rhoc did not write, and bring back deleted ones")
         .flag("inplace", `Change the inputs, and keep each first original as FILE${global::BACKUP}`)
             .rewrites("paths", global::BACKUP).conflicts_with(["output", "out-dir"])
         .flag("no-backup", "With --inplace, keep no originals")
@@ -16,10 +20,11 @@ fn options(command) {
         .flag("check", "List the files that would change, and exit with status 1 if there are any")
             .conflicts_with(["output", "out-dir", "inplace"])
         .flag("no-output", "Write nothing, and only report")
+        .flag("no-ignore", "Do not skip the files that git ignores")
 }
 
-/// What the options ask for, as a map with a `mode` and perhaps a `file` or a `folder`. `is_report` says that
-/// the run is worth making without any output.
+/// What the options ask for, as a map with a `mode` and what that needs. `is_report` says
+/// that the run is worth making without any output.
 fn destination(args, is_report) {
     let has_folder = args.paths.some(|path| path != "-" && fs::is_folder(path));
     if "-" in args.paths && (args.inplace || args.out_dir != ()) {
@@ -28,49 +33,63 @@ fn destination(args, is_report) {
     if args.output != () && (has_folder || args.paths.len() > 1) {
         throw error("usage", "`-o` takes the result of one file").help("for several, use `--out-dir DIR`");
     }
-    if args.output != () && !args.rules.is_empty() {
-        import "rewrite/overwrites" as overwrites;
-        overwrites::check_not_input(args.rules, args.output);
-    }
+    if args.output != () { overwrites::check_not_input(args.rules, args.output); }
     if args.no_output { return #{ mode: "nothing" }; }
     if args.diff { return #{ mode: "diff", current: fs::resolve(".") }; }
     if args.check { return #{ mode: "list" }; }
     if args.inplace { return #{ mode: "inplace", keeps_backup: !args.no_backup }; }
-    if args.out_dir != () { return #{ mode: "folder", folder: fs::path(args.out_dir) }; }
-    if args.output != () && args.output != "-" { return #{ mode: "file", file: args.output }; }
+    if args.out_dir != () { return #{ mode: "port", port: ports::of(fs::path(args.out_dir), args.paths, args.force) }; }
+    if args.output != () && args.output != "-" { return #{ mode: "files", place: |job| fs::path(args.output), is_forced: args.force }; }
     if !has_folder { return #{ mode: "stdout" }; }
     if is_report { return #{ mode: "nothing" }; }
     throw error("usage", "a folder needs an option that says where its result goes")
         .help("choose `--out-dir DIR`, `--inplace`, `--diff` or `--check`");
 }
 
-/// Delivers one file's new `text`. In the mode "beside", `to.place` gives each job's path.
-fn deliver(to, job, source, text, is_changed) {
+/// Delivers one file's new `text`, except to a port, which takes all of them at once. In the mode
+/// "files", `to.place` gives each job's path, and `rewrite` tells a source from earlier output.
+fn deliver(to, job, source, text, rewrite) {
+    let is_changed = text != source.bytes;
     switch to.mode {
-        "folder" => fs::write(to.folder.join(job.relative), text, job.path),
         "stdout" => console::write(text),
-        "file" => fs::write(to.file, text, job.path),
-        "beside" => fs::write(call(to.place, job), text, job.path),
+        "files" => write(to, job, source, text, rewrite),
         "inplace" if is_changed => replace(job.path, source.bytes, text, to.keeps_backup),
         "diff" if is_changed => console::write(fs::diff(patch_name(job, to.current), source.bytes, text)),
-        "list" if is_changed => print(source.path.to_string().printable()),
+        "list" if is_changed => list(source),
     }
 }
 
-/// Puts something that is not rewritten in the output folder.
-fn copy(to, job) {
-    if job.kind == "special" {
-        report(warning("not-copied", "this is a pipe, a socket or a device, so it is not copied").at(job.path));
-    } else {
-        fs::copy(job.path, to.folder.join(job.relative));
-    }
+private fn write(to, job, source, text, rewrite) {
+    let path = call(to.place, job);
+    if job.path != "-" && fs::resolve(path) == fs::resolve(job.path) { return replace(path, source.bytes, text, false); }
+    let like = if job.path == "-" { "/dev/stdin" } else { job.path };
+    overwrites::write_result(path, text, like, |path| !to.is_forced && is_alike(path, job.path) && would_change(path, rewrite));
+}
+
+private fn is_alike(path, input) {
+    extensions::kind(path) != () || path.name == input.name
+}
+
+private fn would_change(path, rewrite) {
+    if fs::read(path).find("\x00", 0) != () { return false; }
+    let source = call(rewrite, fs::entry(path, "named", path.name));
+    source != () && source.rewritten() != source.bytes
 }
 
 /// The backup is written first and never again, so a later run cannot replace the first original.
 private fn replace(path, original, text, keeps_backup) {
+    if fs::is_read_only(path) {
+        throw error("read-only", "this file is read-only, so it is left as it is").at(path).help("make it writable, or use `--out-dir`");
+    }
     let backup = path.with_suffix(global::BACKUP);
     if keeps_backup && !fs::exists(backup) { fs::write(backup, original, path); }
-    fs::write(path, text);
+    fs::replace(path, original, text, []);
+}
+
+/// Editors and code scanners see only findings, so for them a file that fails the check is one.
+private fn list(source) {
+    print(source.path.to_string().printable());
+    if !console::is_for_people() { report(warning("would-change", "the rules would change this file").at(source.edits[0].span)); }
 }
 
 /// A patch applies from the current folder or, for inputs outside it, from the folder that holds them.

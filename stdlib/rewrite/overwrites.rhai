@@ -1,8 +1,5 @@
-//! What an output must not replace. Only `--inplace` keeps a backup.
+//! What an output must not replace.
 import "rewrite/extensions" as extensions;
-
-// How `fs::write` names the file that it is staging, which a killed run can leave behind.
-const STAGED = ".rhoc-";
 
 /// Refuses to write `path` if it is one of the files `inputs`.
 fn check_not_input(inputs, path) {
@@ -17,31 +14,26 @@ fn check_not_input(inputs, path) {
 /// `--report a.cu b.cu`, the report's name was forgotten.
 fn check_report(inputs, path) {
     check_not_input(inputs, path);
-    if !fs::exists(path) || path.extension in ["html", "htm", "csv"] { return; }
+    if path.extension in ["html", "htm", "csv"] { return; }
     let real = fs::resolve(path);
-    let is_input = inputs.some(|input| real.relative_to(fs::resolve(input)) != ());
+    let is_input = fs::exists(path) && inputs.some(|input| real.relative_to(fs::resolve(input)) != ());
     if is_input || extensions::kind(path) != () || path.name == "CMakeLists.txt" {
         throw error("output-is-input", "a report would overwrite this source file").at(path);
     }
 }
 
-/// Refuses an existing output folder in which the `jobs` would replace an input, or someone's work.
-fn check_folder(inputs, jobs, out) {
-    check_apart(inputs, jobs, out);
-    check_is_output(jobs, out);
-}
-
-private fn check_apart(inputs, jobs, out) {
+/// Refuses an output folder in which the `jobs` would replace one of the `inputs`.
+fn check_apart(inputs, jobs, out) {
     let real = fs::resolve(out);
     let at_risk = #{};
     for job in jobs { if job.kind == "link" { inputs.push(job.path); } }
     for input in inputs {
         let inside = fs::resolve(input).relative_to(real);
-        if inside != () { at_risk[inside.to_debug()] = input; }
+        if inside != () { at_risk[inside.escaped] = input; }
     }
     if at_risk.is_empty() { return; }
     for job in jobs {
-        let input = at_risk.get(job.relative.to_debug());
+        let input = at_risk.get(job.relative.escaped);
         if input != () {
             throw error("output-is-input", `writing to ${out} would overwrite this input`)
                 .at(input)
@@ -50,34 +42,20 @@ private fn check_apart(inputs, jobs, out) {
     }
 }
 
-/// Only earlier output may be replaced. That has most of the inputs' sources or, after a run that
-/// was cut short, nothing else. Any other folder is someone's work, with a few names in common.
-private fn check_is_output(jobs, out) {
-    let lead = 0;
-    for job in jobs {
-        if extensions::is_source(job) { lead += if fs::exists(out.join(job.relative)) { 1 } else { -1 }; }
-        // A hundred more found than missing is no coincidence.
-        if lead > 100 { break; }
+/// Writes the result for the file `input` to `path`. Earlier output is replaced. A file that
+/// `is_original` says has yet to be converted is refused, and any other is kept under a new name.
+fn write_result(path, text, input, is_original) {
+    let like = [input];
+    let real = fs::resolve(path);
+    if fs::status(real)?.kind == "file" && !fs::is_stamped(real) && !path.escaped.starts_with("/dev/") && fs::read(real) != text {
+        if is_original.call(path) {
+            throw error("not-output", "the output would replace this source, which has not been converted").at(path)
+                .help("check the order of the arguments; `--force` replaces it and keeps a copy");
+        }
+        let copy = fs::set_aside(path);
+        report(note("kept", `this file may have edits, so its old contents are now in ${copy}`).at(path));
+        like.push(copy);
     }
-    if lead > 0 { return; }
-    let clash = for job in jobs { if would_lose(job, out.join(job.relative)) { break job; } };
-    if clash == () { return; }
-    let ours = #{};
-    for job in jobs { ours[job.relative.to_debug()] = true; }
-    for entry in fs::walk(out) {
-        if ours.contains(entry.relative.to_debug()) || entry.path.name.starts_with(global::STAGED) { continue; }
-        throw error("not-output", `this file would be replaced, but ${out} does not hold an earlier copy of the inputs`)
-            .at(out.join(clash.relative))
-            .help("choose a new folder, or move this file away");
-    }
-}
-
-/// Whether `copy` is a plain file with contents of its own.
-private fn would_lose(job, copy) {
-    if !fs::exists(copy) || fs::is_folder(copy) { return false; }
-    switch job.kind {
-        "file" | "named" => fs::exists(job.path) && fs::read(copy) != fs::read(job.path),
-        "link" => fs::resolve(copy) == fs::resolve(copy.parent).join(copy.name),
-        _ => false,
-    }
+    fs::write(path, text, like);
+    fs::stamp(path);
 }

@@ -1,5 +1,6 @@
 //! Rewriting many files at once.
 import "rewrite/output" as output;
+import "rewrite/port" as ports;
 
 /// A command line that takes files and folders.
 fn inputs() {
@@ -18,49 +19,46 @@ fn options(command) {
 /// Calls `rewrite` on each job, in parallel, and delivers the results to `to`. It returns a `Source`
 /// with its edits, or `()` to leave the file as it is. A file that fails is reported and left too.
 ///
-/// Returns a map for each source, with its `path`, `is_changed` and `findings`. `how` says whether
-/// it also `keeps_sources`, as `source`, and whether the run `is_quiet`.
+/// Returns the number of `clashes` in a port, and as `results` a map for each source, with its `path`,
+/// `is_changed` and `findings`. `how` says whether that also `keeps_sources`, as `source`, and
+/// whether the run `is_quiet`.
 fn all(jobs, to, how, rewrite) {
-    // Folders come first, so that each has its permissions before anything is put in it.
-    let files = [];
-    for job in jobs {
-        if job.kind != "folder" { files.push(job); } else if to.mode == "folder" { pass_through(to, job); }
-    }
-    let results = files.par_map(|job| {
+    let outcomes = jobs.par_map(|job| {
         let result = ();
+        let text = ();
         // This runs for every file, and `try` costs far less than a closure for `attempt`.
         try {
-            let source = call(rewrite, job);
+            let source = if job.kind in ["named", "file"] { call(rewrite, job) };
             if source != () {
-                let text = source.rewritten();
-                result = #{ path: source.path, is_changed: text != source.bytes, findings: source.findings, source: () };
-                if how.keeps_sources { result.source = source; }
+                text = source.rewritten();
+                result = #{ path: source.path, is_changed: false, findings: source.findings, source: if how.keeps_sources { source } };
                 if !how.is_quiet { for finding in result.findings { report(finding); } }
-                output::deliver(to, job, source, text, result.is_changed);
-                return result;
+                if to.mode != "port" { output::deliver(to, job, source, text, rewrite); }
+                result.is_changed = text != source.bytes;
             }
         } catch (problem) {
             if type_of(problem) != "Diagnostic" { throw; }
             report(problem);
-            if result != () { return result + #{ is_changed: false }; }
+            if job.kind == "named" { return [result, ()]; }
         }
-        if to.mode == "folder" && job.kind != "named" { pass_through(to, job); }
-        ()
+        [result, if to.mode == "port" { attempt(|| ports::input(to.port, job, text)) }]
     });
-    results.retain(|| this != ());
-    results
+    let results = [];
+    let inputs = [];
+    for outcome in outcomes {
+        if outcome[0] != () { results.push(outcome[0]); }
+        if outcome[1] != () { inputs.push(outcome[1]); }
+    }
+    #{ results: results, clashes: if inputs.is_empty() { 0 } else { ports::update(to.port, jobs, inputs) } }
 }
 
-private fn pass_through(to, job) {
-    attempt(|| output::copy(to, job));
-}
-
-/// Makes the reports on the rules that the command line asks for, and returns the exit status.
-fn finish(args, set, results) {
+/// Makes the reports on the rules that the command line asks for, and returns the exit status of a `run`.
+fn finish(args, set, run) {
+    let results = run.results;
     if args.explain || args.unused_rules {
         import "rewrite/review" as review;
         if args.explain { review::explain(results); }
         if args.unused_rules { review::report_unused(set); }
     }
-    if args.check && results.some(|result| result.is_changed) { 1 } else { 0 }
+    if run.clashes > 0 || args.check && results.some(|result| result.is_changed) { 1 } else { 0 }
 }

@@ -1,32 +1,36 @@
 //! The files that a command line means, and where each belongs in an output folder.
+import "rewrite/overwrites" as overwrites;
+import "rewrite/port/record" as records;
 
 /// One job for each of `paths` and for everything in those that are folders. A job is an `Entry`:
 ///   `path`:     where it is;
-///   `kind`:     "named" for a file on the command line, else "file", "folder", "link" or "special";
+///   `kind`:     "named" for a file on the command line, "excluded" for one that is only to be copied,
+///               else "file", "folder", "link" or "special";
 ///   `relative`: its path within the deepest folder that holds all the inputs.
-/// `to` is where the results go, from `output::destination`.
-fn jobs(paths, to) {
-    let out_dir = to.get("folder");
+/// `to` is where the results go, from `output::destination`. `skips_ignored` spares what git ignores.
+fn jobs(paths, to, skips_ignored) {
+    let out_dir = to.get("port")?.folder;
     // Where the inputs themselves change, a link and its file are one job.
-    let follows_links = to.mode == "inplace" || to.mode == "diff";
-    let roots = paths.map(|path| root(path, follows_links));
+    let roots = roots(paths, to.mode == "inplace" || to.mode == "diff");
     let base = common_folder(roots);
-    let outputs = if out_dir == () { [] } else { [out_dir] };
     let jobs = [];
     for root in roots {
         let top = root.real.relative_to(base);
-        if root.is_folder {
-            jobs.push(fs::entry(root.real, "folder", top));
-            jobs += fs::walk(root.path, #{ skip_names: [".git"], skip_paths: outputs, under: top });
-        } else {
-            jobs.push(fs::entry(root.path, "named", top));
-        }
+        jobs.push(if root.is_folder { fs::entry(root.real, "folder", top) } else { fs::entry(root.path, "named", top) });
+        if root.is_folder { jobs += walk(root.path, top, out_dir, skips_ignored); }
     }
-    if out_dir != () && fs::is_folder(out_dir) {
-        import "rewrite/overwrites" as overwrites;
-        overwrites::check_folder(paths, jobs, out_dir);
-    }
+    if out_dir != () && fs::is_folder(out_dir) { overwrites::check_apart(paths, jobs, out_dir); }
     if roots.len() > 1 { distinct(jobs) } else { jobs }
+}
+
+private fn walk(folder, top, out_dir, skips_ignored) {
+    let settings = #{ skip_names: [".git", records::FOLDER], skip_paths: out_dir ?? [], under: top };
+    let wanted = fs::walk(folder, settings + #{ skip_ignored: skips_ignored });
+    if out_dir == () || !skips_ignored { return wanted; }
+    // An output folder is a complete copy.
+    let is_wanted = #{};
+    for job in wanted { is_wanted[job.relative.escaped] = true; }
+    fs::walk(folder, settings).map(|job| if is_wanted.contains(job.relative.escaped) { job } else { excluded(job) })
 }
 
 /// The jobs, with the kind "excluded" for each file that is one of `paths` or lies in one. These
@@ -34,28 +38,36 @@ fn jobs(paths, to) {
 fn without(jobs, paths, inputs) {
     if paths.is_empty() { return jobs; }
     let folders = ["."] + inputs.filter(|input| fs::is_folder(input));
-    let excluded = [];
+    let is_excluded = #{};
     for path in paths {
         let found = folders.map(|folder| fs::path(folder).join(path)).filter(|place| fs::exists(place));
         if found.is_empty() { report(warning("nothing-excluded", "there is no such file or folder to exclude").at(path)); }
-        excluded += found.map(|place| fs::resolve(place));
+        for place in found { is_excluded[fs::resolve(place).escaped] = true; }
     }
     jobs.map(|job| {
-        let real = fs::resolve(job.path);
-        let is_excluded = job.kind in ["named", "file"] && excluded.some(|path| real.relative_to(path) != ());
-        if is_excluded { fs::entry(job.path, "excluded", job.relative) } else { job }
+        let place = fs::resolve(job.path);
+        while place != place.parent && !is_excluded.contains(place.escaped) { place = place.parent; }
+        if is_excluded.contains(place.escaped) { excluded(job) } else { job }
     })
 }
 
-private fn root(text, follows_links) {
-    let path = fs::path(text);
-    let is_folder = text != "-" && fs::is_folder(path);
-    // A link to a file keeps its own name in the output folder.
-    let real = if is_folder || follows_links { fs::resolve(path) } else { fs::resolve(path.parent).join(path.name) };
-    #{ path: path, real: real, is_folder: is_folder }
+private fn excluded(job) {
+    if job.kind in ["named", "file"] { fs::entry(job.path, "excluded", job.relative) } else { job }
 }
 
-private fn common_folder(roots) {
+/// Each of `paths`, with where it `real`ly is and whether it `is_folder`. Unless the run
+/// `follows_links`, a link to a file keeps its own name.
+fn roots(paths, follows_links) {
+    paths.map(|text| {
+        let path = fs::path(text);
+        let is_folder = text != "-" && fs::is_folder(path);
+        let real = if is_folder || follows_links { fs::resolve(path) } else { fs::resolve(path.parent).join(path.name) };
+        #{ path: path, real: real, is_folder: is_folder }
+    })
+}
+
+/// The deepest folder that holds all the `roots`.
+fn common_folder(roots) {
     let base = if roots[0].is_folder { roots[0].real } else { roots[0].real.parent };
     for root in roots {
         while root.real.relative_to(base) == () && base != base.parent { base = base.parent; }
@@ -68,7 +80,7 @@ private fn distinct(jobs) {
     let kept = [];
     let places = #{};
     for job in jobs {
-        let key = job.relative.to_debug();
+        let key = job.relative.escaped;
         if !places.contains(key) {
             places[key] = kept.len();
             kept.push(job);

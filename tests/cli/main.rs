@@ -14,6 +14,7 @@ mod hipify;
 mod host;
 mod kfd_wrap;
 mod name_table;
+mod port;
 mod prompt;
 mod reference;
 mod rules;

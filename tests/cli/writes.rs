@@ -53,14 +53,56 @@ fn an_output_folder_that_holds_other_work_is_not_written_over() {
 }
 
 #[test]
-fn earlier_output_is_replaced_when_it_is_unfinished_or_has_been_built_in() {
-    let sandbox = Sandbox::with(&[("in/a.cu", CUDA), ("in/b.cu", CUDA), ("in/c.cu", CUDA)]);
-    for left in ["out/.rhoc-staged", "out/build/a.o"] {
-        sandbox.write(left, "");
-        sandbox.write("out/a.cu", "stale");
-        sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
-        assert_eq!(sandbox.read("out/a.cu"), HIP);
+fn a_single_output_replaces_only_what_rhoc_wrote() {
+    let sandbox = Sandbox::with(&[("a.cu", CUDA), ("b.cu", "int b;")]);
+    sandbox.rhoc(&["hipify", "-o", "a.cu", "b.cu"]).exits(2).says("has not been converted");
+    assert_eq!(sandbox.read("a.cu"), CUDA);
+    let commands: [&[&str]; 2] = [&["hipify", "a.cu", "-o", "a.hip"], &["hipify-clang", "a.cu"]];
+    for (words, output) in commands.into_iter().zip(["a.hip", "a.cu.hip"]) {
+        sandbox.write("a.cu", format!("{CUDA}int earlier;"));
+        sandbox.rhoc(words).exits(0);
+        sandbox.write("a.cu", CUDA);
+        sandbox.rhoc(words).exits(0);
+        assert_eq!(sandbox.read(output), HIP);
+        for edit in ["first edit", "second edit"] {
+            sandbox.write(output, edit);
+            let run = sandbox.rhoc(words).exits(0).says("may have edits");
+            let copy = run.stderr.split("now in ").nth(1).unwrap().lines().next().unwrap();
+            assert_eq!([sandbox.read(output), sandbox.read(copy)], [HIP, edit]);
+        }
     }
+}
+
+#[test]
+fn a_file_that_changes_during_the_run_is_left_as_it_is() {
+    // The rule stands in for an editor that saves the file.
+    let rules = r#"fn rules(set) { set.rewrite("a", |m| { fs::write("a.c", "saved"); "b" }); }"#;
+    let sandbox = Sandbox::with(&[("a.c", "a;"), ("r.rhai", rules)]);
+    let run = sandbox.rhoc(&["rewrite", "a.c", "--inplace", "--rules", "r.rhai"]);
+    run.exits(2).says("has changed since it was read");
+    assert_eq!(sandbox.read("a.c"), "saved");
+}
+
+#[test]
+fn changes_in_place_and_checks_skip_what_git_ignores() {
+    let files = [(".git/HEAD", ""), (".gitignore", "build/"), ("in/build/a.cu", CUDA)];
+    let sandbox = Sandbox::with(&files);
+    let rewrite = ["rewrite", "in", "-p", "a", "--to", "b"];
+    sandbox.rhoc(&["hipify", "in", "--check"]).exits(0);
+    assert_eq!(sandbox.rhoc(&["hipify", "in", "--diff"]).exits(0).stdout, "");
+    sandbox.rhoc(&["hipify", "in", "--inplace"]).exits(0);
+    sandbox.rhoc(&[&rewrite[..], &["--out-dir", "out"]].concat()).exits(0);
+    assert_eq!([sandbox.read("in/build/a.cu"), sandbox.read("out/build/a.cu")], [CUDA, CUDA]);
+    sandbox.rhoc(&["hipify", "in", "--check", "--no-ignore"]).exits(1);
+    sandbox.rhoc(&["hipify", "in/build", "--check"]).exits(1);
+}
+
+#[test]
+fn a_failed_check_is_a_finding_for_code_scanners() {
+    let sandbox = Sandbox::with(&[("a.cu", CUDA)]);
+    let run = sandbox.rhoc(&["hipify", "a.cu", "--check", "--message-format", "sarif"]).exits(1);
+    let log: serde_json::Value = serde_json::from_str(&run.stderr).unwrap();
+    assert_eq!(log["runs"][0]["results"][0]["ruleId"], "would-change");
 }
 
 #[test]
@@ -81,7 +123,7 @@ fn no_output_replaces_the_rules_and_no_report_a_source() {
 #[cfg(unix)]
 mod unix {
     use std::io::Read;
-    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
     use std::process::Stdio;
     use std::thread;
 
@@ -106,6 +148,63 @@ mod unix {
         assert_eq!(copy([0o644, 0o644]), [0o644, 0o644]);
         sandbox.write("in/key", "secret");
         assert_eq!(copy([0o600, 0o755]), [0o600, 0o755]);
+    }
+
+    #[test]
+    fn nothing_made_from_a_private_file_or_folder_is_open_to_others() {
+        for (private, mode) in [("in/sub/a.cu", 0o600), ("in/sub", 0o700)] {
+            let sandbox = Sandbox::with(&[("in/sub/a.cu", CUDA), ("in/b.cu", CUDA)]);
+            fs::create_dir_all(sandbox.path("out/sub")).unwrap();
+            fs::set_permissions(sandbox.path(private), fs::Permissions::from_mode(mode)).unwrap();
+            let words = ["hipify", "in", "--out-dir", "out", "--report=r.html", "--o-stats=s.csv"];
+            Run::of(&mut sandbox.after("umask 022", &words), b"").exits(0);
+            let outputs = ["r.html", "s.csv", "out/.rhoc/record", "out/sub/a.cu", "out/b.cu"];
+            let modes = outputs.map(|name| sandbox.path(name).metadata().unwrap().mode() & 0o777);
+            assert_eq!(modes, [0o600, 0o600, 0o600, 0o600, 0o644]);
+        }
+    }
+
+    #[test]
+    fn an_access_list_is_kept_and_never_opens_a_file_to_its_group() {
+        // The entries of `setfacl --set u::rw,u:65534:r,g::-,m::r,o::-`, as Linux stores them.
+        let entries =
+            [(1u16, 6u16, !0u32), (2, 4, 65534), (4, 0, !0), (0x10, 4, !0), (0x20, 0, !0)];
+        let mut list = 2u32.to_le_bytes().to_vec();
+        for (tag, allowed, id) in entries {
+            list.extend(
+                [&tag.to_le_bytes()[..], &allowed.to_le_bytes(), &id.to_le_bytes()].concat(),
+            );
+        }
+        let sandbox = Sandbox::with(&[("a.cu", CUDA)]);
+        xattr::set(sandbox.path("a.cu"), "system.posix_acl_access", &list).unwrap();
+        Run::of(&mut sandbox.after("umask 022", &["hipify", "a.cu", "--inplace"]), b"").exits(0);
+        for name in ["a.cu", "a.cu.prehip"] {
+            let found = xattr::get(sandbox.path(name), "system.posix_acl_access").unwrap();
+            assert_eq!(found.as_ref(), Some(&list));
+        }
+    }
+
+    #[test]
+    fn a_read_only_file_is_not_changed_in_place() {
+        let sandbox = Sandbox::with(&[("in/a.cu", CUDA), ("in/b.cu", CUDA)]);
+        fs::set_permissions(sandbox.path("in/a.cu"), fs::Permissions::from_mode(0o444)).unwrap();
+        sandbox.rhoc(&["hipify", "in", "--inplace"]).exits(2).says("read-only");
+        assert_eq!([sandbox.read("in/a.cu"), sandbox.read("in/b.cu")], [CUDA, HIP]);
+        assert!(!sandbox.path("in/a.cu.prehip").exists());
+    }
+
+    #[test]
+    fn a_mapped_file_that_shrinks_is_an_error() {
+        let sandbox = Sandbox::new();
+        sandbox.write("large", vec![0; 3 << 20]);
+        let code = r#"let data = fs::read("large"); console::message("mapped"); fs::read("-"); data.unsigned(3000000, 4)"#;
+        let mut command = sandbox.command(&["eval", code]);
+        let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        sandbox.write("large", "");
+        let ended = child.wait_with_output().unwrap();
+        assert_eq!(ended.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&ended.stderr).contains("large: error[unreadable]"));
     }
 
     #[test]

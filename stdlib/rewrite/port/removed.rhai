@@ -1,0 +1,55 @@
+//! The files of a port that upstream has removed or renamed.
+import "rewrite/port/contents" as contents;
+
+// As in git, a new file that is at least this alike, in percent, is an old one under a new name.
+const RENAME_LIKENESS = 50;
+
+/// The names in the `record` that upstream no longer has. `kinds` has the kind of each input, by name.
+fn names(port, record, kinds) {
+    // Several projects can share one port, and a run on one must not remove the others' files.
+    let lead = #{};
+    let missing = [];
+    for name in record.keys() {
+        let origin = record[name].origin;
+        if !kinds.contains(name) { missing.push(name); }
+        lead[origin] = (lead.get(origin) ?? 0) + if kinds.contains(name) { 1 } else { -1 };
+    }
+    let removed = [];
+    for name in missing {
+        let origin = record[name].origin;
+        if (origin == port.origin || lead[origin] >= 0) && is_gone(port, fs::unescaped(name), kinds) { removed.push(name); }
+    }
+    removed
+}
+
+/// Whether a path that is not among the inputs would have been, had it existed.
+private fn is_gone(port, relative, kinds) {
+    let folder = relative.parent;
+    while folder != folder.parent && !kinds.contains(folder.escaped) { folder = folder.parent; }
+    switch kinds.get(folder.escaped) ?? "no input" {
+        "no input" => false,
+        // A folder that cannot be read may still have the file.
+        "folder" => attempt(|| fs::status(port.base.join(relative)) == ()) ?? false,
+        _ => true,
+    }
+}
+
+/// The edited files among the `removed` that upstream has renamed, as a map from old name to new.
+fn renames(port, record, removed, inputs) {
+    let renames = #{};
+    let added = ();
+    for name in removed {
+        let found = contents::in_port(port, fs::unescaped(name));
+        if found == () || found.kind != "file" || found.digest == record[name].digest { continue; }
+        let base = contents::unpacked(record[name]);
+        if base == () { continue; }
+        added = added ?? inputs.filter(|input| input.kind == "file" && !record.contains(input.name) && fs::status(port.folder.join(input.job.relative)) == ());
+        let best = #{ index: -1, likeness: global::RENAME_LIKENESS - 1 };
+        for (input, index) in added {
+            let likeness = versions::likeness(base, input.bytes ?? fs::read(input.job.path));
+            if likeness > best.likeness { best = #{ index: index, likeness: likeness }; }
+        }
+        if best.index >= 0 { renames[name] = added.remove(best.index).name; }
+    }
+    renames
+}
