@@ -90,6 +90,7 @@ pub mod module {
     }
 
     /// The bytes that entries' offsets refer to, at least up to `end`, where decompression stops.
+    /// If that is a compressed bundle's whole size, its hash is checked.
     #[rhai_fn(global, pure, return_raw)]
     pub fn payload(container: &mut Container, end: i64) -> ScriptResult<Bytes> {
         Ok(container.payload(end as u64)?)

@@ -15,6 +15,8 @@ pub const MAX_DECOMPRESSED: u64 = 16 << 30;
 /// The longest list of entries in a compressed bundle: room for tens of thousands.
 const MAX_LIST: u64 = 4 << 20;
 
+const HASH_LEN: usize = 8;
+
 /// How a bundle is compressed.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Method {
@@ -43,7 +45,14 @@ pub struct Compressed {
     pub method: Method,
     /// The size of the bundle inside.
     pub size: u64,
+    hash: [u8; HASH_LEN],
     header_len: usize,
+}
+
+/// What every version's header holds of the bundle inside: the start of its MD5.
+pub(super) fn hash(bundle: &[u8]) -> [u8; HASH_LEN] {
+    let digest = md5::compute(bundle);
+    std::array::from_fn(|index| digest[index])
 }
 
 impl Compressed {
@@ -62,14 +71,14 @@ impl Compressed {
             3 => (Some(reader.little(8)?), reader.little(8)?),
             _ => return Err(malformed(4, format!("unknown compressed bundle version {version}"))),
         };
-        let _hash = reader.take(8)?;
+        let hash = reader.little(HASH_LEN as u64)?.to_le_bytes();
         if size > MAX_DECOMPRESSED {
             return Err(malformed(
                 8,
                 format!("this bundle claims {size} bytes; the limit is 16 GiB"),
             ));
         }
-        let header = Self { version, method, size, header_len: reader.offset as usize };
+        let header = Self { version, method, size, hash, header_len: reader.offset as usize };
         let end = match total {
             Some(total) if total < reader.offset => {
                 return Err(malformed(
@@ -112,7 +121,8 @@ impl Compressed {
         Ok(plain::list(&start, self.size as usize)?.0)
     }
 
-    /// The first `end` bytes of what `bundle` holds, or all of them.
+    /// The first `end` bytes of what `bundle` holds, or all of them. The hash is checked if all are
+    /// asked for: it takes longer than decompressing does.
     pub(super) fn decompress(&self, bundle: &[u8], end: u64) -> Result<Vec<u8>> {
         let stream = &bundle[self.header_len..];
         // Past halfway, finishing in one call beats streaming, which copies out of its window.
@@ -140,6 +150,11 @@ impl Compressed {
         };
         if read().map_err(|cause| self.corrupt(cause))? as u64 != wanted {
             return Err(self.corrupt(format!("it does not hold the {} bytes it claims", self.size)));
+        }
+        // The streams that clang makes with zstd have no checksum of their own.
+        if end >= self.size && hash(&out) != self.hash {
+            let at = (self.header_len - HASH_LEN) as u64;
+            return Err(malformed(at, "this bundle's contents do not have the hash in its header"));
         }
         Ok(out)
     }

@@ -153,6 +153,7 @@ impl Container {
     }
 
     /// The bytes that entries' offsets refer to, at least up to `end`, where decompression stops.
+    /// If that is a compressed bundle's whole size, its hash is checked.
     pub fn payload(&self, end: u64) -> Result<Bytes> {
         match &self.contents {
             Contents::Listed(_) => Ok(self.bytes.clone()),

@@ -33,7 +33,7 @@ fn compress(raw: &[u8], version: u8, method: Method) -> Vec<u8> {
         2 => words(&[(24 + stream.len()) | raw.len() << 32]),
         _ => words(&[32 + stream.len(), raw.len()]),
     };
-    [b"CCOB", &[version, 0, method as u8, 0][..], &sizes, &[0; 8], &stream].concat()
+    [b"CCOB", &[version, 0, method as u8, 0][..], &sizes, &md5::compute(raw)[..8], &stream].concat()
 }
 
 fn offload(version: u8) -> Vec<u8> {
@@ -104,6 +104,18 @@ fn decompression_stops_where_it_is_asked_to() {
         let container = &Container::split(&compress(&plain, 3, method).into()).unwrap()[0];
         assert_eq!(container.entries().unwrap()[1].id, long_id);
         assert_eq!(container.payload(5000).unwrap(), plain[..5000]);
+    }
+}
+
+#[test]
+fn contents_that_do_not_have_their_hash_are_refused() {
+    for (version, at) in [(1, 12), (2, 16), (3, 24)] {
+        for method in [Method::Zlib, Method::Zstd] {
+            let mut data = compress(&bundle(&[("a", &[7; 10_000])]), version, method);
+            data[at + 7] ^= 1;
+            let message = read(data).unwrap_err().to_string();
+            assert!(message.starts_with(&format!("at offset {at:#x}")) && message.contains("hash"));
+        }
     }
 }
 

@@ -43,7 +43,7 @@ pub fn compress(bundle: &[u8]) -> io::Result<Vec<u8>> {
         &ZSTD.to_le_bytes(),
         &field(HEADER_LEN + stream.len())?,
         &size,
-        &md5::compute(bundle)[..8],
+        &compressed::hash(bundle),
         &stream,
     ]
     .concat())
