@@ -26,6 +26,7 @@ mod schema;
 mod spm;
 mod stream;
 mod text;
+mod words;
 mod versions;
 mod writer;
 mod yaml;
@@ -87,6 +88,7 @@ pub static MODULES: &[Native] = &[
     native!("stream", stream::module),
     native!("table", table::module),
     native!("text", text::module),
+    native!("words", words::module),
     native!("versions", versions::module),
     native!("writer", writer::module),
     native!("yaml", yaml::module),

@@ -1,0 +1,27 @@
+use bytes::Bytes;
+use rhai::Array;
+use rhai::plugin::*;
+
+use super::ScriptResult;
+use super::convert::{mismatch, to_array};
+use crate::primitives::words;
+
+/// Bytes as little-endian 32-bit words, such as machine code that is not decoded.
+#[export_module(manifest)]
+pub mod module {
+    /// The offset of each word whose bits under `mask` are `value`.
+    pub fn find(bytes: Bytes, mask: i64, value: i64) -> Array {
+        to_array(words::find(&bytes, mask as u32, value as u32).into_iter().map(|at| at as i64))
+    }
+
+    /// A 48-bit hash of the bytes that ignores the words at the offsets `holes`. Do not store it:
+    /// another release may give another.
+    #[rhai_fn(return_raw)]
+    pub fn digest(bytes: Bytes, holes: Array) -> ScriptResult<i64> {
+        let offset = |hole: &Dynamic| {
+            hole.as_int().map(|at| at as usize).map_err(|_| mismatch("an offset", hole))
+        };
+        let holes = holes.iter().map(offset).collect::<ScriptResult<_>>()?;
+        Ok((words::digest(&bytes, holes) >> 16) as i64)
+    }
+}
