@@ -3,6 +3,7 @@
 //! A description is YAML or JSON; `rhoc unpack` writes one. Nothing is written unless the result
 //! passes `rhoc verify`.
 import "rocm/build" as build;
+import "rocm/overwrites" as overwrites;
 
 fn cli() {
     command()
@@ -11,23 +12,31 @@ fn cli() {
         .option("root", "DIR", "Let a description name files anywhere in this folder, not only in its own")
         .flag("bundle", "Write an offload bundle, even of one object")
         .flag("compress", "Write a compressed offload bundle")
+        .flag("force", "Replace a file that is not a code object or a bundle")
 }
 
 fn main(args) {
-    let output = fs::resolve(args.output);
     let root = args.root;
-    let objects = args.descriptions.par_map(|path| attempt(path, || {
-        let path = fs::path(path);
-        if fs::is_folder(path) { path = path.join("object.yaml"); }
-        if fs::resolve(path) == output {
-            throw error("same-file", "the output would replace this input").help("choose another name for -o");
-        }
-        let contents = fs::read(path);
-        if elf::is_elf(contents) { return build::checked(contents); }
-        build::object(build::parse(contents), path.parent, root ?? path.parent)
-    }));
-    if () in objects { return 2; }
+    let built = args.descriptions.par_map(|path| attempt(path, || build_one(fs::path(path), root)));
+    if () in built { return 2; }
+    let objects = built.map(|each| each.bytes);
+    let inputs = [];
+    for each in built { inputs += each.inputs; }
+
+    overwrites::check_not_input(args.output, inputs);
+    if !args.force { overwrites::check_built(args.output); }
     let is_bundle = objects.len > 1 || args.bundle || args.compress;
-    fs::write(args.output, if is_bundle { build::bundle(objects, args.compress) } else { objects[0] });
+    fs::write(args.output, if is_bundle { build::bundle(objects, args.compress) } else { objects[0] }, inputs);
     0
+}
+
+/// The `bytes` of the code object that `path` describes or is, and the files that were its `inputs`.
+private fn build_one(path, root) {
+    if fs::is_folder(path) { path = path.join("object.yaml"); }
+    let contents = fs::read(path);
+    if elf::is_elf(contents) { return #{ bytes: build::checked(contents), inputs: [path] }; }
+    let description = build::parse(contents);
+    let inputs = [path];
+    for name in build::files_in(description) { inputs.push(path.parent.join(name)); }
+    #{ bytes: build::object(take(description), path.parent, root ?? path.parent), inputs: inputs }
 }

@@ -1,7 +1,8 @@
 //! Compare the kernels of two builds, regressions first.
 //!
-//! A regression is more spills, more scratch or lower occupancy.
+//! A regression is more spills, more scratch, a new dynamic stack or lower occupancy.
 import "rocm/diff" as diff;
+import "rocm/gate" as gate;
 
 fn cli() {
     command()
@@ -14,9 +15,8 @@ fn cli() {
 }
 
 fn main(args) {
-    let all = diff::compare(args.before, args.after, args.target);
-    let rows = if args.where.is_empty { all.filter("change != 'same'") } else { all };
-    for condition in args.where { rows = rows.filter(condition); }
+    let all = diff::compare(args.before, args.after, args.target, args.check);
+    let rows = if args.where.is_empty { all.filter("change != 'same'") } else { gate::matching(all, args.where) };
 
     if args.format != "table" {
         rows.show(args.format);
@@ -24,6 +24,18 @@ fn main(args) {
         if rows.len > 0 { print(`${diff::describe(rows, all)}${"\n"}`); }
         print(diff::summary(all));
     }
+    if !args.check { return; }
+
+    let paired = all.filter("change != 'added' && change != 'removed'");
+    if paired.len == 0 && args.where.is_empty {
+        throw error("nothing-checked", "no kernel is in both builds for the same target").at(args.after);
+    }
+    gate::report_undecided(paired, args.where, diff::RESOURCES.map(|it| `old_${it.name}`) + diff::RESOURCES.map(|it| `new_${it.name}`));
     let failures = if args.where.is_empty { rows.having("change", "regressed") } else { rows };
-    if args.check && failures.len > 0 { 1 }
+    gate::report_failures(diff::in_words(failures), "kernel-changed", |row| explain(row));
+    if failures.len > 0 { 1 }
+}
+
+private fn explain(row) {
+    `kernel ${row.demangled} for ${row.target}: ${row.change}${if row.resources != "" { `, ${row.resources}` }}`
 }

@@ -2,6 +2,7 @@
 //!
 //! The files are named FILE.N.TARGET.hsaco, where N counts the bundles in FILE.
 import "rocm/binary" as binary;
+import "rocm/overwrites" as overwrites;
 import "rocm/parts" as parts;
 
 fn cli() {
@@ -9,6 +10,7 @@ fn cli() {
         .positional("files", "FILE", "Libraries, executables, archives, bundles, code objects or folders").many()
         .option("out-dir", "DIR", "The folder to write to").short("o").required().writes()
         .option("target", "TARGET", "Only code that these GPUs can load, such as gfx90a or 'gfx11*'").list()
+        .flag("force", "Replace files that differ, such as those from an earlier build")
         .table_format()
 }
 
@@ -18,7 +20,8 @@ fn main(args) {
         if image.kind == "external" { return report(binary::unreadable(image)); }
         let extension = parts::KINDS.find("kind", image.kind)?.extension ?? "hsaco";
         let path = folder.join(`${image.label}.${binary::file_name(image)}.${extension}`);
-        fs::write(path, image.bytes);
+        overwrites::check_changed(path, image.bytes, args.files, args.force);
+        fs::write(path, image.bytes, image.file);
         [image.target, image.kind, image.bytes.len, path]
     });
     table::of(["target", "kind", "size", "path"], rows.filter(|row| row != ())).show(args.format);

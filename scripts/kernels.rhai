@@ -1,6 +1,7 @@
 //! List each kernel with its registers, memory, spills and occupancy.
 //!
 //! To fail a build that spills: rhoc kernels libfoo.so --where 'vgpr_spills > 0' --check
+import "rocm/gate" as gate;
 import "rocm/kernels" as kernels;
 
 const FOR_PEOPLE = [
@@ -30,14 +31,26 @@ fn main(args) {
     }
     let shown = if args.columns.is_empty { default_columns(args) } else { args.columns.map(|name| name.trimmed()) };
     let needed = shown + args.sort.map(|key| table::sort_column(key));
-    for condition in args.where { needed += table::columns_in(condition); }
+    let tested = [];
+    for condition in args.where { tested += table::columns_in(condition).filter(|name| name !in tested); }
+    if args.check { needed += ["file", "target"] + if console::is_for_people() { [] } else { ["demangled"] }; }
 
-    let rows = kernels::list(args.files, args.target, needed);
-    if args.check && rows.len == 0 { throw error("no-kernels", "there are no kernels to check"); }
-    for condition in args.where { rows = rows.filter(condition); }
+    let all = kernels::list(args.files, args.target, needed + tested, args.check);
+    if args.check && all.len == 0 { throw error("no-kernels", "there are no kernels to check").at(args.files[0]); }
+    let rows = gate::matching(all, args.where);
     if !args.sort.is_empty { rows = rows.sorted(args.sort); }
     rows.select(shown).show(args.format);
-    if args.check && rows.len > 0 { 1 }
+    if !args.check { return; }
+
+    gate::report_undecided(all, args.where, kernels::FIGURES);
+    let condition = args.where.join(" and ");
+    gate::report_failures(rows, "kernel-matches", |row| explain(row, condition, tested));
+    if rows.len > 0 { 1 }
+}
+
+private fn explain(row, condition, tested) {
+    let cells = tested.map(|name| `${name} is ${row[name] ?? "empty"}`).join(", ");
+    `kernel ${row.demangled} for ${row.target} meets ``${condition}``: ${cells}`
 }
 
 private fn default_columns(args) {

@@ -3,6 +3,7 @@
 //! DIR gets object.yaml, and the code and data as raw files. If FILE holds several code objects,
 //! each gets a folder DIR/N.TARGET, where N counts the bundles in FILE.
 import "rocm/binary" as binary;
+import "rocm/overwrites" as overwrites;
 import "rocm/unpack" as unpack;
 
 fn cli() {
@@ -14,24 +15,21 @@ fn cli() {
 }
 
 fn main(args) {
-    let objects = binary::map_objects([args.file], args.target, |found, image| {
-        #{ name: binary::file_name(image), files: unpack::files(found) }
+    let objects = binary::map_objects([args.file], args.target, true, |found, image| {
+        #{ name: binary::file_name(image), source: image.file, files: unpack::files(found) }
     });
     if objects.is_empty { return 2; }
 
     let writes = [];
     for object in objects {
         let folder = if objects.len == 1 { fs::path(args.out_dir) } else { fs::path(args.out_dir).join(object.name) };
-        for name in object.files.keys() { writes.push(#{ path: folder.join(name), name: name, bytes: object.files[name] }); }
-    }
-    for write in writes {
-        if !args.force && fs::exists(write.path) && fs::read(write.path) != write.bytes {
-            throw error("exists", "this file is there already, and differs").at(write.path)
-                .help("choose another folder, or replace it with --force");
+        for name in object.files.keys() {
+            writes.push(#{ path: folder.join(name), name: name, bytes: object.files[name], source: object.source });
         }
     }
+    for write in writes { overwrites::check_changed(write.path, write.bytes, [args.file], args.force); }
     for write in writes {
-        fs::write(write.path, write.bytes);
+        fs::write(write.path, write.bytes, write.source);
         if write.name == "object.yaml" { print(write.path); }
     }
 }

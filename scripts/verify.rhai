@@ -11,7 +11,7 @@ fn cli() {
 
 fn main(args) {
     let total = verify::files(args.files, args.target);
-    if total.objects == 0 { throw error("nothing-checked", "no code object was checked"); }
+    if total.objects == 0 { throw error("nothing-checked", "no code object was checked").at(args.files[0]); }
     print(`${counted(total.kernels, "kernel")} in ${counted(total.objects, "code object")}: ${counted(total.problems, "problem")}`);
     if total.problems == 0 { 0 } else { 1 }
 }

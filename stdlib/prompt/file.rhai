@@ -118,7 +118,7 @@ private fn read_kernel(file, row) {
     if kernel == () { throw error("no-such-kernel", `there is no kernel ``${row.name}`` in ${row.place}`); }
     kernel.target = row.target;
     kernel.args = arguments(kernel.metadata.remove(".args") ?? []);
-    kernel.code = if kernel.code_offset != () { found.elf.bytes.slice(kernel.code_offset, kernel.code_size) };
+    kernel.code = if kernel.code_size != () && kernel.code_offset != () { found.elf.bytes.slice(kernel.code_offset, kernel.code_size) };
     kernel
 }
 

@@ -1,5 +1,6 @@
 //! What FILE becomes in `rhoc repl` and `rhoc eval`.
 import "prompt/file";
+import "rocm/faults" as faults;
 
 // Files that are known by their extensions. The first bytes of a file come before these.
 const EXTENSIONS = #{
@@ -27,7 +28,7 @@ fn open(path) {
     try {
         return recognise(path, bytes) ?? bytes;
     } catch (fault) {
-        if type_of(fault) != "Diagnostic" { throw; }
+        if !faults::is_in_input(fault) { throw; }
         // A damaged file is the one that most needs looking at.
         report(warning(fault.code, fault.message).at(path).help("the file is open as bytes instead"));
     }
@@ -51,6 +52,9 @@ private fn recognise(path, bytes) {
 
 private fn binary(path, bytes) {
     import "rocm/parts" as parts;
+    import "rocm/unread" as unread;
+    let format = unread::format_of(bytes);
+    if format != () { throw unread::unopened(format, ""); }
     let file = if elf::is_elf(bytes) { elf::parse(bytes) };
     let found = parts::in_file(bytes);
     if found.is_empty && file != () { return file; }

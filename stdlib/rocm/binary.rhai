@@ -2,9 +2,12 @@
 //!
 //! `paths` is always an array. `wanted` is an array of patterns for `--target`; empty means all.
 //! A file that cannot be read is reported, and the others are still visited.
+//! `is_gate` is for a check: code that was not read is then an error, and every hash is checked.
 
 import "rocm/batches" as batches;
 import "rocm/faults" as faults;
+import "rocm/gate" as gate;
+import "rocm/inputs" as inputs;
 import "rocm/object" as object;
 import "rocm/parts" as parts;
 import "rocm/target" as target;
@@ -19,7 +22,12 @@ fn objects(path) {
 /// Calls `work(object, image)` for each code object, in parallel, and returns the results in order.
 /// Device code of another kind is named in a warning.
 fn map_objects(paths, wanted, work) {
-    map_wanted(paths, wanted, work, true)
+    map_objects(paths, wanted, false, work)
+}
+
+/// As above. If this `is_gate`, code that was not read is an error.
+fn map_objects(paths, wanted, is_gate, work) {
+    map_wanted(paths, wanted, work, #{ as_objects: true, is_gate: is_gate })
 }
 
 /// A name for an image that no other in its file has, such as "2.gfx90a_xnack-".
@@ -46,27 +54,34 @@ fn unreadable(image) {
 /// Calls `work(image)` for each image, in parallel, and returns the results in order.
 /// Beyond what `rocm/parts` describes, an image has:
 ///   file, label   its file's path, and a short name for that which no other input has
+///   named         whether that file was named, and not found in a folder
 ///   part, copy    its part of the file, and its turn among that part's images for its target; from 1
 fn map_images(paths, wanted, work) {
-    map_wanted(paths, wanted, work, false)
+    map_wanted(paths, wanted, work, #{ as_objects: false, is_gate: false })
 }
 
-private fn map_wanted(paths, wanted, work, as_objects) {
+private fn map_wanted(paths, wanted, work, how) {
     let wanted = wanted.map(|pattern| target::from_user(pattern));
     let results = [];
     let targets = #{};
-    let findings = #{};
-    for batch in batches::of(inputs(paths)) {
-        let found = parts_of_all(batch.items);
+    let skipped = #{};
+    let read = #{};
+    for batch in batches::of(inputs::of(paths)) {
+        let found = parts_of_all(batch.items, how.is_gate);
         // Many parts keep every core busy. A few are opened together, and their images shared out.
         let groups = if found.len <= global::FEW_PARTS { [found] } else { found.map(|part| [part]) };
-        for done in par_map(groups, |group| visit(group, wanted, work, as_objects)) {
+        for done in par_map(groups, |group| visit(group, wanted, work, how)) {
             results += done.results.take();
             targets += done.targets;
-            findings += done.findings;
+            skipped += done.skipped;
+            read += done.read;
         }
     }
-    for finding in findings.values() { report(finding); }
+    for image in skipped.values() {
+        // Bitcode or SPIR-V in a folder, or beside code objects, is no machine code that a check missed.
+        let is_missed = image.kind in parts::ELSEWHERE || (image.named && !read.contains(`${image.file}`));
+        report(if how.is_gate && is_missed { gate::unchecked(unreadable(image)) } else { unreadable(image) });
+    }
     for pattern in wanted {
         if !targets.keys().some(|id| target::selects(pattern, id)) {
             report(error("no-such-target", `there is no code for ${pattern}`)
@@ -76,16 +91,22 @@ private fn map_wanted(paths, wanted, work, as_objects) {
     take(results)
 }
 
-/// The `results` for the images in some parts, their `targets`, and `findings` about those left out.
-private fn visit(group, wanted, work, as_objects) {
-    let done = #{ results: [], targets: #{}, findings: #{} };
+/// The `results` for the images in some parts, their `targets`, the files that were `read`, and for
+/// each file and kind an image that was `skipped`.
+private fn visit(group, wanted, work, how) {
+    let done = #{ results: [], targets: #{}, read: #{}, skipped: #{} };
+    let as_objects = how.as_objects;
+    let is_whole = how.is_gate || !as_objects;
     let images = [];
-    for listed in par_map(group, |part| attempt(part.file, || images_of(part, wanted))) {
+    for listed in par_map(group, |part| attempt(part.file, || images_of(part, wanted, is_whole))) {
         for image in listed ?? [] {
             done.targets[image.target] = true;
             if as_objects && image.kind != "code" {
-                done.findings[`${image.file} ${image.kind}`] = unreadable(image);
+                // Its bytes would keep a whole bundle in memory.
+                if image.kind != "external" { image.remove("bytes"); }
+                done.skipped[`${image.file} ${image.kind}`] = image;
             } else {
+                done.read[`${image.file}`] = true;
                 images.push(take(image));
             }
         }
@@ -95,13 +116,13 @@ private fn visit(group, wanted, work, as_objects) {
     take(done)
 }
 
-private fn images_of(part, wanted) {
+private fn images_of(part, wanted, is_whole) {
     let images = [];
     let copies = #{};
-    for image in parts::images(part, wanted) {
+    for image in parts::images(part, wanted, is_whole) {
         let copy = (copies.get(image.target) ?? 0) + 1;
         copies[image.target] = copy;
-        images.push(take(image) + #{ file: part.file, label: part.label, part: part.number, copy: copy });
+        images.push(take(image) + #{ file: part.file, label: part.label, named: part.named, part: part.number, copy: copy });
     }
     take(images)
 }
@@ -111,7 +132,7 @@ private fn result_for(image, work, as_objects) {
     try {
         return [if as_objects { work.call(object::parse(image.bytes), image) } else { work.call(image) }];
     } catch (fault) {
-        if type_of(fault) != "Diagnostic" { throw; }
+        if !faults::is_in_input(fault) { throw; }
         report(faults::placed(fault, image.place).at(fault.path ?? image.file));
     }
     []
@@ -120,9 +141,14 @@ private fn result_for(image, work, as_objects) {
 /// Calls `work(part)` for each part of each file, in parallel, and returns the results in order.
 /// Each part also has its `file`, that file's `label`, and its `number` in the file.
 fn map_parts(paths, work) {
+    map_parts(paths, false, work)
+}
+
+/// As above. If this `is_gate`, a file that was not read is an error.
+fn map_parts(paths, is_gate, work) {
     let results = [];
-    for batch in batches::of(inputs(paths)) {
-        for result in par_map(parts_of_all(batch.items), |part| attempt(part.file, || work.call(part))) {
+    for batch in batches::of(inputs::of(paths)) {
+        for result in par_map(parts_of_all(batch.items, is_gate), |part| attempt(part.file, || work.call(part))) {
             if result != () { results.push(result); }
         }
     }
@@ -130,50 +156,8 @@ fn map_parts(paths, work) {
 }
 
 /// Small files are read into memory, so a folder comes here a batch at a time.
-private fn parts_of_all(inputs) {
+private fn parts_of_all(files, is_gate) {
     let found = [];
-    for each in par_map(inputs, |input| attempt(input.file, || parts_of(input))) { found += each ?? []; }
-    found
-}
-
-/// Each file that was `named`, or that is in a named folder. Links in a folder are left out, or
-/// each library would be listed under all of its names.
-private fn inputs(paths) {
-    let inputs = [];
-    let labels = #{};
-    for path in paths {
-        let found = if fs::is_folder(path) {
-            fs::walk(path).filter(|entry| entry.kind == "file")
-                .map(|entry| #{ file: entry.path, label: `${entry.relative}`, named: false })
-        } else {
-            [#{ file: fs::path(path), label: fs::path(path).name, named: true }]
-        };
-        for input in found {
-            let label = input.label;
-            while input.label in labels {
-                labels[label] += 1;
-                input.label = `${label}~${labels[label]}`;
-            }
-            labels[input.label] = 1;
-            inputs.push(input);
-        }
-    }
-    inputs
-}
-
-private fn parts_of(input) {
-    let bytes = fs::read(input.file);
-    if !parts::is_known(bytes) {
-        if !input.named { return []; }
-        let start = if bytes.len == 0 { "an empty file" } else { `the bytes ${bytes.slice(0, min(bytes.len, 8)).hex}` };
-        throw error("unknown-format", `at offset 0x0: expected an ELF file, an archive or a bundle, found ${start}`);
-    }
-    let found = parts::in_file(bytes);
-    if found.is_empty && input.named {
-        report(warning("no-device-code", "this file has no code for an AMD GPU").at(input.file));
-    }
-    for index in 0..found.len {
-        found[index] += #{ file: input.file, label: input.label, number: index + 1 };
-    }
+    for each in par_map(files, |input| attempt(input.file, || inputs::parts_of(input, is_gate))) { found += each ?? []; }
     found
 }

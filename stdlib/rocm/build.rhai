@@ -29,6 +29,24 @@ fn parse(contents) {
     take(description)
 }
 
+/// The names of the files that a `description` reads, as it gives them.
+fn files_in(description) {
+    let names = [];
+    if type_of(description) != "map" { return names; }
+    let sources = [description.get("code"), description.get("data"), description.get("raw_metadata")];
+    for list in [["kernels", "code"], ["sections", "contents"], ["notes", "contents"]] {
+        let items = description.remove(list[0]);
+        for item in if type_of(items) == "array" { take(items) } else { [] } {
+            if type_of(item) == "map" { sources.push(item.remove(list[1])); }
+        }
+    }
+    for source in sources {
+        let name = if type_of(source) == "map" { source.get("file") } else { source };
+        if type_of(name) == "string" { names.push(name); }
+    }
+    names
+}
+
 /// The bytes of the code object that `description`, a map, describes. It has passed `rhoc verify`.
 /// The files that it names must be in the current folder.
 fn object(description) {

@@ -107,6 +107,22 @@ fn layout(gpu, version) {
     ])
 }
 
+/// The fields that state a kernel's resources, for `layout.read_each`, under names that are the same
+/// in every `version`.
+fn resource_fields(version) {
+    let registers = [
+        "granulated_workitem_vgpr_count as vgpr_blocks", "granulated_wavefront_sgpr_count as sgpr_blocks",
+        "enable_wavefront_size32 as is_narrow",
+    ];
+    registers + if version == 2 {
+        ["workgroup_group_segment_byte_size as own_lds", "workitem_private_segment_byte_size as own_scratch",
+            "kernarg_segment_byte_size as own_kernarg", "is_dynamic_callstack as own_stack"]
+    } else {
+        ["group_segment_fixed_size as own_lds", "private_segment_fixed_size as own_scratch",
+            "kernarg_size as own_kernarg", "uses_dynamic_stack as own_stack"]
+    }
+}
+
 /// The fields that `gpu` has of a register that starts at `byte`.
 private fn placed(register, byte, gpu) {
     let fields = [];

@@ -1,37 +1,48 @@
 //! What changed in the kernels of two builds.
 
+import "rocm/diff/pairs" as pairs;
 import "rocm/kernels" as kernels;
 
 // The resources that are compared. `worse` is the sign of a change that is a regression; where it
 // is 0, a change matters only through its effect on the others.
 export const RESOURCES = [
-    #{ name: "vgpr_spills", worse: 1 },
-    #{ name: "sgpr_spills", worse: 1 },
-    #{ name: "scratch",     worse: 1 },
-    #{ name: "occupancy",   worse: -1 },
-    #{ name: "vgprs",       worse: 0 },
-    #{ name: "agprs",       worse: 0 },
-    #{ name: "sgprs",       worse: 0 },
-    #{ name: "lds",         worse: 0 },
-    #{ name: "kernarg",     worse: 0 },
-    #{ name: "wavefront",   worse: 0 },
+    #{ name: "vgpr_spills",   worse: 1 },
+    #{ name: "sgpr_spills",   worse: 1 },
+    #{ name: "scratch",       worse: 1 },
+    #{ name: "occupancy",     worse: -1 },
+    #{ name: "vgprs",         worse: 0 },
+    #{ name: "agprs",         worse: 0 },
+    #{ name: "sgprs",         worse: 0 },
+    #{ name: "lds",           worse: 0 },
+    #{ name: "kernarg",       worse: 0 },
+    #{ name: "wavefront",     worse: 0 },
+    #{ name: "dynamic_stack", worse: 1 },
 ];
 
 // The kinds of change, in the order in which they are listed.
 export const CHANGES = ["regressed", "removed", "added", "improved", "changed", "same"];
 
 /// A row per kernel and target in either build: `change`, `target`, `name`, `demangled`, then each
-/// resource and the code size as `old_NAME` and `new_NAME`. Regressions come first.
+/// resource and the code size as `old_NAME` and `new_NAME`, `code_changed`, and the kernel's `file`
+/// in the later build that has it. Regressions come first.
 fn compare(before, after, wanted) {
-    let keys = ["target", "name"];
-    let older = side(before, wanted, "old");
-    let newer = side(after, wanted, "new");
+    compare(before, after, wanted, false)
+}
+
+/// As above. If this `is_gate`, code that was not read is an error.
+fn compare(before, after, wanted, is_gate) {
+    let names = ["file", "target", "name", "code_size", "fingerprint"] + global::RESOURCES.map(|it| it.name);
+    let sides = pairs::of(listed(before, wanted, names, is_gate), listed(after, wanted, names, is_gate));
+    let keys = pairs::KEYS;
+    let older = worst(sides[0], sides[1], "old");
+    let newer = worst(sides[1], sides[0], "new");
     let rows = table::concat([older.select(keys), newer.select(keys)]).group(keys, [])
-        .join(older, keys).join(newer, keys);
+        .join(older, keys).join(newer, keys)
+        .compute("code_changed", "old_code < new_code || old_code > new_code").compute("file", "new_file ?? old_file");
 
     let worse = [];
     let better = [];
-    let different = [];
+    let different = ["code_changed"];
     let columns = [];
     for resource in global::RESOURCES {
         let was = `old_${resource.name}`;
@@ -52,7 +63,7 @@ fn compare(before, after, wanted) {
         .compute("fewer_waves", "(old_occupancy - new_occupancy) ?? 0")
         .sorted(["rank", "-more_spills", "-fewer_waves"])
         .demangle("demangled", "name")
-        .select(["change", "target", "name", "demangled"] + columns + ["old_code_size", "new_code_size"])
+        .select(["change", "target", "name", "demangled"] + columns + ["old_code_size", "new_code_size", "code_changed", "file"])
 }
 
 private fn classify(old_copies, new_copies, worse, better, different) {
@@ -61,13 +72,31 @@ private fn classify(old_copies, new_copies, worse, better, different) {
     if worse { "regressed" } else if better { "improved" } else if different { "changed" } else { "same" }
 }
 
-/// One build's kernels. A kernel that several objects hold counts once, at its worst.
-private fn side(path, wanted, prefix) {
+/// One build's kernels, each with its file's `path` within the build.
+private fn listed(build, wanted, columns, is_gate) {
+    let rows = kernels::list([build], wanted, columns, is_gate);
+    if rows.len == 0 { throw error("no-kernels", "there are no kernels here to compare").at(build); }
+    rows.derive("path", "file", |file| `${fs::path(file).relative_to(build)}`)
+        .derive("dynamic_stack", "dynamic_stack", |has_one| if has_one { 1 } else { 0 })
+}
+
+/// A row per kernel of one build. Of several copies, it has the worst among those that the `other`
+/// build does not have too, so that a bad copy which stays as it was cannot hide another's change.
+private fn worst(rows, other, prefix) {
+    let keys = pairs::KEYS;
     let resources = global::RESOURCES + [#{ name: "code_size", worse: 0 }];
-    let rows = kernels::list([path], wanted, ["target", "name"] + resources.map(|resource| resource.name));
-    if rows.len == 0 { throw error("no-kernels", "there are no kernels here to compare").at(path); }
-    let worst = resources.map(|it| `${if it.worse < 0 { "min" } else { "max" }}(${it.name}) as ${prefix}_${it.name}`);
-    rows.group(["target", "name"], worst + [`count as ${prefix}_copies`])
+    let figures = keys + global::RESOURCES.map(|it| it.name);
+    let own = rows.group(figures, ["count", "max(code_size) as code_size", "first(file) as file"]);
+    let theirs = other.group(figures, "count as matched");
+    let unmatched = own.join(theirs, figures).filter("count > matched ?? 0");
+    let answered = theirs.join(own, figures).filter("matched > count ?? 0").group(keys, "count as answers");
+
+    let summaries = resources.map(|it| `${if it.worse < 0 { "min" } else { "max" }}(${it.name}) as ${prefix}_${it.name}`)
+        + [`first(file) as ${prefix}_file`];
+    let changed = unmatched.join(answered, keys).filter("answers > 0").group(keys, summaries);
+    let code = rows.group(keys + ["fingerprint"], []).group(keys, [`sum(fingerprint) as ${prefix}_code`, `count as ${prefix}_copies`]);
+    // A join takes the first row that fits.
+    code.join(table::concat([changed, own.group(keys, summaries)]), keys)
 }
 
 /// Some `rows` of `all`, for people: each change in words, and a target that came or went as one row.
@@ -75,17 +104,24 @@ fn describe(rows, all) {
     let whole = all.group("target", ["distinct(change) as kinds", "first(change) as change", "count"])
         .join(rows.group("target", "count as listed"), "target")
         .filter("kinds == 1 && listed == count && (change == 'added' || change == 'removed')");
-    let described = rows.join(whole.select(["target", "count"]), "target")
+    let files = if all.filter("change != 'removed'").group("file", []).len > 1 { ["file"] } else { [] };
+    in_words(rows).join(whole.select(["target", "count"]), "target")
         .derive("kernel", ["count", "demangled"], |count, name| if count == () { name } else { `all ${count} kernels` })
-        .with_column("resources", "");
+        .derive("file", ["count", "file"], |count, file| if count == () { file })
+        .group(["change"] + files + ["target", "resources", "kernel"], [])
+}
+
+/// `rows` with what changed in each as the column `resources`, such as "scratch 0 -> 256".
+fn in_words(rows) {
+    rows = rows.with_column("resources", "");
     for resource in global::RESOURCES {
         let name = resource.name;
-        described = described.derive("resources", ["resources", `old_${name}`, `new_${name}`], |so_far, was, now| {
+        rows = rows.derive("resources", ["resources", `old_${name}`, `new_${name}`], |so_far, was, now| {
             if was == now || was == () || now == () { return so_far; }
             `${so_far}${if so_far != "" { ", " }}${name} ${was} -> ${now}`
         });
     }
-    described.group(["change", "target", "resources", "kernel"], [])
+    rows.derive("resources", ["resources", "code_changed"], |so_far, code| if so_far == "" && code { "code only" } else { so_far })
 }
 
 /// One line with the number of kernels of each kind of change.

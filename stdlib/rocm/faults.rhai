@@ -10,6 +10,11 @@ fn within(place, work) {
     }
 }
 
+/// Whether what was thrown is about the input. A query that names no column is the script's own fault.
+fn is_in_input(fault) {
+    type_of(fault) == "Diagnostic" && fault.code != "bad-query"
+}
+
 /// A diagnostic with `place` before its message, if it is about the file's contents.
 fn placed(fault, place) {
     if place == "" || fault.code !in ["malformed", "bad-yaml"] { return fault; }

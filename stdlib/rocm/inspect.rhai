@@ -66,7 +66,7 @@ private fn overview(found, image, is_whole) {
 private fn choose(found, image, pattern) {
     let exact = [];
     let partial = [];
-    let usage = kernels::of(found, image, ["agprs", "occupancy", "limit"]);
+    let usage = kernels::of(found, image, ["vgprs", "agprs", "occupancy", "limit"]);
     for (stub, index) in object::kernel_stubs(found) {
         if pattern == () || stub.name == pattern || stub.demangled == pattern {
             exact.push(take(stub) + usage[index]);

@@ -2,6 +2,7 @@
 //!
 //! `parse` is cheap; each other function reads one more part of the object that it returned.
 
+import "rocm/extents" as extents;
 import "rocm/faults" as faults;
 import "rocm/gpu" as gpu;
 import "rocm/target" as target;
@@ -147,31 +148,36 @@ fn descriptor_layout(object) {
     descriptor::layout(gpu::named(target(object).gpu), object.version)
 }
 
-/// Adds to a table with the columns `name` and `symbol` each kernel's `descriptor_offset` and
-/// `code_offset` in the file, its `code_size`, and the descriptor's `fields` as `layout` reads them.
+/// Adds to a table with the columns `name` and `symbol` each kernel's `descriptor_offset` in the
+/// file, and the descriptor's `fields` as `layout` reads them.
+fn descriptors(object, kernels, layout, fields) {
+    with_descriptors(object, object.elf.symbols(), kernels, layout, fields)
+}
+
+private fn with_descriptors(object, symbols, kernels, layout, fields) {
+    // In V2 one symbol, the kernel's name, covers the header and then the code.
+    let key = if object.version == 2 { "name" } else { "symbol" };
+    kernels = kernels.join(symbols.select([`name as ${key}`, "offset as descriptor_offset", "value", "size"]), key);
+    layout.read_each(object.elf.bytes, kernels, "descriptor_offset", fields)
+}
+
+/// As `descriptors`, and also each kernel's `code_offset` in the file and its `code_size`.
 fn locate(object, kernels, layout, fields) {
     let symbols = object.elf.symbols();
     let entry = "kernel_code_entry_byte_offset";
+    let functions = symbols.having("type", elf::STT_FUNC).select(["name", "value", "offset as code_offset", "size as code_size"]);
+    kernels = with_descriptors(object, symbols, kernels, layout, fields + [entry]);
     if object.version == 2 {
-        // One symbol, the kernel's name, covers the header and then the code.
-        kernels = kernels.join(symbols.select(["name", "offset as descriptor_offset", "size"]), "name");
-        return layout.read_each(object.elf.bytes, kernels, "descriptor_offset", fields + [entry])
-            .compute("code_offset", `descriptor_offset + ${entry}`)
-            .compute("code_size", `size - ${entry}`);
-    }
-    kernels = kernels.join(symbols.select(["name as symbol", "offset as descriptor_offset", "value"]), "symbol");
-    kernels = layout.read_each(object.elf.bytes, kernels, "descriptor_offset", fields + [entry]);
-    let functions = symbols.having("type", elf::STT_FUNC);
-    if functions.find("size", 0) != () {
-        // Hand-written assembly often states no size.
-        functions = functions.derive("size", "size", |size| if size != 0 { size });
-    }
-    if object.elf.header.type == elf::ET_REL {
+        kernels = kernels.compute("code_offset", `descriptor_offset + ${entry}`).compute("code_size", `size - ${entry}`);
+    } else if object.elf.header.type == elf::ET_REL {
         // The linker has yet to fill in the entry offset.
-        return kernels.join(functions.select(["name", "offset as code_offset", "size as code_size"]), "name");
+        kernels = kernels.join(functions.select(["name", "code_offset", "code_size"]), "name");
+    } else {
+        kernels = kernels.compute("entry", `value + ${entry}`)
+            .join(functions.select(["value as entry", "code_offset", "code_size"]), "entry");
+        if kernels.find("code_offset", ()) != () { kernels = extents::with_offsets(kernels, object.elf); }
     }
-    kernels.compute("entry", `value + ${entry}`)
-        .join(functions.select(["value as entry", "offset as code_offset", "size as code_size"]), "entry")
+    if kernels.filter("!(code_size > 0)").len == 0 { kernels } else { extents::with_sizes(kernels, object.elf) }
 }
 
 /// A map per kernel: `name`, `demangled`, `metadata` (with the arguments under ".args"), the fields

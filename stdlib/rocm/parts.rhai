@@ -11,6 +11,7 @@
 import "rocm/faults" as faults;
 import "rocm/object" as object;
 import "rocm/target" as target;
+import "rocm/unread" as unread;
 
 // Device code that is not a code object, by its first four bytes.
 export const KINDS = table::of(["magic", "kind", "extension", "description"], [
@@ -22,9 +23,13 @@ export const KINDS = table::of(["magic", "kind", "extension", "description"], [
     [(),         "other",    "bin",     "not for an AMD GPU, or of an unknown kind"],
 ]);
 
+// The kinds that stand for code objects which rhoc cannot reach. They may be for any target.
+export const ELSEWHERE = ["external", "kpack"];
+
 const BUNDLE_SECTION = "__CLANG_OFFLOAD_BUNDLE__";
 // Only code objects have such IDs, and the runtime goes by the ID. So they need not be opened.
-const CODE_ID = "hipv4-amdgcn-amd-amdhsa--";
+export const CODE_ID = "hipv4-amdgcn-amd-amdhsa--";
+const ET_CORE = 4;
 const MAX_DEPTH = 16;
 // Real bundles shrink a hundredfold at most, but zstd can make 30,000 bytes of one.
 const MAX_RATIO = 1000;
@@ -84,7 +89,8 @@ private fn parts_in_containers(bytes, place, depth) {
         }
         for member in container.entries().rows() {
             let contents = container.bytes.slice(member.offset, member.size);
-            if is_known(contents) { parts += parts_in(contents, inside(place, member.id), (), depth + 1); }
+            let here = inside(place, member.id);
+            if is_known(contents) { parts += parts_in(contents, here, (), depth + 1); } else { unread::check(member.id, contents, here); }
         }
     }
     parts
@@ -92,6 +98,9 @@ private fn parts_in_containers(bytes, place, depth) {
 
 private fn parts_in_host(file, place, depth) {
     let sections = faults::within(place, || file.sections());
+    if sections.len == 0 && file.header.type != global::ET_CORE && file.bytes.find("__hipRegisterFatBinary", 0) != () {
+        throw unread::fault(place, "it uses HIP, but has no section headers to find its code by").help("check it before it is stripped");
+    }
     let reference = sections.find("name", ".rocm_kpack_ref");
     if reference != () {
         // What is left of `.hip_fatbin` in such a file has been zeroed or cut out.
@@ -134,13 +143,19 @@ fn summary(part) {
 
 /// The images in a part that one of the patterns `wanted` selects, or all if there are no patterns.
 fn images(part, wanted) {
-    images_in(part, wanted, false)
+    images(part, wanted, false)
 }
 
-private fn images_in(part, wanted, is_nested) {
+/// As above. If it `is_whole`, a compressed bundle is unpacked to its end, which checks its hash,
+/// even where the patterns need only its start.
+fn images(part, wanted, is_whole) {
+    images_in(part, wanted, is_whole || wanted.is_empty, false)
+}
+
+private fn images_in(part, wanted, is_whole, is_nested) {
     if "bytes" in part {
         let image = #{ place: part.place, id: part.id, kind: part.kind, bytes: part.bytes, target: target_of(part) };
-        return if is_wanted(image.target, wanted) { [image] } else { [] };
+        return if image.kind in global::ELSEWHERE || is_wanted(image.target, wanted) { [image] } else { [] };
     }
     // No compiler nests compression either way, and that would multiply the limit on it.
     if is_nested && part.container.compression != () {
@@ -155,6 +170,7 @@ private fn images_in(part, wanted, is_nested) {
     if entries.len == 0 { return []; }
 
     let end = entries.compute("end", "offset + size").sorted("end")[-1].end;
+    if is_whole { end = part.container.compression?.size ?? end; }
     let payload = faults::within(part.place, || part.container.payload(end));
     let images = [];
     for entry in entries.rows() {
@@ -168,7 +184,7 @@ private fn images_in(part, wanted, is_nested) {
             throw error("malformed", `in ${place}: a compressed bundle cannot hold another container`);
         }
         for inner in parts_in(bytes, place, entry.id, part.depth + 1) {
-            images += images_in(inner, wanted, true);
+            images += images_in(inner, wanted, is_whole, true);
         }
     }
     images

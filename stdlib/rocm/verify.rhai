@@ -2,6 +2,7 @@
 //!
 //! A problem is a warning, so that users can silence one by its code. A note is no problem.
 
+import "rocm/faults" as faults;
 import "rocm/object" as object;
 import "rocm/target" as target;
 import "rocm/verify/kernels" as kernel_checks;
@@ -29,6 +30,7 @@ fn examine(found, label) {
         outcome.kernels = checked.count;
     } catch (fault) {
         if type_of(fault) != "Diagnostic" { throw; }
+        if !faults::is_in_input(fault) { throw `a rule in rocm/verify is at fault, not the object: ${fault.message}`; }
         outcome.problems.push(warning("malformed", fault.message).help("the object is damaged: build it again"));
     }
     outcome
@@ -39,9 +41,10 @@ fn fails(finding) {
     finding.severity != "note" && !finding.is_allowed
 }
 
-/// Reports the problems of an object, and returns whether it passes despite them.
+/// Reports the problems of an object, and returns whether it passes despite them. An undefined
+/// symbol is not among them: whoever builds an object with one means the program to define it.
 fn passes(found) {
-    let findings = problems(found, ());
+    let findings = problems(found, ()).filter(|finding| finding.code != "undefined-symbol");
     for finding in findings { report(finding); }
     !findings.some(|finding| fails(finding))
 }
@@ -51,7 +54,7 @@ fn passes(found) {
 fn files(paths, wanted) {
     // `rhoc build` checks its result too, and has no need of this.
     import "rocm/binary" as binary;
-    let counts = binary::map_objects(paths, wanted, |found, image| {
+    let counts = binary::map_objects(paths, wanted, true, |found, image| {
         let outcome = examine(found, label_of(image));
         let failures = 0;
         for finding in outcome.problems {

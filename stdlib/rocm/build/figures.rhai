@@ -39,7 +39,7 @@ private fn fixed_sgprs(chip) {
 }
 
 /// The most that a kernel can have of each figure. Little is known of a GPU that is newer than our table.
-private fn limits(chip) {
+fn limits(chip) {
     let gpu = chip.gpu;
     if gpu == () { return #{ reserved_sgprs: 6, kernarg: 0xffffffff }; }
     let sgprs = if gpu.generation >= 10 { 106 } else if gpu.generation >= 8 { 102 } else { 104 };

@@ -20,8 +20,8 @@ fn of_object(it) {
         + titled("Printf calls", table::of(["id", "sizes", "format"], it.printf))
 }
 
-/// The lines about `kernels`, which are from `object::kernel_stubs` with `agprs`, `occupancy` and
-/// `limit`. `layout` is that of a descriptor in the `bytes` of their object.
+/// The lines about `kernels`, which are from `object::kernel_stubs` with `vgprs`, `agprs`, `occupancy`
+/// and `limit`. `layout` is that of a descriptor in the `bytes` of their object.
 fn of_kernels(kernels, bytes, layout) {
     let texts = [];
     // The instances of a template have much in common, so each part is worded once and kept by its value.
@@ -30,9 +30,9 @@ fn of_kernels(kernels, bytes, layout) {
         let text = "\n" + heading(`Kernel ${kernel.demangled}`);
         if kernel.name != kernel.demangled { text += field("name", [kernel.name]); }
 
-        let stored = kernel.metadata.decode_except([".name", ".args", ".agpr_count"]);
+        let stored = kernel.metadata.decode_except([".name", ".args", ".vgpr_count", ".agpr_count"]);
         if stored.get(".symbol") == `${kernel.name}.kd` { stored.remove(".symbol"); }
-        let key = json::compact([stored, kernel.agprs, kernel.occupancy, kernel.limit]);
+        let key = json::compact([stored, kernel.vgprs, kernel.agprs, kernel.occupancy, kernel.limit]);
         if !known.contains(key) { known[key] = kernel.resources(take(stored)); }
         text += known[key];
 
@@ -55,7 +55,7 @@ fn of_kernels(kernels, bytes, layout) {
 /// The lines from this kernel's occupancy and its `stored` metadata.
 private fn resources(stored) {
     let text = field("registers", amounts([
-        stored.remove(".vgpr_count"), "VGPRs", if this.agprs != 0 { this.agprs }, "AGPRs",
+        this.vgprs, "VGPRs", if this.agprs != 0 { this.agprs }, "AGPRs",
         stored.remove(".sgpr_count"), "SGPRs", stored.remove(".wavefront_size"), "lanes",
     ]));
     let vgprs = stored.remove(".vgpr_spill_count");

@@ -11,7 +11,8 @@ import "rocm/faults" as faults;
 /// its entry `is_usual`. `bytes` is their object. Unless it `has_metadata`, only descriptors count.
 fn described(stubs, first, chip, bytes, has_metadata) {
     let usual = figures::usual(chip.gpu);
-    let is_unified = chip.gpu?.agprs == "unified";
+    let limits = figures::limits(chip);
+    let is_unified = chip.layout.has("accum_offset");
     let kernels = [];
     let all_args = [];
     let all_metadata = [];
@@ -22,7 +23,8 @@ fn described(stubs, first, chip, bytes, has_metadata) {
         let args = if has_metadata { stub.metadata[".args"] };
         let key = args?.bytes?.hex ?? "";
         if !segments.contains(key) { segments[key] = segment(args?.decode(), chip.version, `kernel ${stub.name}`); }
-        let listed = stub.placed.take() + metadata.own_figures(usual, is_unified);
+        let agprs = if is_unified { metadata.get(".agpr_count") ?? metadata.uncounted_agprs(chip.layout.read(bytes, stub.descriptor_offset)) };
+        let listed = stub.placed.take() + metadata.own_figures(usual, limits, agprs);
         listed.kernarg = metadata.get(".kernarg_segment_size") ?? segments[key].size;
         listed.kernarg_align = metadata.get(".kernarg_segment_align") ?? segments[key].align;
         kernels.push(take(listed));
@@ -53,8 +55,15 @@ fn described(stubs, first, chip, bytes, has_metadata) {
     take(described)
 }
 
-/// The figures that give the counts in this metadata, apart from the `usual` ones.
-private fn own_figures(usual, is_unified) {
+/// How many of the VGPRs that this metadata counts are AGPRs, by the `descriptor`.
+private fn uncounted_agprs(descriptor) {
+    let total = this.get(".vgpr_count");
+    if type_of(total) == "i64" { max(0, max(total, 0) - 4 * (descriptor.accum_offset + 1)) }
+}
+
+/// The figures that give the counts in this metadata, apart from the `usual` ones. `agprs` is how
+/// many of its VGPRs are AGPRs. Registers are held to the `limits`, which an assembler does not check.
+private fn own_figures(usual, limits, agprs) {
     let figures = #{ vgprs: 0, sgprs: 0 };
     for pair in [
         ["vgprs", ".vgpr_count"], ["agprs", ".agpr_count"], ["sgprs", ".sgpr_count"],
@@ -65,8 +74,14 @@ private fn own_figures(usual, is_unified) {
         if type_of(value) == "i64" && value >= 0 && value != usual.get(pair[0]) { figures[pair[0]] = value; }
     }
     if this.get(".uses_dynamic_stack") == true { figures.dynamic_stack = true; }
-    if is_unified { figures.vgprs = max(0, figures.vgprs - (figures.get("agprs") ?? 0)); }
+    if type_of(agprs) == "i64" && agprs > 0 {
+        figures.agprs = min(agprs, limits.agprs);
+        figures.vgprs = max(0, figures.vgprs - figures.agprs);
+    }
     if figures.sgprs >= usual.reserved_sgprs { figures.sgprs -= usual.reserved_sgprs; } else { figures.reserved_sgprs = 0; }
+    for key in ["vgprs", "sgprs"] {
+        if key in limits { figures[key] = min(figures[key], limits[key]); }
+    }
     figures
 }
 

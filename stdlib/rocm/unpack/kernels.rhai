@@ -1,6 +1,7 @@
 //! The kernels of a code object, as a description lists them, and the symbols that are theirs.
 
 import "rocm/batches" as batches;
+import "rocm/faults" as faults;
 import "rocm/object" as object;
 import "rocm/unpack/kernel" as unpacked_kernel;
 
@@ -13,7 +14,7 @@ fn of(found, chip, symbols) {
         }
         throw error("odd", "it has values that YAML cannot hold");
     } catch (fault) {
-        if type_of(fault) != "Diagnostic" { throw; }
+        if !faults::is_in_input(fault) { throw; }
         report(note("raw-metadata", `the metadata and the descriptors are kept as raw bytes: ${fault.message}`));
     }
 }

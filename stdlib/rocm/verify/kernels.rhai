@@ -86,18 +86,6 @@ const ANY_RULE = RULES.column("condition").join(" || ");
 const ANY_GPU_RULE = GPU_RULES.column("condition").join(" || ");
 const ANY_MISSING = REQUIRED.column("column").join(" == null || ") + " == null";
 
-// The descriptor's fields that the rules read, and their columns.
-const FIELDS = [
-    "enable_wavefront_size32 as is_narrow", "kernel_code_entry_byte_offset as distance",
-    "granulated_workitem_vgpr_count as vgpr_blocks", "granulated_wavefront_sgpr_count as sgpr_blocks",
-];
-const SIZES = ["group_segment_fixed_size as own_lds", "private_segment_fixed_size as own_scratch",
-    "kernarg_size as own_kernarg"];
-const V2_SIZES = [
-    "workgroup_group_segment_byte_size as own_lds", "workitem_private_segment_byte_size as own_scratch",
-    "kernarg_segment_byte_size as own_kernarg",
-];
-
 /// #{ count, problems } for an object's kernels. `symbols` are its defined ones, and `common` is
 /// each of its msgpack documents without the kernels.
 fn examine(found, target, symbols, common) {
@@ -128,7 +116,7 @@ fn examine(found, target, symbols, common) {
 /// `kernels` with the other columns that the rules read.
 private fn rows(found, known, kernels, symbols) {
     let layout = descriptor::layout(known, found.version);
-    let fields = global::FIELDS + if found.version == 2 { global::V2_SIZES } else { global::SIZES };
+    let fields = descriptor::resource_fields(found.version) + ["kernel_code_entry_byte_offset as distance"];
     for user in descriptor::USER_SGPRS + [["user_sgpr_count"], ["kernarg_preload_spec_offset"], ["accum_offset"]] {
         if layout.has(user[0]) { fields.push(user[0]); } else { kernels = kernels.with_column(user[0], 0); }
     }

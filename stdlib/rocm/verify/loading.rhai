@@ -29,6 +29,15 @@ fn obstacles(found) {
     if problem == () { [] } else { [problem] }
 }
 
+/// The problems for which the loader, which reads no metadata, refuses an object or finds no kernel in it.
+fn refusals(found) {
+    let first = obstacles(found);
+    if !first.is_empty { return first; }
+    // It takes an executable as well as a shared object.
+    problems(found, object::target(found), found.elf.symbols().filter("section != 0"), [], ())
+        .filter(|problem| problem.code != "file-type")
+}
+
 /// All the other problems. `symbols` are the defined ones, and `common` the metadata's documents.
 fn problems(found, stated, symbols, common, label) {
     let file = found.elf;
@@ -147,14 +156,18 @@ private fn beside_segments(rows, loads) {
 
 private fn relocation_problems(file, sections, loads) {
     let problems = [];
-    for section in sections.having("type", [elf::SHT_REL, elf::SHT_RELA]).rows() {
+    // The loader skips the tables that --emit-relocs leaves. They name their section, and are not loaded.
+    let tables = sections.having("type", [elf::SHT_REL, elf::SHT_RELA]).filter(`info == 0 || flags % 4 >= ${elf::SHF_ALLOC}`);
+    for section in tables.rows() {
         if section.type == elf::SHT_REL || section.info != 0 {
             problems.push(warning("bad-relocation", `section ${section.name} is not a table of dynamic relocations with addends`)
-                .help("link with `ld.lld -shared`, and without --emit-relocs"));
+                .help("link with `ld.lld -shared`"));
         }
     }
-    let relocations = file.relocations();
-    if !problems.is_empty || relocations.len == 0 { return problems; }
+    if !problems.is_empty { return problems; }
+    let relocations = file.relocations().having("section", tables.column("index"));
+    problems += undefined_symbols(file, relocations);
+    if relocations.len == 0 { return problems; }
 
     for row in relocations.group("type", "first(offset) as offset").rows() {
         if object::RELOCATION_TYPES.get(row.type) !in global::RELOCATION_TYPES {
@@ -167,6 +180,20 @@ private fn relocation_problems(file, sections, loads) {
     for offset in placed.filter("!(within + 4 <= memory_size)").column("address") {
         problems.push(warning("bad-relocation", `the relocation at 0x${offset.to_hex()} is outside every segment`)
             .help("link the object again"));
+    }
+    problems
+}
+
+/// The loader looks up every undefined variable, and any other symbol only if a relocation uses it.
+private fn undefined_symbols(file, relocations) {
+    let undefined = file.symbols().having("section", 0).filter("bind != 0");
+    let problems = [];
+    if undefined.len == 0 { return problems; }
+    let needed = undefined.join(relocations.select(["name", "symbol as used"]), "name")
+        .filter(`type == ${elf::STT_OBJECT} || used != null`);
+    for name in needed.column("name") {
+        problems.push(warning("undefined-symbol", `symbol ${name} is not defined, which stops the load`)
+            .help("link in its definition, or allow this if the program defines it through HSA"));
     }
     problems
 }

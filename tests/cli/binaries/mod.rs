@@ -1,7 +1,9 @@
 //! `targets`, `kernels`, `inspect`, `extract` and `diff`.
 
+mod assembled;
 mod commands;
 mod damage;
+mod gates;
 #[cfg(target_os = "linux")]
 mod limits;
 mod llvm;

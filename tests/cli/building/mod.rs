@@ -2,6 +2,7 @@
 
 mod describing;
 mod llvm;
+mod overwriting;
 mod unpacking;
 mod verifying;
 

@@ -8,7 +8,7 @@ use crate::support::{Sandbox, project};
 
 #[test]
 fn what_llvm_linked_passes() {
-    let names = ["v2-gfx900.hsaco", "v3-gfx908.hsaco", "two-notes.hsaco", "libmixed.so"];
+    let names = ["v2-gfx900.hsaco", "v3-gfx908.hsaco", "emit-relocs.hsaco", "libmixed.so"];
     let paths = names.map(fixture);
     let arguments: Vec<_> =
         ["verify"].into_iter().chain(paths.iter().map(String::as_str)).collect();
@@ -68,6 +68,7 @@ fn faults() -> Vec<(&'static str, Object)> {
         ("bad-relocation", good.patched(relocation + 8, &[4])),
         ("bad-relocation", good.patched(relocation + 3, &[1])),
         ("bad-relocation", good.patched(header(".rela.dyn") + 44, &[7])),
+        ("undefined-symbol", good.clone()),
         ("duplicate-symbol", good.patched(symbol("exported"), &name_of("uses_got"))),
         ("bad-symbol", good.patched(symbol("uses_got.kd") + 4, &[0x01])),
         ("bad-symbol", good.patched(symbol("uses_got.kd") + 4, &[0x12])),
@@ -115,7 +116,7 @@ fn each_fault_has_a_code_a_place_and_a_remedy() {
 #[test]
 fn a_problem_can_be_accepted_by_its_code() {
     let sandbox = Sandbox::new();
-    sandbox.write("exec.hsaco", Object::fixture("got.hsaco").patched(16, &[2]).0);
+    sandbox.write("exec.hsaco", Object::fixture("earlier.hsaco").patched(16, &[2]).0);
     sandbox.rhoc(&["verify", "exec.hsaco", "--allow", "file-type"]).exits(0);
 }
 
@@ -130,6 +131,17 @@ fn a_bundle_must_file_an_object_under_its_own_target() {
         .exits(1)
         .says("its bundle entry says gfx906")
         .says("bundle at 0x0");
+}
+
+#[test]
+fn a_fault_in_an_edited_rule_is_not_blamed_on_the_object() {
+    let sandbox = Sandbox::new();
+    sandbox.rhoc(&["eject", "rocm/verify/kernels", "--to", "lib"]).exits(0);
+    let rules = "lib/rocm/verify/kernels.rhai";
+    sandbox.write(rules, sandbox.read(rules).replace("own_lds != lds", "own_dls != lds"));
+    let run = sandbox.rhoc(&["--lib", "lib", "verify", &fixture("earlier.hsaco")]);
+    let run = run.exits(2).says("a rule in rocm/verify is at fault").says("own_dls");
+    assert!(!run.stderr.contains("damaged") && !run.stderr.contains("malformed"));
 }
 
 #[test]
