@@ -67,6 +67,7 @@ private fn names(set, roc) {
 private fn strings(set) {
     let strings = library::lazy("hipify/strings");
     set.in_strings(strings.convert);
+    set.strings_with(words::LIBRARY_SIGNS, strings.flag_library);
     set.mark(words::LOADERS.words, "loads-symbols");
     set.finish("loads-symbols", strings.flag_loaded_names);
 }

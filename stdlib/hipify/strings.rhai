@@ -1,4 +1,8 @@
-//! API names inside string literals.
+//! API names, and the names of libraries, inside string literals.
+
+// NVIDIA's libraries, as a regular expression for their file names without `lib` and a version.
+const NVIDIA_LIBRARIES = "cuda|nvcuda|cudart|cu(blas|dnn|fft|file|pti|rand|solver|sparse|tensor)[a-z_]*|nccl|npp[a-z]*"
+    + "|nv(blas|cuvid|fatbin|jitlink|jpeg|ml|rtc|rtc-builtins|toolsext|vm)|nvidia-[a-z-]+";
 
 /// What replaces a word of a string that is an API name.
 fn convert(word, renamed) {
@@ -23,4 +27,18 @@ fn flag_loaded_names(source) {
             "load AMD's library (libamdhip64.so for the runtime and driver), and check the function's name and signature there",
         );
     }
+}
+
+/// Flags a string that ends in the file name of one of NVIDIA's libraries, with any version. The
+/// call that loads it may be in another file.
+fn flag_library(literal) {
+    let unix = `lib(${global::NVIDIA_LIBRARIES})(\.(so|dylib)[!#-~]*)?`;
+    let windows = `(${global::NVIDIA_LIBRARIES})((32|64)_[!#-~]*|(32|64)?\.dll)|nvcuda`;
+    let name = text::regex(`(?i-u)["/\\](${unix}|${windows})"$`).captures(literal.text);
+    if name == () { return; }
+    literal.warn(
+        "dynamic-library",
+        "`" + name[1] + "` is NVIDIA's library, which a machine with AMD GPUs lacks",
+        "load AMD's, such as libamdhip64.so for the runtime and driver, libhiprtc.so or libhipblas.so",
+    );
 }

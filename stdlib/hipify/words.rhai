@@ -32,6 +32,9 @@ export const MERGED_TYPES = #{
 // Functions that look a symbol up by its name.
 export const LOADERS = "dlsym dlvsym GetProcAddress cuGetProcAddress cudaGetDriverEntryPoint cudaGetDriverEntryPointByVersion";
 
+// A string with one of these may name a file of NVIDIA's to load.
+export const LIBRARY_SIGNS = ["libcu", "libnv", "libnccl", "libnpp", "nvcuda", "64_", ".dll", ".DLL"];
+
 // Words that need the whole runtime header, and that keep their spelling in HIP.
 export const DEVICE = `
     <<< __global__ __device__ __host__ __shared__ __constant__ __managed__ __forceinline__

@@ -1,57 +1,23 @@
 //! Rules files that are lists of old and new: TSV, CSV, and hipify_torch's `custom_map` JSON.
-import "rewrite/extensions" as extensions;
-
-// What people call the two columns. A first row with one of each is a header, not a rule.
-const OLD_TITLES = ["old", "from", "cuda", "before", "source", "original", "find", "search", "pattern", "name", "key"];
-const NEW_TITLES = ["new", "to", "hip", "after", "target", "replacement", "replace", "rocm", "amd", "value"];
+import "rewrite/rows" as meaning;
+import "rewrite/titles" as titles;
 
 /// Adds each pair in the file to a set.
 fn add(set, file) {
     let text = fs::read_text(file);
-    let rows = if text.trimmed().starts_with("{") { custom_map(file, text) } else { table(file, text) };
+    let rows = if text.trimmed().starts_with("{") { custom_map(file, text) } else { table(set, file, text) };
     if rows.is_empty() { throw error("bad-rule", "this file defines no rules").at(file); }
     let line = 0;
     try {
         for row in rows {
             line = row.line;
-            add_pair(set.written_at(file, line), row.cells);
+            meaning::add(set.written_at(file, line), row.cells);
+            if row.contains("may_be_header") { doubt_rule(set, file, row); }
         }
     } catch (problem) {
         if type_of(problem) == "Diagnostic" { throw problem.at(file, line); }
         throw;
     }
-}
-
-/// A header's path maps includes, a pair with holes is a rewrite, and anything else is a rename.
-private fn add_pair(set, cells) {
-    if cells.get(0) == "" { throw error("bad-rule", "this row has no old text").help("fill in its first cell, or remove the row"); }
-    if cells.len() != 2 {
-        throw error("bad-rule", `a rule is an old text and a new one, and this row has ${cells.len()} cell(s)`)
-            .help("put quotes around a cell that holds the separator, and a header row above further columns");
-    }
-    let old = cells[0];
-    let replacement = cells[1];
-    if '\uFFFD' in old + replacement {
-        throw error("bad-rule", "this rule has a character that is not UTF-8").help("save the file as UTF-8");
-    }
-    if old.is_identifier {
-        if old == replacement { set.keep(old); } else { set.rename(old, replacement); }
-    } else if is_header(bare(old)) {
-        set.include(bare(old), bare(replacement));
-    } else if "$" in old {
-        set.rewrite(old, replacement);
-    } else {
-        set.rename(old, replacement);
-    }
-}
-
-private fn is_header(text) {
-    "$" !in text && ("/" in text && " " !in text && "(" !in text || extensions::kind(fs::path(text)) != ())
-}
-
-/// A header's path without its angle brackets.
-private fn bare(path) {
-    if path.starts_with("<") && path.ends_with(">") { path.sub_string(1, path.len - 2) } else { path }
 }
 
 private fn custom_map(file, text) {
@@ -69,28 +35,39 @@ private fn custom_map(file, text) {
 }
 
 /// The rows below the header, if there is one, with their old and new cells only.
-private fn table(file, text) {
+private fn table(set, file, text) {
     let rows = csv::parse(text, separator(text));
     if !rows.is_empty() && "\n" in rows[-1].cells[-1] && `"` !in text.trimmed().lines[-1] {
         throw error("bad-rule", "a quote in this row is never closed").at(file, rows[-1].line);
     }
+    rows.retain(|| !this.cells[0].starts_with("//"));
     // Only a title and notes, of one cell each, can stand above a header.
     let top = rows.index_of(|row| row.cells.filter(|cell| cell != "").len() > 1);
     if top < 0 { return rows; }
-    let old = column(rows[top].cells, global::OLD_TITLES);
-    let replacement = column(rows[top].cells, global::NEW_TITLES);
-    if old < 0 || replacement < 0 || old == replacement { return rows; }
-    let body = rows.extract(top + 1);
-    if old == 0 && replacement == 1 && rows[top].cells.len() == 2 { return body; }
-    body.map(|row| #{ line: row.line, cells: [row.cells.get(old), row.cells.get(replacement)].filter(|cell| cell != () && cell != "") })
+    let first = meaning::without_comment(rows[top].cells);
+    let columns = titles::columns(first);
+    let is_plain = columns == () || columns.old == 0 && first.len() == 2;
+    if columns != () && !columns.is_certain && top == 0 && first.len() == 2 { doubt_header(set, file, first); }
+    if columns == () && titles::could_be_header(first) { rows[top].may_be_header = true; }
+    let body = [];
+    for row in if columns == () { rows } else { rows.extract(top + 1) } {
+        // Lists that were joined repeat their header.
+        if columns != () && row.cells == first { row.may_be_header = true; }
+        if !is_plain { row.cells = [row.cells.get(columns.old), row.cells.get(columns.replacement)].filter(|cell| cell != () && cell != ""); }
+        row.cells = meaning::without_comment(row.cells);
+        body.push(row);
+    }
+    body
 }
 
-/// The first cell that is one of the titles, alone or before a word such as "name".
-private fn column(cells, titles) {
-    cells.index_of(|cell| {
-        let words = cell.to_lower().replaced("_", " ").words;
-        words.get(0) in titles && words.extract(1).all(|word| word in ["name", "names", "api", "symbol", "text"])
-    })
+private fn doubt_header(set, file, cells) {
+    let message = "`" + cells.join(",") + "` in " + file + " is taken for a header, so this stays as it is";
+    meaning::doubt(set, cells[0], message, "put the header `old,new` above a rule, or in place of this header");
+}
+
+private fn doubt_rule(set, file, row) {
+    let message = "`" + row.cells.join(",") + "` at " + `${file}:${row.line}` + " may be a header, but is taken for a rule";
+    meaning::doubt(set, row.cells[0], message, "put `#` before a header, or the header `old,new` above a rule");
 }
 
 /// The separator that splits the most of the first rows in two or more. Patterns are full of

@@ -30,10 +30,19 @@ private fn quoted(code) {
     "`" + (if text.len > 60 { text.sub_string(0, 57) + "..." } else { text }) + "`"
 }
 
+private fn identity(rule) {
+    `${rule.file}:${rule.line} ${rule.pattern}`
+}
+
 /// Warns of each rule of a team's that has matched nothing.
 fn report_unused(set) {
-    for rule in set.all {
-        if rule.matched || !rule.name.starts_with("team") || rule.pattern == "" { continue; }
+    let rules = set.all.filter(|rule| rule.name.starts_with("team") && rule.pattern != "");
+    // One row of a list may be a rule both for includes and for code.
+    let settled = #{};
+    for rule in rules { if rule.matched { settled[identity(rule)] = true; } }
+    for rule in rules {
+        if settled.contains(identity(rule)) { continue; }
+        settled[identity(rule)] = true;
         let unused = warning("unused-rule", "the rule for `" + rule.pattern + "` matched nothing");
         report(unused.at(rule.file, rule.line).help("check its spelling, or whether a later rule hides it"));
     }

@@ -69,6 +69,100 @@ fn a_list_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_closure_gives_what_a_string_with_the_same_text_gives() {
+    let text = "2 * f(cudaSuccess); f(cudaSuccess + 1, cudaFree); f(cudaSuccess, cudaSuccess);";
+    let templates = [
+        "g($a, legacy::cudaSuccess)",
+        "g(cudaSuccess, $a, cudaSuccess + 1)",
+        "g($a, $rest)",
+        "my_$a",
+        "$a * 2 + $a",
+    ];
+    let rewritten = |to: &str| {
+        let run = hipify(&format!("set.rewrite(\"f($a, $rest...)\", {to});"), text);
+        (run.stdout, run.stderr)
+    };
+    for template in templates {
+        let closure = template.replace("$a", "${m.a}").replace("$rest", "${m.rest}");
+        let expected = rewritten(&format!("{template:?}"));
+        let by_text = closure.replace("m.a}", "m.a.text}");
+        for body in [
+            format!("`{closure}`"),
+            format!("m.span().replace(`{closure}`)"),
+            format!("`{by_text}`"),
+        ] {
+            assert_eq!(rewritten(&format!("|m| {body}")), expected, "{body}");
+        }
+    }
+}
+
+#[test]
+fn names_convert_in_text_that_a_closure_changes_and_its_own_words_do_not() {
+    let rules = r#"set.rewrite("f($a)", |m| m.a.text.replaced("old", "young"));
+                   set.rewrite("g($a)", |m| { print("once"); if m.a.text == "cudaFree" { "my::cudaFree" } });"#;
+    let sandbox = Sandbox::with(&[
+        ("r.rhai", &format!("fn rules(set) {{ {rules} }}")),
+        ("a.c", "f(old(cudaSuccess)); g(cudaFree);"),
+    ]);
+    assert_eq!(sandbox.rhoc(&["hipify", "a.c", "--rules", "r.rhai", "-o", "b.c"]).stdout, "once\n");
+    assert!(sandbox.read("b.c").ends_with("young(hipSuccess); my::cudaFree;"));
+}
+
+/// The output and the messages of `rhoc rewrite` with a list.
+fn listed(list: &str, text: &str) -> (String, String) {
+    let run = apply("rewrite", "r.csv", list, text, &[]).exits(0);
+    (run.stdout, run.stderr)
+}
+
+#[test]
+fn a_first_row_that_may_be_a_header_is_reported_where_that_matters() {
+    for (first, code, result) in [
+        ("src,dst", "copy(dst, src)", "copy(dst, src)"),
+        ("oldName,newName", "oldName", "oldName"),
+        ("Alt,Neu", "Alt", "Neu"),
+        ("Column1,Column2", "Column1", "Column2"),
+    ] {
+        let list = format!("{first}\nmyAlloc,acmeAlloc\n");
+        let (output, messages) = listed(&list, code);
+        assert!(output == result && messages.contains("[ambiguous-row]"), "{first}: {output}");
+        assert_eq!(listed(&list, "myAlloc"), ("acmeAlloc".into(), String::new()));
+    }
+    assert_eq!(listed("myAlloc,acmeAlloc", "myAlloc"), ("acmeAlloc".into(), String::new()));
+    assert_eq!(listed("old,new\nsrc,dst", "old src"), ("old dst".into(), String::new()));
+}
+
+#[test]
+fn a_comment_after_a_rule_is_no_part_of_it() {
+    for comment in [" // ours", "// ours, really", " # it's ours", " #ours", ",# ours", ",// ours"]
+    {
+        assert_eq!(listed(&format!("old,new{comment}\na,b{comment}"), "a(1); old").0, "b(1); old");
+    }
+    let list = "f($x)\tg(\"http://a # b\", #$x) // ours\nUNROLL\t#pragma unroll";
+    assert_eq!(listed(list, "f(1);\nUNROLL").0, "g(\"http://a # b\", #1);\n#pragma unroll");
+}
+
+#[test]
+fn a_spreadsheets_error_value_is_refused() {
+    for value in ["#N/A", "#REF!", "#NAME?", "#DIV/0!", "#NV", "#####", "Err:502", "n/a"] {
+        let run = apply("rewrite", "r.csv", &format!("old,new\na,{value}"), "a", &[]);
+        run.exits(2).says("r.csv:2:1: error[bad-rule]").says("missing value");
+    }
+}
+
+#[test]
+fn the_source_decides_whether_a_row_is_an_include_or_code() {
+    let list = "params.h,params.height\nN/2,HALF\ninfo.cc,info.arch\ncuda/atomic,atomic\n";
+    let text = "#include <cuda/atomic>\nf(params.h, N/2, info.cc);";
+    let expected = "#include <atomic>\nf(params.height, HALF, info.arch);";
+    let run = apply("rewrite", "r.csv", list, text, &["--unused-rules"]).exits(0);
+    assert_eq!((&*run.stdout, &*run.stderr), (expected, ""));
+    for (list, text) in [(list, "#include \"params.h\"\n"), ("in.h,out.h", "x = in.h;")] {
+        let (output, messages) = listed(list, text);
+        assert!(output == text && messages.contains("[ambiguous-row]"), "{output}");
+    }
+}
+
+#[test]
 fn a_bad_rules_file_is_an_error_that_names_its_line() {
     let bad = [
         ("a.csv", "a,b\n\nc\n", "a.csv:3:1: error[bad-rule]"),

@@ -10,8 +10,9 @@ use crate::api::ScriptResult;
 use crate::api::callback::Callback;
 use crate::api::convert::from_text;
 use crate::api::source::{Document, Span};
+use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
-use crate::primitives::rewrite::{Cause, Draft, Error, Event, Handler, Replacement};
+use crate::primitives::rewrite::{Cause, Draft, Error, Event, Handler, Quotes, Replacement};
 
 pub struct ScriptHandler<'a> {
     pub context: &'a NativeCallContext<'a>,
@@ -26,6 +27,32 @@ impl ScriptHandler<'_> {
         Diagnostic::error("bad-rule", format!("the rule at {file}:{line} returned a {kind} here"))
             .at(self.document.place(anchor.clone()))
             .with_help("return the replacement as a string, or `()` to leave the match alone")
+    }
+
+    /// One run of a callback, with the replacement that it returns and what it read on the way.
+    fn attempt(
+        &self,
+        quotes: Quotes,
+        run: impl FnOnce() -> ScriptResult<Dynamic>,
+        offsets: &Range<usize>,
+        cause: &Cause,
+    ) -> (ScriptResult<Option<Replacement>>, Quotes) {
+        let mut state = self.document.state();
+        (state.running, state.quotes) = (Some(cause.clone()), quotes);
+        drop(state);
+        let result = run().and_then(|result| {
+            let text = match result.try_cast_result::<Span>() {
+                Ok(span) => span.quote(),
+                Err(result) if result.is_unit() => return Ok(None),
+                Err(result) => {
+                    result.try_cast_result().map_err(|other| self.wrong_result(&other, cause))?
+                }
+            };
+            Ok(Some(self.document.replacement(&text, offsets)))
+        });
+        let mut state = self.document.state();
+        state.running = None;
+        (result, std::mem::take(&mut state.quotes))
     }
 
     fn run(
@@ -70,21 +97,26 @@ impl Handler<Callback> for ScriptHandler<'_> {
         offsets: Range<usize>,
         cause: &Cause,
     ) -> ScriptResult<Option<Replacement>> {
-        self.document.state().running = Some(cause.clone());
-        let result = self.run(callback, event, offsets).and_then(|result| {
-            let text = match result.try_cast_result::<Span>() {
-                Ok(span) => span.quote(),
-                Err(result) if result.is_unit() => return Ok(None),
-                Err(result) => {
-                    result.try_cast_result().map_err(|other| self.wrong_result(&other, cause))?
-                }
-            };
-            Ok(Some(self.document.replacement(&text)))
-        });
-        let mut state = self.document.state();
-        state.running = None;
-        state.quoted.clear();
-        result
+        let run = || self.run(callback, event.clone(), offsets.clone());
+        let (result, quotes) = self.attempt(Quotes::default(), run, &offsets, cause);
+        let mut returned = result?;
+        for doubt in quotes.into_doubts() {
+            // A run that only traces a reading must leave nothing behind.
+            let mut draft = std::mem::take(&mut self.document.state().draft);
+            let edit = doubt.edit;
+            let settled = doubt.settle(&self.document.source, |quotes| {
+                self.document.state().draft = Draft::default();
+                let ((_, quotes), _output) =
+                    Console::hold(|| self.attempt(quotes, run, &offsets, cause));
+                quotes
+            });
+            match edit {
+                Some(index) => draft.amend(index, settled),
+                None => returned = Some(settled),
+            }
+            self.document.state().draft = draft;
+        }
+        Ok(returned)
     }
 
     fn finish(&mut self, callback: &Callback) -> ScriptResult<()> {

@@ -219,6 +219,18 @@ pub mod module {
         set.add(&context, Trigger::QuotedName, Action::Call(Callback::new(to)?))
     }
 
+    /// Calls `to` for each string literal that holds a text, or any of an array of them. It gets
+    /// the literal's span, and may return a replacement.
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn strings_with(
+        context: NativeCallContext,
+        set: &mut Rules,
+        texts: Dynamic,
+        to: FnPtr,
+    ) -> ScriptResult<()> {
+        set.add(&context, Trigger::StringWith(to_strings(texts)?), Action::Call(Callback::new(to)?))
+    }
+
     /// Calls `step` with the source when the rules have done anything to it. Such steps come after
     /// all the other rules, in the order that they were added.
     #[rhai_fn(global, pure, return_raw, volatile)]

@@ -31,7 +31,7 @@ fn insert_lines(context: &NativeCallContext, span: &Span, lines: &str, is_after:
     let at = if is_after { around.end } else { around.start };
     // Between two commands, what follows the first comes before what precedes the second.
     let cause = Cause { priority: is_after.into(), ..span.cause(context) };
-    let replacement = span.document.replacement(&added);
+    let replacement = span.document.replacement(&added, &span.offsets);
     span.document.state().draft.edit(at..at, replacement, cause);
 }
 

@@ -12,8 +12,8 @@ use crate::api::ScriptResult;
 use crate::api::convert::{PathHandle, from_text, to_path};
 use crate::io::diagnostic::{Diagnostic, Place, Severity};
 use crate::io::input;
-use crate::primitives::lexer::Syntax;
-use crate::primitives::rewrite::{self, Cause, Draft, Finding, Origin, Replacement};
+use crate::primitives::lexer::{Syntax, is_utf16};
+use crate::primitives::rewrite::{self, Cause, Draft, Finding, Origin, Quotes, Replacement};
 use crate::primitives::source::{Source, Tokens};
 
 /// A lexed file and what is pending on it.
@@ -29,8 +29,8 @@ pub struct State {
     pub draft: Draft,
     /// The rule whose callback is running.
     pub running: Option<Cause>,
-    /// The spans that have been put into strings since the last edit.
-    pub quoted: Vec<Range<usize>>,
+    /// The spans that have been read, and may be in a replacement.
+    pub quotes: Quotes,
 }
 
 impl Document {
@@ -45,7 +45,7 @@ impl Document {
         let refuse =
             |code, message: String| Diagnostic::error(code, message).at(Place::file(&path));
         // Lexed as bytes, such a file would match no rule and seem to need no change.
-        if text.starts_with(b"\xFF\xFE") || text.starts_with(b"\xFE\xFF") {
+        if is_utf16(&text) {
             return Err(
                 refuse("encoding", "this file is UTF-16".into()).with_help("save it as UTF-8")
             );
@@ -69,9 +69,9 @@ impl Document {
         Diagnostic::error("rewrite-limit", error).at(place)
     }
 
-    /// A script's string as a replacement, which quotes the spans that went into it.
-    pub fn replacement(&self, text: &str) -> Replacement {
-        Replacement::quoting(text, &self.source, std::mem::take(&mut self.state().quoted))
+    /// A script's string as the replacement of `offsets`, which quotes the spans that went into it.
+    pub fn replacement(&self, text: &str, offsets: &Range<usize>) -> Replacement {
+        self.state().quotes.replacement(&self.source, text, offsets, None)
     }
 
     /// A finding at one place.
@@ -159,8 +159,16 @@ impl Span {
 
     /// The text, for a string that may become a replacement.
     pub fn quote(&self) -> ImmutableString {
-        self.document.state().quoted.push(self.offsets.clone());
-        from_text(self.bytes())
+        let mark = self.document.state().quotes.read(self.offsets.clone(), true);
+        marked(self.bytes(), mark)
+    }
+
+    /// The spelling, which a running rule may put into its replacement too.
+    pub fn text(&self) -> ImmutableString {
+        let mut state = self.document.state();
+        let is_running = state.running.is_some();
+        let mark = is_running.then(|| state.quotes.read(self.offsets.clone(), false));
+        marked(&self.spelling(), mark.flatten())
     }
 
     /// The running rule or, outside one, the script's own line.
@@ -173,8 +181,11 @@ impl Span {
     }
 
     pub fn edit(&self, context: &NativeCallContext, offsets: Range<usize>, text: &str) {
-        let (replacement, cause) = (self.document.replacement(text), self.cause(context));
-        self.document.state().draft.edit(offsets, replacement, cause);
+        let cause = self.cause(context);
+        let State { draft, quotes, .. } = &mut *self.document.state();
+        let index = Some(draft.next_edit());
+        let replacement = quotes.replacement(&self.document.source, text, &offsets, index);
+        draft.edit(offsets, replacement, cause);
     }
 
     pub fn add_finding(&self, finding: Finding) {
@@ -182,6 +193,10 @@ impl Span {
         let anchor = state.running.as_ref().map_or(&self.offsets, |cause| &cause.anchor).clone();
         state.draft.find(finding, self.offsets.clone(), anchor);
     }
+}
+
+fn marked(text: &[u8], mark: Option<char>) -> ImmutableString {
+    mark.map_or_else(|| from_text(text), |mark| format!("{}{mark}", from_text(text)).into())
 }
 
 /// The place of the script's call, as the origin of a rule called `name`.

@@ -22,11 +22,11 @@ pub mod module {
     /// The original text. A single token comes without any line splice that interrupts it.
     #[rhai_fn(get = "text", pure)]
     pub fn text(span: &mut Span) -> ImmutableString {
-        from_text(&span.spelling())
+        span.text()
     }
 
     /// The original text. When a replacement is built from it, as in `wrap(${span})`, the edits
-    /// inside the span still take effect there. With `span.text` they do not.
+    /// inside the span still take effect there. In a rule's closure, that holds for `span.text` too.
     #[rhai_fn(name = "to_string", name = "to_debug", global, pure, volatile)]
     pub fn to_string(span: &mut Span) -> ImmutableString {
         span.quote()

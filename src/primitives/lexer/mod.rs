@@ -161,6 +161,13 @@ pub fn is_word_byte(byte: u8) -> bool {
     WORD_BYTES[usize::from(byte)]
 }
 
+/// Whether `text`, or a part of it, is UTF-16: it has that mark, or letters with a NUL byte between.
+/// Compilers skip a stray NUL, so one alone does not count.
+pub fn is_utf16(text: &[u8]) -> bool {
+    let is_wide = |at| matches!(text[at..], [0, b' '..=b'~', 0, b'\t'..=b'~', ..]);
+    matches!(text, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) || memchr::memchr_iter(0, text).any(is_wide)
+}
+
 /// How tightly a binary operator of C binds, from 1. `None` for any other token, assignments included.
 pub fn precedence(operator: &[u8]) -> Option<u8> {
     Some(match operator {

@@ -96,6 +96,16 @@ impl Draft {
         self.edits.push(Edit { offsets, replacement, cause });
     }
 
+    /// The index that the next edit will have.
+    pub fn next_edit(&self) -> usize {
+        self.edits.len()
+    }
+
+    /// Gives the edit at `index` another replacement.
+    pub fn amend(&mut self, index: usize, replacement: Replacement) {
+        self.edits[index].replacement = replacement;
+    }
+
     /// Removes `offsets`, and their line too if nothing else is on it.
     pub fn remove(&mut self, source: &Source, offsets: Range<usize>, cause: Cause) {
         let text = source.text();

@@ -21,6 +21,13 @@ pub(super) struct Entry {
     previous: u32,
 }
 
+impl Entry {
+    /// For a rule that is not in the index.
+    pub fn of_rule(rule: u32) -> Self {
+        Self { rule, start: 0, end: 0, previous: 0 }
+    }
+}
+
 /// A multimap whose keys stay in the rules' own text, so that a large table costs no copying.
 #[derive(Debug)]
 pub(super) struct Index {

@@ -8,6 +8,7 @@ use crate::primitives::source::{ASSIGNMENT, Binding, POSTFIX, Source, Tokens};
 /// Steps that matching may take for each token of a file. Real patterns need a handful, but one
 /// with several `...` holes can need a power of the argument count.
 const STEPS_PER_TOKEN: usize = 200;
+const STEPS_PER_ELEMENT: usize = 16;
 const MIN_STEPS: usize = 10_000_000;
 
 /// Where a pattern matched.
@@ -38,6 +39,8 @@ impl<'a> Matcher<'a> {
 
     /// The match of `pattern` whose first literal is the token at `anchor`.
     pub fn at(&mut self, pattern: &'a Pattern, anchor: usize) -> Result<Option<Match>, Error> {
+        // The budget is against ambiguity, so each pattern brings enough for one plain attempt.
+        self.steps_left += STEPS_PER_ELEMENT * pattern.elements.len();
         self.floors = &pattern.floors;
         self.captures.clear();
         self.captures.resize(pattern.names().len(), None);
@@ -61,6 +64,7 @@ impl<'a> Matcher<'a> {
         pattern.binding.is_some_and(|own| {
             self.source.loses_first_operand(tokens, own)
                 || self.source.loses_last_operand(tokens, own)
+                || pattern.compares && self.source.cuts_template(tokens)
         })
     }
 

@@ -3,12 +3,15 @@
 //! [`Rules`] are applied to a [`Source`](super::source::Source) in one pass, which fills a
 //! [`Draft`] with edits. Every rule sees the original tokens, so none sees another's output.
 
+mod crowd;
 mod draft;
 mod index;
 mod matcher;
 mod name_table;
 mod pass;
 mod pattern;
+mod quotes;
+mod regroup;
 mod render;
 mod replacement;
 mod rules;
@@ -23,6 +26,7 @@ pub use matcher::Match;
 pub use name_table::NameTable;
 pub use pass::{Event, Handler};
 pub use pattern::Pattern;
+pub use quotes::{Doubt, Quotes};
 pub use render::{MAX_NESTING, Rendered};
 pub use replacement::{Replacement, Template};
 pub use rules::{Action, Rule, Rules, Trigger};

@@ -5,6 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use bstr::ByteSlice;
+
 use super::index::Entry;
 use super::matcher::Matcher;
 use super::render::MAX_NESTING;
@@ -17,13 +19,13 @@ use crate::primitives::source::Source;
 const UNUSUAL_NESTING: usize = 16;
 
 /// What a callback is called about.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Event<'a> {
     /// A pattern matched.
     Match(&'a Arc<Pattern>, Match),
     /// A name or a header is the key of the row at this offset of a table.
     Row(&'a NameTable, usize),
-    /// A header has the rule's path, or a word fits its wildcard.
+    /// A header has the rule's path, a word fits its wildcard, or a string holds its text.
     Text,
     /// A word in a string is a name with this new spelling, which is empty if it has none.
     QuotedName(&'a [u8]),
@@ -134,8 +136,25 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
     }
 
     fn token(&mut self, at: usize) -> Result<(), H::Error> {
+        let listed = self.rules.index.get(&self.source.spelling(at));
+        let crowd = self.rules.crowd.candidates(self.source, at);
+        if crowd.is_empty() {
+            return self.try_each(listed, at);
+        }
+        let mut entries: Vec<_> = listed.chain(crowd.into_iter().map(Entry::of_rule)).collect();
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.rule));
+        entries.dedup_by_key(|entry| entry.rule);
+        self.try_each(entries.into_iter(), at)
+    }
+
+    /// Tries rules at the token `at`, until one settles it.
+    fn try_each(
+        &mut self,
+        entries: impl Iterator<Item = Entry>,
+        at: usize,
+    ) -> Result<(), H::Error> {
         let anchor = self.source.tokens()[at].range();
-        for entry in self.rules.index.get(&self.source.spelling(at)) {
+        for entry in entries {
             let is_partial = self.source.is_partial_word(at);
             let (offsets, event) = match self.trigger(entry) {
                 Some(Trigger::Pattern(pattern)) if pattern.is_one_token() && is_partial => continue,
@@ -242,6 +261,16 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
 
     fn string(&mut self, literal: Range<usize>) -> Result<(), H::Error> {
         let text = &self.source.text()[..literal.end];
+        for &rule in self.rules.in_strings.iter().rev() {
+            let slot = &self.rules.slots[rule];
+            if let Trigger::StringWith(parts) = &slot.rule.trigger
+                && parts.iter().any(|part| text[literal.start..].contains_str(part))
+                && self.applies(slot)
+                && self.fire(rule, Event::Text, literal.clone(), literal.clone())?
+            {
+                return Ok(());
+            }
+        }
         let mut at = literal.start;
         while at < text.len() {
             let word = at..at + text[at..].iter().take_while(|&&byte| is_word_byte(byte)).count();
@@ -256,7 +285,8 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
                 continue;
             };
             for &rule in rules.in_strings.iter().rev() {
-                if self.applies(&rules.slots[rule])
+                if matches!(rules.slots[rule].rule.trigger, Trigger::QuotedName)
+                    && self.applies(&rules.slots[rule])
                     && self.fire(rule, Event::QuotedName(renamed), word.clone(), word.clone())?
                 {
                     break;

@@ -27,6 +27,8 @@ pub struct Pattern {
     pub(super) elements: Vec<Element>,
     /// How tightly the loosest operator outside brackets binds, if there is one.
     pub(super) binding: Option<Binding>,
+    /// Whether it has a `<` or a `>` that can only be an operator, since it lacks the other.
+    pub(super) compares: bool,
     /// For each hole, the loosest operator that it can hold and still be its neighbours' operand.
     pub(super) floors: Vec<Binding>,
     names: Vec<String>,
@@ -48,6 +50,7 @@ impl Pattern {
             syntax,
             leading: None,
             binding: loosest_operator(&source),
+            compares: has_lone_angle(&source),
             floors: Vec::new(),
             elements: Vec::new(),
             names: Vec::new(),
@@ -144,6 +147,11 @@ impl Pattern {
             .filter(|lower| lower != self.anchor())
     }
 
+    /// Whether the tokens after the first can tell the pattern from others, by their exact spelling.
+    pub(super) fn is_phrase(&self) -> bool {
+        self.syntax == Syntax::C && self.elements.len() > 1 && self.anchor() != b","
+    }
+
     /// Whether the pattern is one token and nothing else.
     pub(super) fn is_one_token(&self) -> bool {
         self.leading.is_none() && self.elements.len() == 1
@@ -154,6 +162,11 @@ impl Pattern {
 fn loosest_operator(pattern: &Source) -> Option<Binding> {
     let outside = std::iter::successors(pattern.unit_end(0), |&at| pattern.unit_end(at));
     outside.filter_map(|at| operator(pattern, at)).min()
+}
+
+fn has_lone_angle(pattern: &Source) -> bool {
+    let find = |byte| (0..pattern.tokens().len()).find(|&at| pattern.is_punct(at, byte));
+    find(b'<').xor(find(b'>')).is_some_and(|at| operator(pattern, at).is_some())
 }
 
 /// The loosest operator that the hole at `at` can hold.

@@ -9,11 +9,12 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use super::regroup::{Unit, regroup};
 use super::replacement::Part;
 use super::seam::Seam;
 use super::{Draft, Edit, Error};
-use crate::primitives::lexer::Syntax;
-use crate::primitives::source::Source;
+use crate::primitives::lexer::{Kind, Lexer, Syntax};
+use crate::primitives::source::{Source, Tokens};
 
 /// How deeply matches and edits may nest. Clang allows brackets no deeper.
 pub const MAX_NESTING: usize = 256;
@@ -32,7 +33,8 @@ pub struct Rendered<'a> {
 }
 
 impl Draft {
-    /// Makes the edits. Added lines end as the source's do, and no comment is lost.
+    /// Makes the edits. Added lines end as the source's do, no comment is lost, and an expression
+    /// gets brackets where its new neighbours would split it.
     pub fn render<'a>(&'a self, source: &Source) -> Result<Rendered<'a>, Error> {
         let edits = nested(self.edits(source).collect());
         let size = source.text().len();
@@ -42,9 +44,12 @@ impl Draft {
             newline: source.newline(),
             room: MIN_ROOM + MAX_GROWTH * size,
             seam: Seam::None,
+            units: Vec::new(),
+            open_unit: None,
             done,
         };
         renderer.range(0..size, &edits, 0)?;
+        regroup(source, &renderer.units, &mut renderer.done);
         Ok(renderer.done)
     }
 }
@@ -75,12 +80,25 @@ fn nested(mut edits: Vec<&Edit>) -> Vec<&Edit> {
     survivors.into_iter().flatten().collect()
 }
 
+/// Whether an edit's `result` ends in a comment of its own, which would hide the rest of the line.
+fn ends_in_line_comment(edit: &Edit, result: &[u8]) -> bool {
+    let has_slashes = |part: &Part| matches!(part, Part::Text(text) if text.contains_str("//"));
+    edit.replacement.0.iter().any(has_slashes)
+        && Lexer::new(result)
+            .ok()
+            .and_then(Iterator::last)
+            .is_some_and(|last| last.kind == Kind::Comment && last.text(result).starts_with(b"//"))
+}
+
 struct Renderer<'a, 's> {
     source: &'s Source,
     newline: &'static [u8],
     room: usize,
     /// What the next piece of text must be kept apart from.
     seam: Seam,
+    units: Vec<Unit>,
+    /// The index of the innermost unit that is being written.
+    open_unit: Option<usize>,
     done: Rendered<'a>,
 }
 
@@ -116,14 +134,13 @@ impl<'a> Renderer<'a, '_> {
         if depth > MAX_NESTING {
             return Err(Error::TooDeep(edit.offsets.clone()));
         }
-        if self.done.text.len() + self.done.edits.len() * size_of::<Edit>() > self.room {
+        let records = self.done.edits.len().max(self.units.len());
+        if self.done.text.len() + records * size_of::<Edit>() > self.room {
             return Err(Error::TooLong(edit.offsets.clone()));
         }
         // Insertions, and edits within a string or a comment, are exactly what their author wrote.
-        let tokens = self.source.tokens_in(edit.offsets.clone());
-        let is_code = self.source.syntax() == Syntax::C
-            && !tokens.is_empty()
-            && self.source.offsets(tokens) == edit.offsets;
+        let code = self.code(&edit.offsets);
+        let is_code = code.is_some();
         let (outside, inside) =
             if is_code { (Seam::Tokens, Seam::Operators) } else { Default::default() };
 
@@ -131,6 +148,7 @@ impl<'a> Renderer<'a, '_> {
         self.rescue_comments(edit);
         let (index, start) = (self.done.edits.len(), self.done.text.len());
         self.done.edits.push((edit, start..start));
+        let unit = code.map(|tokens| self.start_unit(tokens, false));
         for part in &edit.replacement.0 {
             match part {
                 Part::Original(offsets) => self.quote(offsets.clone(), inner, depth)?,
@@ -143,7 +161,32 @@ impl<'a> Renderer<'a, '_> {
         }
         self.seam = self.seam.max(outside);
         self.done.edits[index].1.end = self.done.text.len();
+        self.end_unit(unit);
+        if is_code && ends_in_line_comment(edit, &self.done.text[start..]) {
+            self.seam = Seam::Lines;
+        }
         Ok(())
+    }
+
+    /// The tokens at `offsets`, if those are whole tokens of C.
+    fn code(&self, offsets: &Range<usize>) -> Option<Tokens> {
+        let tokens = self.source.tokens_in(offsets.clone());
+        let is_whole = !tokens.is_empty() && self.source.offsets(tokens.clone()) == *offsets;
+        (is_whole && self.source.syntax() == Syntax::C).then_some(tokens)
+    }
+
+    fn start_unit(&mut self, original: Tokens, is_quoted: bool) -> usize {
+        let (index, start) = (self.units.len(), self.done.text.len());
+        let parent = self.open_unit.replace(index);
+        self.units.push(Unit { original, result: start..start, parent, is_quoted });
+        index
+    }
+
+    fn end_unit(&mut self, index: Option<usize>) {
+        if let Some(unit) = index.map(|index| &mut self.units[index]) {
+            unit.result.end = self.done.text.len();
+            self.open_unit = unit.parent;
+        }
     }
 
     /// As [`Self::range`], and a directive at either end keeps its line to itself.
@@ -162,7 +205,9 @@ impl<'a> Renderer<'a, '_> {
         if directive(tokens.clone().next()).is_some() {
             self.seam = Seam::Lines;
         }
+        let unit = self.code(&offsets).map(|tokens| self.start_unit(tokens, true));
         self.range(offsets, edits, depth)?;
+        self.end_unit(unit);
         if ends_one {
             self.seam = Seam::Lines;
         }

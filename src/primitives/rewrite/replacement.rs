@@ -1,13 +1,10 @@
 //! What an edit puts in place of the text that it covers.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bytes::Bytes;
-use memchr::memmem;
 
 use super::{Error, Match, Pattern};
-use crate::primitives::lexer::is_word_byte;
 use crate::primitives::source::Source;
 
 /// A piece of a [`Replacement`].
@@ -28,41 +25,25 @@ impl Replacement {
         Self(vec![Part::Text(text.into())])
     }
 
-    /// `text`, in which each appearance of what `source` has at one of the `quoted` offsets stands
-    /// for that original. This is how a script's plain string keeps the edits and the exact bytes
-    /// of the spans that went into it.
-    pub fn quoting(text: &str, source: &Source, mut quoted: Vec<Range<usize>>) -> Self {
-        let text = text.as_bytes();
-        // A slice would keep the quoted text alive too, once for each level of nested matches.
-        let piece = |range| Part::Text(Bytes::copy_from_slice(&text[range]));
-        let splits_word = |at: usize| {
-            at > 0 && text.get(at).is_some_and(|&b| is_word_byte(b) && is_word_byte(text[at - 1]))
-        };
-        let mut claims: BTreeMap<usize, (usize, Range<usize>)> = BTreeMap::new();
-        // A span's text may also occur inside that of a longer one.
-        quoted.sort_by_key(|range| std::cmp::Reverse(range.len()));
-        for original in quoted.into_iter().filter(|range| !range.is_empty()) {
-            let shown = String::from_utf8_lossy(&source.text()[original.clone()]);
-            let is_free = |&start: &usize| {
-                let end = start + shown.len();
-                let before = claims.range(..end).next_back();
-                before.is_none_or(|(_, claim)| claim.0 <= start)
-                    && !splits_word(start)
-                    && !splits_word(end)
-            };
-            let starts: Vec<_> =
-                memmem::find_iter(text, shown.as_bytes()).filter(is_free).collect();
-            claims.extend(
-                starts.into_iter().map(|start| (start, (start + shown.len(), original.clone()))),
-            );
+    /// Each text, and then the original at its offsets. Empty offsets take one comma away with them.
+    pub(super) fn join(pieces: impl Iterator<Item = (Bytes, Option<Range<usize>>)>) -> Self {
+        let mut parts = Vec::with_capacity(2 * pieces.size_hint().0);
+        let mut owes_comma = false;
+        for (text, original) in pieces {
+            let mut kept = &text[..];
+            if std::mem::take(&mut owes_comma)
+                && let Some(rest) = kept.trim_ascii_start().strip_prefix(b",")
+            {
+                kept = rest.trim_ascii_start();
+            }
+            if original.as_ref().is_some_and(Range::is_empty) {
+                let without_comma = kept.trim_ascii_end().strip_suffix(b",");
+                owes_comma = without_comma.is_none();
+                kept = without_comma.unwrap_or(kept);
+            }
+            parts.push(Part::Text(text.slice_ref(kept)));
+            parts.extend(original.map(Part::Original));
         }
-        let mut parts = Vec::new();
-        let mut at = 0;
-        for (start, (end, original)) in claims {
-            parts.extend([piece(at..start), Part::Original(original)]);
-            at = end;
-        }
-        parts.push(piece(at..text.len()));
         Self(parts)
     }
 }
@@ -109,26 +90,10 @@ impl Template {
         self.holes.is_empty().then_some(&self.tail)
     }
 
-    /// The replacement for one match. A hole that matched nothing takes one comma away with it.
+    /// The replacement for one match.
     pub(super) fn fill(&self, source: &Source, found: &Match) -> Replacement {
-        let mut parts = Vec::with_capacity(2 * self.holes.len() + 1);
-        let mut owes_comma = false;
-        let holes = self.holes.iter().map(|(text, hole)| (text, Some(&found.captures[*hole])));
-        for (text, capture) in holes.chain([(&self.tail, None)]) {
-            let mut kept = &text[..];
-            if std::mem::take(&mut owes_comma)
-                && let Some(rest) = kept.trim_ascii_start().strip_prefix(b",")
-            {
-                kept = rest.trim_ascii_start();
-            }
-            if capture.is_some_and(|tokens| tokens.is_empty()) {
-                let without_comma = kept.trim_ascii_end().strip_suffix(b",");
-                owes_comma = without_comma.is_none();
-                kept = without_comma.unwrap_or(kept);
-            }
-            parts.push(Part::Text(text.slice_ref(kept)));
-            parts.extend(capture.map(|tokens| Part::Original(source.offsets(tokens.clone()))));
-        }
-        Replacement(parts)
+        let capture = |hole: usize| Some(source.offsets(found.captures[hole].clone()));
+        let holes = self.holes.iter().map(|(text, hole)| (text.clone(), capture(*hole)));
+        Replacement::join(holes.chain([(self.tail.clone(), None)]))
     }
 }

@@ -7,8 +7,12 @@ use bytes::Bytes;
 use foldhash::HashSet;
 use globset::GlobSet;
 
+use super::crowd::Crowd;
 use super::index::{Entry, Index, Operators};
 use super::{NameTable, Origin, Pattern, Template};
+
+/// With more rules than this for one token, trying each in turn is too slow.
+const CROWD_SIZE: usize = 16;
 
 /// What sets a rule off.
 #[derive(Debug)]
@@ -24,6 +28,8 @@ pub enum Trigger {
     Headers(NameTable),
     /// A word in a string literal that another rule renames, or that a table lists.
     QuotedName,
+    /// A string literal that holds one of these.
+    StringWith(Vec<String>),
     /// A CMake word that starts and ends with these, and that no other rule starts with.
     Wildcard(String, String),
     /// The end of a pass that left a mark with one of these labels or, if there are none, anything.
@@ -77,7 +83,9 @@ pub(super) struct Slot<C> {
 pub struct Rules<C> {
     pub(super) slots: Vec<Slot<C>>,
     pub(super) index: Index,
-    /// The rules whose trigger is [`Trigger::QuotedName`].
+    /// The patterns that came when the index had [`CROWD_SIZE`] rules for their first token.
+    pub(super) crowd: Crowd,
+    /// The rules whose trigger is [`Trigger::QuotedName`] or [`Trigger::StringWith`].
     pub(super) in_strings: Vec<usize>,
     /// The rules whose trigger is [`Trigger::Wildcard`].
     pub(super) wildcards: Vec<usize>,
@@ -89,9 +97,9 @@ pub struct Rules<C> {
 
 impl<C> Default for Rules<C> {
     fn default() -> Self {
-        let (slots, index, in_strings, wildcards, finishers, operators, disabled) =
+        let (slots, index, crowd, in_strings, wildcards, finishers, operators, disabled) =
             Default::default();
-        Self { slots, index, in_strings, wildcards, finishers, operators, disabled }
+        Self { slots, index, crowd, in_strings, wildcards, finishers, operators, disabled }
     }
 }
 
@@ -101,9 +109,15 @@ impl<C> Rules<C> {
         if let Trigger::Pattern(pattern) = &rule.trigger {
             self.operators.add(pattern);
         }
+        let is_crowded = matches!(&rule.trigger, Trigger::Pattern(pattern)
+            if pattern.is_phrase() && self.index.get(pattern.anchor()).nth(CROWD_SIZE - 1).is_some());
         let mut add_one =
             |key: &[u8]| self.index.add(Bytes::copy_from_slice(key), std::iter::once(0..key.len()));
         match &rule.trigger {
+            Trigger::Pattern(pattern) if is_crowded => {
+                add_one(&[]);
+                self.crowd.add(pattern, self.slots.len() as u32);
+            }
             Trigger::Pattern(pattern) => match pattern.command_anchor() {
                 Some(command) => {
                     let (length, both) = (command.len(), [pattern.anchor(), &command].concat());
@@ -112,7 +126,7 @@ impl<C> Rules<C> {
                 None => add_one(pattern.anchor()),
             },
             Trigger::Header(path) => add_one(path.as_bytes()),
-            Trigger::QuotedName => {
+            Trigger::QuotedName | Trigger::StringWith(_) => {
                 add_one(&[]);
                 self.in_strings.push(self.slots.len());
             }

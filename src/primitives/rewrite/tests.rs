@@ -8,6 +8,8 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::primitives::source::Source;
 
+mod grouping;
+
 fn rules(pairs: &[(&str, &str)]) -> Result<Rules<Infallible>, Error> {
     let mut rules = Rules::default();
     for (pattern, template) in pairs {
@@ -105,6 +107,12 @@ fn a_pattern_with_operators_matches_only_a_whole_expression() {
             "x > 0 ? a : b; c ? a : pick(d, e, f);",
         ),
         (("$a >> $b", "shift($a, $b)"), "x < y >> 1; x + y >> 1;", "x < shift(y, 1); x + y >> 1;"),
+        (
+            ("$a < $b", "lt($a, $b)"),
+            "v<int> a; f<T, 2>(x); i < g<T>(1);",
+            "v<int> a; f<T, 2>(x); lt(i, g<T>(1));",
+        ),
+        (("$a > $b", "gt($a, $b)"), "v<int> a; f<T>(x); n > 1;", "v<int> a; f<T>(x); gt(n, 1);"),
         (("Old *", "New"), "ns::Old *(*f)();", "ns::New(*f)();"),
     ];
     for (rule, before, after) in cases {
@@ -173,10 +181,33 @@ fn a_table_renames_by_its_first_filled_column() {
 #[test]
 fn quoted_text_stands_for_the_original_only_as_whole_words() {
     let (source, mut draft) = (source("a"), Draft::default());
-    let outer = Replacement::quoting("wrap(a)", &source, std::iter::once(0..1).collect());
+    let mut quotes = Quotes::default();
+    quotes.read(0..1, true);
+    let outer = quotes.replacement(&source, "wrap(a)", &(0..1), None);
     draft.edit(0..1, outer, Cause { priority: 1, ..Cause::default() });
     draft.edit(0..1, Replacement::text("b"), Cause::default());
     assert_eq!(draft.render(&source).unwrap().text, b"wrap(b)");
+}
+
+#[test]
+fn a_comment_at_the_end_of_a_replacement_hides_no_code() {
+    assert_eq!(
+        rewrite(&[("f();", "g(); // was f")], "f(); h();\nf();\n"),
+        "g(); // was f\n h();\ng(); // was f\n"
+    );
+}
+
+#[test]
+fn thousands_of_rules_may_share_their_first_token() {
+    let shapes = [("at::n#", "a#"), ("at($x, n#)", "b#($x)"), ("at(n#, $x...)", "c#($x)")];
+    let mut pairs: Vec<_> = (0..2000)
+        .flat_map(|n| shapes.map(|(old, new)| [old, new].map(|it| it.replace('#', &n.to_string()))))
+        .collect();
+    pairs.push(["at::n1".into(), "later".into()]);
+    let pairs: Vec<_> = pairs.iter().map(|[old, new]| (&**old, &**new)).collect();
+    let line = "at::Tensor at::n0 at::n1 at::n1999 at(f(1), n1500) at(n700) at(1, 2)\n";
+    let expected = "at::Tensor a0 later a1999 b1500(f(1)) c700() at(1, 2)\n";
+    assert!(rewrite(&pairs, &line.repeat(2000)) == expected.repeat(2000));
 }
 
 #[test]
@@ -202,45 +233,8 @@ fn runaway_rewrites_are_refused() {
     assert!(matches!(run("f($a..., $b..., $c..., y)", "", &wide), Err(Error::TooAmbiguous(_))));
 }
 
-/// The value of an expression of single digits, by the grammar of C.
-fn value(tokens: &mut std::iter::Peekable<impl Iterator<Item = char>>, level: usize) -> i64 {
-    const LEVELS: [&str; 5] = ["|", "&", "<", "+-", "*"];
-    let Some(operators) = LEVELS.get(level) else {
-        return match tokens.next().unwrap() {
-            '(' => (value(tokens, 0), tokens.next()).0,
-            '~' => !value(tokens, level),
-            digit => i64::from(digit as u8 - b'0'),
-        };
-    };
-    let mut left = value(tokens, level + 1);
-    while let Some(operator) = tokens.next_if(|&next| operators.contains(next)) {
-        let right = value(tokens, level + 1);
-        left = match operator {
-            '|' => left | right,
-            '&' => left & right,
-            '<' => i64::from(left < right),
-            '+' => left + right,
-            '-' => left - right,
-            _ => left * right,
-        };
-    }
-    left
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), cases: 1000, ..Default::default() })]
-
-    #[test]
-    fn bracketing_a_match_and_its_holes_keeps_the_value(text in "(~?[1-9] [-+*&|<] ){2,7}~?[1-9]") {
-        let evaluate = |text: &str| value(&mut text.chars().filter(|&c| c != ' ').peekable(), 0);
-        for pattern in ["$a * $b + $c", "$a - $b", "$a & $b < $c", "2 + $a", "$a | $b * 3", "$a < $b - $c"] {
-            let bracketed = ["$a", "$b", "$c"]
-                .iter()
-                .fold(format!("({pattern})"), |text, hole| text.replace(hole, &format!("({hole})")));
-            let rewritten = rewrite(&[(pattern, &bracketed)], &text);
-            prop_assert_eq!(evaluate(&rewritten), evaluate(&text), "{}", rewritten);
-        }
-    }
 
     #[test]
     fn rules_that_repeat_their_match_keep_every_token(

@@ -6,7 +6,7 @@ use super::{Kind, Source, Syntax, Tokens};
 const MAX_TEMPLATE_LENGTH: usize = 512;
 
 /// Words that can stand before an operand or a parenthesis without being part of it.
-const STATEMENT_WORDS: [&[u8]; 10] = [
+pub(super) const STATEMENT_WORDS: [&[u8]; 10] = [
     b"if",
     b"else",
     b"for",
@@ -20,7 +20,7 @@ const STATEMENT_WORDS: [&[u8]; 10] = [
 ];
 
 /// Words that start a type, and so cannot follow a comparison.
-const TYPE_WORDS: [&[u8]; 12] = [
+pub(super) const TYPE_WORDS: [&[u8]; 12] = [
     b"bool",
     b"char",
     b"const",
@@ -78,7 +78,7 @@ impl Source {
         None
     }
 
-    fn opens_template(&self, at: usize) -> bool {
+    pub(super) fn opens_template(&self, at: usize) -> bool {
         self.is_punct(at, b'<') && at > 0 && self.tokens[at - 1].kind == Kind::Identifier
     }
 

@@ -6,6 +6,7 @@ mod branches;
 mod cmake;
 mod condition;
 mod expressions;
+mod grouping;
 mod operators;
 mod search;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use branches::Branch;
 use branches::Branches;
 pub use cmake::CmakeFault;
 pub use condition::Assumptions;
+pub use grouping::Grip;
 pub use operators::{ASSIGNMENT, Binding, POSTFIX, PREFIX};
 
 /// A run of tokens, by index.

@@ -64,18 +64,18 @@ impl Source {
         matches!(&*self.spelling(at), b"-" | b"+" | b"!" | b"~" | b"*" | b"&" | b"++" | b"--")
     }
 
-    fn follows_operand(&self, at: usize) -> bool {
+    pub(super) fn follows_operand(&self, at: usize) -> bool {
         let is_step = at > 0 && matches!(&*self.spelling(at - 1), b"++" | b"--");
         let end = at - usize::from(is_step);
         end > 0 && end > self.code_start(end - 1) && self.piece_start(end).is_some()
     }
 
     /// Whether the token at `at` is the second of the two that `>>` and `>>=` are lexed as.
-    fn continues_shift(&self, at: usize) -> bool {
+    pub(super) fn continues_shift(&self, at: usize) -> bool {
         self.is_joined(at) && self.is_punct(at - 1, b'>') && self.tokens[at].first == b'>'
     }
 
-    fn is_template_bracket(&self, at: usize) -> bool {
+    pub(super) fn is_template_bracket(&self, at: usize) -> bool {
         let open = if self.is_punct(at, b'>') { self.template_start(at) } else { Some(at) };
         let end = open.and_then(|open| self.template_end(open, usize::MAX));
         end.is_some_and(|end| open == Some(at) || end == at + 1)

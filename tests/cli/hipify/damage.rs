@@ -122,6 +122,15 @@ fn the_ends_of_lines_change_neither_the_result_nor_the_findings() {
 }
 
 #[test]
+fn utf_16_without_a_mark_fails_a_check() {
+    let sandbox = Sandbox::new();
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        sandbox.write("a.cu", "cudaFree(0);".encode_utf16().flat_map(order).collect::<Vec<_>>());
+        sandbox.rhoc(&["hipify", "a.cu", "--check"]).exits(2).says("UTF-16");
+    }
+}
+
+#[test]
 fn calls_nested_past_the_limit_are_refused() {
     let nested =
         |depth| format!("{}x{};", "cudaMemcpyToSymbol(".repeat(depth), ", y)".repeat(depth));

@@ -52,6 +52,19 @@ fn roc_chooses_the_roc_libraries_and_cudnn_always_goes_to_miopen() {
 }
 
 #[test]
+fn a_string_that_names_a_library_of_nvidias_gets_a_finding() {
+    let names = r"libcuda.so.1 /usr/lib/libcudart.so.%d libcublasLt.so libnvrtc.so.12 libnvidia-ml.so.1
+                  libnccl.so nvcuda.dll NVCUDA.DLL nvcuda cudart64_110.dll bin\\nvrtc64_120_0.dll";
+    for name in names.split_whitespace() {
+        assert_eq!(codes(&format!("const char *name = \"{name}\";")), "dynamic-library", "{name}");
+    }
+    for other in ["libcurl.so", "libcuda_utils.so", "mycuda.dll", "no libcuda.so here", "uint64_t"]
+    {
+        assert_eq!(codes(&format!("const char *name = \"{other}\";")), "", "{other}");
+    }
+}
+
+#[test]
 fn whole_arguments_are_wrapped() {
     let changes = [
         TO_RUNTIME,
