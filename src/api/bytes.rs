@@ -171,16 +171,16 @@ pub mod module {
         raw::hex_dump(bytes, address as u64)
     }
 
-    /// Whether two runs hold the same bytes.
-    #[rhai_fn(name = "==", global, pure)]
-    pub fn equals(bytes: &mut Bytes, other: Bytes) -> bool {
-        *bytes == other
+    /// Whether the run holds the same bytes as another, a string or a blob.
+    #[rhai_fn(name = "==", global, pure, return_raw)]
+    pub fn equals(bytes: &mut Bytes, other: Dynamic) -> ScriptResult<bool> {
+        Ok(!other.is_unit() && *bytes == to_bytes(other)?)
     }
 
-    /// Whether two runs differ.
-    #[rhai_fn(name = "!=", global, pure)]
-    pub fn differs(bytes: &mut Bytes, other: Bytes) -> bool {
-        *bytes != other
+    /// Whether the run differs from another, a string or a blob.
+    #[rhai_fn(name = "!=", global, pure, return_raw)]
+    pub fn differs(bytes: &mut Bytes, other: Dynamic) -> ScriptResult<bool> {
+        equals(bytes, other).map(|equal| !equal)
     }
 
     /// The length and the first few bytes.

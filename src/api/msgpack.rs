@@ -147,6 +147,11 @@ impl Node {
         Self { document: self.document.clone(), offset: cursor.offset() }
     }
 
+    /// The value if it is an integer, which may lie beyond `i64`.
+    fn wide_integer(&self) -> Option<i128> {
+        if let Ok(Value::Int(value)) = self.cursor().value() { Some(value) } else { None }
+    }
+
     /// Every `step`th child of a container, from the `first`.
     fn children(&self, first: usize, step: usize) -> ScriptResult<Array> {
         let children = self.cursor().children()?.into_iter().skip(first).step_by(step);
@@ -392,6 +397,61 @@ pub mod module {
             table = table.with(name, outer.column(name)?.pick(&origins))?;
         }
         Ok(Arc::new(table))
+    }
+
+    /// Compares the value, with another on either side. Nil equals `()`.
+    #[rhai_fn(
+        name = "==",
+        name = "!=",
+        name = "<",
+        name = "<=",
+        name = ">",
+        name = ">=",
+        global,
+        pure,
+        return_raw
+    )]
+    pub fn compare(
+        context: NativeCallContext,
+        node: &mut Msgpack,
+        other: Dynamic,
+    ) -> ScriptResult<bool> {
+        let other_integer = match other.read_lock::<Node>() {
+            Some(other) => other.wide_integer(),
+            None => other.as_int().ok().map(i128::from),
+        };
+        let operands: (Dynamic, Dynamic) = match (node.wide_integer(), other_integer) {
+            // As a bit pattern, an integer beyond `i64` would be less than zero.
+            (Some(own), Some(other)) => ((own.cmp(&other) as i64).into(), 0_i64.into()),
+            (Some(own), _) if other.is_float() => ((own as f64).into(), other),
+            // Asking whether a key is there must not decode all that is under it.
+            _ if other.is_unit() && !matches!(node.cursor().value(), Ok(Value::Nil)) => {
+                (true.into(), other)
+            }
+            _ => (decode(node)?, other),
+        };
+        context.call_native_fn(context.fn_name(), operands)
+    }
+
+    /// Whether a map has this key, an array this item, or a string this part. This is also `item in node`.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn contains(
+        context: NativeCallContext,
+        node: &mut Msgpack,
+        item: Dynamic,
+    ) -> ScriptResult<bool> {
+        let whole = match node.cursor().value()? {
+            Value::Map(_) => keys(node)?.into(),
+            Value::Array(_) => items(node)?.into(),
+            _ => decode(node)?,
+        };
+        context.call_native_fn("contains", (whole, item))
+    }
+
+    /// Whether a map has the value as a key, or a string or a range holds it. This is `node in whole`.
+    #[rhai_fn(name = "contains", global, return_raw)]
+    pub fn is_in(context: NativeCallContext, whole: Dynamic, node: Msgpack) -> ScriptResult<bool> {
+        context.call_native_fn("contains", (whole, node.decoder(node.cursor()).value(0)?))
     }
 
     /// The value as JSON.

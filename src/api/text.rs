@@ -29,13 +29,23 @@ pub mod module {
     }
 
     /// Whether one of the items equals `text`. This is also `text in items`.
-    #[rhai_fn(global, pure)]
-    pub fn contains(context: NativeCallContext, items: &mut Array, text: ImmutableString) -> bool {
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn contains(
+        context: NativeCallContext,
+        items: &mut Array,
+        text: ImmutableString,
+    ) -> ScriptResult<bool> {
         // Rhai's own `contains` looks `==` up for each item, which takes a hundred times as long.
-        items.iter().any(|item| match item.as_immutable_string_ref() {
-            Ok(item) => *item == text,
-            Err(_) => context.call_native_fn("==", (item.clone(), text.clone())).unwrap_or(false),
-        })
+        for item in items.iter() {
+            let is_equal = match item.as_immutable_string_ref() {
+                Ok(item) => *item == text,
+                Err(_) => context.call_native_fn("==", (item.clone(), text.clone()))?,
+            };
+            if is_equal {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The words of the text, which white space separates.

@@ -58,3 +58,41 @@ fn yaml_becomes_script_values() {
     let script = r#"print(json::compact(yaml::parse("\uFEFFa: [1, x]\r\n2: {b: true}\r\n")));"#;
     assert_eq!(prints(script), "{\"2\":{\"b\":true},\"a\":[1,\"x\"]}\n");
 }
+
+#[test]
+fn a_msgpack_value_compares_as_its_value_from_either_side() {
+    let script = r#"
+        let values = ["a", "b", 1, 2, 1.5, true, [1, "a"], #{ k: [2] }];
+        for a in values {
+            for b in values {
+                for pair in [[msgpack::of(a), b], [a, msgpack::of(b)], [msgpack::of(a), msgpack::of(b)]] {
+                    let x = pair[0];
+                    let y = pair[1];
+                    let is_right = (x == y) == (a == b) && (x != y) == (a != b) && (x in [y]) == (a == b);
+                    if type_of(a) !in ["array", "map"] {
+                        is_right &= [x < y, x <= y, x > y, x >= y] == [a < b, a <= b, a > b, a >= b];
+                    }
+                    if !is_right { print(`wrong for ${a} and ${b}`); }
+                }
+            }
+        }
+        let node = msgpack::of(#{ name: "abc", sizes: [4, 8], nothing: () });
+        let huge = msgpack::parse(bytes::from_hex("cf ff ff ff ff ff ff ff ff"));
+        print(["name" in node, "x" in node, 8 in node.sizes, "bc" in node.name, node.nothing == (), node == ()]);
+        print([huge > 0, huge == -1, 0.5 < huge, node.name in #{ abc: 1 }, node.sizes[0] in 5..9]);"#;
+    assert_eq!(
+        prints(script),
+        "[true, false, true, true, true, false]\n[true, false, true, true, false]\n"
+    );
+}
+
+#[test]
+fn a_handle_compares_rightly_or_not_at_all() {
+    let right = r#"print(["a" == fs::path("a"), "a" != bytes::of("a"), () == text::regex("a")])"#;
+    assert_eq!(prints(right), "[true, false, false]\n");
+    let wrong =
+        [r#"text::regex("a") == "a""#, "1 < table::of([], [])", r#""a" in [warning("a", "a")]"#];
+    for comparison in wrong {
+        Sandbox::new().script(&format!("print({comparison})"), &[]).exits(2).says("cannot compare");
+    }
+}

@@ -1,5 +1,7 @@
 //! The interpreter's settings.
 
+mod comparison;
+
 use std::sync::Arc;
 
 use rhai::packages::{Package, StandardPackage};
@@ -103,6 +105,7 @@ pub fn native_modules() -> impl Iterator<Item = Native> {
 /// into one module, and each named module keeps only what is written `name::…`. Comments stay behind.
 fn register_primitives(engine: &mut Engine) {
     let mut methods = Module::new();
+    let mut comparable = comparison::PLAIN_TYPES.to_vec();
     for Native { name, manifests, .. } in native_modules() {
         let mut named = Module::new();
         for manifest in manifests {
@@ -117,6 +120,13 @@ fn register_primitives(engine: &mut Engine) {
                 let is_method = function.namespace == FnNamespace::Global;
                 let module = if is_method { &mut methods } else { &mut named };
                 function.with_param_types(&mut |types| {
+                    if is_method
+                        && let [handle, ..] = *types
+                        && !comparable.contains(&handle)
+                    {
+                        comparable.push(handle);
+                        comparison::register(module, handle);
+                    }
                     let code = RhaiFunc::StaticPlugin { func: function.func };
                     FuncRegistration::new(function.name).set_into_module_raw(module, types, code);
                 });
