@@ -15,6 +15,7 @@ pub mod module {
     }
 
     /// Writes a line that is neither a result nor a finding, such as a summary, to standard error.
+    /// Under `--message-format json` or `sarif` it is left out.
     #[rhai_fn(volatile)]
     pub fn message(context: NativeCallContext, line: &str) {
         session(&context).console.message(&format!("{line}\n"));

@@ -7,12 +7,12 @@ mod test;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueEnum, value_parser};
 use rayon::prelude::*;
 
 use crate::host::{Host, Library, Script, Status, on_deep_stack, start_pool};
 use crate::io::console::Console;
-use crate::io::diagnostic::Diagnostic;
+use crate::io::diagnostic::{Diagnostic, MessageFormat};
 use crate::io::signals;
 use crate::primitives::suggest;
 
@@ -24,6 +24,7 @@ pub fn run(mut words: Vec<OsString>) -> Status {
     if let Some(name) = program.filter(|name| Library::default().scripts(name).next().is_some()) {
         words.insert(1, name.into());
     }
+    let format = message_format(&words);
     let matches = parser().try_get_matches_from(words).unwrap_or_else(|usage| usage.exit());
     let folders: Vec<PathBuf> = matches.get_many("lib").into_iter().flatten().cloned().collect();
     let missing =
@@ -31,6 +32,9 @@ pub fn run(mut words: Vec<OsString>) -> Status {
     let command = matches.subcommand_name().and_then(Script::bundled);
     let start_other_threads = start_pool();
     let host = Host::expecting(command, Library::from_environment(folders), Console::standard());
+    if let Some(format) = format {
+        host.session().console.expect_format(format);
+    }
     let result = on_deep_stack(|| {
         // Under a cap on address space, they get what this stack has left.
         rayon::spawn(start_other_threads);
@@ -40,6 +44,15 @@ pub fn run(mut words: Vec<OsString>) -> Status {
     // The process ends now, which frees everything sooner.
     std::mem::forget(host);
     status
+}
+
+/// The format that `words` ask for. It must be known even if the rest of them are wrong.
+fn message_format(words: &[OsString]) -> Option<MessageFormat> {
+    let words = words.iter().take_while(|word| *word != "--").filter_map(|word| word.to_str());
+    let parts: Vec<_> = words.flat_map(|word| word.splitn(2, '=')).collect();
+    let is_option = |word| matches!(word, "--message-format" | "-message-format");
+    let [_, name] = parts.array_windows().rfind(|[option, _]| is_option(*option))?;
+    MessageFormat::from_str(name, false).ok()
 }
 
 /// The parser for what comes before a script's own arguments. It knows no script, so that starting

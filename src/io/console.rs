@@ -76,6 +76,8 @@ struct State {
     transcript: Transcript,
     sarif: SarifLog,
     reporting: Reporting,
+    /// The command line has named a format, but has not been accepted yet.
+    awaits_command_line: bool,
     tally: Tally,
     progress: Option<ProgressBar>,
 }
@@ -131,7 +133,15 @@ impl Console {
 
     /// Chooses which diagnostics are shown, and how.
     pub fn set_reporting(&self, reporting: Reporting) {
-        self.state().reporting = reporting;
+        let mut state = self.state();
+        (state.reporting, state.awaits_command_line) = (reporting, false);
+    }
+
+    /// Uses `format` for what goes wrong before a command line is accepted, and so before
+    /// [`Self::set_reporting`]. A message in that time is a complaint about the command line.
+    pub fn expect_format(&self, format: MessageFormat) {
+        let mut state = self.state();
+        (state.reporting.format, state.awaits_command_line) = (format, true);
     }
 
     /// Whether standard error is for people, rather than for a program that parses it.
@@ -166,10 +176,19 @@ impl Console {
     }
 
     /// Writes text that is neither a result nor a diagnostic, such as statistics, to standard error.
-    /// Its control codes are escaped.
+    /// Its control codes are escaped. It has no place among JSON lines or in a SARIF log, and is left out.
     pub fn message(&self, text: &str) {
-        if !hold(|| Event::Message(text.to_owned())) {
-            self.write_stderr(&mut self.state(), &printable_lines(text.as_bytes()));
+        if hold(|| Event::Message(text.to_owned())) {
+            return;
+        }
+        let mut state = self.state();
+        if state.stdout.is_none() || !state.reporting.format.is_strict() {
+            self.write_stderr(&mut state, &printable_lines(text.as_bytes()));
+        } else if state.awaits_command_line
+            && let Some(complaint) = text.strip_prefix("error: ")
+        {
+            let cause = complaint.split("\n\n").next().unwrap_or_default();
+            self.record(&mut state, Diagnostic::error("usage", cause.trim_end()));
         }
     }
 
@@ -208,6 +227,9 @@ impl Console {
     pub fn show_progress(&self, started: Instant, done: usize, total: usize) {
         if self.messages_on_terminal && started.elapsed() > PROGRESS_DELAY {
             let mut state = self.state();
+            if state.reporting.format.is_strict() {
+                return;
+            }
             let bar = state.progress.get_or_insert_with(|| ProgressBar::new(total as u64));
             bar.set_position(done as u64);
         }

@@ -13,6 +13,7 @@ mod guides;
 mod hipify;
 mod host;
 mod kfd_wrap;
+mod machine_messages;
 mod name_table;
 mod port;
 mod prompt;

@@ -1,6 +1,7 @@
 //! Findings and errors: what is wrong, where, and what to do about it.
 
 mod machine;
+mod sarif;
 mod text;
 
 use std::fmt;
@@ -10,7 +11,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-pub use machine::SarifLog;
+pub use sarif::SarifLog;
 
 use super::terminal::printable;
 use crate::primitives::lexer::LineIndex;
@@ -52,6 +53,13 @@ pub enum MessageFormat {
     Json,
     /// One SARIF 2.1.0 log, at the end.
     Sarif,
+}
+
+impl MessageFormat {
+    /// Whether a parser would fail on anything else in the same stream.
+    pub fn is_strict(self) -> bool {
+        matches!(self, Self::Json | Self::Sarif)
+    }
 }
 
 impl clap::ValueEnum for MessageFormat {
