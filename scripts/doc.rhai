@@ -7,6 +7,7 @@ fn cli() {
         .flag("markdown", "Print the whole reference as Markdown").conflicts_with("name")
         .option("definitions", "DIR", "Write definition files for an editor's Rhai language server").writes()
         .conflicts_with(["name", "markdown"])
+        .flag("force", "Replace definition files that rhoc did not generate")
 }
 
 fn main(args) {
@@ -16,7 +17,7 @@ fn main(args) {
     } else if args.definitions != () {
         import "doc/export" as exports;
         let files = exports::definitions(reference::described(library::primitives(), library::modules()));
-        for name in files.keys() { fs::write(fs::path(args.definitions).join(name), files[name]); }
+        exports::write(files, fs::path(args.definitions), args.force);
     } else if args.name != () {
         reference::explain(args.name);
     } else {

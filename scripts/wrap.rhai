@@ -7,6 +7,7 @@
 //!   RHOC_TRACE_OUTPUT   a file to add to, in place of standard error
 //!   RHOC_TRACE_STRINGS  how many bytes of a string to show, in place of 64
 
+import "rewrite/generated" as generated;
 import "trace/header" as header;
 import "trace/tracer" as tracer;
 
@@ -15,10 +16,10 @@ fn cli() {
         .positional("header", "HEADER", "The header whose functions are traced")
         .option("out-dir", "DIR", "The folder for the tracer's sources").short("o").required().writes()
         .flag("link-time", "Trace a static library, with the linker's --wrap");
-    header::with_options(line)
+    header::with_options(generated::with_force(line))
 }
 
 fn main(args) {
     let source = header::locate(fs::path(args.header), args);
-    tracer::write(source, fs::path(args.out_dir), args.link_time);
+    tracer::write(source, fs::path(args.out_dir), args.link_time, args.force);
 }

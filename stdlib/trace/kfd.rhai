@@ -4,6 +4,7 @@
 
 import "trace/emit" as emit;
 import "trace/header" as header;
+import "trace/kfd/names" as names;
 import "trace/model" as model;
 
 // Every ID takes a slot in roctracer's table of callbacks.
@@ -12,17 +13,41 @@ const MAX_ID = 65535;
 // What a function that the library lacks returns: the first of these that the header has.
 const MISSING_STATUSES = ["HSAKMT_STATUS_NOT_IMPLEMENTED", "HSAKMT_STATUS_NOT_SUPPORTED", "HSAKMT_STATUS_ERROR"];
 
-/// The files for roctracer's folder `root`, as maps of `path` and `text`.
+/// The files for roctracer's folder `root`, as maps of `path`, `text`, and the `inputs` that were read.
 fn files(source, root) {
     let header_path = `${root}/inc/kfd_prof_str.h`;
-    let functions = model::functions(header::read(source), source.path, false);
+    let declared = header::read(source);
+    let functions = fit_for_cxx(model::functions(declared, source.path, false), declared, source.path);
     let ids = id_sections(functions.numbered(header_path));
     let results = functions.add_parts();
-    let sections = [functions.sections(results) + ids];
+    let sections = [functions.sections(results) + ids + #{ include_library: include_library(declared) }];
     [
-        #{ path: header_path, text: sections.fill(template("kfd_prof_str.h")) },
-        #{ path: `${root}/src/kfd/kfd_wrapper.cpp`, text: sections.fill(template("kfd_wrapper.cpp")) },
+        #{ path: header_path, text: sections.fill(template("kfd_prof_str.h")), inputs: declared.files },
+        #{ path: `${root}/src/kfd/kfd_wrapper.cpp`, text: sections.fill(template("kfd_wrapper.cpp")), inputs: declared.files },
     ]
+}
+
+/// Those of `functions` that can be wrapped in C++, with names for their parameters that it accepts.
+private fn fit_for_cxx(functions, declared, path) {
+    let fit = [];
+    for function in functions {
+        let fitted = names::fitted(function, declared);
+        if type_of(fitted) == "string" { model::leave_alone(function, fitted); } else { fit.push(fitted); }
+    }
+    if fit.is_empty { throw error("no-functions", "this header declares no function that can be wrapped").at(path); }
+    fit
+}
+
+/// The lines that include roctracer's header and the library's. If the latter uses keywords of C++
+/// as names, it comes first and gets other names for them.
+private fn include_library(declared) {
+    let keywords = names::keywords_in(declared);
+    let lines = keywords.map(|word| `#define ${word} kfd_${word}`);
+    if !keywords.is_empty { lines.push(`#include "hsakmt.h"`); }
+    lines += keywords.map(|word| `#undef ${word}`);
+    lines.push(`#include "roctracer_kfd.h"`);
+    if keywords.is_empty { lines.push(`#include "hsakmt.h"`); }
+    lines.join("\n")
 }
 
 private fn template(name) {
@@ -63,8 +88,22 @@ private fn numbered(path) {
 /// The IDs that the header at `path` assigns, as a list of name, number, name, number and so on.
 private fn assignments(path) {
     if !fs::exists(path) { return []; }
-    let found = text::regex("KFD_API_ID_[A-Za-z_][A-Za-z0-9_]*[ \t]*=[ \t]*[-0-9][0-9A-Za-z]*").find_all(fs::read_text(path));
-    found.join(" ").replaced("=", " ").words
+    let earlier = fs::read_text(path);
+    let found = text::regex("KFD_API_ID_[A-Za-z_][A-Za-z0-9_]*[ \t]*=[ \t]*[-0-9][^,}/\n]*").find_all(earlier);
+    let words = [];
+    let assigned = #{};
+    for assignment in found {
+        let sides = assignment.split("=", 2);
+        words += [sides[0].trimmed(), sides[1].trimmed()];
+        assigned[words[-2]] = true;
+    }
+    // To number such a function afresh would change the meaning of every stored trace.
+    for name in text::regex("KFD_API_ID_[A-Za-z_][A-Za-z0-9_]*").find_all(earlier) {
+        if assigned.contains(name) || name in ["KFD_API_ID_NUMBER", "KFD_API_ID_ANY"] { continue; }
+        throw error("bad-id", `${name} is given no number that can be read`).at(path)
+            .help("correct it, or delete the file to number the functions afresh");
+    }
+    words
 }
 
 private fn id_sections(numbering) {
@@ -83,12 +122,13 @@ private fn add_parts() {
     for function in take(this) {
         let name = function.name;
         let result = `${function.result.unqualified}`;
-        if !results.contains(result) { results[result] = result_parts(function.result.unqualified); }
+        if !results.contains(result) { results[result] = result_parts(function.result.unqualified, results.values()); }
         function += results[result];
-        function.head = emit::prototype(function.result, name, function.declarations);
+        function.head = emit::prototype(function.result, `kfd_export_${name}`, function.declarations);
+        function.pointer = emit::prototype(function.result, `(*${name}_fn)`, function.declarations);
         function.callback_head = emit::prototype(function.result, name + "_callback", function.declarations);
         function.fields = function.parameters.fill("kfd_arg_t<@type_text@> @name@;", "\n");
-        function.puts = function.parameters.fill(`put_value(out, data.args.${name}.@name@)`, ` << ", ";` + "\n");
+        function.puts = function.parameters.fill(`put_value(out, data.args.${function.member}.@name@)`, ` << ", ";` + "\n");
         if function.puts != "" { function.puts += ";"; }
         functions.push(take(function));
     }
@@ -97,13 +137,14 @@ private fn add_parts() {
 }
 
 /// How a result of `type` is declared, kept, returned and printed, and what stands in for it if
-/// the library lacks the function.
-private fn result_parts(type) {
+/// the library lacks the function. Its field gets a name that none of the `others` has.
+private fn result_parts(type, others) {
     if type.resolved.kind == "void" {
         return #{ field: "", keep: "", give: "", put_result: `out << ") = void"`, missing: "void()" };
     }
     let field = `${type} retval`.replaced("*", " ptr ").words.join("_");
     if type.kind != "typedef" { field = field.replaced(text::regex("[^A-Za-z0-9_]"), ""); }
+    while others.some(|other| other.field.ends_with(` ${field};`)) { field += "_"; }
     // Only a status can say that the function is missing. Any other result would be a lie.
     let missing = `(abort(), kfd_call.data.${field})`;
     if type.name == "HSAKMT_STATUS" {
@@ -124,18 +165,18 @@ private fn sections(results) {
     #{
         lookup: emit::lookup(),
         result_fields: results.fill("@field@\n"),
-        table_fields: this.fill("decltype(@name@)* @name@_fn;\n"),
+        table_fields: this.fill("@pointer@;\n"),
         table_lookups: this.fill(`find(table.@name@_fn, "@name@");`, "\n"),
         argument_structs: this.fill(`
             struct {
               @fields@
-            } @name@;
+            } @member@;
         `),
         callbacks: this.fill(`
             @callback_head@ {
               const auto kfd_real = real_function(&HSAKMTAPI_table_t::@name@_fn, KFD_API_ID_@name@);
               ApiCall kfd_call(KFD_API_ID_@name@);
-              kfd_call.data.args.@name@ = {@arguments@};
+              kfd_call.data.args.@member@ = {@arguments@};
               kfd_call.notify(0);
               @keep@kfd_real ? kfd_real(@arguments@) : @missing@;
               kfd_call.notify(1);
@@ -149,7 +190,8 @@ private fn sections(results) {
               return @put_result@;
         `),
         exports: this.fill(`
-            PUBLIC_API @head@ {
+            PUBLIC_API @head@ __asm__("@name@");
+            @head@ {
               return roctracer::kfd_support::@name@_callback(@arguments@);
             }
         `, "\n"),

@@ -55,6 +55,9 @@ fn is_va_list(type) {
 private fn describe() {
     if "returns_twice" in this.attributes { return "returns twice"; }
     if "unavailable" in this.attributes || "error" in this.attributes { return "must not be called"; }
+    if "ms_abi" in this.attributes { return "has another calling convention"; }
+    if "retyped_parameter" in this.attributes { return "has a parameter whose type an attribute changes"; }
+    if this.has_body && this.defines_symbol() { return "is defined in the header"; }
     if this.symbol != this.name && !text::regex("^[A-Za-z0-9_.$]+$").matches(this.symbol) {
         return "has a symbol that the linker cannot be asked for";
     }
@@ -64,12 +67,34 @@ private fn describe() {
     this.parameters = type.named_parameters("arg");
     this.declarations = this.parameters.fill("@declaration@", ", ");
     this.arguments = this.parameters.fill("@name@", ", ");
-    for unusable in type.unusable_types {
+    let text = `${type}`;
+    if text.contains("{ ... }") { return "uses a type that has no name outside its declaration"; }
+    if text.contains("[*]") { return "has an array of unsaid length, `[*]`, which a definition cannot have"; }
+    if this.arguments.contains("rhoc_") && this.parameters.some(|parameter| parameter.name.starts_with("rhoc_")) {
+        return "has a parameter with the wrappers' own prefix, `rhoc_`";
+    }
+    if type.is_variadic && this.parameters.is_empty { return "has no parameter before `...`"; }
+    let unusable_types = type.unusable_types;
+    if !unusable_types.is_empty && !this.parameters.is_empty && this.parameters.all(|parameter| is_bare_name(parameter)) {
+        return "lists its parameters' names without types, or types that are never declared";
+    }
+    for unusable in unusable_types {
         if unusable.is_incomplete { return `passes the incomplete type ${unusable}`; }
-        if unusable.kind != "undeclared" { return "uses a type that has no name"; }
         report(warning("undeclared-type", `the type ${code(unusable.name)} is never declared`).at(this.name_span)
             .help("name the header that declares it with --include"));
     }
+}
+
+/// Whether the body of the function `this` makes a symbol, as its wrapper would too.
+private fn defines_symbol() {
+    if "inline" !in this.attributes { return true; }
+    let is_extern = "extern" in this.span.text.split("(")[0].words;
+    is_extern && "gnu_inline" !in this.attributes
+}
+
+/// Whether `parameter` reads like one of `int f(a, b)`, in the style of before C89.
+private fn is_bare_name(parameter) {
+    parameter.is_unnamed && parameter.type.kind == "undeclared"
 }
 
 /// The functions among `this` that end in a `va_list`, by the name and types of each variadic one
@@ -116,7 +141,8 @@ private fn names_without_v(name) {
     names
 }
 
-private fn leave_alone(function, reason) {
+/// Reports that `function` gets no wrapper. The `reason` continues "it".
+fn leave_alone(function, reason) {
     report(note("not-wrapped", `${code(function.name)} is left alone: it ${reason}`).at(function.name_span));
 }
 

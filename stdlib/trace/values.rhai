@@ -127,6 +127,6 @@ private fn is_string(type) {
 }
 
 private fn is_plain(field) {
-    field.name != () && field.type.length != "" && !field.type.is_incomplete
+    field.name != () && !field.name.starts_with("rhoc_") && field.type.length != "" && !field.type.is_incomplete
         && (field.bits == () || (field.type.resolved.bits ?? 0) <= 64 && field.type.resolved.kind != "undeclared")
 }

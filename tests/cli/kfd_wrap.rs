@@ -92,3 +92,56 @@ fn results_that_differ_only_in_const_share_a_field() {
     sandbox.rhoc(&["kfd-wrap", "root", "."]).exits(0);
     assert_eq!(sandbox.read(HEADER).matches("> int_retval;").count(), 1);
 }
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn what_cxx_would_refuse_is_renamed_or_left_out_with_a_note() {
+    let header = "#pragma once\n#include <stdbool.h>\n#include <stdarg.h>
+        typedef int node; typedef unsigned unsigned_int;
+        typedef struct { const int id; } Fixed;
+        typedef struct { Fixed inner[2]; } Holder;
+        typedef struct { int length; char bytes[]; } Open;
+        typedef struct { const char *text; int class; } Plain;
+        int fixed(Fixed a); Holder holder(void); int open_ended(Open a); int shaky(volatile Plain a);
+        int NUMBER(void); int labelled(void) __asm__(\"other\");
+        bool keywords(int new, int new_, Plain this, bool flag);
+        node shadows(node *first, int node, int kfd_call, int shadows);
+        unsigned one(const Fixed *a, va_list rest, int (*each)(int));
+        unsigned_int two(char *__restrict text, int numbers[4]);
+        void delete(void);
+        #define two(text) two(text, 0)\n";
+    let sandbox = Sandbox::with(&[("hsakmt.h", header)]);
+    let run = sandbox.rhoc(&["kfd-wrap", "root", "."]).exits(0);
+    for name in ["fixed", "holder", "open_ended", "shaky", "NUMBER", "labelled"] {
+        assert!(run.stderr.contains(&format!("`{name}` is left alone")), "{}", run.stderr);
+    }
+    assert_eq!(
+        ids(&sandbox)[..6],
+        ["keywords = 0", "shadows = 1", "one = 2", "two = 3", "delete = 4", "NUMBER = 5"]
+    );
+    let fixtures = project("tests/fixtures/kfd").display().to_string();
+    let source = "root/src/kfd/kfd_wrapper.cpp";
+    sandbox.tool("c++", &["-std=c++11", "-c", "-I.", "-Iroot/inc", "-I", &fixtures, source]);
+}
+
+#[test]
+fn only_generated_files_are_replaced_without_force() {
+    let source = "root/src/kfd/kfd_wrapper.cpp";
+    let sandbox = Sandbox::with(&[("hsakmt.h", "int a(void);"), (source, "int mine;")]);
+    sandbox.rhoc(&["kfd-wrap", "root", "."]).exits(2).says("error[would-overwrite]");
+    assert!(sandbox.read(source) == "int mine;" && !sandbox.path(HEADER).exists());
+    sandbox.rhoc(&["kfd-wrap", "root", ".", "--force"]).exits(0);
+
+    sandbox.write(HEADER, "// automatically generated\nenum { KFD_API_ID_a = 7 };");
+    sandbox.rhoc(&["kfd-wrap", "root", "."]).exits(0);
+    assert_eq!(ids(&sandbox)[0], "a = 7");
+}
+
+#[test]
+fn an_id_that_cannot_be_read_is_not_given_afresh() {
+    let sandbox = Sandbox::with(&[("hsakmt.h", "int a(void);")]);
+    for entry in ["KFD_API_ID_a = FIRST", "KFD_API_ID_a", "KFD_API_ID_a = 1 + 2"] {
+        sandbox.write(HEADER, format!("// automatically generated\nenum {{ {entry} }};"));
+        sandbox.rhoc(&["kfd-wrap", "root", "."]).exits(2).says("error[bad-id]");
+    }
+}

@@ -134,3 +134,13 @@ fn completion_finds_options_wherever_a_script_declares_them() {
         assert!(script.contains(option), "{option}");
     }
 }
+
+#[test]
+fn definition_files_replace_earlier_ones_but_not_someone_s_own() {
+    let sandbox = Sandbox::with(&[("d/fs.d.rhai", "// mine")]);
+    sandbox.rhoc(&["doc", "--definitions", "d"]).exits(2).says("error[would-overwrite]");
+    assert_eq!(sandbox.read("d/fs.d.rhai"), "// mine");
+    sandbox.rhoc(&["doc", "--definitions", "d", "--force"]).exits(0);
+    sandbox.write("d/fs.d.rhai", sandbox.read("d/fs.d.rhai") + "// from an older release");
+    sandbox.rhoc(&["doc", "--definitions", "d"]).exits(0);
+}

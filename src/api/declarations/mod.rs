@@ -82,11 +82,19 @@ pub mod module {
     }
 
     /// The header's own functions, as maps of `name`, `symbol` (the name for the linker), `type`,
-    /// `attributes` (such as "static" and "noreturn"), `has_body`, `span` and `name_span`.
+    /// `attributes` (such as "static" and "noreturn"), `has_body`, `span` and `name_span`. The
+    /// attribute "retyped_parameter" means that a parameter has one that changes its type.
     #[rhai_fn(get = "functions", pure)]
     pub fn functions(header: &mut Header) -> Array {
         let own = header.functions.iter().filter(|function| header.owns(function.name_span));
         own.map(|function| header.function(function)).collect()
+    }
+
+    /// The header, and every file on disk that it includes.
+    #[rhai_fn(get = "files", pure, volatile)]
+    pub fn files(header: &mut Header) -> Array {
+        let paths = header.sources.files().iter().map(|file| &file.path);
+        paths.filter(|path| path.is_file()).map(from_path).collect()
     }
 
     /// The files that the header includes and that declare functions.

@@ -9,8 +9,7 @@
 #include <sstream>
 #include <type_traits>
 #include <utility>
-#include "roctracer_kfd.h"
-#include "hsakmt.h"
+@include_library@
 #include "cb_table.h"
 
 #define PUBLIC_API __attribute__((visibility("default")))

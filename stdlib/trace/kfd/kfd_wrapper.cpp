@@ -12,6 +12,7 @@ PUBLIC_API bool RemoveApiCallback(uint32_t op) {
   return roctracer::kfd_support::set_callback(op, NULL, NULL);
 }
 
+// Only the linker knows these by the library's names, so nothing in its header can conflict with them.
 @exports@
 
 }  // extern "C"

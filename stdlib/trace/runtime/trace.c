@@ -2,7 +2,6 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -13,19 +12,17 @@
 #include <unistd.h>
 
 #include "lookup.h"
+#include "output.h"
 #include "trace.h"
 
 enum {
   RESULT_ROOM = 384, /* of a line, which the arguments cannot use */
   ENDING_ROOM = 64,  /* of a line, for the duration and the thread */
   MAX_BYTES = 32,    /* shown of a value that has no better form */
-  HIGH_FD = 900,     /* beyond the numbers that programs close and reuse */
 };
 
 static enum format { LINES, SUMMARY, PERFETTO, FORMATS } format;
 static const char *const format_names[FORMATS] = {"lines", "summary", "perfetto"};
-static int output = -1;
-static char events_path[PATH_MAX]; /* the absolute path of a Perfetto trace */
 static long string_limit = 64;
 static pthread_mutex_t output_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -51,17 +48,6 @@ static void go_outside(const struct outside *outside) {
   is_inside = 1;                                                                    \
   __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
-/* Unlike write(), the bare system call is no point at which a thread can be cancelled. */
-static void write_all(const char *text, size_t length) {
-  while (length > 0) {
-    long written = syscall(SYS_write, output, text, length);
-    if (written < 0 && errno == EINTR) continue;
-    if (written <= 0) return;
-    text += written;
-    length -= written;
-  }
-}
-
 /* Whether the page at `address` is mapped. The kernel fetches a signal set before it looks at what
    to do with it, so a call that can only fail tells by its error. */
 static _Bool is_readable(const char *address) {
@@ -80,7 +66,8 @@ void *rhoc_resolve(struct rhoc_function *function) {
   INSIDE_TRACER;
   void *real = rhoc_find(&function->real, function->symbol);
   if (real) return real;
-  dprintf(STDERR_FILENO, "rhoc trace: %s was called, but no loaded library defines it\n",
+  if (!*first_stderr.path) find_stderr();
+  dprintf(complaints(), "rhoc trace: %s was called, but no loaded library defines it\n",
           function->symbol);
   /* The dynamic linker ends a program in the same way. */
   _exit(127);
@@ -95,7 +82,7 @@ static const char *setting(const char *name) {
 }
 
 static void give_up(const char *subject, const char *cause) {
-  dprintf(STDERR_FILENO, "rhoc trace: %s: %s; nothing is traced\n", subject, cause);
+  dprintf(complaints(), "rhoc trace: %s: %s; nothing is traced\n", subject, cause);
   for (struct rhoc_function *function = rhoc_functions; function->name; function++) {
     __atomic_store_n(&function->is_filtered_out, 1, __ATOMIC_RELAXED);
   }
@@ -116,24 +103,14 @@ static _Bool passes(const char *filter, const char *name) {
   return passes;
 }
 
-/* Opens the file at `path`, or else copies stderr, which the program may close or redirect. */
-static void open_output(const char *path) {
-  int mode = format == PERFETTO ? O_RDWR : O_WRONLY | O_APPEND;
-  int opened = path ? syscall(SYS_openat, AT_FDCWD, path, mode | O_CREAT | O_CLOEXEC, 0666)
-                    : STDERR_FILENO;
-  if (opened < 0) return give_up(path, strerror(errno));
-  output = fcntl(opened, F_DUPFD_CLOEXEC, HIGH_FD);
-  if (output < 0) output = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  if (path) syscall(SYS_close, opened);
-}
-
 static void start_child(void) {
   INSIDE_TRACER;
   output_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  if (*events_path) {
+  if (format == PERFETTO && leads_to(output, &output_file)) {
     /* An inherited file shares its lock with the parent, and so would not keep the two apart. */
     syscall(SYS_close, output);
-    open_output(events_path);
+    output = -1;
+    current_output();
   }
   for (struct rhoc_function *function = rhoc_functions; function->name; function++) {
     function->calls = function->nanoseconds = 0;
@@ -141,6 +118,7 @@ static void start_child(void) {
 }
 
 static void read_settings(void) {
+  find_stderr();
   const char *filter = setting("RHOC_TRACE_FILTER"), *name = setting("RHOC_TRACE_FORMAT");
   const char *limit = setting("RHOC_TRACE_STRINGS");
   while (name && format < FORMATS && strcasecmp(name, format_names[format]) != 0) format++;
@@ -154,16 +132,23 @@ static void read_settings(void) {
   }
   const char *path = setting("RHOC_TRACE_OUTPUT");
   if (!path && format == PERFETTO) path = "trace.json";
-  open_output(path);
-  if (format == PERFETTO && !realpath(path, events_path)) *events_path = 0;
+  if (format == PERFETTO) output_mode = O_RDWR;
+  if (path && strcmp(path, "/dev/stderr") == 0 && format != PERFETTO) path = NULL;
+  if (!open_output(path)) return give_up(path, strerror(errno));
   pthread_atfork(NULL, NULL, start_child);
 }
 
-/* Runs before main() can change folder or close stderr, or earlier if a traced call comes first. */
-__attribute__((constructor)) static void configure(void) {
+static void configure(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   INSIDE_TRACER;
   pthread_once(&once, read_settings);
+}
+
+/* Runs before main() can change folder or close stderr. A traced call may come earlier still. */
+__attribute__((constructor)) static void start_program(void) {
+  INSIDE_TRACER;
+  configure();
+  bequeath_stderr();
 }
 
 /* ---- Values ---- */
@@ -258,24 +243,24 @@ static void write_line(struct rhoc_call *call) {
   call->room = sizeof call->text;
   put(call, " [%llu.%03llu us, thread %ld]\n", call->duration / 1000, call->duration % 1000,
       syscall(SYS_gettid));
-  write_all(call->text, call->length);
+  write_all(current_output(), call->text, call->length);
 }
 
 /* Each event overwrites the bracket that closes the file and brings a new one, so the file is
    whole JSON at all times, however the program ends and however many processes share it. */
-static void append_event(char *event, size_t length) {
+static void append_event(int fd, char *event, size_t length) {
   static const char ending[] = "}\n]\n";
   char found[sizeof ending] = "";
-  off_t size = lseek(output, 0, SEEK_END), last = sizeof ending - 1;
+  off_t size = lseek(fd, 0, SEEK_END), last = sizeof ending - 1;
   if (size == 0) {
     event[0] = '[';
-  } else if (syscall(SYS_pread64, output, found, last, size - last) == last &&
+  } else if (syscall(SYS_pread64, fd, found, last, size - last) == last &&
              strcmp(found, ending) == 0) {
-    lseek(output, size - last + 1, SEEK_SET);
+    lseek(fd, size - last + 1, SEEK_SET);
   } else {
     return give_up("RHOC_TRACE_OUTPUT", "expected a new file, or an earlier Perfetto trace");
   }
-  write_all(event, length);
+  write_all(fd, event, length);
 }
 
 static void write_event(struct rhoc_call *call) {
@@ -293,9 +278,13 @@ static void write_event(struct rhoc_call *call) {
 
   /* The mutex keeps out other threads, and the file lock other processes and other tracers. */
   pthread_mutex_lock(&output_lock);
-  while (flock(output, LOCK_EX) < 0 && errno == EINTR) continue;
-  if (!call->function->is_filtered_out) append_event(event, length);
-  flock(output, LOCK_UN);
+  int fd = current_output();
+  while (flock(fd, LOCK_EX) < 0 && errno == EINTR) continue;
+  /* The wait for the lock may have been long. */
+  if (leads_to(fd, &output_file)) {
+    if (!call->function->is_filtered_out) append_event(fd, event, length);
+    flock(fd, LOCK_UN);
+  }
   pthread_mutex_unlock(&output_lock);
 }
 
@@ -316,9 +305,10 @@ __attribute__((destructor)) static void write_summary(void) {
   _Bool has_heading = 0;
   for (const struct rhoc_function *row = rows; row < rows + count; row++) {
     if (!row->calls) continue;
-    if (!has_heading) dprintf(output, "%12s %14s %12s  function\n", "calls", "total us", "mean ns");
+    int fd = current_output();
+    if (!has_heading) dprintf(fd, "%12s %14s %12s  function\n", "calls", "total us", "mean ns");
     has_heading = 1;
-    dprintf(output, "%12llu %14llu %12llu  %s\n", row->calls, row->nanoseconds / 1000,
+    dprintf(fd, "%12llu %14llu %12llu  %s\n", row->calls, row->nanoseconds / 1000,
             row->nanoseconds / row->calls, row->name);
   }
   free(rows);

@@ -1,6 +1,7 @@
 //! `rhoc wrap`: its tracers are built, and run on a small library.
 
 mod input;
+mod safety;
 
 use regex::Regex;
 use serde_json::Value;
@@ -155,12 +156,12 @@ fn paths_and_definitions_reach_the_compiler_as_text() {
 
 #[test]
 fn whatever_is_not_wrapped_is_named() {
-    let header = "#include <gone.h>\nint fine(handle h);\nEXPORT int lost(void);\n\
+    let header = "#include <omp.h>\nint fine(handle h);\nEXPORT int lost(void);\n\
         int control(int, ...);\nstruct hidden take(void);\nint vfork(void);\n";
     let sandbox = Sandbox::with(&[("lib.h", header)]);
     let run = sandbox.rhoc(&["wrap", "lib.h", "-o", "t", "--message-format", "short"]).exits(0);
     let expected = [
-        "lib.h:1:1: warning[missing-include]: cannot find <gone.h>",
+        "lib.h:1:1: warning[missing-include]: cannot find <omp.h>",
         "lib.h:3:1: warning[unreadable-declaration]: `EXPORT` is neither a type nor a macro",
         "lib.h:2:5: warning[undeclared-type]: the type `handle` is never declared",
         "lib.h:5:15: note[not-wrapped]: `take` is left alone: it passes the incomplete type struct hidden",

@@ -5,6 +5,17 @@ use super::{Meaning, Parsed, Parser};
 use crate::primitives::declarations::token::{Symbol, Token};
 use crate::primitives::declarations::{Class, Parameter, Qualifiers, Shape, Signature, Type};
 
+/// The attributes that give a parameter another type than the one that is written.
+const RETYPING: [&[u8]; 7] = [
+    b"vector_size",
+    b"mode",
+    b"ms_abi",
+    b"noreturn",
+    b"const",
+    b"nocf_check",
+    b"retyped_parameter",
+];
+
 pub(super) struct Declarator {
     pub name: Option<Token>,
     pub ty: Type,
@@ -99,7 +110,7 @@ impl Parser<'_> {
     fn parameters(&mut self) -> Parsed<Step> {
         let (mut parameters, mut variadic) = (Vec::new(), false);
         let has_prototype = !self.peek_is(b')');
-        let outer_attributes = self.attributes.len();
+        let (outer_attributes, outer_tags) = (self.attributes.len(), self.header.tags.len());
         let mut more = has_prototype;
         while more {
             variadic = self.peek().is_some_and(|token| token.symbol == Symbol::ELLIPSIS);
@@ -111,7 +122,14 @@ impl Parser<'_> {
             more = !variadic && self.take(b',');
         }
         self.expect(b')')?;
-        self.attributes.truncate(outer_attributes);
+        let is_retyped = self.attributes.drain(outer_attributes..).any(|it| RETYPING.contains(&it));
+        if is_retyped {
+            self.attributes.push(b"retyped_parameter");
+        }
+        // No code outside the list can name a struct that is defined inside it.
+        for tag in self.header.tags[outer_tags..].iter_mut().filter(|tag| tag.is_complete) {
+            tag.name = None;
+        }
         if let [only] = &parameters[..]
             && let Shape::Basic(basic) = self.header.shape(self.header.resolve(only.ty))
             && basic.class == Class::Void

@@ -162,8 +162,11 @@ impl Parser<'_> {
 
     fn tag_named(&mut self, kind: TagKind, name: Option<Token>, span: Span) -> usize {
         let new = self.header.tags.len();
-        let index = name.map_or(new, |name| *self.tags.entry(name.symbol).or_insert(new));
+        let known = name.and_then(|name| self.tags.get(&name.symbol).copied());
+        // One that has lost its name went out of scope with a parameter list.
+        let index = known.filter(|&index| self.header.tags[index].name.is_some()).unwrap_or(new);
         if index == new {
+            self.tags.extend(name.map(|name| (name.symbol, new)));
             let name = name.map(|it| self.text(&it));
             self.header.add_tag(kind, name, span);
         }
