@@ -6,10 +6,9 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
-use similar::{Algorithm, DiffTag, MergeResolution, TextMerge};
+use gix_imara_diff::{Algorithm, Diff, InternedInput};
+use similar::{MergeResolution, TextMerge};
 
-/// git's merge uses this algorithm too, so the two agree on where a change starts and ends.
-const ALGORITHM: Algorithm = Algorithm::Histogram;
 /// As in git, clashes with no more lines than this between them become one.
 const JOINING_DISTANCE: usize = 3;
 
@@ -68,25 +67,32 @@ enum Part {
 /// Makes both the changes from `base` to `ours` and those from `base` to `theirs`. `labels` name
 /// the two sides in the markers.
 pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8], labels: [&str; 2]) -> Merged {
-    let merge = TextMerge::configure().algorithm(ALGORITHM).merge_lines(base, ours, theirs);
-    let our_lines: Vec<_> = (0..).map_while(|line| merge.ours_line(line)).collect();
-    let their_lines: Vec<_> = (0..).map_while(|line| merge.theirs_line(line)).collect();
+    let [base, our_lines, their_lines] =
+        [base, ours, theirs].map(|text| text.lines_with_terminator().collect::<Vec<_>>());
+    let [numbered, ours, theirs] =
+        [&base, &our_lines, &their_lines].map(|side| aligned(&base, side));
     let mut parts = Vec::new();
-    for region in merge.regions() {
+    let by_unique_lines = similar::Algorithm::Patience;
+    for region in TextMerge::configure()
+        .algorithm(by_unique_lines)
+        .merge_lines(&numbered, &ours, &theirs)
+        .regions()
+    {
         let (ours, theirs) = (region.ours_range(), region.theirs_range());
         match region.resolution() {
             MergeResolution::Ours => parts.push(Part::Ours(ours)),
             MergeResolution::Theirs => parts.push(Part::Theirs(theirs)),
             // Like git, this leaves out of a clash the lines that both sides have.
             MergeResolution::Conflict => {
-                for change in
-                    similar::capture_diff(ALGORITHM, &our_lines, ours, &their_lines, theirs)
+                let mut done = ours.start;
+                for (own, other) in changes(&our_lines[ours.clone()], &their_lines[theirs.clone()])
                 {
-                    match change.as_tag_tuple() {
-                        (DiffTag::Equal, ours, _) => parts.push(Part::Agreed(ours)),
-                        (_, ours, theirs) => add_clash(&mut parts, ours, theirs),
-                    }
+                    parts.push(Part::Agreed(done..ours.start + own.start));
+                    done = ours.start + own.end;
+                    let other = theirs.start + other.start..theirs.start + other.end;
+                    add_clash(&mut parts, ours.start + own.start..done, other);
                 }
+                parts.push(Part::Agreed(done..ours.end));
             }
             _ => parts.push(Part::Agreed(ours)),
         }
@@ -114,6 +120,29 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8], labels: [&str; 2]) -> Merg
     merged
 }
 
+/// The runs of `old` that become runs of `new`, as git's merge finds them.
+fn changes(old: &[&[u8]], new: &[&[u8]]) -> Vec<(Range<usize>, Range<usize>)> {
+    let mut input = InternedInput::default();
+    input.update_before(old.iter().copied());
+    input.update_after(new.iter().copied());
+    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    diff.postprocess_no_heuristic(&input);
+    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
+    diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
+}
+
+/// A text with a line for each of `side`: its number in `base`, or `+` if it is new. The merge
+/// library pairs repeated lines otherwise than git does, and this leaves it no choice.
+fn aligned(base: &[&[u8]], side: &[&[u8]]) -> String {
+    let (mut text, mut next) = (String::new(), 0);
+    for (old, new) in changes(base, side).into_iter().chain([(base.len()..base.len(), 0..0)]) {
+        text.extend((next..old.start).map(|number| format!("{number}\n")));
+        text.extend(side[new].iter().map(|line| format!("+{}\n", digest(line))));
+        next = old.end;
+    }
+    text
+}
+
 /// Adds a clash, as one with the last if only a few agreed lines lie between.
 fn add_clash(parts: &mut Vec<Part>, ours: Range<usize>, theirs: Range<usize>) {
     let last = parts.iter().rposition(|part| !matches!(part, Part::Agreed(_)));
@@ -135,7 +164,7 @@ impl Merged {
 
     /// Returns the marker's offset.
     fn add_marker(&mut self, marker: &str, line_end: &[u8]) -> usize {
-        if !matches!(self.text.last(), None | Some(b'\n' | b'\r')) {
+        if !matches!(self.text.last(), None | Some(b'\n')) {
             self.add(&[line_end]);
         }
         let start = self.text.len();
