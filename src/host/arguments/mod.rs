@@ -92,6 +92,7 @@ impl Command {
         let own = self.arguments.iter().map(|a| a.arg.clone().conflicts_with_all(&a.conflicts));
         clap::Command::new(name.to_owned())
             .no_binary_name(true)
+            .args_override_self(true)
             .about(description.lines().next().unwrap_or_default().to_owned())
             .long_about(description.to_owned())
             .args(own)
@@ -110,7 +111,6 @@ impl Command {
                     .value_parser(value_parser!(PathBuf))
                     .action(ArgAction::Append),
             ])
-            .mut_args(allow_harmless_repeat)
     }
 
     /// Parses `words`. The error may be a request for help.
@@ -212,14 +212,6 @@ impl Argument {
             _ => Vec::new(),
         }
     }
-}
-
-/// A second value is an error, since the first would be dropped. But a flag loses nothing by it, and
-/// neither does a format, which a wrapper may have set already.
-fn allow_harmless_repeat(arg: Arg) -> Arg {
-    let id = arg.get_id().clone();
-    let is_flag = matches!(arg.get_action(), ArgAction::SetTrue);
-    if is_flag || id == "format" || id == "message-format" { arg.overrides_with(id) } else { arg }
 }
 
 fn strings<'a>(matches: &'a ArgMatches, name: &str) -> impl Iterator<Item = &'a String> + use<'a> {

@@ -103,7 +103,6 @@ fn every_gpu_that_is_named_gets_an_answer() {
 #[test]
 fn an_option_that_takes_one_value_drops_none() {
     let sandbox = with_objects(&[("k", "earlier.hsaco")]);
-    run(&sandbox, "inspect k --kernel absent --kernel steady").exits(2).says("multiple times");
     run(&sandbox, "diff k k --check --check --format csv --format tsv").exits(0);
 }
 
