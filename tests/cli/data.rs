@@ -96,3 +96,12 @@ fn a_handle_compares_rightly_or_not_at_all() {
         Sandbox::new().script(&format!("print({comparison})"), &[]).exits(2).says("cannot compare");
     }
 }
+
+#[test]
+fn a_name_that_the_demangler_would_never_finish_stays_mangled() {
+    let endless = format!("_Z1fI{}", "SaI".repeat(40));
+    let rows = format!(r#"table::of(["name"], [["_Z1fi"], ["{endless}"], ["_Z1gv"]])"#);
+    let script = format!(r#"{rows}.demangle("name", "name").show("tsv")"#);
+    let run = Sandbox::new().script(&script, &[]).exits(0);
+    assert_eq!(run.stdout, format!("name\nf(int)\n{endless}\ng()\n"));
+}

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
-use super::{Cell, Column, ColumnBuilder, Error, Result, Table, split_alias};
+use super::{Cell, Column, Error, Result, Table, split_alias};
 
 /// The rows of some columns, numbered by their distinct keys in order of first appearance.
 pub struct Groups<'a> {
@@ -153,22 +153,19 @@ impl Table {
             .try_fold(self.clone(), |table, (name, column)| table.with(name, column.pick(partners)))
     }
 
-    /// The column `name` with its text passed through `convert`, once per distinct text and in
-    /// parallel. A cell stays as it is where `convert` gives `None`.
+    /// The column `name` with its distinct texts passed through `convert`, in parallel batches. A
+    /// cell stays as it is where `convert` gives `None`.
     pub fn map_text(
         &self,
         name: &str,
-        convert: impl Fn(&str) -> Option<String> + Sync,
+        convert: impl Fn(Vec<String>) -> Vec<Option<String>> + Sync,
     ) -> Result<Column> {
-        const BATCH: usize = 64;
+        const BATCH: usize = 512;
         let (column, groups) = (self.column(name)?, Groups::new(self, &[name])?);
-        let convert_batch = |rows: &[usize]| {
-            let mut converted = ColumnBuilder::with_capacity(rows.len());
-            for cell in rows.iter().map(|&row| column.get(row)) {
-                let text = if let Cell::Text(text) = cell { convert(text) } else { None };
-                converted.push(text.as_deref().map_or(cell, Cell::Text));
-            }
-            converted.finish()
+        let convert_batch = |rows: &[usize]| -> Column {
+            let cells = rows.iter().map(|&row| column.get(row));
+            let texts = convert(cells.clone().map(|cell| cell.to_string()).collect());
+            cells.zip(&texts).map(|(cell, text)| text.as_deref().map_or(cell, Cell::Text)).collect()
         };
         let batches: Vec<_> = match &groups.first_rows[..] {
             few if few.len() <= BATCH => vec![convert_batch(few)],
