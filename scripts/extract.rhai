@@ -21,7 +21,7 @@ fn main(args) {
         let extension = parts::KINDS.find("kind", image.kind)?.extension ?? "hsaco";
         let path = folder.join(`${image.label}.${binary::file_name(image)}.${extension}`);
         overwrites::check_changed(path, image.bytes, args.files, args.force);
-        fs::write(path, image.bytes, image.file);
+        fs::write(path, image.bytes, [image.file]);
         [image.target, image.kind, image.bytes.len, path]
     });
     table::of(["target", "kind", "size", "path"], rows.filter(|row| row != ())).show(args.format);

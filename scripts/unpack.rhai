@@ -29,7 +29,7 @@ fn main(args) {
     }
     for write in writes { overwrites::check_changed(write.path, write.bytes, [args.file], args.force); }
     for write in writes {
-        fs::write(write.path, write.bytes, write.source);
+        fs::write(write.path, write.bytes, [write.source]);
         if write.name == "object.yaml" { print(write.path); }
     }
 }

@@ -1,4 +1,4 @@
-use walkdir::WalkDir;
+use ignore::WalkBuilder;
 
 use crate::race::{Paths, Race};
 
@@ -12,7 +12,7 @@ pub fn races(paths: &Paths) {
         .run();
 
     let Some([tree]) = paths.get(["cmake-tree"]) else { return };
-    let entries = WalkDir::new(tree).into_iter();
+    let entries = WalkBuilder::new(tree).standard_filters(false).build();
     let all: Vec<_> = entries.map(|entry| entry.unwrap().path().display().to_string()).collect();
     let is_cmake = |path: &&str| path.ends_with("/CMakeLists.txt") || path.ends_with(".cmake");
     let files: Vec<_> = all.iter().map(String::as_str).filter(is_cmake).collect();

@@ -10,7 +10,7 @@ const COMMANDS: &[&str] = &[
     "inspect ./tests/fixtures/rocm/got.hsaco",
     "extract ./tests/fixtures/rocm/libmixed.so --out-dir out",
     "diff ./tests/fixtures/rocm/earlier.hsaco ./tests/fixtures/rocm/later.hsaco",
-    "verify ./tests/fixtures/rocm/got.hsaco",
+    "verify ./tests/fixtures/rocm/earlier.hsaco",
     "unpack ./tests/fixtures/rocm/got.hsaco --out-dir out",
     "build ./examples/kernel/fill.yaml -o out",
     "wrap ./tests/fixtures/wrap/shapes.h --out-dir out",

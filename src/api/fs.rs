@@ -33,7 +33,9 @@ fn to_paths(value: Dynamic) -> ScriptResult<Vec<PathHandle>> {
 
 /// What one path or an array of them have in common.
 fn to_access(like: Dynamic) -> ScriptResult<Option<Access>> {
-    Ok(to_paths(like)?.iter().filter_map(|path| Access::of(path)).reduce(Access::and))
+    let is_copy = !like.is_array();
+    let common = to_paths(like)?.iter().filter_map(|path| Access::of(path)).reduce(Access::and);
+    Ok(if is_copy { common } else { common.map(Access::for_data) })
 }
 
 /// A path and what it is. Arrays of these are copied often, so each is one shared handle.
@@ -70,8 +72,8 @@ pub mod module {
         replace(context, path, Dynamic::UNIT, data, Array::new().into())
     }
 
-    /// As `write`, for data that comes from `like`: a file, or an array of files and folders. A new
-    /// file gets the permissions that these have in common. An old one is left no more readable.
+    /// As `write`, and the file is left no more readable than `like`. If that is one file, a new file
+    /// gets its permissions. If it is an array of files and folders, a new file is plain data.
     #[rhai_fn(name = "write", return_raw, volatile)]
     pub fn write_like(
         context: NativeCallContext,

@@ -26,8 +26,8 @@ mod schema;
 mod spm;
 mod stream;
 mod text;
-mod words;
 mod versions;
+mod words;
 mod writer;
 mod yaml;
 

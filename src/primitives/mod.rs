@@ -12,7 +12,7 @@ pub mod rewrite;
 pub mod source;
 pub mod spm;
 pub mod suggest;
-pub mod words;
 pub mod versions;
+pub mod words;
 pub mod writer;
 pub mod yaml;

@@ -221,7 +221,10 @@ impl<'a> Prompt<'a> {
             return Err(refusal.at(Place::file(path)).with_help("choose another name"));
         }
         self.host().session().output.forget_folders();
-        self.host().session().output.write(path.as_ref(), self.record.script().as_bytes().into())?;
+        self.host()
+            .session()
+            .output
+            .write(path.as_ref(), self.record.script().as_bytes().into())?;
         self.saved.push(path.to_owned());
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The last lines of a run on a folder: what changed, what needs a person, and where to start.
 
 // Code with one of these findings may compile and still compute the wrong thing.
-const SILENT = ["warp-lane", "warp-size", "warp-ballot", "cuda-arch", "cuda-version", "dynamic-symbol", "own-definition"];
+const SILENT = ["warp-lane", "warp-size", "warp-ballot", "cuda-arch", "cuda-version", "dynamic-symbol", "dynamic-library", "own-definition"];
 
 /// The warnings' places, counted by `codes` and by `files`, each as `[name, count]`, largest first.
 fn tally(results) {

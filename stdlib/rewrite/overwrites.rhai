@@ -45,7 +45,7 @@ fn check_apart(inputs, jobs, out) {
 /// Writes the result for the file `input` to `path`. Earlier output is replaced. A file that
 /// `is_original` says has yet to be converted is refused, and any other is kept under a new name.
 fn write_result(path, text, input, is_original) {
-    let like = [input];
+    let like = input;
     let real = fs::resolve(path);
     if fs::status(real)?.kind == "file" && !fs::is_stamped(real) && !path.escaped.starts_with("/dev/") && fs::read(real) != text {
         if is_original.call(path) {
@@ -54,7 +54,7 @@ fn write_result(path, text, input, is_original) {
         }
         let copy = fs::set_aside(path);
         report(note("kept", `this file may have edits, so its old contents are now in ${copy}`).at(path));
-        like.push(copy);
+        like = [input, copy];
     }
     fs::write(path, text, like);
     fs::stamp(path);

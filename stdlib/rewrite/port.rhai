@@ -168,10 +168,13 @@ private fn closed_folders(port, jobs) {
 
 private fn carry_out(step, closed) {
     let job = step.input.job;
-    let like = [job.path];
-    for folder in closed { if job.relative.relative_to(folder.relative) != () { like.push(folder.path); } }
+    let folders = [];
+    for folder in closed { if job.relative.relative_to(folder.relative) != () { folders.push(folder.path); } }
+    let like = if folders.is_empty() { job.path } else { folders + [job.path] };
     try {
         if step.action in ["take", "merge"] { write(step, like); } else if step.found == "file" { fs::restrict(step.path, like); }
+        // What is like several paths is plain data, and the input may be a program.
+        if !folders.is_empty() && step.input.kind == "file" && fs::exists(step.path) { fs::restrict(step.path, job.path); }
     } catch (problem) {
         if type_of(problem) != "Diagnostic" { throw; }
         report(problem);

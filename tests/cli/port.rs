@@ -134,7 +134,9 @@ fn runs_on_different_inputs_share_a_port_even_at_the_same_time() {
         // Half are named as files, and half as folders.
         let inputs =
             names.iter().enumerate().map(|(n, name)| if n < 3 { name } else { &name[..5] });
-        let start = |input| sandbox.command(&["hipify", input, "--out-dir", "out"]).spawn();
+        let start = |input| {
+            sandbox.command(&["hipify", input, "--out-dir", "out", "--quiet-warnings"]).spawn()
+        };
         let runs: Vec<_> = inputs.map(start).collect();
         assert!(runs.into_iter().all(|run| run.unwrap().wait().unwrap().success()));
         (0..6).for_each(|n| assert_eq!(sandbox.read(&format!("out/{n}.h")), converted(words)));

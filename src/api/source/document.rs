@@ -12,6 +12,7 @@ use crate::api::ScriptResult;
 use crate::api::convert::{PathHandle, from_text, to_path};
 use crate::io::diagnostic::{Diagnostic, Place, Severity};
 use crate::io::input;
+use crate::primitives::lexer::MAX_TEXT_LEN;
 use crate::primitives::lexer::{Syntax, is_utf16};
 use crate::primitives::rewrite::{self, Cause, Draft, Finding, Origin, Quotes, Replacement};
 use crate::primitives::source::{Source, Tokens};
@@ -37,6 +38,8 @@ impl Document {
     pub fn open(path: &Dynamic, syntax: Syntax) -> ScriptResult<Arc<Self>> {
         let path = to_path(path)?;
         let text = input::read(&path)?;
+        // A mapping would follow a change to the file, and hide it from whatever replaces that.
+        let text = if text.len() > MAX_TEXT_LEN { text } else { Bytes::copy_from_slice(&text) };
         let path = if *path == *"-" { std::path::Path::new("<stdin>").into() } else { path };
         Ok(Self::new(path, text, syntax)?)
     }

@@ -37,9 +37,14 @@ impl Access {
         Some(Self { mode, group: found.gid(), acl: xattr::get_deref(path, ACL).ok().flatten() })
     }
 
+    /// The same readers, for data that is no copy of the input: it can be edited, and not run.
+    pub fn for_data(self) -> Self {
+        Self { mode: self.mode & 0o666 | 0o600, ..self }
+    }
+
     /// What both allow, for an output that holds something of each.
     pub fn and(self, other: Self) -> Self {
-        let mut mode = self.mode & other.mode | 0o600;
+        let mut mode = self.mode & other.mode;
         if self.acl != other.acl {
             return Self { mode: mode & !(GROUP | OTHERS), acl: None, ..self };
         }
@@ -47,11 +52,7 @@ impl Access {
         if other.depends_on_group() && other.group != group {
             mode &= !(GROUP | OTHERS);
         }
-        // Setting a list would set the mode that it was read with.
-        match self.acl {
-            Some(_) if mode != self.mode => Self { mode: mode & 0o700, group, acl: None },
-            acl => Self { mode, group, acl },
-        }
+        Self { mode, group, ..self }
     }
 
     /// Whether a reader's being in the file's group makes a difference.
@@ -74,9 +75,9 @@ impl Access {
         if self.is_public() || self.mode & (GROUP | OTHERS) == 0 {
             return Ok(());
         }
+        let own = file.metadata()?.mode() & 0o7700;
         let has_group = !self.depends_on_group() || fchown(file, None, Some(self.group)).is_ok();
         if has_group && set_acl(file, self.acl.as_deref()).is_ok() {
-            let own = file.metadata()?.mode() & 0o7700;
             file.set_permissions(Permissions::from_mode(own | self.mode & 0o077 & !*UMASK))?;
         }
         Ok(())

@@ -36,7 +36,7 @@ fn machine_formats_leave_nothing_else_on_standard_error() {
     );
     let location = json!({
         "artifactLocation": { "uri": "in/a%20%3Cb%3E.cu" },
-        "region": { "startLine": 2, "startColumn": 1, "endColumn": 4 },
+        "region": { "startLine": 2, "startColumn": 1, "endLine": 2, "endColumn": 4 },
     });
     assert_eq!(
         messages("sarif")["runs"][0]["results"][1]["locations"][0]["physicalLocation"],
