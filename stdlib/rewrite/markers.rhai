@@ -20,7 +20,10 @@ fn protect(source) {
         switch word {
             "keep" => calls.protected_line(comment).keep(),
             "off" => off = off ?? comment,
-            "on" => if off != () { take(off).to(comment).keep(); },
+            "on" => if off != () {
+                off.to(comment).keep();
+                off = ();
+            },
             _ => comment.warn("unknown-marker", "this comment protects nothing", "write `rhoc: keep`, `rhoc: off` or `rhoc: on`"),
         }
     }

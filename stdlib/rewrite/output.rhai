@@ -1,7 +1,7 @@
 //! Where rewritten text goes: standard output, a file, a folder, the inputs themselves or a patch.
 import "rewrite/extensions" as extensions;
 import "rewrite/overwrites" as overwrites;
-import "rewrite/port" as ports;
+import "rewrite/ports" as ports;
 
 export const BACKUP = ".prehip";
 

@@ -1,6 +1,7 @@
 //! Rewriting many files at once.
 import "rewrite/output" as output;
-import "rewrite/port" as ports;
+import "rewrite/ports" as ports;
+import "rewrite/review" as review;
 
 /// A command line that takes files and folders.
 fn inputs() {
@@ -55,10 +56,7 @@ fn all(jobs, to, how, rewrite) {
 /// Makes the reports on the rules that the command line asks for, and returns the exit status of a `run`.
 fn finish(args, set, run) {
     let results = run.results;
-    if args.explain || args.unused_rules {
-        import "rewrite/review" as review;
-        if args.explain { review::explain(results); }
-        if args.unused_rules { review::report_unused(set); }
-    }
+    if args.explain { review::explain(results); }
+    if args.unused_rules { review::report_unused(set); }
     if run.clashes > 0 || args.check && results.some(|result| result.is_changed) { 1 } else { 0 }
 }

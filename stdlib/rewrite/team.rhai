@@ -1,18 +1,20 @@
 //! A team's rules files. Their rules are added last, so they come before the bundled ones.
+//!
+//! > let set = rewrite::rules();
+//! Public.
+import "rewrite/lists" as lists;
 
 // The functions that a Rhai rules file may define: one for C-family sources, and one for CMake.
 const ENTRY_POINTS = ["rules", "cmake_rules"];
 
 /// Adds the rules in `files` to a set. `entry` is "rules" or "cmake_rules".
+/// > team::add(set, ["tests/rhai/cases/team.tsv"], "rules"); set.renamed("ACME_CUDA") // => "ACME_HIP"
 fn add(set, files, entry) {
     let team = set.named("team");
     for file in files {
         switch fs::path(file).extension {
             "rhai" => add_script(team, file, entry),
-            _ => if entry == "rules" {
-                import "rewrite/pairs" as pairs;
-                pairs::add(team, file);
-            },
+            _ => if entry == "rules" { lists::add(team, file); },
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The files that a command line means, and where each belongs in an output folder.
 import "rewrite/overwrites" as overwrites;
-import "rewrite/port/record" as records;
+import "rewrite/ports/records" as records;
 
 /// One job for each of `paths` and for everything in those that are folders. A job is an `Entry`:
 ///   `path`:     where it is;

@@ -1,5 +1,5 @@
 //! The files of a port that upstream has removed or renamed.
-import "rewrite/port/contents" as contents;
+import "rewrite/ports/snapshot" as snapshot;
 
 // As in git, a new file that is at least this alike, in percent, is an old one under a new name.
 const RENAME_LIKENESS = 50;
@@ -39,9 +39,9 @@ fn renames(port, record, removed, inputs) {
     let renames = #{};
     let added = ();
     for name in removed {
-        let found = contents::in_port(port, fs::unescaped(name));
+        let found = snapshot::in_port(port, fs::unescaped(name));
         if found == () || found.kind != "file" || found.digest == record[name].digest { continue; }
-        let base = contents::unpacked(record[name]);
+        let base = snapshot::unpacked(record[name]);
         if base == () { continue; }
         added = added ?? inputs.filter(|input| input.kind == "file" && !record.contains(input.name) && fs::status(port.folder.join(input.job.relative)) == ());
         let best = #{ index: -1, likeness: global::RENAME_LIKENESS - 1 };

@@ -7,7 +7,7 @@
 //!   "wait":    it stays, and upstream's change is left for a later run;
 //!   "deleted": it was deleted by hand, and stays so;
 //!   "refuse":  it is someone else's file.
-import "rewrite/port/contents" as contents;
+import "rewrite/ports/snapshot" as snapshot;
 
 const OURS = "port";
 const THEIRS = "upstream";
@@ -32,8 +32,8 @@ fn decide(path, before, found, upstream, is_forced) {
 }
 
 private fn merge(path, before, found, upstream) {
-    let base = contents::unpacked(before);
-    if base == () || !contents::is_text(found) || !contents::is_text(upstream) {
+    let base = snapshot::unpacked(before);
+    if base == () || !snapshot::is_text(found) || !snapshot::is_text(upstream) {
         let clash = clash("the port and upstream have both changed this, and it has no lines to merge, so the port's version stays");
         return #{ action: "keep", clash: clash.at(path).help("to take upstream's, delete it and run again with `--force`") };
     }

@@ -1,9 +1,9 @@
 //! An output folder that follows its upstream, and keeps the edits that people make in it.
-import "rewrite/port/contents" as contents;
-import "rewrite/port/links" as links;
-import "rewrite/port/merge" as merge;
-import "rewrite/port/record" as records;
-import "rewrite/port/removed" as removed;
+import "rewrite/ports/links" as links;
+import "rewrite/ports/plan" as plan;
+import "rewrite/ports/records" as records;
+import "rewrite/ports/removed" as removed;
+import "rewrite/ports/snapshot" as snapshot;
 import "rewrite/tree" as tree;
 
 /// The port in `folder` for the files and folders `paths`.
@@ -20,10 +20,10 @@ fn of(folder, paths, is_forced) {
 /// the converted text, or `()` for something that is only copied.
 fn input(port, job, text) {
     let input = switch job.kind {
-        "folder" => contents::of_kind("folder"),
-        "link" => contents::of_link(links::target(port, job)),
+        "folder" => snapshot::of_kind("folder"),
+        "link" => snapshot::of_link(links::target(port, job)),
         "special" => return report(warning("not-copied", "this is a pipe, a socket or a device, so it is not copied").at(job.path)),
-        _ => contents::of_file(text ?? fs::read(job.path)),
+        _ => snapshot::of_file(text ?? fs::read(job.path)),
     };
     // A copy is read again when it is needed, so that a tree of data need not fit in memory.
     input.bytes = text;
@@ -53,11 +53,11 @@ private fn update_alone(port, jobs, inputs) {
     }
     // What all the steps share is copied for each, so it must be small.
     let place = #{ folder: port.folder, real: port.real, origin: port.origin, is_forced: port.is_forced, restores: port.is_forced || is_emptied(port, record) };
-    let steps = inputs.par_map(|input| if input.name != "" { plan(place, record.get(input.name), input) });
+    let steps = inputs.par_map(|input| if input.name != "" { plan::for_input(place, record.get(input.name), input) });
     steps.retain(|| this != ());
     gone.reverse();
-    let removals = gone.map(|name| plan_removal(place, record.get(name), name));
-    report_plan(port, removals + steps);
+    let removals = gone.map(|name| plan::for_removed(place, record.get(name), name));
+    plan::announce(port, removals + steps);
 
     let changes = #{};
     let clashes = 0;
@@ -87,7 +87,7 @@ private fn move_renamed(port, record, renames) {
     let changes = #{};
     for old in renames.keys() {
         changes[renames[old]] = record[old] + #{ leaves: "anything" };
-        changes[old] = removal(());
+        changes[old] = records::removal(());
     }
     records::change(port, record, changes, || {
         for old in renames.keys() {
@@ -96,65 +96,6 @@ private fn move_renamed(port, record, renames) {
             report(note("renamed", `upstream has renamed ${fs::unescaped(old)}, so its edits are now in this file`).at(moved));
         }
     })
-}
-
-/// The step for one input: the result of `merge::decide`, with the `change` to the record.
-private fn plan(port, before, input) {
-    let job = input.job;
-    let path = port.folder.join(job.relative);
-    let found = contents::in_port(port, job.relative);
-    if found == () && (port.restores || job.kind in ["named", "folder"]) { before = (); }
-    let is_news = input.digest != before?.digest;
-    let is_copy = input.bytes == ();
-    let upstream = if is_news && is_copy && input.kind == "file" { input + #{ bytes: fs::read(job.path) } } else { input };
-    let step = merge::decide(path, before, found, upstream, port.is_forced);
-    step += #{ name: input.name, path: path, input: input, is_folder: input.kind == "folder", found: found?.kind, old: (), change: () };
-    if step.action in ["take", "merge"] { step.old = found?.get("bytes"); }
-    if step.action != "wait" && (is_news || before.origin != port.origin) {
-        let packed = if is_news { contents::packed(upstream, is_copy) } else { before.packed };
-        let leaves = switch step.action {
-            "take" => if found == () { "anything" } else { input.digest },
-            "merge" => versions::digest(step.text),
-            _ => found?.digest,
-        };
-        step.change = #{ digest: input.digest, packed: packed, origin: port.origin, leaves: leaves };
-    }
-    step
-}
-
-/// The step for a path that upstream has removed.
-private fn plan_removal(port, before, name) {
-    let path = port.folder.join(fs::unescaped(name));
-    let found = contents::in_port(port, fs::unescaped(name));
-    let step = #{ name: name, path: path, action: "keep", change: removal(()) };
-    if found?.digest == before.digest { return step + #{ action: "remove" }; }
-    if found == () { return step; }
-    let clash = merge::clash("upstream has removed this file, and the port has edited it, so it stays");
-    step + #{ change: removal(found.digest), clash: clash.at(path).help("delete it if the port no longer needs it") }
-}
-
-private fn removal(leaves) {
-    #{ digest: (), packed: bytes::of(""), leaves: leaves }
-}
-
-/// Reports the clashes and the files that stay deleted. A file that rhoc did not write stops the
-/// run before it changes anything, since the folder may be the wrong one.
-private fn report_plan(port, steps) {
-    let refused = steps.filter(|step| step.action == "refuse");
-    if !refused.is_empty() {
-        throw error("not-output", `this file would be replaced, but rhoc has no record of writing it${and_more(refused)}`).at(refused[0].path)
-            .help(`check that ${port.folder} is the folder that you mean; ` + "`--force` replaces such files");
-    }
-    let deleted = steps.filter(|step| step.action == "deleted");
-    if !deleted.is_empty() {
-        let kept = note("deleted", `this file was deleted from the port, and stays so${and_more(deleted)}`);
-        report(kept.at(deleted[0].path).help("`--force` brings deleted files back"));
-    }
-    for step in steps { if step.contains("clash") { report(step.clash); } }
-}
-
-private fn and_more(steps) {
-    if steps.len() > 1 { `; the same goes for ${steps.len() - 1} more` } else { "" }
 }
 
 /// The input folders that fewer users can enter than their places in the port, which are there already.

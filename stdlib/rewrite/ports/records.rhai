@@ -1,11 +1,11 @@
 //! A port's record of what rhoc wrote there, in its folder `.rhoc`.
 //!
 //! A record is a map from each escaped path in the port to an entry:
-//!   `digest`: of what upstream gave, from `contents::digest`;
+//!   `digest`: of what upstream gave, as in a snapshot;
 //!   `packed`: that text, compressed, to merge from; empty if it is no text;
 //!   `origin`: which input folder it came from, as a digest.
 //! docs/upstream.md describes the files that hold it.
-import "rewrite/port/contents" as contents;
+import "rewrite/ports/snapshot" as snapshot;
 
 export const FOLDER = ".rhoc";
 const TITLE = "rhoc port record";
@@ -47,13 +47,18 @@ fn change(port, record, changes, work) {
     settle(port, record, changes)
 }
 
+/// The change for a path that the record is to forget.
+fn removal(leaves) {
+    #{ digest: (), packed: bytes::of(""), leaves: leaves }
+}
+
 /// Stores the record with those of the `changes` that were made.
 private fn settle(port, record, changes) {
     for name in changes.keys() {
         let entry = changes[name];
         let path = fs::unescaped(name);
         let leaves = entry.remove("leaves");
-        let was_made = if leaves == "anything" { fs::status(port.folder.join(path)) != () } else { contents::in_port(port, path)?.digest == leaves };
+        let was_made = if leaves == "anything" { fs::status(port.folder.join(path)) != () } else { snapshot::in_port(port, path)?.digest == leaves };
         if !was_made { continue; }
         if entry.digest == () { record.remove(name); } else { record[name] = entry; }
     }

@@ -1,6 +1,6 @@
 //! Rules files that are lists of old and new: TSV, CSV, and hipify_torch's `custom_map` JSON.
-import "rewrite/rows" as meaning;
-import "rewrite/titles" as titles;
+import "rewrite/lists/meaning" as meaning;
+import "rewrite/lists/titles" as titles;
 
 /// Adds each pair in the file to a set.
 fn add(set, file) {
