@@ -1,10 +1,16 @@
 //! Makes a code object from a description, whose format docs/building.md defines.
+//!
+//! > import "rocm/object" as object;
+//! > let nothing = #{ name: "nothing", code: [0xbf810000], vgprs: 1, sgprs: 1 };
+//! > let built = build::object(#{ format: 1, target: "gfx90a", kernels: [nothing] });
+//! Public.
 
-import "rocm/batches" as batches;
 import "rocm/build/chip" as chip;
-import "rocm/build/kernels" as kernels;
+import "rocm/build/kernel" as kernel;
 import "rocm/build/keys" as keys;
 import "rocm/build/notes" as notes;
+import "rocm/build/placement" as placement;
+import "rocm/build/relocations" as relocations;
 import "rocm/build/sections" as sections;
 import "rocm/build/symbols" as symbols;
 import "rocm/object" as object;
@@ -19,6 +25,7 @@ const KEYS = schema::of(#{
 });
 
 /// The description in the `contents` of a YAML or JSON file.
+/// > build::parse(bytes::of("target: gfx90a")) // => #{ target: "gfx90a" }
 fn parse(contents) {
     let description = yaml::parse(contents);
     // A comment may be in any encoding, but a name must not change on its way into the object.
@@ -26,17 +33,19 @@ fn parse(contents) {
         let value = text::regex(`"[^"]*${"\uFFFD"}[^"]*"`).captures(json::compact(description))?[0];
         if value != () { throw error("bad-yaml", `${value} has a letter that is not UTF-8`).help("save the file as UTF-8"); }
     }
-    take(description)
+    description
 }
 
 /// The names of the files that a `description` reads, as it gives them.
+/// > build::files_in(#{ kernels: [#{ code: "k.bin" }] }) // => ["k.bin"]
 fn files_in(description) {
     let names = [];
     if type_of(description) != "map" { return names; }
     let sources = [description.get("code"), description.get("data"), description.get("raw_metadata")];
     for list in [["kernels", "code"], ["sections", "contents"], ["notes", "contents"]] {
         let items = description.remove(list[0]);
-        for item in if type_of(items) == "array" { take(items) } else { [] } {
+        if type_of(items) != "array" { continue; }
+        for item in items {
             if type_of(item) == "map" { sources.push(item.remove(list[1])); }
         }
     }
@@ -49,16 +58,19 @@ fn files_in(description) {
 
 /// The bytes of the code object that `description`, a map, describes. It has passed `rhoc verify`.
 /// The files that it names must be in the current folder.
+/// > build::object(#{ format: 1, target: "gfx90a", kernels: [nothing] }) == built // => true
 fn object(description) {
-    checked(unchecked(take(description), ".", "."))
+    object(description, ".", ".")
 }
 
 /// As above, but files are found from `folder`, and must be inside `root`.
+/// > build::object(#{ format: 1, target: "gfx90a", kernels: [nothing] }, "examples", ".") == built // => true
 fn object(description, folder, root) {
-    checked(unchecked(take(description), folder, root))
+    checked(unchecked(description, folder, root))
 }
 
 /// `bytes`, if they are a code object that passes `rhoc verify`. Otherwise reports why not, and throws.
+/// > object::kernels(object::parse(build::checked(built)))[0].name // => "nothing"
 fn checked(bytes) {
     if !verify::passes(object::parse(bytes)) {
         throw error("not-built", "the code object would not pass `rhoc verify`")
@@ -68,61 +80,51 @@ fn checked(bytes) {
 }
 
 /// As `object`, without the checks of `rhoc verify`.
+/// > build::unchecked(#{ format: 1, target: "gfx90a" }, ".", ".").starts_with("\x7fELF") // => true
 fn unchecked(description, folder, root) {
-    description.check_top_level();
-    let listed = batches::of(description.remove("kernels") ?? []);
-    let top = take(description);
+    let top = top_level(description);
+    let kernels = top.remove("kernels") ?? [];
     let origin = #{ folder: fs::path(folder), root: fs::resolve(root) };
-    let chip = chip::of(top.target, top.remove("version"), top.remove("flags"));
-
-    let placed = kernels::place(take(listed), chip, sections::listed(top, origin), origin);
-    let layout = placed.sections.take();
-    let all_symbols = symbols::collect(placed.symbols, top.remove("symbols"), top.remove("symbol_order"), layout);
-    let described = #{ metadata: placed.metadata.take(), rows: placed.functions };
-    layout = sections::with_notes(layout, notes::of(top, chip, take(described), origin), chip, top.get("metadata"));
-
-    let links = #{ dynamic: [], relative: [] };
-    if "got" in top || "relocations" in top {
-        import "rocm/build/relocations" as relocations;
-        links = relocations::of(top, all_symbols, layout);
-        layout = links.sections.take();
-    }
-    let ordered = sections::in_order(layout, !links.dynamic.is_empty);
+    let chip = chip::of(top.target, top.get("version"), top.get("flags"));
+    let listed = sections::listed(top, origin);
+    let placed = placement::place(encoded(kernels, chip, origin), listed, chip.version);
+    let all_symbols = symbols::collect(placed.symbols, top.remove("symbols"), top.remove("symbol_order"), placed.sections);
+    let noted = sections::with_notes(placed.sections, notes::of(top, chip, placed.kernels, origin), chip, top.get("metadata"));
+    let links = relocations::of(top, all_symbols, noted);
+    let ordered = sections::in_order(links.sections, !links.dynamic.is_empty);
     let plan = elf_writer::plan(#{
         header: chip::header(chip, top.get("entry")),
         page_size: 4096,
         sections: ordered,
-        symbols: [all_symbols],
-        relocations: links.dynamic.take(),
+        symbols: all_symbols,
+        relocations: links.dynamic,
         tags: tags(top.get("dynamic") ?? []),
     });
 
-    let parts = #{ places: [], contents: [] };
-    for section in ordered { parts.add_parts(#{ places: [#{ section: section.name }], contents: [section.get("bytes")] }); }
-    parts.add_parts(kernels::parts(take(placed), chip, plan.addresses));
-    if !links.relative.is_empty {
-        import "rocm/build/relocations" as relocations;
-        parts.add_parts(relocations::resolved(links.relative, plan.addresses));
-    }
-    plan.write(parts.places.take(), parts.contents.take())
+    let parts = ordered.map(|section| #{ section: section.name, bytes: section.get("bytes") })
+        + placement::parts(placed, chip, plan.addresses) + relocations::parts(links.relative, plan.addresses);
+    let contents = [];
+    for part in parts { contents.push(part.bytes); }
+    plan.write(parts, contents)
 }
 
-private fn add_parts(more) {
-    this.places += more.places.take();
-    this.contents += more.contents.take();
-}
-
-/// A method, since passing a description would walk all its kernels.
-private fn check_top_level() {
+private fn top_level(description) {
     // A later format's keys would look misspelt, so the format is checked first.
-    let format = if this.type_of() == "map" { this.get("format") };
+    let format = if type_of(description) == "map" { description.get("format") };
     if type_of(format) == "i64" && (format < 1 || format > keys::FORMAT) {
         throw keys::wrong("format", `this rhoc reads descriptions of format ${keys::FORMAT}, not ${format}`,
             "upgrade rhoc; for the version of the code object, the key is `version`");
     }
-    if !this.conform(global::KEYS) { throw keys::misfit(this, global::KEYS, ""); }
+    let top = keys::checked(description, global::KEYS, "");
     if format == () { throw keys::missing("", "format", `start the description with "format: ${keys::FORMAT}"`); }
-    if !this.contains("target") { throw keys::missing("", "target", "name the GPU, as in \"target: gfx90a\""); }
+    if !top.contains("target") { throw keys::missing("", "target", "name the GPU, as in \"target: gfx90a\""); }
+    top
+}
+
+private fn encoded(kernels, chip, origin) {
+    let numbered = [];
+    for (listed, number) in kernels { numbered.push(#{ listed: listed, path: `kernels[${number}]` }); }
+    numbered.par_map(|each| kernel::encoded(each.listed, chip, origin, each.path))
 }
 
 /// The entries of the dynamic table that are not derived.
@@ -136,6 +138,7 @@ private fn tags(listed) {
 }
 
 /// An offload bundle of code objects, each given as bytes, from which HIP picks the one for its GPU.
+/// > build::bundle([built], false).starts_with("__CLANG_OFFLOAD_BUNDLE__") // => true
 fn bundle(objects, compress) {
     // clang's bundler refuses a bundle that has no entry for the host.
     let entries = [["host-x86_64-unknown-linux-gnu-", ""]];

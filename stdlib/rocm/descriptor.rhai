@@ -2,6 +2,11 @@
 //! Fields have the names of LLVM's AMDGPU guide, in lower case.
 //!
 //! A field is [name, first bit, bits], then the first and last generation that has it if not all do.
+//!
+//! > import "rocm/gpu" as gpu;
+//! Public.
+
+import "rocm/v2" as v2;
 
 const RSRC1 = [
     ["granulated_workitem_vgpr_count",  0,  6],
@@ -86,13 +91,10 @@ export const USER_SGPRS = [
 /// The layout of a kernel's descriptor on `gpu`, or of its header if `version` is 2.
 /// It reads and writes: `layout.read(bytes, offset)`, `layout.write(fields)`.
 /// With an unknown GPU, (), it has the fields that all generations share.
+/// > descriptor::layout(gpu::named("gfx90a"), 5).write(#{ kernarg_size: 24 }).unsigned(8, 4) // => 24
 fn layout(gpu, version) {
-    let fields = placed(global::RSRC1, 48, gpu) + placed(global::RSRC2, 52, gpu)
-        + placed(global::PROPERTIES, 56, gpu);
-    if version == 2 {
-        import "rocm/v2" as v2;
-        return bytes::layout(256, fields + v2::header_fields());
-    }
+    let fields = placed(global::RSRC1, 48, gpu) + placed(global::RSRC2, 52, gpu) + placed(global::PROPERTIES, 56, gpu);
+    if version == 2 { return bytes::layout(256, fields + v2::header_fields()); }
     if gpu != () && (gpu.generation > 9 || gpu.agprs == "unified") {
         fields += placed(global::RSRC3, 44, gpu);
     }
@@ -109,6 +111,7 @@ fn layout(gpu, version) {
 
 /// The fields that state a kernel's resources, for `layout.read_each`, under names that are the same
 /// in every `version`.
+/// > "kernarg_size as own_kernarg" in descriptor::resource_fields(5) // => true
 fn resource_fields(version) {
     let registers = [
         "granulated_workitem_vgpr_count as vgpr_blocks", "granulated_wavefront_sgpr_count as sgpr_blocks",

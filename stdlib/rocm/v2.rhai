@@ -1,4 +1,7 @@
 //! What is particular to code object V2: its notes, its YAML metadata and its kernel header.
+//!
+//! > let old = elf::parse(fs::read("tests/fixtures/rocm/v2-gfx900.hsaco"));
+//! Public.
 
 import "rocm/faults" as faults;
 
@@ -38,11 +41,13 @@ export const KEYS = #{
 export const WORD_KEYS = [".value_kind", ".value_type", ".address_space", ".access", ".actual_access"];
 
 /// The contents of AMD's notes of one type.
+/// > v2::notes(old, 1).len // => 1
 fn notes(file, type) {
     file.notes().filter(|note| note.owner == "AMD" && note.type == type).map(|note| note.data)
 }
 
 /// The #{ gpu, xnack } that the ISA version note stands for, or () if there is no such note.
+/// > v2::isa(old).gpu // => "gfx900"
 fn isa(file) {
     let note = notes(file, global::NT_AMD_HSA_ISA_VERSION).get(0);
     if note == () { return; }
@@ -53,6 +58,7 @@ fn isa(file) {
 
 /// The YAML documents under the keys of V3. Arguments gain their ".offset", and the ISA name note
 /// becomes "amdhsa.target". A key that V3 lacks keeps its name.
+/// > v2::documents(old)[0]["amdhsa.kernels"][0][".name"] // => "empty"
 fn documents(file) {
     let documents = [];
     for note in notes(file, global::NT_AMD_HSA_METADATA) {
@@ -110,6 +116,7 @@ private fn snake_case(word) {
 }
 
 /// The fields of `amd_kernel_code_t` that a descriptor does not have in the same place.
+/// > v2::header_fields().some(|field| field[0] == "workitem_vgpr_count") // => true
 fn header_fields() {
     let fields = [
         ["enable_sgpr_grid_workgroup_count_x", 455, 1],

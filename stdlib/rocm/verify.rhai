@@ -1,20 +1,28 @@
 //! Would a code object load, and do its parts agree?
 //!
 //! A problem is a warning, so that users can silence one by its code. A note is no problem.
+//! The checks of each kernel are in `rocm/verify/kernel_rules`, and those of the whole file in `rocm/verify/loading`.
+//!
+//! > import "rocm/object" as object;
+//! > let found = object::parse(fs::read("tests/fixtures/rocm/v5-gfx90a.hsaco"));
+//! Public.
 
+import "rocm/binary" as binary;
 import "rocm/faults" as faults;
 import "rocm/object" as object;
 import "rocm/target" as target;
-import "rocm/verify/kernels" as kernel_checks;
+import "rocm/verify/kernel_rules" as kernel_rules;
 import "rocm/verify/loading" as loading;
 
 /// The problems of an object from `object::parse`. `label` is the target that its bundle files it
 /// under, or ().
+/// > verify::problems(found, "gfx1100")[0].code // => "target-mismatch"
 fn problems(found, label) {
     examine(found, label).problems
 }
 
 /// #{ problems, kernels }: as `problems`, and how many kernels were checked.
+/// > verify::examine(found, ()).kernels // => 10
 fn examine(found, label) {
     let outcome = #{ problems: loading::obstacles(found), kernels: 0 };
     // Every later check would fail for the same reason.
@@ -25,7 +33,7 @@ fn examine(found, label) {
         let common = [];
         for document in found.documents { common.push(document.decode_except(["amdhsa.kernels"])); }
         outcome.problems += loading::problems(found, target, symbols, common, label);
-        let checked = kernel_checks::examine(found, target, symbols, common);
+        let checked = kernel_rules::examine(found, target, symbols, common);
         outcome.problems += checked.problems;
         outcome.kernels = checked.count;
     } catch (fault) {
@@ -37,12 +45,14 @@ fn examine(found, label) {
 }
 
 /// Whether a finding fails the check.
+/// > verify::fails(note("unknown-gpu", "this GPU is new")) // => false
 fn fails(finding) {
     finding.severity != "note" && !finding.is_allowed
 }
 
 /// Reports the problems of an object, and returns whether it passes despite them. An undefined
 /// symbol is not among them: whoever builds an object with one means the program to define it.
+/// > verify::passes(found) // => true
 fn passes(found) {
     let findings = problems(found, ()).filter(|finding| finding.code != "undefined-symbol");
     for finding in findings { report(finding); }
@@ -51,9 +61,8 @@ fn passes(found) {
 
 /// Checks every code object in the files and folders `paths`, and reports what it finds.
 /// Returns how many `objects`, `kernels` and `problems` there were.
+/// > verify::files(["tests/fixtures/rocm/libmixed.so"], []).problems // => 0
 fn files(paths, wanted) {
-    // `rhoc build` checks its result too, and has no need of this.
-    import "rocm/binary" as binary;
     let counts = binary::map_objects(paths, wanted, true, |found, image| {
         let outcome = examine(found, label_of(image));
         let failures = 0;

@@ -1,13 +1,14 @@
 //! What a code object is built for: a GPU, its settings and a version of the format.
 
+import "rocm/build/defaults" as defaults;
 import "rocm/build/keys" as keys;
 import "rocm/descriptor" as descriptor;
 import "rocm/gpu" as gpu;
 import "rocm/object" as object;
 import "rocm/target" as target;
 
-/// #{ id, name, version, flags, xnack, gpu, layout } for the target ID `typed`. `version` and `flags` may
-/// be (). `gpu` is () for a GPU that is newer than our table, which is built for only by its `flags`.
+/// The chip for the target ID `typed`. `version` and `flags` may be ().
+/// Its `gpu` is () for a GPU that is newer than our table, which is built for only by its `flags`.
 fn of(typed, version, flags) {
     let wanted = target::parse(target::from_user(typed));
     let known = gpu::named(wanted.gpu);
@@ -30,9 +31,27 @@ fn of(typed, version, flags) {
         }
     }
     let flags = flags ?? (header_flags(known, wanted, version) | if is_generic { 1 << 24 } else { 0 });
+    let generation = known?.generation ?? 10;
+    // A hardware fault makes every kernel on these GPUs claim the same number of SGPRs.
+    let fixed_sgprs = if wanted.gpu in ["gfx802", "gfx805"] { 96 };
     #{
         id: target::to_id(wanted), name: wanted.gpu, version: version, flags: flags, gpu: known,
         xnack: known?.xnack == true && wanted.xnack != "off", layout: descriptor::layout(known, version),
+        fixed_sgprs: fixed_sgprs, limits: limits(known, fixed_sgprs),
+        wavefronts: if generation > 12 { [32] } else if generation >= 10 { [32, 64] } else { [64] },
+    }
+}
+
+/// The most that a kernel can have of each figure.
+private fn limits(gpu, fixed_sgprs) {
+    let anywhere = #{ reserved_sgprs: 6, kernarg: 0xffffffff };
+    if gpu == () { return anywhere; }
+    let sgprs = if gpu.generation >= 10 { 106 } else if gpu.generation >= 8 { 102 } else { 104 };
+    anywhere + #{
+        vgprs: if gpu.generation > 12 { 1024 } else { 256 },
+        agprs: if gpu.agprs == "none" { 0 } else { 256 },
+        sgprs: if fixed_sgprs == () { sgprs } else { fixed_sgprs - defaults::figures(gpu).reserved_sgprs },
+        lds: gpu.lds * 1024,
     }
 }
 

@@ -33,8 +33,7 @@ fn entries(wanted, start, version, path) {
     for (kind, index) in wanted {
         let kind = `${kind}` - "hidden_";
         wanted[index] = kind;
-        let kinds = [];
-        for slot in slots { kinds.push(slot[0]); }
+        let kinds = slots.map(|slot| slot[0]);
         if kind !in kinds {
             throw keys::wrong(path, `V${version} has no hidden argument ${kind}`, keys::suggestion(kind, kinds));
         }

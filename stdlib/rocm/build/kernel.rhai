@@ -1,9 +1,13 @@
-//! Derives a kernel's descriptor and metadata from one set of figures. Defaults are llvm-mc's.
+//! Checks one kernel of a description, and turns it into bytes and symbols, with no regard to the others.
 
-import "rocm/build/arguments" as arguments;
-import "rocm/build/figures" as figures;
+import "rocm/build/defaults" as defaults;
+import "rocm/build/kernargs" as kernargs;
 import "rocm/build/keys" as keys;
+import "rocm/build/payload" as payload;
+import "rocm/build/symbols" as symbols;
+import "rocm/build/v2_writer" as v2_writer;
 import "rocm/descriptor" as descriptor;
+import "rocm/object" as object;
 
 const KEYS = schema::of(#{
     name: "string", code: "any", section: "string", offset: "count", size: "count",
@@ -14,124 +18,103 @@ const KEYS = schema::of(#{
     metadata: "map", document: "count", code_symbol: "map", descriptor_symbol: "map",
 });
 
-/// Checks a description's kernels, the first of which is its kernel number `first`. Returns
-///   figures       their table from `rocm/build/figures`
-///   descriptors   for each, the bytes of its descriptor, but for the entry offset, or of its V2 header
-///   entries       for each, its metadata
-///   listed        for each, the keys that have not been used up
-/// What every kernel has is worked out on columns, which is several times quicker.
-fn completed(listed, chip, first) {
-    let schema = global::KEYS;
-    let version = chip.version;
-    let lists = [];
-    for index in 0..listed.len {
-        if !listed[index].conform(schema) { throw keys::misfit(listed[index], schema, `kernels[${first + index}]`); }
-        lists.push([listed[index].remove("args") ?? [], listed[index].get("hidden") ?? false]);
-    }
-    let laid_out = arguments::lay_out_each(take(lists), version, first);
-    let rows = figures::of(listed, laid_out.segments, chip);
-    let derived = #{ figures: rows, descriptors: usual_descriptors(rows, chip), entries: usual_entries(rows, chip) };
+/// The kernel `listed` at `path`, as a map of
+///   name, metadata, document   its name, its entry, and the item of the object's metadata that gets that
+///   code, descriptor           two symbols, each with its `bytes`, and with no `offset` while that is open
+///   has_entry                  whether the descriptor's entry offset is settled
+/// In V2 only `code` is a symbol, and it starts with the descriptor.
+fn encoded(listed, chip, origin, path) {
+    let listed = checked(listed, path);
+    let args = kernargs::lay_out(listed.remove("args") ?? [], listed.get("hidden") ?? false, chip.version, path);
+    let kernel = completed(#{ kernarg: args.size, kernarg_align: args.align } + listed, chip, path);
 
-    for (args, index) in laid_out.entries.take() {
-        if args != () { derived.entries[index][".args"] = take(args); }
-    }
-    if version < 5 {
-        for number in rows.filter("dynamic_stack").column("number") {
-            derived.entries[number - first][".uses_dynamic_stack"] = true;
-        }
-    }
-    for (kernel, index) in listed {
-        if version == 2 || "descriptor" in kernel || "descriptor_symbol" in kernel || "metadata" in kernel {
-            derived.adjust(index, take(kernel), chip, `kernels[${first + index}]`);
-        }
-    }
-    derived.listed = take(listed);
-    take(derived)
-}
+    let bytes = descriptor_bytes(kernel, chip, path);
+    let entry = defaults::metadata(kernel, chip, chip.layout.read_nonzero(bytes, 0).get("wgp_mode") ?? 0);
+    if !args.entries.is_empty { entry[".args"] = args.entries; }
+    if "metadata" in kernel { entry = keys::changed(entry, kernel.metadata); }
 
-private fn usual_entries(rows, chip) {
-    let columns = [
-        "name as .name", "symbol as .symbol", "all_vgprs as .vgpr_count", "all_sgprs as .sgpr_count",
-        "spills as .vgpr_spill_count", "spills as .sgpr_spill_count",
-        "lds as .group_segment_fixed_size", "scratch as .private_segment_fixed_size",
-        "kernarg as .kernarg_segment_size", "kernarg_align as .kernarg_segment_align",
-        "wavefront as .wavefront_size", "workgroup as .max_flat_workgroup_size",
-    ];
-    if (chip.gpu?.agprs ?? "none") != "none" { columns.push("agprs as .agpr_count"); }
-    if chip.version >= 5 { columns.push("dynamic_stack as .uses_dynamic_stack"); }
-    if chip.version >= 5 && chip.gpu?.wgp == true { columns.push("wgp_mode as .workgroup_processor_mode"); }
-    rows.with_column("spills", 0).with_column("wgp_mode", 1).select(columns).rows()
-}
-
-private fn usual_descriptors(rows, chip) {
-    let gpu = chip.gpu;
-    for flag in [["has_args", "kernarg > 0"], ["has_scratch", "scratch > 0 || dynamic_stack"], ["has_stack", "dynamic_stack"]] {
-        rows = rows.compute(flag[0], flag[1]).derive(flag[0], flag[0], |is_set| if is_set { 1 } else { 0 });
-    }
-    // Each is an expression on a kernel's figures.
-    let fields = #{
-        float_denorm_mode_16_64: 3, enable_sgpr_workgroup_id_x: 1, enable_sgpr_kernarg_segment_ptr: "has_args",
-        enable_private_segment: "has_scratch", enable_wavefront_size32: "64 / wavefront - 1",
+    let home = #{
+        name: kernel.symbol, type: elf::STT_OBJECT, section: kernel.get("descriptor_section") ?? ".rodata",
+        offset: kernel.get("descriptor_offset"), size: bytes.len, bytes: bytes,
     };
-    if chip.version > 2 {
-        fields += #{ group_segment_fixed_size: "lds", private_segment_fixed_size: "scratch", kernarg_size: "kernarg" };
-        if chip.version >= 5 { fields.uses_dynamic_stack = "has_stack"; }
-        if gpu?.agprs == "unified" { fields.accum_offset = blocks("vgprs", "4"); }
+    #{
+        name: kernel.name, document: kernel.get("document") ?? 0,
+        metadata: if chip.version == 2 { entry } else { msgpack::of(entry) },
+        code: symbols::of_kernel(code(kernel, chip, origin, path), kernel.get("code_symbol"), `${path}.code_symbol`),
+        descriptor: symbols::of_kernel(home, kernel.get("descriptor_symbol"), `${path}.descriptor_symbol`),
+        has_entry: chip.version == 2 || kernel.get("descriptor")?.get("kernel_code_entry_byte_offset") != (),
     }
-    if gpu != () {
-        fields.user_sgpr_count = "2 * has_args";
-        fields.granulated_workitem_vgpr_count = blocks("all_vgprs", `(${gpu.block * 64} / wavefront)`);
-        if gpu.generation < 10 { fields.granulated_wavefront_sgpr_count = blocks("all_sgprs", "8"); }
-        if gpu.generation < 12 { fields += #{ enable_dx10_clamp: 1, enable_ieee_mode: 1 }; }
-        if gpu.generation >= 10 { fields += #{ wgp_mode: if gpu.wgp { 1 } else { 0 }, mem_ordered: 1, fwd_progress: 1 }; }
-    }
-    for name in fields.keys() { rows = rows.compute(name, `${fields[name]}`); }
-    let blanks = [];
-    blanks.pad(rows.len, chip.layout.write(#{}));
-    chip.layout.write_each(rows.select(fields.keys()), blanks)
 }
 
-/// An expression for the blocks of `size` that hold `count` registers, less one. None takes one block too.
-private fn blocks(count, size) {
-    `(${count} - 1 - (${count} - 1) % ${size}) / ${size}`
+/// `listed` without its empty values, if it has only a kernel's keys, each of the right type.
+fn checked(listed, path) {
+    keys::checked(listed, global::KEYS, path)
 }
 
-/// Applies to the derived kernel `index` what only some kernels have.
-private fn adjust(index, kernel, chip, path) {
-    let symbol = kernel.get("descriptor_symbol")?.get("name");
-    if symbol != () { this.entries[index][".symbol"] = symbol; }
-    if chip.version == 2 {
-        import "rocm/build/v2" as v2;
-        this.descriptors[index] = chip.layout.write(v2::header(this.entries[index], chip), this.descriptors[index]);
-    }
-    if "descriptor" in kernel {
-        this.descriptors[index] = chip.overridden(this.descriptors[index], kernel.descriptor, `${path}.descriptor`);
-        if this.entries[index].contains(".workgroup_processor_mode") {
-            this.entries[index][".workgroup_processor_mode"] = chip.layout.read(this.descriptors[index], 0).wgp_mode;
+/// A kernel with the figures that it leaves out, its descriptor's `symbol`, and the registers that it
+/// takes in all: `all_vgprs` and `all_sgprs`. Throws if a figure is missing or beyond the GPU.
+fn completed(listed, chip, path) {
+    let kernel = defaults::figures(chip.gpu) + listed;
+    check(kernel, chip, path);
+    kernel.symbol = kernel.get("descriptor_symbol")?.get("name") ?? kernel.name + if chip.version == 2 { "@kd" } else { ".kd" };
+    kernel.all_sgprs = chip.fixed_sgprs ?? kernel.sgprs + kernel.reserved_sgprs;
+    kernel.all_vgprs = if chip.gpu?.agprs == "unified" && kernel.agprs > 0 {
+        keys::rounded_up(kernel.vgprs, 4) + kernel.agprs
+    } else {
+        max(kernel.vgprs, kernel.agprs)
+    };
+    kernel
+}
+
+private fn check(kernel, chip, path) {
+    if (kernel.get("name") ?? "") == "" { throw keys::missing(path, "name", "give the name that programs launch the kernel by"); }
+    if "vgprs" !in kernel { throw keys::missing(path, "vgprs", "give the highest v register that the code uses, plus one"); }
+    if "sgprs" !in kernel { throw keys::missing(path, "sgprs", "give the highest s register that the code uses, plus one"); }
+    for key in chip.limits.keys() {
+        let most = chip.limits[key];
+        if kernel[key] > most {
+            throw keys::wrong(`${path}.${key}`, `${kernel[key]} is more than the ${most} that ${chip.name} has`,
+                `use at most ${most}, or build for a GPU that has more`);
         }
     }
-    if "metadata" in kernel { this.entries[index] = keys::changed(this.entries[index].take(), kernel.metadata.take()); }
+    if !chip.wavefronts.contains(kernel.wavefront) {
+        throw keys::wrong(`${path}.wavefront`, `${chip.name} has no wavefronts of ${kernel.wavefront} lanes`,
+            `write ${chip.wavefronts.join(" or ")}`);
+    }
+    if kernel.workgroup == 0 || kernel.workgroup > 1024 {
+        throw keys::wrong(`${path}.workgroup`, `no workgroup has ${kernel.workgroup} work-items`, "choose from 1 to 1024");
+    }
 }
 
-/// A descriptor's `bytes` with the `changes` that a description makes, if they exist and fit.
-private fn overridden(bytes, changes, path) {
+/// The bytes of a descriptor, or of V2's header, before a kernel's own changes.
+fn default_descriptor(kernel, chip) {
+    let fields = defaults::descriptor(kernel, chip);
+    chip.layout.write(if chip.version == 2 { v2_writer::header(kernel, chip) + fields } else { fields })
+}
+
+private fn descriptor_bytes(kernel, chip, path) {
+    let layout = chip.layout;
+    let changes = kernel.get("descriptor") ?? #{};
+    let bytes = default_descriptor(kernel, chip);
     try {
-        bytes = this.layout.write(changes, bytes);
+        bytes = layout.write(changes, bytes);
     } catch (fault) {
-        for name in changes.keys() {
-            if name !in this.layout.names { throw keys::unknown(path, name, this.layout.names); }
-            if type_of(changes[name]) !in ["i64", "bool"] {
-                throw keys::wrong_type(`${path}.${name}`, "i64", changes[name]);
-            }
-        }
-        throw keys::wrong(path, fault.message, "give a value that the field can hold");
+        throw wrong_change(changes, layout.names, fault.message, `${path}.descriptor`);
     }
-    if this.gpu == () || "user_sgpr_count" in changes { return bytes; }
-    let count = user_sgprs(this.layout.read_nonzero(bytes, 0));
-    if count > if this.gpu.generation > 12 { 32 } else { 31 } {
-        throw keys::wrong(path, `these fields fill ${count} user SGPRs`, "enable fewer, or preload fewer arguments");
+    if chip.gpu == () || "user_sgpr_count" in changes { return bytes; }
+    let count = user_sgprs(layout.read_nonzero(bytes, 0));
+    if count > if chip.gpu.generation > 12 { 32 } else { 31 } {
+        throw keys::wrong(`${path}.descriptor`, `these fields fill ${count} user SGPRs`, "enable fewer, or preload fewer arguments");
     }
-    this.layout.write(#{ user_sgpr_count: count }, bytes)
+    layout.write(#{ user_sgpr_count: count }, bytes)
+}
+
+private fn wrong_change(changes, known, cause, path) {
+    for name in changes.keys() {
+        if name !in known { return keys::unknown(path, name, known); }
+        if type_of(changes[name]) !in ["i64", "bool"] { return keys::wrong_type(`${path}.${name}`, "i64", changes[name]); }
+    }
+    keys::wrong(path, cause, "give a value that the field can hold")
 }
 
 /// How many SGPRs the descriptor's `fields` have the runtime fill.
@@ -139,4 +122,29 @@ fn user_sgprs(fields) {
     let count = 0;
     for user in descriptor::USER_SGPRS { count += user[1] * (fields.get(user[0]) ?? 0); }
     count
+}
+
+/// The symbol of a kernel's code, which is either its own or at an `offset` in the object's.
+private fn code(kernel, chip, origin, path) {
+    let header = if chip.version == 2 { chip.layout.size } else { 0 };
+    let symbol = #{
+        name: kernel.name, type: if chip.version == 2 { object::STT_AMDGPU_HSA_KERNEL } else { elf::STT_FUNC },
+        section: kernel.get("section") ?? ".text", offset: kernel.get("offset"), size: kernel.get("size"), bytes: (),
+    };
+    if "code" in kernel {
+        symbol.bytes = payload::code(kernel.code, origin, `${path}.code`);
+        if symbol.bytes.len == 0 { throw keys::wrong(`${path}.code`, "this is empty", "a kernel needs at least an s_endpgm"); }
+        if symbol.offset != () || symbol.size != () {
+            throw keys::wrong(path, "this has code of its own, and also an offset or a size", "keep either code, or offset and size");
+        }
+        symbol.size = header + symbol.bytes.len;
+    } else if symbol.offset == () {
+        throw keys::missing(path, "code", "give the kernel's code, or its offset and size in the object's code");
+    } else if symbol.size == () {
+        throw keys::missing(path, "size", "give the size of the kernel's code, in bytes");
+    } else if symbol.size < header {
+        throw keys::wrong(`${path}.size`, "this leaves no room for the kernel's header",
+            `in V2, count the ${header} bytes before the code too`);
+    }
+    symbol
 }

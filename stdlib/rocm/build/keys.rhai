@@ -11,7 +11,7 @@ const NOUNS = #{
 /// `fields` without its empty values, if it is a map that fits `schema`.
 fn checked(fields, schema, path) {
     if !fields.conform(schema) { throw misfit(fields, schema, path); }
-    take(fields)
+    fields
 }
 
 /// The error for `fields`, which do not fit `schema`.
@@ -70,11 +70,9 @@ fn suggestion(name, known) {
 /// The number that `word` has in `numbers`. A number up to `most` stands for itself.
 fn numbered(word, numbers, most, path) {
     if type_of(word) == "i64" && word >= 0 && word <= most { return word; }
-    numbers.get(`${word}`.to_lower()) ?? throw_unknown(word, numbers.keys(), path)
-}
-
-private fn throw_unknown(word, known, path) {
-    throw wrong(path, `${word} has no meaning here`, suggestion(`${word}`, known));
+    let number = numbers.get(`${word}`.to_lower());
+    if number == () { throw wrong(path, `${word} has no meaning here`, suggestion(`${word}`, numbers.keys())); }
+    number
 }
 
 /// `value`, or the next multiple of `step`.
@@ -93,7 +91,7 @@ fn alignment(align, path) {
 /// `derived`, with the keys that `changes` sets and without those that it leaves empty.
 fn changed(derived, changes) {
     for key in changes.keys() {
-        if changes[key] == () { derived.remove(key); } else { derived[key] = changes[key].take(); }
+        if changes[key] == () { derived.remove(key); } else { derived[key] = changes[key]; }
     }
-    take(derived)
+    derived
 }

@@ -1,16 +1,17 @@
 //! The notes of a code object: its metadata, and whatever else the description lists.
 
 import "rocm/build/chip" as chip;
-import "rocm/build/contents" as contents;
 import "rocm/build/keys" as keys;
+import "rocm/build/payload" as payload;
+import "rocm/build/v2_writer" as v2_writer;
 import "rocm/object" as object;
+import "rocm/v2" as v2;
 
-/// The contents of the `.note` section. `kernels` has their `metadata`, and `rows` with each one's `document`.
+/// The contents of the `.note` section, for the description `top` and its encoded `kernels`.
 fn of(top, chip, kernels, origin) {
     let notes = [];
     if chip.version == 2 {
-        import "rocm/build/v2" as v2;
-        notes = v2::notes(chip, top.get("isa"), top.get("isa_name"));
+        notes = v2_writer::notes(chip, top.get("isa"), top.get("isa_name"));
     } else if "isa" in top || "isa_name" in top {
         throw keys::wrong(if "isa" in top { "isa" } else { "isa_name" }, "only V2 has this note",
             "leave it out, or write \"version: 2\"");
@@ -24,7 +25,7 @@ fn of(top, chip, kernels, origin) {
         let same = notes.extract(0, derived).index_of(|other| other.owner == note.owner && other.type == note.type);
         if same >= 0 { notes[same] = note; } else { notes.push(note); }
     }
-    notes = notes.extract(0, derived) + metadata_notes(top, chip, take(kernels), origin) + notes.extract(derived);
+    notes = notes.extract(0, derived) + metadata_notes(top, chip, kernels, origin) + notes.extract(derived);
     bytes::concat(notes.map(|note| elf_writer::note(note.owner, note.type, note.data)))
 }
 
@@ -33,13 +34,12 @@ private fn listed(fields, origin, path) {
     for key in ["owner", "type"] {
         if key !in note { throw keys::missing(path, key, "a note has an owner, a type and contents"); }
     }
-    #{ owner: note.owner, type: note.type, data: contents::read(note.get("contents") ?? [], origin, `${path}.contents`) }
+    #{ owner: note.owner, type: note.type, data: payload::read(note.get("contents") ?? [], origin, `${path}.contents`) }
 }
 
 /// The owner and type of a version's metadata note.
 fn metadata_kind(version) {
     if version > 2 { return #{ owner: "AMDGPU", type: object::NT_AMDGPU_METADATA }; }
-    import "rocm/v2" as v2;
     #{ owner: "AMD", type: v2::NT_AMD_HSA_METADATA }
 }
 
@@ -48,28 +48,25 @@ private fn metadata_notes(top, chip, kernels, origin) {
     let stated = top.get("metadata") ?? true;
     if "raw_metadata" in top {
         if "metadata" in top { throw keys::wrong("raw_metadata", "the key metadata is there too", "keep one of the two"); }
-        return [kind + #{ data: contents::read(top.raw_metadata, origin, "raw_metadata") }];
+        return [kind + #{ data: payload::read(top.raw_metadata, origin, "raw_metadata") }];
     }
     let documents = switch type_of(stated) {
         "bool" => if stated { [#{}] } else { return [] },
         "array" => stated,
         _ => [stated],
     };
-    for row in kernels.rows.filter(`document >= ${documents.len}`).take(1).rows() {
-        throw keys::wrong(`kernels[${row.number}].document`, `metadata has no item ${row.document}`, "count them from 0");
-    }
     let entries = documents.map(|document| []);
-    if entries.len == 1 {
-        entries[0] = kernels.metadata.take();
-    } else {
-        for (number, index) in kernels.rows.column("document") { entries[number].push(kernels.metadata[index].take()); }
+    for (kernel, number) in kernels {
+        if kernel.document >= documents.len {
+            throw keys::wrong(`kernels[${number}].document`, `metadata has no item ${kernel.document}`, "count them from 0");
+        }
+        entries[kernel.document].push(kernel.metadata);
     }
     let notes = [];
     for (changes, index) in documents {
         if type_of(changes) != "map" { throw keys::wrong_type("metadata", "map", changes); }
-        let document = usual_document(chip);
-        document["amdhsa.kernels"] = entries[index].take();
-        notes.push(kind + #{ data: encoded(keys::changed(take(document), changes), chip.version) });
+        let document = keys::changed(usual_document(chip) + #{ "amdhsa.kernels": entries[index] }, changes);
+        notes.push(kind + #{ data: if chip.version == 2 { v2_writer::yaml(document) } else { msgpack::of(document).bytes } });
     }
     notes
 }
@@ -79,10 +76,4 @@ fn usual_document(chip) {
     let document = #{ "amdhsa.version": [1, (chip.version - 3).max(0).min(2)] };
     if chip.version >= 4 { document["amdhsa.target"] = chip::full_name(chip.id); }
     document
-}
-
-private fn encoded(document, version) {
-    if version > 2 { return msgpack::of(take(document)).bytes; }
-    import "rocm/build/v2" as v2;
-    v2::yaml(take(document))
 }

@@ -22,11 +22,12 @@ const KEYS = schema::of(#{ section: "string", within: "string", offset: "count",
 
 /// What the description `top` asks for:
 ///   dynamic    the relocations for the loader
-///   relative   the distances that `resolved` fills in
+///   relative   the distances that `parts` fills in
 ///   sections   `sections`, with the GOT
 fn of(top, symbols, sections) {
     let links = #{ dynamic: [], relative: [], sections: sections, named: #{}, got: #{} };
-    for (symbol, index) in symbols.rows() {
+    if "got" !in top && "relocations" !in top { return links; }
+    for (symbol, index) in symbols {
         if symbol.bind != 0 || !links.named.contains(symbol.name) { links.named[symbol.name] = symbol + #{ index: index }; }
     }
     for (name, index) in top.get("got") ?? [] { links.got_entry(`${name}`, `got[${index}]`); }
@@ -75,7 +76,7 @@ private fn add_dynamic(fields, path) {
     let name = fields.remove("symbol");
     if name == () { return this.dynamic.push(fields); }
     let symbol = this.named.get(name);
-    let is_seen = symbol != () && symbol.bind != 0 && symbol.dynamic != false;
+    let is_seen = symbol != () && symbol.bind != 0 && symbol.get("dynamic") != false;
     if is_seen && fields.type != number("relative64") { return this.dynamic.push(fields + #{ symbol: symbol.index }); }
 
     // What the loader has no name for, it can find only from the object's own address.
@@ -92,7 +93,7 @@ private fn place_of(name, path) {
     let symbol = this.named.get(name);
     if symbol == () && this.sections.contains(name) { return #{ section: name, offset: 0 }; }
     if symbol == () { throw keys::wrong(path, `there is no symbol ${name}`, keys::suggestion(name, this.named.keys())); }
-    if symbol.section == () {
+    if "section" !in symbol {
         throw keys::wrong(path, `${name} is not in this object, so its distance is not known`,
             "reach it through the GOT, with gotpcrel32_lo and gotpcrel32_hi");
     }
@@ -111,9 +112,9 @@ private fn got_entry(name, path) {
     this.got[name]
 }
 
-/// The `places` and `contents` to write for the `relative` references, now that the sections have their `addresses`.
-fn resolved(relative, addresses) {
-    let parts = #{ places: [], contents: [] };
+/// What to write for the `relative` references, now that the sections have their `addresses`.
+fn parts(relative, addresses) {
+    let parts = [];
     for link in relative {
         let between = addresses[link.to.section] - addresses[link.section] - link.offset;
         let distance = wrapping_sum(between, wrapping_sum(link.to.offset, link.addend));
@@ -121,8 +122,8 @@ fn resolved(relative, addresses) {
             throw keys::wrong(link.path, `a distance of ${distance} bytes does not fit 32 bits`,
                 "use the _lo and _hi types");
         }
-        parts.places.push(#{ section: link.section, offset: link.offset });
-        parts.contents.push(bytes::integers(8, [distance]).slice(link.shift / 8, link.size));
+        let bytes = bytes::integers(8, [distance]).slice(link.shift / 8, link.size);
+        parts.push(#{ section: link.section, offset: link.offset, bytes: bytes });
     }
     parts
 }

@@ -1,7 +1,7 @@
 //! Which sections a code object has, and in what order. They are kept in a map, by name.
 
-import "rocm/build/contents" as contents;
 import "rocm/build/keys" as keys;
+import "rocm/build/payload" as payload;
 
 export const TYPES = #{ progbits: 1, note: 7, nobits: 8, init_array: 14, fini_array: 15 };
 // The letters are the assembler's.
@@ -57,8 +57,8 @@ fn listed(top, origin) {
         }
         sections[section.name] = section + #{ position: index };
     }
-    if "code" in top { sections.fill(".text", contents::code(top.code, origin, "code"), "code"); }
-    if "data" in top { sections.fill(".rodata", contents::read(top.data, origin, "data"), "data"); }
+    if "code" in top { sections.fill(".text", payload::code(top.code, origin, "code"), "code"); }
+    if "data" in top { sections.fill(".rodata", payload::read(top.data, origin, "data"), "data"); }
     if "comment" in top {
         let lines = if type_of(top.comment) == "array" { top.comment } else { [top.comment] };
         sections.fill(".comment", bytes::concat(lines.map(|line| `${line}` + "\x00")), "comment");
@@ -95,7 +95,7 @@ private fn from_fields(fields, origin, path) {
     if section.type == elf::SHT_NOBITS {
         throw keys::wrong(`${path}.contents`, "a nobits section is all zeros", "give its size instead");
     }
-    section.bytes = contents::read(source, origin, `${path}.contents`);
+    section.bytes = payload::read(source, origin, `${path}.contents`);
     if "size" in fields && section.size < section.bytes.len {
         throw keys::wrong(`${path}.size`, `the contents have ${section.bytes.len} bytes`, "leave the size out");
     }

@@ -7,17 +7,16 @@ export const TYPES = #{ none: 0, object: 1, function: 2, section: 3, file: 4, ke
 export const BINDS = #{ local: 0, "global": 1, weak: 2 };
 export const VISIBILITIES = #{ "default": 0, internal: 1, hidden: 2, "protected": 3 };
 
-export const COLUMNS = ["name", "type", "bind", "other", "dynamic", "section", "offset", "size"];
-
 const CHANGES = schema::of(#{ name: "string", bind: "any", visibility: "any", dynamic: "bool" });
 const KEYS = schema::of(#{
     name: "string", type: "any", bind: "any", visibility: "any", dynamic: "bool",
     section: "string", offset: "i64", size: "count", value: "i64", undefined: "bool",
 });
 
-/// What a kernel's `code_symbol` or `descriptor_symbol` changes in that symbol.
-fn changes(fields, path) {
-    numbered(keys::checked(fields, global::CHANGES, path), path)
+/// A kernel's `symbol`, global and protected but for its `changes`: `code_symbol`, `descriptor_symbol` or ().
+fn of_kernel(symbol, changes, path) {
+    symbol += #{ bind: 1, other: 3 };
+    if changes == () { symbol } else { symbol + numbered(keys::checked(changes, global::CHANGES, path), path) }
 }
 
 /// `fields` with numbers for its words.
@@ -30,15 +29,9 @@ private fn numbered(fields, path) {
     fields
 }
 
-/// The section that a symbol of `type` is in, unless it names another.
-fn usual_section(type) {
-    if type == elf::STT_OBJECT { ".rodata" } else { ".text" }
-}
-
-/// A table of the symbols `of_kernels` and then the `listed` ones. The names in `order` keep that
+/// The kernels' `symbols` and then the `listed` ones. The names in `order` keep that
 /// order in the file, after the other local symbols and before the other global ones.
-fn collect(of_kernels, listed, order, sections) {
-    let symbols = [];
+fn collect(symbols, listed, order, sections) {
     for (fields, index) in listed ?? [] {
         let path = `symbols[${index}]`;
         let symbol = from_fields(fields, path);
@@ -51,14 +44,16 @@ fn collect(of_kernels, listed, order, sections) {
         }
         symbols.push(symbol);
     }
-    let all = table::concat([of_kernels.select(global::COLUMNS), table::of(global::COLUMNS, take(symbols))]);
-    if order == () { return all; }
+    if order == () { return symbols; }
 
-    let ranks = [];
-    for (name, index) in order { ranks.push([`${name}`, index]); }
-    let last = order.len;
-    all.join(table::of(["name", "rank"], take(ranks)), "name").derive("other_rank", "bind", |bind| if bind == 0 { -1 } else { last })
-        .compute("rank", "rank ?? other_rank")
+    let ranks = #{};
+    for (name, rank) in order {
+        if !ranks.contains(`${name}`) { ranks[`${name}`] = rank; }
+    }
+    for (symbol, index) in symbols {
+        symbols[index].rank = ranks.get(symbol.name) ?? if symbol.bind == 0 { -1 } else { order.len };
+    }
+    symbols
 }
 
 private fn from_fields(fields, path) {
@@ -74,7 +69,7 @@ private fn from_fields(fields, path) {
             "give one of: an offset in a section, an absolute value, and \"undefined: true\"");
     }
     if "offset" in symbol {
-        symbol.fill_with(#{ section: usual_section(symbol.type) });
+        symbol.fill_with(#{ section: if symbol.type == elf::STT_OBJECT { ".rodata" } else { ".text" } });
     } else if "value" in symbol {
         symbol.offset = symbol.remove("value");
     }

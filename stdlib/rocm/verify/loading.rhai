@@ -3,6 +3,7 @@
 import "rocm/gpu" as gpu;
 import "rocm/object" as object;
 import "rocm/target" as target;
+import "rocm/v2" as v2;
 
 export const RELOCATION_TYPES = ["ABS32", "ABS32_LO", "ABS32_HI", "ABS64", "RELATIVE64"];
 
@@ -58,7 +59,6 @@ fn problems(found, stated, symbols, common, label) {
             .help("give each its own name"));
     }
     if found.version == 2 {
-        import "rocm/v2" as v2;
         for needed in [[v2::NT_AMD_HSA_CODE_OBJECT_VERSION, "code object version"], [v2::NT_AMD_HSA_ISA_VERSION, "ISA version"]] {
             if v2::notes(file, needed[0]).is_empty {
                 problems.push(warning("missing-note", `V2 needs the ${needed[1]} note`)

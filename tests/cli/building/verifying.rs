@@ -136,8 +136,8 @@ fn a_bundle_must_file_an_object_under_its_own_target() {
 #[test]
 fn a_fault_in_an_edited_rule_is_not_blamed_on_the_object() {
     let sandbox = Sandbox::new();
-    sandbox.rhoc(&["eject", "rocm/verify/kernels", "--to", "lib"]).exits(0);
-    let rules = "lib/rocm/verify/kernels.rhai";
+    sandbox.rhoc(&["eject", "rocm/verify/kernel_rules", "--to", "lib"]).exits(0);
+    let rules = "lib/rocm/verify/kernel_rules.rhai";
     sandbox.write(rules, sandbox.read(rules).replace("own_lds != lds", "own_dls != lds"));
     let run = sandbox.rhoc(&["--lib", "lib", "verify", &fixture("earlier.hsaco")]);
     let run = run.exits(2).says("a rule in rocm/verify is at fault").says("own_dls");

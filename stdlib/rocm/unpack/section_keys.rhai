@@ -1,7 +1,7 @@
 //! The sections of a code object, as a description lists them.
 
 import "rocm/build/sections" as sections;
-import "rocm/unpack/notes" as notes;
+import "rocm/unpack/note_keys" as note_keys;
 import "rocm/verify/loading" as loading;
 
 // Symbol, string, relocation, hash and dynamic tables, and symbol versions, which depend on those.
@@ -37,7 +37,7 @@ fn check_supported(found) {
 fn of(found) {
     let all = found.elf.sections().rows();
     let derived = sections::DERIVED.map(|entry| entry[0]);
-    let home = notes::home(found.elf);
+    let home = note_keys::home(found.elf);
     let result = #{ keys: #{ sections: [] }, files: #{} };
     // A section's name comes from inside the file, and must not steer a write.
     let unsafe_letters = text::regex("[^a-z0-9_]+");

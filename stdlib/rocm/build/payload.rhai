@@ -19,7 +19,7 @@ fn read(source, origin, path) {
 
 /// As `read`, for machine code.
 fn code(source, origin, path) {
-    let code = read(take(source), origin, path);
+    let code = read(source, origin, path);
     if elf::is_elf(code) {
         throw keys::wrong(path, "this is an ELF file, not bare machine code",
             "take its code with {file: NAME, section: .text}");

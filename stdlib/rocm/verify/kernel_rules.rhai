@@ -1,4 +1,14 @@
-//! Checks that each kernel's symbols, descriptor and metadata agree. A new check is one row of `RULES`.
+//! Checks that each kernel's symbols, descriptor and metadata agree. A new check is one entry of `RULES`.
+//!
+//! A large library has 100,000 kernels, so a rule is a query on a table of them. A kernel's row has
+//!   the columns of `REQUIRED` and `OPTIONAL`   from its metadata
+//!   the columns of `FIELDS`                    from its descriptor
+//!   own_lds, own_scratch, own_kernarg          its descriptor's sizes, in bytes
+//!   vgpr_blocks, sgpr_blocks, is_narrow        its descriptor's registers, and 1 for 32 lanes
+//!   address, bind, stored, is_kernel           its descriptor's symbol; `stored` is the offset in the file
+//!   entry, is_code, function                   where it starts, whether that is code, and where its function is
+//!   gpu_generation, gpu_block, gpu_architected, gpu_lds   as in `rocm/gpu`, but the LDS is in bytes
+//! What cannot be told is null, for which `<` and `>` are false, and `!=` is true.
 
 import "rocm/descriptor" as descriptor;
 import "rocm/gpu" as gpu;
@@ -12,11 +22,15 @@ const REQUIRED = table::of(["key", "type", "column"], [
     [".kernarg_segment_size", "count", "kernarg"], [".kernarg_segment_align", "count", "kernarg_align"],
     [".max_flat_workgroup_size", "count", "workgroup"],
 ]);
-const COLUMNS = REQUIRED.rows().map(|it| `${it.key}: ${it.type} as ${it.column}`);
 
-// [code, when a kernel's row has the problem, message, remedy]. In the last two, {column} is that cell.
-// Beside the metadata, a row has its descriptor's symbol and fields, and its `entry`.
-const RULES = table::of(["code", "condition", "message", "remedy"], [
+// Further metadata for rules to read, such as ".vgpr_spill_count: count as vgpr_spills".
+export const OPTIONAL = [];
+
+// The descriptor's fields that rules read, by their names in `rocm/descriptor`. One that the GPU lacks is 0.
+export const FIELDS = ["user_sgpr_count", "kernarg_preload_spec_offset", "accum_offset"] + descriptor::USER_SGPRS.map(|user| user[0]);
+
+// [code, when a kernel has the problem, message, remedy]. In the message, {column} is that cell.
+export const RULES = [
     ["dangling-symbol", "address == null && symbol != null",
         "its metadata names the symbol {symbol}, which is not defined", "make .symbol the name of the kernel's descriptor"],
     ["bad-symbol", "address != null && (bind == 0 || !is_kernel || stored == null)",
@@ -53,10 +67,6 @@ const RULES = table::of(["code", "condition", "message", "remedy"], [
         "its arguments are aligned to {kernarg_align} bytes, which is not a power of two", "align them to 4, 8, 16 or the like"],
     ["over-limit", "workgroup < 1 || workgroup > 1024",
         "its largest workgroup has {workgroup} work-items", "make .max_flat_workgroup_size from 1 to 1024"],
-]);
-
-// The rules that also need the GPU's figures, which a row has under `gpu_`.
-const GPU_RULES = table::of(["code", "condition", "message", "remedy"], [
     ["too-few-registers", "vgprs > (vgpr_blocks + 1) * (is_narrow + 1) * gpu_block",
         "its metadata counts {vgprs} VGPRs, more than its descriptor reserves",
         "raise granulated_workitem_vgpr_count, or let `rhoc build` derive it"],
@@ -67,7 +77,8 @@ const GPU_RULES = table::of(["code", "condition", "message", "remedy"], [
         + " && (gpu_generation < 8 || sgprs > 8 * (sgpr_blocks - sgpr_blocks % 2) + 16)",
         "its metadata counts {sgprs} SGPRs, more than its descriptor reserves",
         "raise granulated_wavefront_sgpr_count, or let `rhoc build` derive it"],
-    ["user-sgprs", "user_sgpr_count < " + descriptor::USER_SGPRS.map(|user| `${user[1]} * ${user[0]}`).join(" + "),
+    ["user-sgprs", "gpu_generation != null && user_sgpr_count < "
+        + descriptor::USER_SGPRS.map(|user| `${user[1]} * ${user[0]}`).join(" + "),
         "its descriptor enables more user SGPRs than the {user_sgpr_count} that it counts",
         "raise user_sgpr_count, or let `rhoc build` derive it"],
     ["user-sgprs", "user_sgpr_count > 16 && gpu_generation < 12.5",
@@ -79,22 +90,19 @@ const GPU_RULES = table::of(["code", "condition", "message", "remedy"], [
         "it needs {own_lds} bytes of LDS, and the GPU has {gpu_lds}", "use less LDS"],
     ["over-limit", "gpu_generation < 10 && is_narrow == 1",
         "it has wavefronts of 32 lanes, which the GPU does not", "use 64 lanes"],
-]);
+];
 
-// Nearly always no rule of a table is broken, and one query shows that.
-const ANY_RULE = RULES.column("condition").join(" || ");
-const ANY_GPU_RULE = GPU_RULES.column("condition").join(" || ");
+const COLUMNS = REQUIRED.rows().map(|it| `${it.key}: ${it.type} as ${it.column}`);
 const ANY_MISSING = REQUIRED.column("column").join(" == null || ") + " == null";
 
 /// #{ count, problems } for an object's kernels. `symbols` are its defined ones, and `common` is
 /// each of its msgpack documents without the kernels.
 fn examine(found, target, symbols, common) {
-    let known = gpu::named(target.gpu);
     let is_described = object::has_metadata(found);
     let problems = missing_in_documents(found, common);
     let tables = [];
     for list in object::kernel_lists(found) {
-        tables.push(list.to_table(global::COLUMNS));
+        tables.push(list.to_table(global::COLUMNS + global::OPTIONAL));
         if found.version > 2 { problems += argument_problems(list, tables[-1]); }
     }
     let kernels = table::concat(tables);
@@ -104,11 +112,7 @@ fn examine(found, target, symbols, common) {
         problems.push(warning("no-metadata", "there is no metadata note, without which HIP launches no kernel")
             .help("add one, or allow this if only HSA loads the object"));
     }
-    if kernels.len > 0 {
-        let rows = rows(found, known, kernels, symbols);
-        problems += broken(rows.filter(global::ANY_RULE), global::RULES);
-        if known != () { problems += broken(rows.filter(global::ANY_GPU_RULE), global::GPU_RULES); }
-    }
+    if kernels.len > 0 { problems += broken_rules(rows(found, gpu::named(target.gpu), kernels, symbols)); }
     if is_described { problems += undescribed(found, kernels, symbols); }
     #{ count: kernels.len, problems: problems }
 }
@@ -117,8 +121,8 @@ fn examine(found, target, symbols, common) {
 private fn rows(found, known, kernels, symbols) {
     let layout = descriptor::layout(known, found.version);
     let fields = descriptor::resource_fields(found.version) + ["kernel_code_entry_byte_offset as distance"];
-    for user in descriptor::USER_SGPRS + [["user_sgpr_count"], ["kernarg_preload_spec_offset"], ["accum_offset"]] {
-        if layout.has(user[0]) { fields.push(user[0]); } else { kernels = kernels.with_column(user[0], 0); }
+    for name in global::FIELDS {
+        if layout.has(name) { fields.push(name); } else { kernels = kernels.with_column(name, 0); }
     }
     if found.version == 2 {
         kernels = kernels.compute("symbol", "name").with_column("function", ());
@@ -141,21 +145,23 @@ private fn rows(found, known, kernels, symbols) {
 }
 
 /// A problem for each row that breaks each rule.
-private fn broken(rows, rules) {
+private fn broken_rules(rows) {
     let problems = [];
-    if rows.len == 0 { return problems; }
-    for rule in rules.rows() {
-        for row in rows.filter(rule.condition).rows() {
-            let message = rule.message;
-            for column in row.keys() {
-                let cell = row[column];
-                let is_address = column in ["address", "entry", "function"] && type_of(cell) == "i64";
-                message.replace(`{${column}}`, if is_address { `0x${cell.to_hex()}` } else { `${cell}` });
-            }
-            problems.push(warning(rule.code, `kernel ${row.name ?? row.symbol}: ${message}`).help(rule.remedy));
+    for rule in global::RULES {
+        for row in rows.filter(rule[1]).rows() {
+            problems.push(warning(rule[0], `kernel ${row.name ?? row.symbol}: ${filled(rule[2], row)}`).help(rule[3]));
         }
     }
     problems
+}
+
+private fn filled(message, row) {
+    for column in row.keys() {
+        let cell = row[column];
+        let is_address = column in ["address", "entry", "function"] && type_of(cell) == "i64";
+        message.replace(`{${column}}`, if is_address { `0x${cell.to_hex()}` } else { `${cell}` });
+    }
+    message
 }
 
 private fn missing(cause) {

@@ -1,16 +1,15 @@
 //! The kernels of a code object, as a description lists them, and the symbols that are theirs.
 
-import "rocm/batches" as batches;
 import "rocm/faults" as faults;
 import "rocm/object" as object;
-import "rocm/unpack/kernel" as unpacked_kernel;
+import "rocm/unpack/kernel_keys" as kernel_keys;
 
 /// #{ kernels, order, symbols }: the kernels, the names of their symbols, and the other `symbols`.
 /// () if the metadata is too odd for that; the kernels then stay raw bytes and plain symbols.
 fn of(found, chip, symbols) {
     try {
         if found.documents.all(|document| document.kind == "map" && document.is_plain) {
-            return described(found, chip, take(symbols));
+            return described(found, chip, symbols);
         }
         throw error("odd", "it has values that YAML cannot hold");
     } catch (fault) {
@@ -28,32 +27,31 @@ private fn described(found, chip, symbols) {
     let starts = #{};
     for section in found.elf.sections().rows() { starts[section.name] = section.offset; }
 
-    let result = #{ kernels: [], order: [], symbols: [] };
+    let order = [];
     let stubs = [];
-    for (stub, index) in take(all) {
+    for (stub, index) in all {
         let path = `kernel ${stub.name}`;
         let names = if chip.version == 2 { [stub.name] } else { [stub.name, stub.metadata[".symbol"]?.decode()] };
         let own = [];
         for name in names {
             let at = indexes.remove(`${name}`);
             if at == () || !symbols[at].contains("section") { throw error("odd", `${path} has no symbol ${name}`); }
-            own.push(symbols[at].take());
+            own.push(symbols[at]);
+            symbols[at] = ();
         }
         if stub.descriptor_offset == () { throw error("odd", `${path} has no descriptor`); }
         stub.placed = places(own, chip.version, path);
         if (documents.get(index) ?? 0) > 0 { stub.placed.document = documents[index]; }
-        stub.is_usual = chip.version > 2 && stub.code_offset != () && stub.code_offset - own[0].offset == starts[own[0].section];
-        stubs.push(take(stub));
-        result.order += names;
+        stub.has_usual_entry = chip.version > 2 && stub.code_offset != ()
+            && stub.code_offset - own[0].offset == starts[own[0].section];
+        stub.path = `kernels[${index}]`;
+        stubs.push(stub);
+        order += names;
     }
     let bytes = found.elf.bytes;
     let has_metadata = !documents.is_empty;
-    let describe = |batch| unpacked_kernel::described(batch.items.take(), batch.first, chip, bytes, has_metadata);
-    for kernels in par_map(batches::of(take(stubs)), describe) { result.kernels += take(kernels); }
-    for symbol in take(symbols) {
-        if symbol != () { result.symbols.push(take(symbol)); }
-    }
-    take(result)
+    let kernels = stubs.par_map(|stub| kernel_keys::of(stub, chip, bytes, has_metadata));
+    #{ kernels: kernels, order: order, symbols: symbols.filter(|symbol| symbol != ()) }
 }
 
 /// The keys that name a kernel, say where its `own` symbols are, and how they differ from the usual.

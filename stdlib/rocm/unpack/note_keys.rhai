@@ -2,7 +2,8 @@
 
 import "rocm/build/notes" as notes;
 import "rocm/build/sections" as sections;
-import "rocm/unpack/kernel" as unpacked_kernel;
+import "rocm/build/v2_writer" as v2_writer;
+import "rocm/unpack/kernel_keys" as kernel_keys;
 
 /// The index of the section that becomes `.note`: that one, or the one with AMD's notes; or ().
 fn home(file) {
@@ -26,8 +27,7 @@ fn of(found, chip, has_kernels) {
     let kind = notes::metadata_kind(chip.version);
     let metadata = all.drain(|note| note.owner == kind.owner && note.type == kind.type);
     if chip.version == 2 {
-        import "rocm/build/v2" as v2;
-        let derived = v2::notes(chip, (), ());
+        let derived = v2_writer::notes(chip, (), ());
         all.retain(|note| note !in derived);
     }
 
@@ -59,5 +59,5 @@ private fn document_changes(document, chip) {
     derived["amdhsa.kernels"] = [];
     let changed = document.decode_except(["amdhsa.kernels"]);
     if document["amdhsa.kernels"] != () { changed["amdhsa.kernels"] = []; }
-    unpacked_kernel::changes(derived, changed)
+    kernel_keys::changes(derived, changed)
 }

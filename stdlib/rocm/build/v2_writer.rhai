@@ -45,24 +45,22 @@ fn notes(chip, isa, name) {
     ]
 }
 
-/// The fields that a kernel's header has and a descriptor does not, from its metadata `entry`.
-fn header(entry, chip) {
+/// The fields that a kernel's header has and a descriptor does not.
+fn header(kernel, chip) {
     let isa = numbers(chip.name);
     #{
         amd_kernel_code_version_major: 1, amd_kernel_code_version_minor: 2, amd_machine_kind: 1,
         amd_machine_version_major: isa[0], amd_machine_version_minor: isa[1], amd_machine_version_stepping: isa[2],
         kernel_code_entry_byte_offset: 256,
-        workgroup_group_segment_byte_size: entry[".group_segment_fixed_size"],
-        workitem_private_segment_byte_size: entry[".private_segment_fixed_size"],
-        kernarg_segment_byte_size: entry[".kernarg_segment_size"],
-        wavefront_sgpr_count: entry[".sgpr_count"], workitem_vgpr_count: entry[".vgpr_count"],
-        is_dynamic_callstack: if ".uses_dynamic_stack" in entry { 1 } else { 0 },
-        is_xnack_enabled: if chip.xnack { 1 } else { 0 },
+        workgroup_group_segment_byte_size: kernel.lds, workitem_private_segment_byte_size: kernel.scratch,
+        kernarg_segment_byte_size: kernel.kernarg,
+        wavefront_sgpr_count: kernel.all_sgprs, workitem_vgpr_count: kernel.all_vgprs,
+        is_dynamic_callstack: kernel.dynamic_stack, is_xnack_enabled: chip.xnack,
         is_ptr64: 1, private_element_size: 1, call_convention: -1,
         // These are powers of two.
-        kernarg_segment_alignment: (max(entry[".kernarg_segment_align"], 16) - 1).to_binary().len,
+        kernarg_segment_alignment: (max(kernel.kernarg_align, 16) - 1).to_binary().len,
         group_segment_alignment: 4, private_segment_alignment: 4,
-        wavefront_size: if entry[".wavefront_size"] == 32 { 5 } else { 6 },
+        wavefront_size: if kernel.wavefront == 32 { 5 } else { 6 },
     }
 }
 

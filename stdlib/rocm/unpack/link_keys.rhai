@@ -2,7 +2,7 @@
 
 import "rocm/build/symbols" as symbols;
 import "rocm/object" as object;
-import "rocm/unpack/sections" as sections;
+import "rocm/unpack/section_keys" as section_keys;
 import "rocm/verify/loading" as loading;
 
 const SHN_ABS = 0xfff1;
@@ -19,15 +19,11 @@ fn all_symbols(file) {
         for name in file.symbols(table.index).column("name") { dynamic[name] = true; }
     }
     let listed = [];
-    let worded = file.symbols().filter("index > 0")
-        .derive("type_word", "type", |type| sections::word(type, symbols::TYPES))
-        .derive("bind_word", "bind", |bind| sections::word(bind, symbols::BINDS))
-        .derive("visibility", "other", |other| sections::word(other, symbols::VISIBILITIES));
-    for row in worded.rows() {
+    for row in file.symbols().filter("index > 0").rows() {
         let symbol = #{ name: row.name };
-        if row.type != 0 { symbol.type = row.type_word; }
-        if row.bind != 1 { symbol.bind = row.bind_word; }
-        if row.other != 0 { symbol.visibility = row.visibility; }
+        if row.type != 0 { symbol.type = section_keys::word(row.type, symbols::TYPES); }
+        if row.bind != 1 { symbol.bind = section_keys::word(row.bind, symbols::BINDS); }
+        if row.other != 0 { symbol.visibility = section_keys::word(row.other, symbols::VISIBILITIES); }
         if row.size != 0 { symbol.size = row.size; }
         if row.bind != 0 && !dynamic.contains(row.name) { symbol.dynamic = false; }
         if row.section == 0 {
@@ -47,7 +43,7 @@ fn all_symbols(file) {
 }
 
 /// The description's keys for linking. It lists `symbols`, after those of its kernels, whose names are `first`.
-fn keys(file, symbols, first) {
+fn of(file, symbols, first) {
     let keys = #{ symbols: symbols, relocations: relocations(file), dynamic: tags(file) };
     let order = order(file);
     let linked = [];
@@ -70,19 +66,20 @@ private fn order(file) {
 
 private fn relocations(file) {
     let loaded = file.sections().filter(`flags % 4 >= ${elf::SHF_ALLOC} && address > 0 && size > 0`);
+    let starts = loaded.select(["address", "address as start", "size as room", "name as holder"]);
     let rows = file.relocations();
-    let places = places_of(rows.select("offset as address"), loaded);
-    let targets = places_of(rows.select("addend as address"), loaded);
+    let places = rows.select("offset as address").join_floor(starts, "address");
+    let targets = rows.select("addend as address").join_floor(starts, "address");
     let listed = [];
     for (row, index) in rows.rows() {
-        let relocation = places[index].take();
-        if relocation.section == () {
+        let relocation = place(places[index]);
+        if relocation == () {
             throw error("cannot-unpack", `the relocation at 0x${row.offset.to_hex()} is in no section`)
                 .help("link the object again");
         }
         let name = object::RELOCATION_TYPES.get(row.type);
         relocation.type = if name in loading::RELOCATION_TYPES { name.to_lower() } else { row.type };
-        let to = if row.symbol == 0 && name == "RELATIVE64" && targets[index].section != () { targets[index] };
+        let to = if row.symbol == 0 && name == "RELATIVE64" { place(targets[index]) };
         if to != () || row.symbol != 0 { relocation.symbol = to?.section ?? row.name; }
         if (to?.offset ?? row.addend) != 0 { relocation.addend = to?.offset ?? row.addend; }
         listed.push(relocation);
@@ -90,11 +87,9 @@ private fn relocations(file) {
     listed
 }
 
-/// For each row's `address`, its `section` among `sections` and its `offset` there; both () if none has it.
-private fn places_of(rows, sections) {
-    let placed = rows.join_floor(sections.select(["address", "address as start", "size", "name as section"]), "address")
-        .compute("offset", "address - start").filter("offset < size");
-    rows.join(placed, "address").select(["section", "offset"]).rows()
+/// The #{ section, offset } of an `address`, given the last section that starts by it; () if it is past that.
+private fn place(row) {
+    if row.holder != () && row.address - row.start < row.room { #{ section: row.holder, offset: row.address - row.start } }
 }
 
 private fn tags(file) {

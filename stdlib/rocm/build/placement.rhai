@@ -1,0 +1,76 @@
+//! Gives the code and the descriptor of each kernel from `rocm/build/kernel` a place in the object.
+
+import "rocm/build/keys" as keys;
+import "rocm/build/sections" as sections;
+
+/// #{ kernels, sections, symbols }: the kernels with an offset for every symbol, the sections that
+/// have grown to hold them, and those symbols.
+fn place(kernels, sections, version) {
+    check_names(kernels);
+    let placed = #{ kernels: kernels, sections: sections, symbols: [] };
+    placed.fit("code", 256, "offset");
+    if version > 2 { placed.fit("descriptor", 64, "descriptor_offset"); }
+    for kernel in placed.kernels {
+        placed.symbols.push(kernel.code);
+        if version > 2 { placed.symbols.push(kernel.descriptor); }
+    }
+    placed
+}
+
+private fn check_names(kernels) {
+    let numbers = #{};
+    for (kernel, number) in kernels {
+        if numbers.contains(kernel.name) {
+            throw keys::wrong(`kernels[${number}].name`, `kernels[${numbers[kernel.name]}] is called ${kernel.name} too`,
+                "give each kernel its own name");
+        }
+        numbers[kernel.name] = number;
+    }
+}
+
+/// Gives that `part` of each kernel room at the end of its section, at a multiple of `align`, unless
+/// the description has placed it by `key`.
+private fn fit(part, align, key) {
+    let stated = [];
+    for (kernel, number) in this.kernels {
+        let symbol = kernel[part];
+        let name = symbol.section;
+        if symbol.offset != () {
+            stated.push(symbol + #{ path: `kernels[${number}].${key}` });
+            continue;
+        }
+        if !this.sections.contains(name) { this.sections[name] = sections::implied(name, this.sections, `kernels[${number}]`); }
+        let offset = keys::rounded_up(this.sections[name].size, align);
+        this.sections[name] += #{ size: offset + symbol.size, align: max(align, this.sections[name].align) };
+        this.kernels[number][part].offset = offset;
+    }
+    for symbol in stated {
+        let total = this.sections.get(symbol.section)?.get("size");
+        sections::check_inside(symbol.section, total, symbol.offset, symbol.size, symbol.path);
+    }
+}
+
+/// What to write for the `placed` kernels, each #{ section, offset, bytes }, now that the sections have their `addresses`.
+fn parts(placed, chip, addresses) {
+    let layout = chip.layout;
+    let header = if chip.version == 2 { layout.size } else { 0 };
+    let all_code = [];
+    let descriptors = [];
+    for kernel in placed.kernels {
+        let code = kernel.code;
+        let home = if chip.version == 2 { code } else { kernel.descriptor };
+        let bytes = kernel.descriptor.bytes;
+        // Over bytes that the description gave, the bits that our table has no name for stay as they were.
+        let stored = placed.sections[home.section].get("bytes");
+        if stored != () && home.offset + layout.size <= stored.len {
+            bytes = layout.write(layout.read(bytes, 0), stored.slice(home.offset, layout.size));
+        }
+        if !kernel.has_entry {
+            let distance = addresses[code.section] - addresses[home.section] + code.offset - home.offset;
+            bytes = layout.write(#{ kernel_code_entry_byte_offset: distance }, bytes);
+        }
+        all_code.push(#{ section: code.section, offset: code.offset + header, bytes: code.bytes });
+        descriptors.push(#{ section: home.section, offset: home.offset, bytes: bytes });
+    }
+    all_code + descriptors
+}
