@@ -4,6 +4,7 @@
 //! The layout is the one that aqlprofile's source gives. It has not been checked on a GPU.
 import "spm/decode" as decode;
 import "spm/layout" as layout;
+import "spm/passes" as passes;
 import "spm/request" as request;
 
 fn cli() {
@@ -27,7 +28,6 @@ fn main(args) {
     let sample = if args.pass == () {
         layout::checked(wanted.chip, wanted.counters, "`--pass N` decodes one pass of the list")
     } else {
-        import "spm/passes" as passes;
         passes::pick(passes::split(wanted.chip, wanted.counters), args.pass)
     };
     decode::show(sample, args);

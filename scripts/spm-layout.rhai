@@ -3,6 +3,7 @@
 //! A counter is NAME, NAME[INSTANCE], NAME[FIRST-LAST] or NAME[*], perhaps followed by :EVENT.
 //! The layout is the one that aqlprofile's source gives. It has not been checked on a GPU.
 import "spm/layout" as layout;
+import "spm/passes" as passes;
 import "spm/request" as request;
 
 fn cli() {
@@ -15,13 +16,12 @@ fn cli() {
 fn main(args) {
     let wanted = request::read(args);
     let samples = if args.passes {
-        import "spm/passes" as passes;
         passes::split(wanted.chip, wanted.counters)
     } else {
-        [layout::checked(wanted.chip, wanted.counters.take(), "`--passes` splits the list")]
+        [layout::checked(wanted.chip, wanted.counters, "`--passes` splits the list")]
     };
 
     let view = if args.format in ["table", "tsv", "csv", "json"] { "table" } else { args.format };
     import `spm/views/${view}` as view;
-    view::show(take(samples), args.format);
+    view::show(samples, args.format);
 }

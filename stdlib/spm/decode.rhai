@@ -1,5 +1,6 @@
 //! Samples as rows, totals or a trace. Nothing here keeps more than one piece of the file.
-import "spm/capture" as capture;
+import "spm/decode/capture" as capture;
+import "spm/drawing" as drawing;
 import "spm/layout" as layout;
 import "spm/sample" as sample;
 
@@ -16,7 +17,7 @@ fn show(sample, args) {
     if args.totals {
         show_totals(capture, decoder, columns, args);
     } else if args.format == "svg" {
-        import "spm/plot" as plot;
+        import "spm/decode/plot" as plot;
         plot::show(capture, decoder, columns, sample.chip.name, args.clock_mhz);
     } else {
         show_rows(capture, decoder, switch args.format {
@@ -73,7 +74,6 @@ private fn show_rows(capture, decoder, form) {
 }
 
 private fn aligned(columns) {
-    import "spm/drawing" as drawing;
     // Rows are printed before the largest value is known. At 100 MHz, 16 digits last three years.
     let time = #{ before: "", width: 16 };
     let blanks = columns.map(|column| #{ before: "  ", width: max(column.title.len, `${column.ceiling}`.len) });
@@ -83,7 +83,7 @@ private fn aligned(columns) {
 }
 
 private fn separated(columns, separator) {
-    let header = (["timestamp"] + columns.map(|| this.title)).join(separator);
+    let header = (["timestamp"] + columns.map(|column| column.title)).join(separator);
     let blanks = columns.map(|column| #{ before: separator });
     #{ first: header + "\n", time: #{ before: "" }, columns: blanks, end: "\n", last: "" }
 }

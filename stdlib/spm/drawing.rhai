@@ -1,4 +1,5 @@
 //! What the pictures share. Names are identifiers and numbers, so they need no escaping.
+import "spm/layout" as layout;
 
 // Pale colours that take black text, as `[terminal's index, hexadecimal]`, in the order of a
 // chip's blocks.
@@ -7,13 +8,15 @@ const FILLS = [
     [159, "#afffff"], [111, "#87afff"], [183, "#d7afff"], [218, "#ffafd7"], [215, "#ffaf5f"],
     [116, "#87d7d7"], [186, "#d7d787"], [146, "#afafd7"],
 ];
-const TIMESTAMP_FILL = [252, "#d0d0d0"];
+const TIMESTAMP_FILL = #{ terminal: 252, svg: "#d0d0d0" };
 
 /// The `terminal` and `svg` colours of each of a chip's blocks, and under "" the timestamp's.
 fn fills(chip) {
-    let fill = |pair| #{ terminal: pair[0], svg: pair[1] };
-    let fills = #{ "": fill.call(global::TIMESTAMP_FILL) };
-    for (block, index) in chip.blocks { fills[block.name] = fill.call(global::FILLS[index % global::FILLS.len()]); }
+    let fills = #{ "": global::TIMESTAMP_FILL };
+    for (block, index) in chip.blocks {
+        let fill = global::FILLS[index % global::FILLS.len];
+        fills[block.name] = #{ terminal: fill[0], svg: fill[1] };
+    }
     fills
 }
 
@@ -25,7 +28,6 @@ fn title(sample) {
 
 /// Where a segment is, in a line.
 fn caption(sample, segment) {
-    import "spm/layout" as layout;
     let size = |segment| sample.layout.lines(segment).len() * layout::LINE_BYTES;
     if segment == "global" { return `Global segment: ${size.call("global")} bytes`; }
     `Engine segment: ${sample.chip.engines} copies of ${size.call("engine")} bytes, from byte ${size.call("global")}`

@@ -3,6 +3,7 @@
 //! A sample is a map of its `chip`, its `fields` (the timestamp, then the counters block by block),
 //! the `layout` whose requests they are, and the `crowded` blocks that are asked for too much. One
 //! that is part of a longer list has its number, `pass`, and the number of `passes`.
+import "spm/mistakes" as mistakes;
 
 export const LINE_SLOTS = 16;
 export const LINE_BYTES = 32;
@@ -19,38 +20,31 @@ fn lanes(bits) {
 fn place(chip, counters) {
     let members = #{};
     for block in chip.blocks { members[block.name] = []; }
-    for (block, order) in counters.fill("@block@ ").words { members[block].push(order); }
+    for (counter, order) in counters { members[counter.block].push(counter + #{ order: order }); }
 
     let fields = [#{ label: "T64", block: (), segment: "global", lane: "even", bits: 64 }];
     let crowded = [];
     for block in chip.blocks {
-        if members[block.name].is_empty { continue; }
         let lanes = lanes(block.bits);
         let used = [];
         used.pad(block.instances, 0);
-        for order in members[block.name] {
-            let field = counters[order].take();
-            field += #{ order: order, segment: block.segment, lane: lanes[used[field.instance] % 2], bits: block.bits };
-            used[field.instance] += 1;
-            fields.push(take(field));
+        for counter in members[block.name] {
+            fields.push(counter + #{ segment: block.segment, lane: lanes[used[counter.instance] % 2], bits: block.bits });
+            used[counter.instance] += 1;
         }
-        used.sort();
-        if used[-1] > block.limit { crowded.push(block + #{ needed: used[-1] }); }
+        let needed = used.reduce(|most, count| max(most, count), 0);
+        if needed > block.limit { crowded.push(block + #{ needed: needed }); }
     }
-    #{ layout: spm::place(fields, chip.engines), chip: take(chip), fields: take(fields), crowded: crowded, pass: (), passes: () }
+    #{ layout: spm::place(fields, chip.engines), chip: chip, fields: fields, crowded: crowded, pass: (), passes: () }
 }
 
 /// As `place`, with a finding for each reason that one pass cannot collect the list.
 fn checked(chip, counters, remedy) {
-    let repeated = repeats(counters);
-    let sample = place(chip, take(counters));
+    let sample = place(chip, counters);
     let excess = excess_lines(chip, sample.layout.lines("global").len, sample.layout.lines("engine").len);
-    if !repeated.is_empty() || !sample.crowded.is_empty || excess != () {
-        import "spm/mistakes" as mistakes;
-        mistakes::report_repeats(repeated, "each use takes a counter and a slot of its own");
-        mistakes::report_capacity(sample.crowded, excess, remedy);
-    }
-    take(sample)
+    mistakes::report_repeats(repeats(counters), "each use takes a counter and a slot of its own");
+    mistakes::report_capacity(sample.crowded, excess, remedy);
+    sample
 }
 
 /// Why segments of these many lines are too long for the chip, or `()`.
@@ -68,7 +62,7 @@ fn excess_lines(chip, global_lines, engine_lines) {
 fn repeats(counters) {
     let seen = #{};
     let repeats = #{};
-    for (counter, index) in take(counters) {
+    for (counter, index) in counters {
         let identity = `${counter.name}[${counter.instance}]`;
         if identity in seen { repeats[`${index}`] = counter.label; }
         seen[identity] = true;

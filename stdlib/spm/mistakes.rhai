@@ -1,33 +1,6 @@
 //! What can be wrong with a list of counters, and what to say about it.
-import "spm/lines" as lines;
-import "spm/list" as list;
 
-const MAX_ERRORS = 20;
 const MAX_REPEATS_SHOWN = 8;
-
-/// Reports the problem with a word, once, and returns the words that have failed so far.
-fn note_failure(failures, problem, word, sources) {
-    if type_of(problem) != "Diagnostic" { throw problem; }
-    if word in failures { return failures; }
-    report(located(problem, word, sources));
-    if failures.len() + 1 == global::MAX_ERRORS { exit(2); }
-    failures + [word]
-}
-
-/// The diagnostic, placed at the first use of `word` in a file.
-private fn located(diagnostic, word, sources) {
-    for source in sources.filter(|| this.path != ()) {
-        let offset = 0;
-        for line in list::spaced(source.text).split("\n") {
-            let column = if word in line { ` ${lines::listed(line)} `.index_of(` ${word} `) } else { -1 };
-            if column >= 0 {
-                return diagnostic.at(source.path, source.text, offset + line.sub_string(0, column).bytes, word.bytes);
-            }
-            offset += line.bytes + 1;
-        }
-    }
-    diagnostic
-}
 
 fn unknown_chip(name, names) {
     error("unknown-chip", "there is no SPM layout for `" + name + "`")
@@ -37,7 +10,7 @@ fn unknown_chip(name, names) {
 /// `block` is the one that the catalogue gives the word, or `()`.
 fn unknown_block(word, block, chip, has_catalog) {
     let parts = word.name.to_upper().split("_", 2);
-    let names = chip.blocks.map(|| this.name);
+    let names = chip.blocks.map(|block| block.name);
     let nearest = if block == () && parts.len() == 2 { text::nearest(parts[0], names) };
     let message = if parts.len() == 2 || block != () {
         chip.name + " streams no block `" + (block ?? parts[0]) + "`"
@@ -70,6 +43,7 @@ fn check_not_derived(name) {
     }
 }
 
+/// `repeats` is from `layout::repeats`.
 fn report_repeats(repeats, consequence) {
     let labels = repeats.values();
     labels.sort();

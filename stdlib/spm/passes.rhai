@@ -39,11 +39,8 @@ fn split(chip, counters) {
         cursors[instance] = at;
     }
 
-    let samples = [];
-    for (pass, index) in passes {
-        samples.push(layout::place(chip, pass.counters) + #{ pass: index + 1, passes: passes.len() });
-    }
-    samples
+    let count = passes.len;
+    passes.map(|pass, index| layout::place(chip, pass.counters) + #{ pass: index + 1, passes: count })
 }
 
 /// The sample of the pass with this number, counted from 1.

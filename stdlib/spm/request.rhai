@@ -1,6 +1,7 @@
 //! The part of the command line that names a chip and its counters.
 import "spm/chips" as chips;
 import "spm/counters" as counters;
+import "spm/mistakes" as mistakes;
 
 const CATALOG = "share/rocprofiler-sdk/counter_defs.yaml";
 // The views have a row or a column for each counter and engine.
@@ -19,25 +20,21 @@ fn arguments(command) {
 /// The `chip` and the `counters` that the command line asks for.
 fn read(args) {
     let chip = chip(args.chip, args.shader_engines);
-    let sources = [];
-    for path in args.file { sources.push(#{ path: path, text: fs::read_text(path) }); }
+    let sources = args.file.map(|path| #{ path: path, text: fs::read_text(path) });
     if !args.counters.is_empty { sources.push(#{ path: (), text: args.counters.join("\n") }); }
     let catalog = if !args.no_catalog { args.catalog ?? installed_catalog() };
     let counters = counters::read(chip, sources, catalog);
     if counters.len * chip.engines > global::MAX_VALUES {
         throw error("too-many-counters", `counters times shader engines may come to ${global::MAX_VALUES}`);
     }
-    #{ counters: take(counters), chip: take(chip) }
+    #{ counters: counters, chip: chip }
 }
 
 /// The chip of a name or a target ID. `engines` replaces its own number, unless it is `()`.
 fn chip(target, engines) {
     let known = chips::chips();
     let name = target.split(":")[0].to_lower();
-    if name !in known {
-        import "spm/mistakes" as mistakes;
-        throw mistakes::unknown_chip(target, known.keys());
-    }
+    if name !in known { throw mistakes::unknown_chip(target, known.keys()); }
     let chip = chips::defaults() + known[name] + #{ name: name };
     import `spm/blocks/${chip.family}` as family;
     chip.blocks = family::blocks(chip);

@@ -56,12 +56,10 @@ fn read(source) {
         search: search_path(source),
         parts: source.parts,
     });
-    let remedies = global::REMEDIES;
     for problem in header.problems {
-        if problem.code == "error-directive" {
-            throw error(problem.code, problem.message).at(problem.span).help(remedies[problem.code]);
-        }
-        report(warning(problem.code, problem.message).at(problem.span).help(remedies[problem.code]));
+        let remedy = global::REMEDIES[problem.code];
+        if problem.code == "error-directive" { throw error(problem.code, problem.message).at(problem.span).help(remedy); }
+        report(warning(problem.code, problem.message).at(problem.span).help(remedy));
     }
     header
 }

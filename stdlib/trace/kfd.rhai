@@ -4,7 +4,7 @@
 
 import "trace/emit" as emit;
 import "trace/header" as header;
-import "trace/kfd/names" as names;
+import "trace/kfd/cxx" as cxx;
 import "trace/model" as model;
 
 // Every ID takes a slot in roctracer's table of callbacks.
@@ -18,9 +18,8 @@ fn files(source, root) {
     let header_path = `${root}/inc/kfd_prof_str.h`;
     let declared = header::read(source);
     let functions = fit_for_cxx(model::functions(declared, source.path, false), declared, source.path);
-    let ids = id_sections(functions.numbered(header_path));
-    let results = functions.add_parts();
-    let sections = [functions.sections(results) + ids + #{ include_library: include_library(declared) }];
+    let ids = numbered(functions, header_path);
+    let sections = [function_sections(functions) + id_sections(ids) + #{ include_library: include_library(declared) }];
     [
         #{ path: header_path, text: sections.fill(template("kfd_prof_str.h")), inputs: declared.files },
         #{ path: `${root}/src/kfd/kfd_wrapper.cpp`, text: sections.fill(template("kfd_wrapper.cpp")), inputs: declared.files },
@@ -31,7 +30,7 @@ fn files(source, root) {
 private fn fit_for_cxx(functions, declared, path) {
     let fit = [];
     for function in functions {
-        let fitted = names::fitted(function, declared);
+        let fitted = cxx::fitted(function, declared);
         if type_of(fitted) == "string" { model::leave_alone(function, fitted); } else { fit.push(fitted); }
     }
     if fit.is_empty { throw error("no-functions", "this header declares no function that can be wrapped").at(path); }
@@ -41,7 +40,7 @@ private fn fit_for_cxx(functions, declared, path) {
 /// The lines that include roctracer's header and the library's. If the latter uses keywords of C++
 /// as names, it comes first and gets other names for them.
 private fn include_library(declared) {
-    let keywords = names::keywords_in(declared);
+    let keywords = cxx::keywords_in(declared);
     let lines = keywords.map(|word| `#define ${word} kfd_${word}`);
     if !keywords.is_empty { lines.push(`#include "hsakmt.h"`); }
     lines += keywords.map(|word| `#undef ${word}`);
@@ -54,18 +53,17 @@ private fn template(name) {
     emit::banner("kfd-wrap") + library::read(`trace/kfd/${name}`).text
 }
 
-/// The IDs in the earlier header at `path`, and after them new ones for the rest of the functions
-/// `this`. The ID of a function that is gone stays reserved.
-private fn numbered(path) {
-    let earlier = assignments(path);
-    let decimal = if !earlier.is_empty { text::regex("^(0|[1-9][0-9]{0,8})$") };
+/// The IDs in the earlier header at `path`, and after them new ones for the rest of the
+/// `functions`. The ID of a function that is gone stays reserved.
+private fn numbered(functions, path) {
+    let decimal = text::regex("^(0|[1-9][0-9]{0,8})$");
     let ids = [];
     let taken = #{};
     let next = 0;
-    for index in range(0, earlier.len, 2) {
-        let name = earlier[index].sub_string("KFD_API_ID_".len);
+    for earlier in assignments(path) {
+        let name = earlier.name;
+        let id = earlier.id;
         if name == "NUMBER" || name == "ANY" { continue; }
-        let id = earlier[index + 1];
         let is_decimal = decimal.matches(id);
         if is_decimal { next = max(next, parse_int(id) + 1); }
         if name in taken || id in taken || !is_decimal || next > global::MAX_ID {
@@ -74,28 +72,28 @@ private fn numbered(path) {
         }
         taken[name] = true;
         taken[id] = true;
-        ids.push(#{ name: name, id: id });
+        ids.push(earlier);
     }
-    for name in this.fill("@name@ ").words {
-        if name in taken { continue; }
-        ids.push(#{ name: name, id: `${next}` });
+    for function in functions {
+        if function.name in taken { continue; }
+        ids.push(#{ name: function.name, id: `${next}` });
         next += 1;
     }
     if next > global::MAX_ID { throw error("bad-id", `the IDs must stay below ${global::MAX_ID}, and ${next} are needed`).at(path); }
-    #{ ids: take(ids), count: next }
+    #{ ids: ids, count: next }
 }
 
-/// The IDs that the header at `path` assigns, as a list of name, number, name, number and so on.
+/// The IDs that the header at `path` assigns, as maps of `name` and `id`.
 private fn assignments(path) {
     if !fs::exists(path) { return []; }
     let earlier = fs::read_text(path);
     let found = text::regex("KFD_API_ID_[A-Za-z_][A-Za-z0-9_]*[ \t]*=[ \t]*[-0-9][^,}/\n]*").find_all(earlier);
-    let words = [];
+    let ids = [];
     let assigned = #{};
     for assignment in found {
         let sides = assignment.split("=", 2);
-        words += [sides[0].trimmed(), sides[1].trimmed()];
-        assigned[words[-2]] = true;
+        ids.push(#{ name: sides[0].trimmed().sub_string("KFD_API_ID_".len), id: sides[1].trimmed() });
+        assigned[sides[0].trimmed()] = true;
     }
     // To number such a function afresh would change the meaning of every stored trace.
     for name in text::regex("KFD_API_ID_[A-Za-z_][A-Za-z0-9_]*").find_all(earlier) {
@@ -103,7 +101,7 @@ private fn assignments(path) {
         throw error("bad-id", `${name} is given no number that can be read`).at(path)
             .help("correct it, or delete the file to number the functions afresh");
     }
-    words
+    ids
 }
 
 private fn id_sections(numbering) {
@@ -114,26 +112,16 @@ private fn id_sections(numbering) {
     }
 }
 
-/// Gives each of the functions `this` the pieces of C++ that `sections` needs of it. Returns what
-/// `result_parts` says of each return type.
-private fn add_parts() {
-    let results = #{};
-    let functions = [];
-    for function in take(this) {
-        let name = function.name;
-        let result = `${function.result.unqualified}`;
-        if !results.contains(result) { results[result] = result_parts(function.result.unqualified, results.values()); }
-        function += results[result];
-        function.head = emit::prototype(function.result, `kfd_export_${name}`, function.declarations);
-        function.pointer = emit::prototype(function.result, `(*${name}_fn)`, function.declarations);
-        function.callback_head = emit::prototype(function.result, name + "_callback", function.declarations);
-        function.fields = function.parameters.fill("kfd_arg_t<@type_text@> @name@;", "\n");
-        function.puts = function.parameters.fill(`put_value(out, data.args.${function.member}.@name@)`, ` << ", ";` + "\n");
-        if function.puts != "" { function.puts += ";"; }
-        functions.push(take(function));
+/// The pieces of C++ that the templates need of a function, apart from its result.
+private fn parts_of(function) {
+    let puts = function.parameters.fill(`put_value(out, data.args.${function.member}.@name@)`, ` << ", ";` + "\n");
+    #{
+        head: emit::prototype(function.result, `kfd_export_${function.name}`, function.declarations),
+        pointer: emit::prototype(function.result, `(*${function.name}_fn)`, function.declarations),
+        callback_head: emit::prototype(function.result, `${function.name}_callback`, function.declarations),
+        fields: function.parameters.fill("kfd_arg_t<@type_text@> @name@;", "\n"),
+        puts: if puts == "" { "" } else { `${puts};` },
     }
-    this = take(functions);
-    results.values()
 }
 
 /// How a result of `type` is declared, kept, returned and printed, and what stands in for it if
@@ -148,7 +136,7 @@ private fn result_parts(type, others) {
     // Only a status can say that the function is missing. Any other result would be a lie.
     let missing = `(abort(), kfd_call.data.${field})`;
     if type.name == "HSAKMT_STATUS" {
-        let known = type.constants.fill("@name@ ").words;
+        let known = type.constants.map(|constant| constant.name);
         missing = global::MISSING_STATUSES.find(|name| name in known) ?? "static_cast<HSAKMT_STATUS>(1)";
     }
     #{
@@ -160,19 +148,26 @@ private fn result_parts(type, others) {
     }
 }
 
-/// The parts of the templates that have an entry for each of the functions `this`.
-private fn sections(results) {
+/// The parts of the templates that have an entry for each function.
+private fn function_sections(functions) {
+    let results = #{};
+    let entries = [];
+    for function in functions {
+        let type = function.result.unqualified;
+        if !results.contains(`${type}`) { results[`${type}`] = result_parts(type, results.values()); }
+        entries.push(function + results[`${type}`] + parts_of(function));
+    }
     #{
         lookup: emit::lookup(),
-        result_fields: results.fill("@field@\n"),
-        table_fields: this.fill("@pointer@;\n"),
-        table_lookups: this.fill(`find(table.@name@_fn, "@name@");`, "\n"),
-        argument_structs: this.fill(`
+        result_fields: results.values().fill("@field@\n"),
+        table_fields: entries.fill("@pointer@;\n"),
+        table_lookups: entries.fill(`find(table.@name@_fn, "@name@");`, "\n"),
+        argument_structs: entries.fill(`
             struct {
               @fields@
             } @member@;
         `),
-        callbacks: this.fill(`
+        callbacks: entries.fill(`
             @callback_head@ {
               const auto kfd_real = real_function(&HSAKMTAPI_table_t::@name@_fn, KFD_API_ID_@name@);
               ApiCall kfd_call(KFD_API_ID_@name@);
@@ -183,13 +178,13 @@ private fn sections(results) {
               @give@
             }
         `, "\n"),
-        stream_cases: this.fill(`
+        stream_cases: entries.fill(`
             case KFD_API_ID_@name@:
               out << "@name@(";
               @puts@
               return @put_result@;
         `),
-        exports: this.fill(`
+        exports: entries.fill(`
             PUBLIC_API @head@ __asm__("@name@");
             @head@ {
               return roctracer::kfd_support::@name@_callback(@arguments@);

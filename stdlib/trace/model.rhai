@@ -18,9 +18,8 @@ const UNWRAPPABLE = #{
 /// Those left alone get a note. Variadic ones are left alone unless `forwards_variadics` is set.
 fn functions(header, path, forwards_variadics) {
     let reasons = #{};
-    let unwrappable = global::UNWRAPPABLE;
-    for reason in unwrappable.keys() {
-        for name in unwrappable[reason].words { reasons[name] = reason; }
+    for reason in global::UNWRAPPABLE.keys() {
+        for name in global::UNWRAPPABLE[reason].words { reasons[name] = reason; }
     }
     let functions = [];
     let variadics = [];
@@ -33,17 +32,14 @@ fn functions(header, path, forwards_variadics) {
         if reason != () {
             leave_alone(function, reason);
         } else if function.type.is_variadic {
-            variadics.push(take(function));
+            variadics.push(function);
         } else {
-            functions.push(take(function));
+            functions.push(function);
         }
     }
-    if !variadics.is_empty {
-        let twins = if forwards_variadics { functions.twins() } else { #{} };
-        functions += forwarded(take(variadics), take(twins));
-    }
+    functions += forwarded(variadics, if forwards_variadics { twins(functions) } else { #{} });
     if functions.is_empty { throw nothing_to_wrap(header, path); }
-    take(functions)
+    functions
 }
 
 /// Whether `type` is `va_list`.
@@ -57,7 +53,7 @@ private fn describe() {
     if "unavailable" in this.attributes || "error" in this.attributes { return "must not be called"; }
     if "ms_abi" in this.attributes { return "has another calling convention"; }
     if "retyped_parameter" in this.attributes { return "has a parameter whose type an attribute changes"; }
-    if this.has_body && this.defines_symbol() { return "is defined in the header"; }
+    if this.has_body && defines_symbol(this) { return "is defined in the header"; }
     if this.symbol != this.name && !text::regex("^[A-Za-z0-9_.$]+$").matches(this.symbol) {
         return "has a symbol that the linker cannot be asked for";
     }
@@ -70,7 +66,7 @@ private fn describe() {
     let text = `${type}`;
     if text.contains("{ ... }") { return "uses a type that has no name outside its declaration"; }
     if text.contains("[*]") { return "has an array of unsaid length, `[*]`, which a definition cannot have"; }
-    if this.arguments.contains("rhoc_") && this.parameters.some(|parameter| parameter.name.starts_with("rhoc_")) {
+    if this.parameters.some(|parameter| parameter.name.starts_with("rhoc_")) {
         return "has a parameter with the wrappers' own prefix, `rhoc_`";
     }
     if type.is_variadic && this.parameters.is_empty { return "has no parameter before `...`"; }
@@ -80,16 +76,16 @@ private fn describe() {
     }
     for unusable in unusable_types {
         if unusable.is_incomplete { return `passes the incomplete type ${unusable}`; }
-        report(warning("undeclared-type", `the type ${code(unusable.name)} is never declared`).at(this.name_span)
+        report(warning("undeclared-type", `the type ``${unusable.name}`` is never declared`).at(this.name_span)
             .help("name the header that declares it with --include"));
     }
 }
 
-/// Whether the body of the function `this` makes a symbol, as its wrapper would too.
-private fn defines_symbol() {
-    if "inline" !in this.attributes { return true; }
-    let is_extern = "extern" in this.span.text.split("(")[0].words;
-    is_extern && "gnu_inline" !in this.attributes
+/// Whether the body of `function` makes a symbol, as its wrapper would too.
+private fn defines_symbol(function) {
+    if "inline" !in function.attributes { return true; }
+    let is_extern = "extern" in function.span.text.split("(")[0].words;
+    is_extern && "gnu_inline" !in function.attributes
 }
 
 /// Whether `parameter` reads like one of `int f(a, b)`, in the style of before C89.
@@ -97,13 +93,12 @@ private fn is_bare_name(parameter) {
     parameter.is_unnamed && parameter.type.kind == "undeclared"
 }
 
-/// The functions among `this` that end in a `va_list`, by the name and types of each variadic one
+/// The `functions` that end in a `va_list`, by the name and types of each variadic one
 /// that they could be the twin of, as `vprintf` is of `printf`.
-private fn twins() {
+private fn twins(functions) {
     let twins = #{};
-    for index in 0..this.len {
-        if this[index].parameters.is_empty || !is_va_list(this[index].parameters[-1].type) { continue; }
-        let function = this[index];
+    for function in functions {
+        if function.parameters.is_empty || !is_va_list(function.parameters[-1].type) { continue; }
         let key = types_of(function.result, function.parameters.extract(0, function.parameters.len - 1));
         for name in names_without_v(function.name) { twins[`${name} ${key}`] = function.name; }
     }
@@ -113,7 +108,7 @@ private fn twins() {
 /// Those of `variadics` that have one of the `twins`.
 private fn forwarded(variadics, twins) {
     let forwarded = [];
-    for function in take(variadics) {
+    for function in variadics {
         function.through = twins.get(`${function.name} ${types_of(function.result, function.parameters)}`);
         if function.through == () {
             leave_alone(function, "is variadic, with no twin that takes a va_list");
@@ -143,7 +138,7 @@ private fn names_without_v(name) {
 
 /// Reports that `function` gets no wrapper. The `reason` continues "it".
 fn leave_alone(function, reason) {
-    report(note("not-wrapped", `${code(function.name)} is left alone: it ${reason}`).at(function.name_span));
+    report(note("not-wrapped", ```${function.name}`` is left alone: it ${reason}`).at(function.name_span));
 }
 
 private fn nothing_to_wrap(header, path) {
@@ -151,8 +146,4 @@ private fn nothing_to_wrap(header, path) {
     let others = header.files_with_functions;
     if others.is_empty || !header.functions.is_empty { return problem; }
     problem.help(`files that it includes do, such as ${others[-1]}: name them, or their folder, with --part`)
-}
-
-private fn code(text) {
-    "`" + text + "`"
 }

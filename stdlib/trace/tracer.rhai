@@ -27,13 +27,13 @@ fn write(source, folder, at_link_time, force) {
         "Makefile": makefile(at_link_time),
         "library.h": banner + library_header(source),
         "library.flags": flags_file(compiler_flags(source)),
-        "wrappers.c": banner + functions.wrappers(declared),
+        "wrappers.c": banner + wrappers(functions, declared),
         "lookup.h": banner + emit::lookup(),
         "output.h": banner + library::read("trace/runtime/output.h").text,
         "trace.h": banner + library::read("trace/runtime/trace.h").text,
         "trace.c": banner + library::read("trace/runtime/trace.c").text,
     };
-    if at_link_time { texts["link.flags"] = flags_file(functions.linker_flags()); }
+    if at_link_time { texts["link.flags"] = flags_file(linker_flags(functions)); }
     let files = [];
     for name in texts.keys() {
         let witness = if name.ends_with(".flags") { folder.join("Makefile") };
@@ -112,8 +112,8 @@ private fn compiler_flags(source) {
         + [`-idirafter${source.home}`]
 }
 
-private fn linker_flags() {
-    this.fill("-Wl,--wrap=@symbol@ ").words + ["-Wl,--gc-sections", "-pthread"]
+private fn linker_flags(functions) {
+    functions.map(|function| `-Wl,--wrap=${function.symbol}`) + ["-Wl,--gc-sections", "-pthread"]
 }
 
 private fn library_header(source) {
@@ -126,13 +126,10 @@ private fn library_header(source) {
     out.text
 }
 
-/// The wrappers of the functions `this`.
-private fn wrappers(declared) {
-    let shown = values::code(this);
-    let names = this.fill("@name@ ").words;
+private fn wrappers(functions, declared) {
+    let shown = values::code(functions);
     let out = writer::indenting("  ");
-    let signatures = this.fill("@name@ @declarations@ ");
-    for function in this { signatures += `${function.result} `; }
+    let signatures = functions.map(|function| `${function.result} ${function.name} ${function.declarations}`).join(" ");
     out.line("#include \"trace.h\"");
     // A struct that is first named in a parameter list would be another type in each such list.
     for tag in distinct(text::regex("(?-u)\\b(struct|union) \\w+").find_all(signatures)) { out.line(`${tag};`); }
@@ -142,15 +139,13 @@ private fn wrappers(declared) {
         // Wrappers say `bool` as the header does, and that needs its macro.
         if declared.has_macro(name) && name != "bool" { out.line(`#undef ${name}`); }
     }
-    let ids = [];
-    for (name, id) in names { ids.push(#{ name: name, id: id }); }
-    out.line(emit::id_enum("rhoc_id", "rhoc_id_", ids));
+    out.line(emit::id_enum("rhoc_id", "rhoc_id_", functions.map(|function, id| #{ name: function.name, id: id })));
     out.open("\nstruct rhoc_function rhoc_functions[] = {");
-    out.line(this.fill(`{.name = "@name@", .symbol = "@symbol@"},`, "\n"));
+    out.line(functions.fill(`{.name = "@name@", .symbol = "@symbol@"},`, "\n"));
     out.line("{0},");
     out.close("};");
     if shown.helpers != "" { out.line(shown.helpers); }
-    for index in 0..this.len { this[index].wrapper(out, shown.arguments[index], shown.results[index]); }
+    for (function, index) in functions { wrapper(out, function, shown.arguments[index], shown.results[index]); }
     out.text
 }
 
@@ -160,47 +155,47 @@ private fn distinct(words) {
     seen.keys()
 }
 
-/// Writes the wrapper of the function `this`, around the statements that show its arguments and its result.
-private fn wrapper(out, show_arguments, show_result) {
-    let declarations = this.declarations;
-    let arguments = this.arguments;
-    let is_variadic = this.type.is_variadic;
+/// Writes the wrapper of `function`, around the statements that show its arguments and its result.
+private fn wrapper(out, function, show_arguments, show_result) {
+    let declarations = function.declarations;
+    let arguments = function.arguments;
+    let is_variadic = function.type.is_variadic;
     if is_variadic {
         declarations += ", ...";
         arguments += ", rhoc_rest";
-    } else if !this.type.has_prototype {
+    } else if !function.type.has_prototype {
         declarations = "RHOC_ANY_PARAMETERS";
         arguments = "RHOC_ANY_ARGUMENTS";
     }
-    let prototype = emit::prototype(this.result, `rhoc_wrap_${this.name}`, declarations);
-    out.open("\n" + `RHOC_WRAPPER(${this.name}, "${this.symbol}", ${prototype}) {`);
+    let prototype = emit::prototype(function.result, `rhoc_wrap_${function.name}`, declarations);
+    out.open("\n" + `RHOC_WRAPPER(${function.name}, "${function.symbol}", ${prototype}) {`);
     out.line(`
-        __auto_type rhoc_real = RHOC_REAL(${this.get("through") ?? this.name});
+        __auto_type rhoc_real = RHOC_REAL(${function.get("through") ?? function.name});
         struct rhoc_call rhoc_call;
-        _Bool rhoc_is_traced = RHOC_ENTER(&rhoc_call, ${this.name});
+        _Bool rhoc_is_traced = RHOC_ENTER(&rhoc_call, ${function.name});
     `);
     out.open("if (rhoc_is_traced) {");
     if show_arguments != "" { out.line(show_arguments); }
     if is_variadic { out.line(`rhoc_text(&rhoc_call, ", ...");`); }
     out.line("rhoc_start(&rhoc_call);");
-    let returns = "noreturn" !in this.attributes;
+    let returns = "noreturn" !in function.attributes;
     if !returns { out.line("rhoc_stop(&rhoc_call);\nrhoc_end(&rhoc_call);"); }
     out.close("}");
 
     if is_variadic {
         out.line("__builtin_va_list rhoc_rest;");
-        out.line(`__builtin_va_start(rhoc_rest, ${this.parameters[-1].name});`);
+        out.line(`__builtin_va_start(rhoc_rest, ${function.parameters[-1].name});`);
     }
-    out.line(`${if this.has_result { "__auto_type rhoc_result = " } else { "" }}rhoc_real(${arguments});`);
+    out.line(`${if function.has_result { "__auto_type rhoc_result = " } else { "" }}rhoc_real(${arguments});`);
     if is_variadic { out.line("__builtin_va_end(rhoc_rest);"); }
 
     if returns {
         out.open("if (rhoc_is_traced) {");
         out.line("rhoc_stop(&rhoc_call);");
-        if this.has_result { out.line(show_result); }
+        if function.has_result { out.line(show_result); }
         out.line("rhoc_end(&rhoc_call);");
         out.close("}");
     }
-    if this.has_result { out.line("return rhoc_result;"); }
+    if function.has_result { out.line("return rhoc_result;"); }
     out.close("}");
 }

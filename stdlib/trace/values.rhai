@@ -17,16 +17,16 @@ const LENGTH_NAMES = "(?i-u)^_*([a-z]?n|\\w*(len|length|size|sz|count|bytes?|cha
 /// - `helpers`: the tables of enums and the macros for structs that those refer to
 /// - `names`: the names in all of that, as the keys of a map
 fn code(functions) {
-    let printer = #{ ways: #{}, tags: #{}, helpers: writer::indenting("  "), names: #{}, length_names: () };
+    let printer = #{ tags: #{}, helpers: writer::indenting("  "), names: #{}, length_names: text::regex(global::LENGTH_NAMES) };
     let arguments = [];
     let results = [];
-    for function in take(functions) {
-        arguments.push(printer.show_parameters(function.parameters.take()));
+    for function in functions {
+        arguments.push(printer.show_parameters(function.parameters));
         results.push(if function.has_result {
-            statement(printer.way_to_pass(`${function.result}`, function.result), `" = "`, "rhoc_result")
+            statement(printer.way_to_pass(function.result), `" = "`, "rhoc_result")
         });
     }
-    #{ arguments: take(arguments), results: take(results), helpers: printer.helpers.text, names: printer.names }
+    #{ arguments: arguments, results: results, helpers: printer.helpers.text, names: printer.names }
 }
 
 private fn statement(way, label, value) {
@@ -35,31 +35,21 @@ private fn statement(way, label, value) {
 
 private fn show_parameters(parameters) {
     let statements = [];
-    for index in 0..parameters.len {
-        let name = parameters[index].name;
-        let way = this.way_to_pass(parameters[index].type_text, parameters[index].type);
-        if way.printer == "rhoc_string" && index + 1 < parameters.len && this.is_length(parameters[index + 1]) {
-            way.rest = `, ${parameters[index + 1].name}`;
-        }
+    for (parameter, index) in parameters {
+        let name = parameter.name;
+        let way = this.way_to_pass(parameter.type);
+        let next = parameters.get(index + 1);
+        if way.printer == "rhoc_string" && next != () && this.is_length(next) { way.rest = `, ${next.name}`; }
         this.names[name] = true;
         statements.push(statement(way, `"${if index > 0 { ", " }}${name}="`, name));
     }
     statements.join("\n")
 }
 
-/// The way to show a parameter or a result of `type`, which C writes as `text`.
-private fn way_to_pass(text, type) {
-    if !this.ways.contains(text) {
-        let way = if is_string(type) {
-            #{ printer: "rhoc_string", rest: ", -1" }
-        } else if type.resolved.kind == "array" {
-            #{ printer: "RHOC_POINTER", rest: "" }
-        } else {
-            this.way(type.resolved, 0)
-        };
-        this.ways[text] = way;
-    }
-    this.ways[text]
+/// The way to show a parameter or a result of `type`.
+private fn way_to_pass(type) {
+    if is_string(type) { return #{ printer: "rhoc_string", rest: ", -1" }; }
+    if type.resolved.kind == "array" { #{ printer: "RHOC_POINTER", rest: "" } } else { this.way(type.resolved, 0) }
 }
 
 /// The way to show a value of the resolved `type`, without following any pointer.
@@ -82,7 +72,7 @@ private fn enum_table(type) {
     if this.tags.contains(table) { return table; }
     this.tags[table] = table;
     let constants = type.constants;
-    for name in constants.fill("@name@ ").words { this.names[name] = true; }
+    for constant in constants { this.names[constant.name] = true; }
     this.helpers.open("\n" + `static const struct rhoc_constant ${table}[] = {`);
     this.helpers.line(constants.fill(`{@name@, "@name@"},` + "\n") + "{0, 0},");
     this.helpers.close("};");
@@ -96,10 +86,7 @@ private fn struct_macro(type, depth) {
     if this.tags.contains(name) { return this.tags[name]; }
     this.tags[name] = ();
     let fields = type.fields;
-    if fields.len !in 1..=global::MAX_FIELDS { return; }
-    for field in fields {
-        if !is_plain(field) { return; }
-    }
+    if fields.len !in 1..=global::MAX_FIELDS || !fields.all(|field| is_plain(field)) { return; }
     let statements = [];
     for (field, index) in fields {
         this.names[field.name] = true;
@@ -117,7 +104,6 @@ private fn struct_macro(type, depth) {
 private fn is_length(parameter) {
     let kind = parameter.type.resolved.kind;
     if kind != "signed" && kind != "unsigned" || parameter.type_text.contains("off") { return false; }
-    this.length_names = this.length_names ?? text::regex(global::LENGTH_NAMES);
     parameter.is_unnamed || this.length_names.matches(parameter.name)
 }
 

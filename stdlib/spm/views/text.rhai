@@ -1,29 +1,29 @@
 //! The text of rocprofiler's spmltgen.py: a row for each pair of lines, with `Xn` for n free bits.
 import "spm/layout" as layout;
+import "spm/sample" as sample;
 
 fn show(samples, format) {
-    for sample in take(samples) {
+    for sample in samples {
         if sample.pass != () {
-            import "spm/sample" as sample;
             if sample.pass > 1 { print(""); }
             print(`# pass ${sample.pass} of ${sample.passes}`);
             print("pmc: " + sample::listed(sample).map(|field| field.label + field.get("suffix")).join(" "));
         }
-        for row in sample.rows("global") { print(`1: ${row}`); }
+        for row in rows(sample, "global") { print(`1: ${row}`); }
         // The engine segment repeats as a whole, so only its first row has the count.
-        for (row, index) in sample.rows("engine") {
+        for (row, index) in rows(sample, "engine") {
             print(if index == 0 { `${sample.chip.engines}: ${row}` } else { row });
         }
     }
 }
 
-private fn rows(segment) {
+private fn rows(sample, segment) {
     let rows = [];
-    for (requests, index) in this.layout.lines(segment) {
+    for (requests, index) in sample.layout.lines(segment) {
         if index % 2 == 0 { rows.push(""); }
         let free = (layout::LINE_SLOTS - requests.len) * layout::SLOT_BITS;
         requests.dedup();
-        for request in requests { rows[-1] += this.fields[request].label + " "; }
+        for request in requests { rows[-1] += sample.fields[request].label + " "; }
         if free > 0 { rows[-1] += `X${free} `; }
     }
     rows

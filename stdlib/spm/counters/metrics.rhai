@@ -1,6 +1,5 @@
 //! Derived metrics, as the counters that they are computed from.
-import "spm/layout" as layout;
-import "spm/notation" as notation;
+import "spm/counters/notation" as notation;
 
 /// The counters that a metric `needs`, at every instance unless the word picks some.
 fn expand(word, needs, blocks, chip) {
@@ -26,13 +25,15 @@ fn expand(word, needs, blocks, chip) {
 
 /// The counters, less the implied ones that the list has anyway.
 fn without_repeats(counters) {
-    let named = counters.filter(|| "implied" !in this);
-    let repeats = layout::repeats(named + counters.filter(|| "implied" in this));
-    let kept = [];
-    let index = named.len();
+    let seen = #{};
     for counter in counters {
-        if "implied" !in counter || !repeats.contains(`${index}`) { kept.push(counter); }
-        if "implied" in counter { index += 1; }
+        if "implied" !in counter { seen[`${counter.name}[${counter.instance}]`] = true; }
+    }
+    let kept = [];
+    for counter in counters {
+        let identity = `${counter.name}[${counter.instance}]`;
+        if "implied" !in counter || !seen.contains(identity) { kept.push(counter); }
+        seen[identity] = true;
     }
     kept
 }

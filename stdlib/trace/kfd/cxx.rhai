@@ -19,46 +19,43 @@ const DECLARED = `roctracer std kfd_api_id_t kfd_api_data_t GetApiName GetApiCod
 /// `member`, the name of its struct in `args`, and other names for parameters that C++ would misread.
 fn fitted(function, declared) {
     let types = typedef_names(function.type);
-    let reason = function.obstacle(types);
+    let reason = obstacle(function, types);
     if reason != () { return reason; }
-    let is_taken = is_among(function.name, global::KEYWORDS) || declared.has_macro(function.name);
+    let keywords = global::KEYWORDS.words;
+    let is_taken = function.name in keywords || declared.has_macro(function.name);
     function.member = if is_taken { `kfd_${function.name}` } else { function.name };
-    function.rename_parameters(`${global::KEYWORDS} ${global::USED_IN_WRAPPERS} KFD_API_ID_${function.name} ${types.join(" ")}`, declared);
-    function
+    with_free_names(function, keywords + global::USED_IN_WRAPPERS.words + types + [`KFD_API_ID_${function.name}`], declared)
 }
 
-/// Why the function `this`, which names the typedefs `types`, cannot be wrapped in C++, if it cannot.
-private fn obstacle(types) {
-    if this.symbol != this.name { return "has another name for the linker"; }
-    if this.has_body { return "is defined in the header"; }
-    if this.name in global::RESERVED_FUNCTIONS { return "has a name that the generated C++ needs"; }
-    let taken = `${global::USED_IN_WRAPPERS} ${global::DECLARED}`;
+/// Why `function`, which names the typedefs `types`, cannot be wrapped in C++, if it cannot.
+private fn obstacle(function, types) {
+    if function.symbol != function.name { return "has another name for the linker"; }
+    if function.has_body { return "is defined in the header"; }
+    if function.name in global::RESERVED_FUNCTIONS { return "has a name that the generated C++ needs"; }
+    let taken = global::USED_IN_WRAPPERS.words + global::DECLARED.words;
     for name in types {
-        if is_among(name, taken) { return `uses the type ${name}, which means something else in the generated C++`; }
+        if name in taken { return `uses the type ${name}, which means something else in the generated C++`; }
     }
-    if `${this.type}`.contains("_Atomic") { return "uses _Atomic, which C++ lacks"; }
-    for value in this.type.parameters + [#{ type: this.result }] {
+    if `${function.type}`.contains("_Atomic") { return "uses _Atomic, which C++ lacks"; }
+    for value in function.type.parameters + [#{ type: function.result }] {
         if !value.type.fields.is_empty && !can_be_recorded(value.type) {
             return `passes ${value.type}, which is volatile or has a const or flexible member`;
         }
     }
 }
 
-/// Renames each parameter of the function `this` that is a macro, or one of the words `taken`.
-private fn rename_parameters(taken, declared) {
-    for index in 0..this.parameters.len {
-        let name = this.parameters[index].name;
-        if !is_among(name, taken) && !declared.has_macro(name) { continue; }
-        while is_among(name, `${taken} ${this.arguments.replaced(",", "")}`) || declared.has_macro(name) { name += "_"; }
-        this.parameters[index].name = name;
-        this.parameters[index].declaration = this.parameters[index].type.declare(name);
-        this.declarations = this.parameters.fill("@declaration@", ", ");
-        this.arguments = this.parameters.fill("@name@", ", ");
+/// `function` with a new name for each parameter that is a macro, or is among those `taken`.
+private fn with_free_names(function, taken, declared) {
+    for (parameter, index) in function.parameters {
+        let name = parameter.name;
+        if !taken.contains(name) && !declared.has_macro(name) { continue; }
+        let others = function.parameters.map(|other| other.name);
+        while name in taken || name in others || declared.has_macro(name) { name += "_"; }
+        function.parameters[index] += #{ name: name, declaration: parameter.type.declare(name) };
     }
-}
-
-private fn is_among(name, words) {
-    words.contains(name) && name in words.words
+    function.declarations = function.parameters.fill("@declaration@", ", ");
+    function.arguments = function.parameters.fill("@name@", ", ");
+    function
 }
 
 /// The keywords of C++ that `declared` gives to functions, parameters or fields as names.

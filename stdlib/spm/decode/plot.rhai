@@ -1,5 +1,5 @@
 //! Samples as an SVG plot over time: a panel for each counter, with a line for each instance and engine.
-import "spm/capture" as capture;
+import "spm/decode/capture" as capture;
 import "spm/drawing" as drawing;
 
 const LEFT = 70;
