@@ -52,7 +52,7 @@ private fn recognise(path, bytes) {
 
 private fn binary(path, bytes) {
     import "rocm/parts" as parts;
-    import "rocm/unread" as unread;
+    import "rocm/binary/unread" as unread;
     let format = unread::format_of(bytes);
     if format != () { throw unread::unopened(format, ""); }
     let file = if elf::is_elf(bytes) { elf::parse(bytes) };

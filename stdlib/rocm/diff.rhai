@@ -1,6 +1,6 @@
 //! What changed in the kernels of two builds.
 
-import "rocm/diff/pairs" as pairs;
+import "rocm/diff/pairing" as pairing;
 import "rocm/kernels" as kernels;
 
 // The resources that are compared. `worse` is the sign of a change that is a regression; where it
@@ -32,8 +32,8 @@ fn compare(before, after, wanted) {
 /// As above. If this `is_gate`, code that was not read is an error.
 fn compare(before, after, wanted, is_gate) {
     let names = ["file", "target", "name", "code_size", "fingerprint"] + global::RESOURCES.map(|it| it.name);
-    let sides = pairs::of(listed(before, wanted, names, is_gate), listed(after, wanted, names, is_gate));
-    let keys = pairs::KEYS;
+    let sides = pairing::of(listed(before, wanted, names, is_gate), listed(after, wanted, names, is_gate));
+    let keys = pairing::KEYS;
     let older = worst(sides[0], sides[1], "old");
     let newer = worst(sides[1], sides[0], "new");
     let rows = table::concat([older.select(keys), newer.select(keys)]).group(keys, [])
@@ -83,7 +83,7 @@ private fn listed(build, wanted, columns, is_gate) {
 /// A row per kernel of one build. Of several copies, it has the worst among those that the `other`
 /// build does not have too, so that a bad copy which stays as it was cannot hide another's change.
 private fn worst(rows, other, prefix) {
-    let keys = pairs::KEYS;
+    let keys = pairing::KEYS;
     let resources = global::RESOURCES + [#{ name: "code_size", worse: 0 }];
     let figures = keys + global::RESOURCES.map(|it| it.name);
     let own = rows.group(figures, ["count", "max(code_size) as code_size", "first(file) as file"]);

@@ -2,11 +2,11 @@
 
 import "rocm/binary" as binary;
 import "rocm/descriptor" as descriptor;
-import "rocm/fingerprints" as fingerprints;
+import "rocm/kernels/fingerprints" as fingerprints;
 import "rocm/gpu" as gpu;
 import "rocm/object" as object;
 import "rocm/occupancy" as occupancy;
-import "rocm/reserved" as reserved;
+import "rocm/kernels/reserved" as reserved;
 
 // Every column: its `key` in the metadata if it is stored there, and what an `absent` key means.
 export const COLUMNS = table::of(["name", "key", "absent", "meaning"], [

@@ -2,7 +2,7 @@
 //!
 //! `parse` is cheap; each other function reads one more part of the object that it returned.
 
-import "rocm/extents" as extents;
+import "rocm/object/extents" as extents;
 import "rocm/faults" as faults;
 import "rocm/gpu" as gpu;
 import "rocm/target" as target;
@@ -130,7 +130,7 @@ fn kernel_lists(object) {
         throw error("malformed", `the metadata lists ${count} kernels; the limit is ${global::MAX_KERNELS}`);
     }
     if !lists.is_empty { return lists; }
-    import "rocm/bare" as bare;
+    import "rocm/object/bare" as bare;
     [msgpack::of(bare::kernels(regions(object), object.elf.bytes, descriptor_layout(object), object.version))]
 }
 

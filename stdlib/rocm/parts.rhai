@@ -11,7 +11,7 @@
 import "rocm/faults" as faults;
 import "rocm/object" as object;
 import "rocm/target" as target;
-import "rocm/unread" as unread;
+import "rocm/binary/unread" as unread;
 
 // Device code that is not a code object, by its first four bytes.
 export const KINDS = table::of(["magic", "kind", "extension", "description"], [

@@ -2,7 +2,7 @@
 
 import "rocm/gate" as gate;
 import "rocm/parts" as parts;
-import "rocm/unread" as unread;
+import "rocm/binary/unread" as unread;
 
 /// Each `file` that was `named`, or that is in a named folder, with a `label` that no other has.
 /// A link in a folder has that folder as its `root`.

@@ -4,7 +4,7 @@
 //! Code finds a function or data by adding a distance to the result of `s_getpc_b64`. That sequence
 //! is easy to recognise without a decoder, and its distance is left out.
 
-import "rocm/extents" as extents;
+import "rocm/object/extents" as extents;
 import "rocm/gpu" as gpu;
 import "rocm/object" as object;
 
