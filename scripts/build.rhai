@@ -3,7 +3,7 @@
 //! A description is YAML or JSON; `rhoc unpack` writes one. Nothing is written unless the result
 //! passes `rhoc verify`.
 import "rocm/build" as build;
-import "rocm/overwrites" as overwrites;
+import "rocm/kept_files" as kept_files;
 
 fn cli() {
     command()
@@ -23,8 +23,8 @@ fn main(args) {
     let inputs = [];
     for each in built { inputs += each.inputs; }
 
-    overwrites::check_not_input(args.output, inputs);
-    if !args.force { overwrites::check_built(args.output); }
+    kept_files::check_not_input(args.output, inputs);
+    if !args.force { kept_files::check_built(args.output); }
     let is_bundle = objects.len > 1 || args.bundle || args.compress;
     fs::write(args.output, if is_bundle { build::bundle(objects, args.compress) } else { objects[0] }, inputs);
     0

@@ -2,7 +2,7 @@
 //!
 //! The files are named FILE.N.TARGET.hsaco, where N counts the bundles in FILE.
 import "rocm/binary" as binary;
-import "rocm/overwrites" as overwrites;
+import "rocm/kept_files" as kept_files;
 import "rocm/parts" as parts;
 
 fn cli() {
@@ -20,7 +20,7 @@ fn main(args) {
         if image.kind == "external" { return report(binary::unreadable(image)); }
         let extension = parts::KINDS.find("kind", image.kind)?.extension ?? "hsaco";
         let path = folder.join(`${image.label}.${binary::file_name(image)}.${extension}`);
-        overwrites::check_changed(path, image.bytes, args.files, args.force);
+        kept_files::check_changed(path, image.bytes, args.files, args.force);
         fs::write(path, image.bytes, [image.file]);
         [image.target, image.kind, image.bytes.len, path]
     });

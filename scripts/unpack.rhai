@@ -3,7 +3,7 @@
 //! DIR gets object.yaml, and the code and data as raw files. If FILE holds several code objects,
 //! each gets a folder DIR/N.TARGET, where N counts the bundles in FILE.
 import "rocm/binary" as binary;
-import "rocm/overwrites" as overwrites;
+import "rocm/kept_files" as kept_files;
 import "rocm/unpack" as unpack;
 
 fn cli() {
@@ -27,7 +27,7 @@ fn main(args) {
             writes.push(#{ path: folder.join(name), name: name, bytes: object.files[name], source: object.source });
         }
     }
-    for write in writes { overwrites::check_changed(write.path, write.bytes, [args.file], args.force); }
+    for write in writes { kept_files::check_changed(write.path, write.bytes, [args.file], args.force); }
     for write in writes {
         fs::write(write.path, write.bytes, [write.source]);
         if write.name == "object.yaml" { print(write.path); }
