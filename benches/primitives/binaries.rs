@@ -1,7 +1,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
-use rhoc::io::table::{Cell, Expression, Format, Table};
+use rhoc::primitives::table::{Cell, Expression, Format, Table};
 use rhoc::primitives::bundle::Container;
 use rhoc::primitives::bytes::Bytes;
 use rhoc::primitives::elf::Elf;

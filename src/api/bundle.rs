@@ -8,8 +8,8 @@ use super::ScriptResult;
 use super::convert::{or_unit, to_array, to_bytes, to_pair};
 use super::table::TableHandle;
 use crate::io::diagnostic::Diagnostic;
-use crate::io::table::{Cell, Table};
 use crate::primitives::bundle::{self, Entry, Format, writer};
+use crate::primitives::table::{Cell, Table};
 
 /// Containers of device code: offload bundles, plain or compressed, LLVM offload binaries and
 /// static archives. One level is read at a time; an entry may be a container again.

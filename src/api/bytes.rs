@@ -7,8 +7,8 @@ use super::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_string
 use super::table::TableHandle;
 use super::{ScriptResult, malformed};
 use crate::io::diagnostic::Diagnostic;
-use crate::io::table::{Cell, Table, split_alias};
 use crate::primitives::bytes::{self as raw, Field, LayoutError, OutOfBounds, Reader};
+use crate::primitives::table::{Cell, Table, split_alias};
 
 impl From<OutOfBounds> for Box<EvalAltResult> {
     fn from(error: OutOfBounds) -> Self {

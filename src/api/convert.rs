@@ -27,6 +27,11 @@ pub fn to_path(value: &Dynamic) -> ScriptResult<PathHandle> {
     Ok(Path::new(text.as_str()).into())
 }
 
+/// One path or an array of them, as a list.
+pub fn to_paths(value: Dynamic) -> ScriptResult<Vec<PathHandle>> {
+    to_items(value).iter().map(to_path).collect()
+}
+
 /// A path as a script value.
 pub fn from_path(path: impl Into<PathBuf>) -> Dynamic {
     Dynamic::from(PathHandle::from(path.into()))
@@ -55,11 +60,15 @@ pub fn from_text(bytes: &[u8]) -> ImmutableString {
     bytes.to_str_lossy().as_ref().into()
 }
 
+/// One value or an array of them, as a list.
+pub fn to_items(value: Dynamic) -> Array {
+    value.try_cast_result().unwrap_or_else(|single| vec![single])
+}
+
 /// One string or an array of them, as a list.
 pub fn to_strings(value: Dynamic) -> ScriptResult<Vec<String>> {
-    let items = value.try_cast_result::<Array>().unwrap_or_else(|single| vec![single]);
     let string = |item: Dynamic| item.try_cast_result().map_err(|item| mismatch("a string", &item));
-    items.into_iter().map(string).collect()
+    to_items(value).into_iter().map(string).collect()
 }
 
 /// An array of two values.

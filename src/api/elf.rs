@@ -10,8 +10,8 @@ use rhai::{Array, Map};
 use super::ScriptResult;
 use super::convert::{or_unit, to_array};
 use super::table::TableHandle;
-use crate::io::table::{Cell, Table};
 use crate::primitives::elf::{self, Symbol};
+use crate::primitives::table::{Cell, Table};
 
 fn int(value: impl Into<u64>) -> Cell<'static> {
     Cell::Int(value.into() as i64)

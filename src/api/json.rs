@@ -7,7 +7,7 @@ use super::convert::{PathHandle, mismatch, to_bytes};
 use super::table::TableHandle;
 use crate::io::diagnostic::Diagnostic;
 use crate::io::input;
-use crate::io::table::Format;
+use crate::primitives::table::Format;
 
 /// How deeply the data that scripts exchange with files may nest.
 pub const MAX_DEPTH: usize = 128;

@@ -5,7 +5,6 @@
 //! A method takes its handle as `&mut` and is marked `global` and `pure`, so that it is found from
 //! any script and works on constants and on captured values.
 
-pub mod callback;
 pub mod convert;
 pub mod json;
 pub mod source;
@@ -18,6 +17,7 @@ mod csv;
 mod declarations;
 mod elf;
 mod elf_writer;
+mod extras;
 mod fs;
 mod msgpack;
 mod report;
@@ -38,6 +38,8 @@ use rhai::{Dynamic, EvalAltResult, NativeCallContext, Position};
 
 use crate::io::diagnostic::Diagnostic;
 use crate::io::session::Session;
+pub(crate) use crate::quirks::callback;
+pub use extras::{register_extras, successor};
 
 /// What a fallible script function returns. `?` turns a [`Diagnostic`] into its error.
 pub type ScriptResult<T> = Result<T, Box<EvalAltResult>>;
@@ -77,7 +79,7 @@ pub static MODULES: &[Native] = &[
     native!("declarations", declarations::module),
     native!("elf", elf::module),
     native!("elf_writer", elf_writer::module),
-    native!("fs", fs::module),
+    fs::MODULE,
     native!("json", json::module),
     native!("msgpack", msgpack::module),
     native!("report", report::module),

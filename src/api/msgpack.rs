@@ -10,59 +10,19 @@ use super::convert::{from_text, mismatch, or_unit, to_array, to_pair, to_strings
 use super::json::to_json;
 use super::table::TableHandle;
 use super::{ScriptResult, malformed};
-use crate::io::table::{Cell, ColumnBuilder, Table, split_alias};
 use crate::primitives::msgpack::{self, Cursor, Value, Writer};
+use crate::primitives::table::Table;
 
 /// How deeply values may nest. A script can wrap one in several more, and still share it between
 /// threads or write it as YAML.
 const MAX_DEPTH: usize = 48;
 
-/// A value can take one byte in a document, and hundreds once it is decoded or in a table.
+/// A value can take one byte in a document, and hundreds once it is decoded.
 const MAX_DECODED: usize = 1_000_000;
-const MAX_ROWS: usize = 4_000_000;
 
 impl From<msgpack::Error> for Box<EvalAltResult> {
     fn from(error: msgpack::Error) -> Self {
         malformed(error)
-    }
-}
-
-/// A column of a table, written `KEY`, then perhaps `: TYPE`, then perhaps ` as NAME`.
-struct ColumnSpec<'a> {
-    key: &'a str,
-    name: &'a str,
-    is_count: bool,
-    is_string: bool,
-}
-
-impl<'a> ColumnSpec<'a> {
-    fn parse(spec: &'a str) -> Self {
-        let (typed, alias) = split_alias(spec);
-        let (count, string) = (typed.strip_suffix(": count"), typed.strip_suffix(": string"));
-        let key = count.or(string).unwrap_or(typed);
-        Self {
-            key,
-            name: alias.unwrap_or(key),
-            is_count: count.is_some(),
-            is_string: string.is_some(),
-        }
-    }
-
-    fn accepts(&self, value: Value) -> bool {
-        match value {
-            Value::Int(value) if self.is_count => u32::try_from(value).is_ok(),
-            Value::String(_) => !self.is_count,
-            _ => !self.is_count && !self.is_string,
-        }
-    }
-
-    fn refusal(&self, at: Cursor, found: Value) -> Box<EvalAltResult> {
-        let expected = if self.is_count { "a 32-bit count" } else { "a string" };
-        let found = match found {
-            Value::Int(value) => value.to_string(),
-            other => format!("of type {}", other.kind()),
-        };
-        fault(at, format!("{} should be {expected}, not {found}", self.key))
     }
 }
 
@@ -128,7 +88,7 @@ impl<'a> Decoder<'a> {
 }
 
 fn fault(at: Cursor, cause: String) -> Box<EvalAltResult> {
-    malformed(format!("at offset {:#x}: {cause}", at.offset()))
+    msgpack::Error::Refused(at.offset(), cause).into()
 }
 
 /// A cursor that keeps its document alive.
@@ -162,52 +122,28 @@ impl Node {
         Decoder { document: &self.document, cursor, count: 0 }
     }
 
-    /// A row per map in each of `arrays`, and the number of the array that each row is from.
-    fn table<'a>(
-        &self,
-        arrays: impl IntoIterator<Item = Option<Cursor<'a>>>,
-        specs: Array,
-    ) -> ScriptResult<(Table, Vec<usize>)> {
-        let specs = to_strings(specs.into())?;
-        let specs: Vec<_> = specs.iter().map(|spec| ColumnSpec::parse(spec)).collect();
-        let keys: Vec<_> = specs.iter().map(|spec| spec.key).collect();
-        let mut columns = vec![ColumnBuilder::default(); specs.len()];
-        let mut origins = Vec::new();
-        for (origin, array) in arrays.into_iter().enumerate() {
-            let Some(array) = array else { continue };
-            if origins.len() + { array }.enter_array()? > MAX_ROWS {
-                return Err(fault(array, format!("a table would have over {MAX_ROWS} rows")));
-            }
-            array.for_each_row(&keys, |values| {
-                origins.push(origin);
-                let mut cells = specs.iter().zip(&mut columns).zip(values);
-                cells.try_for_each(|((spec, column), &value)| self.push(column, spec, value))
-            })?;
-        }
-        let columns = columns.into_iter().map(ColumnBuilder::finish);
-        Ok((Table::new(specs.iter().map(|spec| spec.name).zip(columns))?, origins))
+    fn table(&self, arrays: &[Option<Cursor>], keys: Array) -> ScriptResult<(Table, Vec<usize>)> {
+        msgpack::table(arrays, &to_strings(keys.into())?, |at| module::to_string(&mut self.at(at)))
     }
 
-    fn push(
-        &self,
-        column: &mut ColumnBuilder,
-        spec: &ColumnSpec,
-        value: Option<Cursor>,
-    ) -> ScriptResult<()> {
-        let Some(cursor) = value else {
-            column.push(Cell::Null);
-            return Ok(());
-        };
-        match cursor.value()? {
-            Value::Nil => column.push(Cell::Null),
-            found if !spec.accepts(found) => return Err(spec.refusal(cursor, found)),
-            Value::Bool(value) => column.push(Cell::Bool(value)),
-            Value::Int(value) => column.push(Cell::Int(value as i64)),
-            Value::Float(value) => column.push(Cell::Float(value)),
-            Value::String(text) => column.push(Cell::Text(&text.to_str_lossy())),
-            _ => column.push(Cell::Text(&to_json(&self.decoder(cursor).value(0)?)?.to_string())),
+    /// What `for item in node` runs over.
+    pub fn iterate(mut self) -> ScriptResult<Array> {
+        if !matches!(self.cursor().value()?, Value::Map(_)) {
+            return module::values(&mut self);
         }
-        Ok(())
+        let keys = self.cursor().children()?.into_iter().step_by(2);
+        keys.map(|key| self.decoder(key).value(0)).collect()
+    }
+}
+
+/// A value for arithmetic. An integer beyond `i64` is an error: its bit pattern would mislead.
+pub fn operand(value: Dynamic) -> ScriptResult<Dynamic> {
+    match value.try_cast_result::<Node>() {
+        Ok(node) if node.wide_integer().is_some() => {
+            Ok(node.cursor().integer(i64::MIN..=i64::MAX)?.into())
+        }
+        Ok(mut node) => module::decode(&mut node),
+        Err(other) => Ok(other),
     }
 }
 
@@ -242,7 +178,8 @@ fn write(out: &mut Writer, value: &Dynamic, depth: usize) -> ScriptResult<()> {
     Ok(())
 }
 
-/// MessagePack, read in place: nothing is decoded until it is asked for.
+/// MessagePack, read in place: nothing is decoded until it is asked for. A number takes part in
+/// arithmetic as its value. `for` runs over the items of an array, or the keys of a map.
 #[export_module(manifest)]
 pub mod module {
     pub type Msgpack = Node;
@@ -325,13 +262,6 @@ pub mod module {
         Ok(or_unit(found.map(|cursor| node.at(cursor))))
     }
 
-    /// The items of an array, in order.
-    #[rhai_fn(global, pure, return_raw)]
-    pub fn items(node: &mut Msgpack) -> ScriptResult<Array> {
-        node.cursor().enter_array()?;
-        node.children(0, 1)
-    }
-
     /// The keys of a map, in the order in which they are stored.
     #[rhai_fn(global, pure, return_raw)]
     pub fn keys(node: &mut Msgpack) -> ScriptResult<Array> {
@@ -339,11 +269,14 @@ pub mod module {
         node.children(0, 2)
     }
 
-    /// The values of a map, in the order in which they are stored.
-    #[rhai_fn(global, pure, return_raw)]
+    /// The items of an array or the values of a map, in the order in which they are stored.
+    #[rhai_fn(name = "values", name = "items", global, pure, return_raw)]
     pub fn values(node: &mut Msgpack) -> ScriptResult<Array> {
-        node.cursor().enter_map()?;
-        node.children(1, 2)
+        match node.cursor().value()? {
+            Value::Array(_) => node.children(0, 1),
+            Value::Map(_) => node.children(1, 2),
+            other => Err(node.cursor().wrong_type("array or map", other).into()),
+        }
     }
 
     /// The value and all inside it, as script values. Keys become strings, an integer past `i64`
@@ -367,12 +300,12 @@ pub mod module {
         Ok(node.cursor().integer(min..=max)?)
     }
 
-    /// A row per map in an array, with a column per key. `"key as name"` renames one, and
-    /// `"key: count"` or `"key: string"` makes a value of another type an error. No script value
-    /// is built, so this is far quicker than `decode`. An array or a map becomes JSON text.
+    /// A row per map in an array, with a column per key. `"outer.inner[0]"` is a nested key,
+    /// `"key as name"` renames one, and `"key: count"` or `"key: string"` makes a value of another
+    /// type an error. This is far quicker than `decode`. An array or a map becomes JSON text.
     #[rhai_fn(global, pure, return_raw)]
     pub fn to_table(node: &mut Msgpack, keys: Array) -> ScriptResult<TableHandle> {
-        Ok(Arc::new(node.table([Some(node.cursor())], keys)?.0))
+        Ok(Arc::new(node.table(&[Some(node.cursor())], keys)?.0))
     }
 
     /// As `to_table`, for the arrays that the maps of an array have under `key`: a row per inner
@@ -392,7 +325,7 @@ pub mod module {
         if arrays.len() != outer.len() {
             return Err("`outer` must have a row for each map of the array".into());
         }
-        let (mut table, origins) = node.table(arrays, keys)?;
+        let (mut table, origins) = node.table(&arrays, keys)?;
         for name in outer.names() {
             table = table.with(name, outer.column(name)?.pick(&origins))?;
         }
@@ -442,7 +375,7 @@ pub mod module {
     ) -> ScriptResult<bool> {
         let whole = match node.cursor().value()? {
             Value::Map(_) => keys(node)?.into(),
-            Value::Array(_) => items(node)?.into(),
+            Value::Array(_) => values(node)?.into(),
             _ => decode(node)?,
         };
         context.call_native_fn("contains", (whole, item))

@@ -155,6 +155,12 @@ pub mod module {
         session(&context).console.is_allowed(diagnostic)
     }
 
+    /// Whether the finding comes from a span's `caution`.
+    #[rhai_fn(get = "is_caution", pure)]
+    pub fn is_caution(diagnostic: &mut Diagnostic) -> bool {
+        diagnostic.is_caution
+    }
+
     /// "error", "warning" or "note".
     #[rhai_fn(get = "severity", pure)]
     pub fn severity(diagnostic: &mut Diagnostic) -> ImmutableString {

@@ -3,11 +3,11 @@ use std::sync::Arc;
 use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
 
-use super::convert::{PathHandle, mismatch, or_unit, to_array, to_strings};
-use super::{ScriptResult, session};
+use super::convert::{PathHandle, mismatch, or_unit, to_array, to_items, to_strings};
+use super::{ScriptResult, callback, session};
 use crate::io::diagnostic::Diagnostic;
-use crate::io::table::{self, Cell, Column, ColumnBuilder, Expression, Groups};
 use crate::primitives::demangle;
+use crate::primitives::table::{self, Cell, Column, ColumnBuilder, Expression, Groups};
 
 /// A table as scripts hold it.
 pub type TableHandle = Arc<table::Table>;
@@ -60,13 +60,37 @@ fn row_map(table: &table::Table, row: usize) -> Map {
     table.row(row).map(|(name, cell)| (name.into(), from_cell(cell))).collect()
 }
 
+/// What `for row in table` runs over.
+pub fn iterate(table: TableHandle) -> impl Iterator<Item = Dynamic> {
+    (0..table.len()).map(move |row| row_map(&table, row).into())
+}
+
+/// The numbers of the first `limit` rows that pass a test, which is a query or a closure.
+fn passing(
+    context: &NativeCallContext,
+    table: &table::Table,
+    test: &Dynamic,
+    limit: usize,
+) -> ScriptResult<Vec<usize>> {
+    if let Some(query) = test.read_lock::<ImmutableString>() {
+        return Ok(Expression::parse(&query)?.matching_rows(table)?);
+    }
+    let test = test.read_lock::<FnPtr>().ok_or_else(|| mismatch("a query or a closure", test))?;
+    let passes = |row| {
+        let verdict = callback::call(&test, context, [row_map(table, row).into()])?;
+        let verdict = if verdict.is_unit() { Dynamic::FALSE } else { verdict };
+        Ok(verdict.as_bool().map_err(|_| mismatch("true or false", &verdict))?.then_some(row))
+    };
+    (0..table.len()).map(passes).filter_map(Result::transpose).take(limit).collect()
+}
+
 fn with(table: &TableHandle, name: &str, column: Column) -> ScriptResult<TableHandle> {
     Ok(Arc::new(table::Table::clone(table).with(name, column)?))
 }
 
 /// Rows of named columns, with native sorting, filtering, grouping and output. A table never
 /// changes: each method returns a new one. A cell is a number, a string, a bool or `()`.
-/// Wherever a list of names is wanted, one name will do.
+/// Wherever a list of names is wanted, one name will do. `for row in table` gives each row as a map.
 #[export_module(manifest)]
 pub mod module {
     pub type Table = TableHandle;
@@ -109,10 +133,10 @@ pub mod module {
         Ok(Arc::new(table::Table::concat(&tables.collect::<ScriptResult<Vec<_>>>()?)))
     }
 
-    /// The columns that a condition for `filter` reads.
+    /// The columns that a query for `filter`, or a key for `sorted`, reads.
     #[rhai_fn(return_raw)]
-    pub fn columns_in(condition: &str) -> ScriptResult<Array> {
-        Ok(to_array(Expression::parse(condition)?.columns().iter().cloned()))
+    pub fn columns_in(query: &str) -> ScriptResult<Array> {
+        Ok(to_array(Expression::parse(table::sort_key(query).0)?.columns().iter().cloned()))
     }
 
     /// The column that a key for `sorted` names.
@@ -145,21 +169,13 @@ pub mod module {
     /// Every row, as a map.
     #[rhai_fn(global, pure)]
     pub fn rows(table: &mut Table) -> Array {
-        to_array((0..table.len()).map(|row| row_map(table, row)))
+        iterate(table.clone()).collect()
     }
 
-    /// The cells of one column.
+    /// The cells of one column, or the value of a query such as `"offset + size"` in each row.
     #[rhai_fn(global, pure, return_raw)]
     pub fn column(table: &mut Table, name: &str) -> ScriptResult<Array> {
-        Ok(table.column(name)?.iter().map(from_cell).collect())
-    }
-
-    /// The first row whose column `name` is `value`, as a map; `()` if there is none.
-    #[rhai_fn(global, pure, return_raw)]
-    pub fn find(table: &mut Table, name: &str, value: Dynamic) -> ScriptResult<Dynamic> {
-        let value = to_column(&[value])?;
-        let row = table.column(name)?.iter().position(|cell| cell == value.get(0));
-        Ok(or_unit(row.map(|row| row_map(table, row))))
+        Ok(table.evaluate(name)?.iter().map(from_cell).collect())
     }
 
     /// These columns, in this order. `"old as new"` renames one.
@@ -175,17 +191,40 @@ pub mod module {
         Arc::new(table.pick(&rows))
     }
 
-    /// The rows for which a condition is true, such as `"size > 64 && name ~ '^gemm'"`.
+    /// The rows that pass a test: a closure that gets each row, or a query, which is far quicker.
+    /// A query has column names, values, comparisons, `&& || !`, `+ - * / %`, `& | ^ << >>`, `??`
+    /// for an empty cell, and `~` for a regular expression.
     #[rhai_fn(global, pure, return_raw)]
-    pub fn filter(table: &mut Table, condition: &str) -> ScriptResult<Table> {
-        Ok(Arc::new(table.filter(&Expression::parse(condition)?)?))
+    pub fn filter(
+        context: NativeCallContext,
+        table: &mut Table,
+        test: Dynamic,
+    ) -> ScriptResult<Table> {
+        Ok(Arc::new(table.pick(&passing(&context, table, &test, usize::MAX)?)))
+    }
+
+    /// The first row that `filter` would give, as a map; `()` if there is none.
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn find(
+        context: NativeCallContext,
+        table: &mut Table,
+        test: Dynamic,
+    ) -> ScriptResult<Dynamic> {
+        Ok(or_unit(passing(&context, table, &test, 1)?.first().map(|&row| row_map(table, row))))
+    }
+
+    /// The first row whose column `name` is `value`, or is any item of an array; `()` if none is.
+    #[rhai_fn(name = "find", global, pure, return_raw)]
+    pub fn find_value(table: &mut Table, name: &str, value: Dynamic) -> ScriptResult<Dynamic> {
+        let values = to_column(&to_items(value))?;
+        let row = table.column(name)?.iter().position(|cell| values.iter().any(|it| it == cell));
+        Ok(or_unit(row.map(|row| row_map(table, row))))
     }
 
     /// The rows whose column `name` is `value`, or is any item of an array.
-    #[rhai_fn(global, pure, return_raw)]
-    pub fn having(table: &mut Table, name: &str, value: Dynamic) -> ScriptResult<Table> {
-        let values = to_column(&value.try_cast_result::<Array>().unwrap_or_else(|one| vec![one]))?;
-        Ok(Arc::new(table.having(name, &values)?))
+    #[rhai_fn(name = "filter", name = "having", global, pure, return_raw)]
+    pub fn filter_value(table: &mut Table, name: &str, value: Dynamic) -> ScriptResult<Table> {
+        Ok(Arc::new(table.pick(&table.rows_with(name, &to_column(&to_items(value))?)?)))
     }
 
     /// The rows in order of each key in turn. `"-size"` or `"size:desc"` puts the largest first.
@@ -215,12 +254,22 @@ pub mod module {
         Ok(Arc::new(table.join_floor(&other, key)?))
     }
 
-    /// Adds or replaces a column: an array with a cell per row, or one value for all.
+    /// Adds or replaces a column. `cells` is a closure that gets each row, an array with a cell per
+    /// row, or one value for all.
     #[rhai_fn(global, pure, return_raw)]
-    pub fn with_column(table: &mut Table, name: &str, cells: Dynamic) -> ScriptResult<Table> {
-        let column = match cells.try_cast_result::<Array>() {
-            Ok(cells) => to_column(&cells)?,
-            Err(value) => Column::repeat(to_column(&[value])?.get(0), table.len()),
+    pub fn with_column(
+        context: NativeCallContext,
+        table: &mut Table,
+        name: &str,
+        cells: Dynamic,
+    ) -> ScriptResult<Table> {
+        let column = if let Some(work) = cells.read_lock::<FnPtr>() {
+            let cells = iterate(table.clone()).map(|row| callback::call(&work, &context, [row]));
+            to_column(&cells.collect::<ScriptResult<Array>>()?)?
+        } else if let Some(cells) = cells.read_lock::<Array>() {
+            to_column(&cells)?
+        } else {
+            Column::repeat(to_column(std::slice::from_ref(&cells))?.get(0), table.len())
         };
         with(table, name, column)
     }
@@ -231,10 +280,10 @@ pub mod module {
         with(table, name, Expression::parse(expression)?.values(table)?)
     }
 
-    /// Adds or replaces a column with what `work` returns for the cells of the columns `inputs`.
-    /// It is called once per distinct combination, however many rows there are.
-    #[rhai_fn(global, pure, return_raw)]
-    pub fn derive(
+    /// As `with_column`, for many rows: `work` gets only the cells of the columns `inputs`, and is
+    /// called once per distinct combination.
+    #[rhai_fn(name = "with_column", name = "derive", global, pure, return_raw)]
+    pub fn with_column_from(
         context: NativeCallContext,
         table: &mut Table,
         name: &str,

@@ -5,9 +5,10 @@ use rhai::plugin::*;
 
 use super::ScriptResult;
 use super::convert::{or_unit, to_array, to_strings};
+use super::msgpack::operand;
+use super::table::to_column;
 use crate::io::diagnostic::Diagnostic;
-use crate::io::{table, terminal};
-use crate::primitives::suggest;
+use crate::primitives::{format, suggest, table, terminal};
 
 /// What Rhai's own strings lack.
 #[export_module(manifest)]
@@ -98,6 +99,18 @@ pub mod module {
     #[rhai_fn(global)]
     pub fn printable(text: &str) -> String {
         terminal::printable(text).into_owned()
+    }
+
+    /// A number or a string as text, by a `spec` as in Rust or Python, whose parts are all optional:
+    /// `<` or `>` to align, `#` for `0x`, `0` to pad with zeros, a width, `,` between thousands, `.`
+    /// and the decimals, and then `x`, `X`, `b` for binary, or `size` for a number of bytes.
+    #[rhai_fn(global, return_raw)]
+    pub fn format(value: Dynamic, spec: &str) -> ScriptResult<String> {
+        let cells = to_column(&[operand(value)?])?;
+        let (value, examples) =
+            (cells.get(0), r#"as in `255.format("08x")`, ">8", ",.2" or "size""#);
+        Ok(format::format(value, spec)
+            .ok_or_else(|| format!("cannot format `{value}` by {spec:?}; write it {examples}"))?)
     }
 
     /// The candidate that `name` is most likely a misspelling of, or `()` if none is close.

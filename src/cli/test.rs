@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use rhai::{Array, Dynamic};
+use rhai::{Array, Dynamic, Map};
 
 use crate::api::convert::from_path;
 use crate::host::{Host, Script, Status, catalog};
 use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
-use crate::io::terminal::printable;
 use crate::io::walk::{self, EntryKind, Skip};
+use crate::primitives::terminal::printable;
 
 const PREFIX: &str = "test_";
-/// The script that tells cases from other files, and runs them.
+/// The script that finds the cases in a file, and runs them.
 const CASES: &str = "test/cases";
 
 pub fn command() -> Command {
@@ -53,16 +53,14 @@ impl Runner<'_> {
                 if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rhai"))
                 {
                     self.run_script(&Script::read(&file)?);
-                } else if self.host.call(CASES, "is_case", [from_path(&file)])?.as_bool()
-                    == Ok(true)
-                {
-                    self.run_case(&file);
+                } else {
+                    self.run_cases(&file);
                 }
             }
         }
         if self.passed + self.failed == 0 {
             return Err(Diagnostic::error("no-tests", "there is no test to run").with_help(
-                "a test is a `fn test_NAME()` in a .rhai file, or NAME.before.cu beside NAME.after.cu",
+                "a test is a `fn test_NAME()` in a .rhai file, a .cases file, or NAME.before.cu beside NAME.after.cu",
             ));
         }
         self.say(&format!("{} passed, {} failed", self.passed, self.failed));
@@ -94,13 +92,20 @@ impl Runner<'_> {
         }
     }
 
-    fn run_case(&mut self, before: &Path) {
+    fn run_cases(&mut self, file: &Path) {
+        let host = self.host;
+        let cases = match host.call(CASES, "read", [from_path(file)]) {
+            Ok(cases) => cases.into_typed_array::<Map>().unwrap_or_default(),
+            Err(error) => return self.conclude(&file.display().to_string(), Some(error)),
+        };
         let files = self.matches.get_many::<String>("rules").into_iter().flatten();
         let rules: Array = files.cloned().map(Dynamic::from).collect();
-        let arguments =
-            [from_path(before), rules.into(), (!self.matches.get_flag("no-hipify")).into()];
-        let host = self.host;
-        self.run_test(&before.display().to_string(), || host.call(CASES, "run", arguments));
+        let with_hipify = !self.matches.get_flag("no-hipify");
+        for case in cases {
+            let title = case.get("title").map(ToString::to_string).unwrap_or_default();
+            let arguments = [case.into(), rules.clone().into(), with_hipify.into()];
+            self.run_test(&title, || host.call(CASES, "check", arguments));
+        }
     }
 
     /// Runs one test. What it prints is shown only if it fails.

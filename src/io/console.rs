@@ -11,7 +11,7 @@ use indicatif::ProgressBar;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::diagnostic::{Diagnostic, MessageFormat, SarifLog, Severity};
-use super::terminal::{printable_colours, printable_lines};
+use crate::primitives::terminal::{printable_colours, printable_lines};
 
 /// Quicker work is over before a progress bar would help.
 const PROGRESS_DELAY: Duration = Duration::from_secs(1);

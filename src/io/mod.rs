@@ -6,6 +6,4 @@ pub mod output;
 pub mod session;
 pub mod signals;
 pub mod stream;
-pub mod table;
-pub mod terminal;
 pub mod walk;

@@ -3,16 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rhai::{Dynamic, EvalAltResult, Map, NativeCallContext};
+use rhai::{Dynamic, EvalAltResult, ImmutableString, Map, NativeCallContext};
 
 use super::matches::MatchHandle;
 use crate::api::ScriptResult;
 use crate::api::callback::Callback;
 use crate::api::convert::from_text;
-use crate::api::source::{Document, Span};
+use crate::api::source::{Document, Span, explain, place};
 use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
-use crate::primitives::rewrite::{Cause, Draft, Error, Event, Handler, Quotes, Replacement};
+use crate::primitives::rewrite::{Cause, Draft, Error, Event, Handler, Replacement};
 
 pub struct ScriptHandler<'a> {
     pub context: &'a NativeCallContext<'a>,
@@ -25,34 +25,25 @@ impl ScriptHandler<'_> {
         let kind = self.context.engine().map_type_name(result.type_name());
         let (file, line) = (&origin.file, origin.line);
         Diagnostic::error("bad-rule", format!("the rule at {file}:{line} returned a {kind} here"))
-            .at(self.document.place(anchor.clone()))
+            .at(place(self.document, anchor.clone()))
             .with_help("return the replacement as a string, or `()` to leave the match alone")
     }
 
-    /// One run of a callback, with the replacement that it returns and what it read on the way.
-    fn attempt(
+    /// What a callback returned, as the replacement of `offsets`.
+    fn replacement(
         &self,
-        quotes: Quotes,
-        run: impl FnOnce() -> ScriptResult<Dynamic>,
+        result: Dynamic,
         offsets: &Range<usize>,
         cause: &Cause,
-    ) -> (ScriptResult<Option<Replacement>>, Quotes) {
-        let mut state = self.document.state();
-        (state.running, state.quotes) = (Some(cause.clone()), quotes);
-        drop(state);
-        let result = run().and_then(|result| {
-            let text = match result.try_cast_result::<Span>() {
-                Ok(span) => span.quote(),
-                Err(result) if result.is_unit() => return Ok(None),
-                Err(result) => {
-                    result.try_cast_result().map_err(|other| self.wrong_result(&other, cause))?
-                }
-            };
-            Ok(Some(self.document.replacement(&text, offsets)))
-        });
-        let mut state = self.document.state();
-        state.running = None;
-        (result, std::mem::take(&mut state.quotes))
+    ) -> ScriptResult<Option<Replacement>> {
+        let text: ImmutableString = match result.try_cast_result::<Span>() {
+            Ok(span) => span.quote(),
+            Err(result) if result.is_unit() => return Ok(None),
+            Err(result) => {
+                result.try_cast_result().map_err(|other| self.wrong_result(&other, cause))?
+            }
+        };
+        Ok(Some(self.document.replacement(&text, offsets)))
     }
 
     fn run(
@@ -87,7 +78,7 @@ impl Handler<Callback> for ScriptHandler<'_> {
     type Error = Box<EvalAltResult>;
 
     fn with_draft<T>(&mut self, change: impl FnOnce(&mut Draft) -> T) -> T {
-        change(&mut self.document.state().draft)
+        change(&mut self.document.draft())
     }
 
     fn call(
@@ -97,26 +88,11 @@ impl Handler<Callback> for ScriptHandler<'_> {
         offsets: Range<usize>,
         cause: &Cause,
     ) -> ScriptResult<Option<Replacement>> {
-        let run = || self.run(callback, event.clone(), offsets.clone());
-        let (result, quotes) = self.attempt(Quotes::default(), run, &offsets, cause);
-        let mut returned = result?;
-        for doubt in quotes.into_doubts() {
-            // A run that only traces a reading must leave nothing behind.
-            let mut draft = std::mem::take(&mut self.document.state().draft);
-            let edit = doubt.edit;
-            let settled = doubt.settle(&self.document.source, |quotes| {
-                self.document.state().draft = Draft::default();
-                let ((_, quotes), _output) =
-                    Console::hold(|| self.attempt(quotes, run, &offsets, cause));
-                quotes
-            });
-            match edit {
-                Some(index) => draft.amend(index, settled),
-                None => returned = Some(settled),
-            }
-            self.document.state().draft = draft;
-        }
-        Ok(returned)
+        let run = || {
+            self.replacement(self.run(callback, event.clone(), offsets.clone())?, &offsets, cause)
+        };
+        // What a callback prints while it is only traced must not show.
+        self.document.run(cause, run, || drop(Console::hold(run)))
     }
 
     fn finish(&mut self, callback: &Callback) -> ScriptResult<()> {
@@ -124,6 +100,6 @@ impl Handler<Callback> for ScriptHandler<'_> {
     }
 
     fn refuse(&self, error: Error) -> Self::Error {
-        self.document.explain(&error).into()
+        explain(self.document, &error).into()
     }
 }

@@ -5,7 +5,7 @@ use rhai::plugin::*;
 
 use crate::api::ScriptResult;
 use crate::api::convert::to_array;
-use crate::api::source::{Document, Span};
+use crate::api::source::{Document, Span, explain};
 use crate::primitives::rewrite::{self, Pattern};
 
 /// A match, with what it takes to turn its holes into spans.
@@ -60,7 +60,7 @@ pub mod module {
         );
         let all = pattern
             .find_all(&document.source, span.tokens.clone())
-            .map_err(|e| document.explain(&e))?;
+            .map_err(|e| explain(document, &e))?;
         let handle =
             |found| MatchHandle { document: document.clone(), pattern: pattern.clone(), found };
         Ok(to_array(all.into_iter().map(handle)))

@@ -7,13 +7,13 @@ use rhai::{Array, FnPtr, Map};
 
 use super::handler::ScriptHandler;
 use crate::api::ScriptResult;
-use crate::api::callback::Callback;
+use crate::api::callback::{self, Callback};
 use crate::api::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_strings};
-use crate::api::source::{Document, Span, origin};
+use crate::api::source::{Document, Span};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::Syntax;
 use crate::primitives::rewrite::{
-    self, Action, NameTable, Origin, Pattern, Rule, Template, Trigger,
+    self, Action, Caller, NameTable, Origin, Pattern, Rule, Template, Trigger,
 };
 
 /// A rule set, and the settings for the rules that are added through this handle.
@@ -21,6 +21,7 @@ use crate::primitives::rewrite::{
 pub struct RulesHandle {
     rules: Arc<RwLock<rewrite::Rules<Callback>>>,
     syntax: Syntax,
+    options: Arc<Map>,
     name: ImmutableString,
     mark: Option<ImmutableString>,
     paths: Vec<Arc<GlobSet>>,
@@ -46,7 +47,7 @@ impl RulesHandle {
             Some((file, line)) => {
                 Origin { name: self.name.to_string(), file: file.to_string(), line: *line }
             }
-            None => origin(context, &self.name),
+            None => Origin { name: self.name.to_string(), ..context.origin() },
         });
         let mark = self.mark.as_ref().map(ToString::to_string);
         self.write()?.add(Rule { trigger, action, origin, mark, paths: self.paths.clone() });
@@ -102,6 +103,32 @@ pub mod module {
     #[rhai_fn(volatile)]
     pub fn cmake_rules() -> Rules {
         Rules { syntax: Syntax::Cmake, ..Rules::default() }
+    }
+
+    /// An empty rule set that carries `options`, for its rules to read.
+    #[rhai_fn(name = "rules", return_raw, volatile)]
+    pub fn rules_with(mut options: Map) -> ScriptResult<Rules> {
+        options.values_mut().try_for_each(callback::detach)?;
+        Ok(Rules { options: Arc::new(options), ..Rules::default() })
+    }
+
+    /// The same for CMake files.
+    #[rhai_fn(name = "cmake_rules", return_raw, volatile)]
+    pub fn cmake_rules_with(options: Map) -> ScriptResult<Rules> {
+        Ok(Rules { syntax: Syntax::Cmake, ..rules_with(options)? })
+    }
+
+    /// The options that the set was made with.
+    #[rhai_fn(get = "options", pure)]
+    pub fn options(set: &mut Rules) -> Map {
+        Map::clone(&set.options)
+    }
+
+    /// The set that is being applied to the source, or was last; `()` before any. A rule's closure
+    /// reaches its set this way: one that captured it would keep it in memory for ever.
+    #[rhai_fn(get = "rules", pure, volatile)]
+    pub fn applied(source: &mut Arc<Document>) -> Dynamic {
+        or_unit(source.rules.lock().as_ref().and_then(|set| set.downcast_ref::<Rules>().cloned()))
     }
 
     /// Replaces each token spelt `old` by `new`.
@@ -369,6 +396,7 @@ pub mod module {
         set: &mut Rules,
         source: Arc<Document>,
     ) -> ScriptResult<()> {
+        *source.rules.lock() = Some(Box::new(set.clone()));
         set.read().apply(
             &source.source,
             &source.path,

@@ -6,10 +6,10 @@ use bstr::ByteSlice;
 use rhai::Array;
 use rhai::plugin::*;
 
+use super::document::{lex, load};
 use super::{Document, Span};
 use crate::api::ScriptResult;
-use crate::api::convert::to_array;
-use crate::io::diagnostic::Diagnostic;
+use crate::api::convert::{to_array, to_bytes, to_path};
 use crate::primitives::lexer::{Kind, Syntax};
 use crate::primitives::rewrite::Cause;
 use crate::primitives::source::Tokens;
@@ -32,7 +32,7 @@ fn insert_lines(context: &NativeCallContext, span: &Span, lines: &str, is_after:
     // Between two commands, what follows the first comes before what precedes the second.
     let cause = Cause { priority: is_after.into(), ..span.cause(context) };
     let replacement = span.document.replacement(&added, &span.offsets);
-    span.document.state().draft.edit(at..at, replacement, cause);
+    span.document.draft().edit(at..at, replacement, cause);
 }
 
 #[export_module(manifest)]
@@ -41,9 +41,13 @@ pub mod module {
     /// ends of each pair of quotes, variable reference and generator expression.
     #[rhai_fn(return_raw, volatile)]
     pub fn open_cmake(path: Dynamic) -> ScriptResult<Arc<Document>> {
-        let document = Document::open(&path, Syntax::Cmake)?;
-        let Some((at, fault)) = document.source.cmake_fault() else { return Ok(document) };
-        Err(Diagnostic::error("cmake-syntax", fault).at(document.place(at..at + 1)).into())
+        load(&path, Syntax::Cmake)
+    }
+
+    /// As `parse`, for CMake.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn parse_cmake(path: Dynamic, text: Dynamic) -> ScriptResult<Arc<Document>> {
+        lex(to_path(&path)?, to_bytes(text)?, Syntax::Cmake)
     }
 
     /// The CMake command that the span is part of, from its name through its `)`.
@@ -124,22 +128,26 @@ pub mod module {
             .any(|at| source.tokens()[at].first == b'"')
     }
 
-    /// The CMake items that are marked with `label`, ready for `remove_items`: neighbours are one
+    /// The CMake items that are marked with `label`, ready for `remove_word`: neighbours are one
     /// span, which also takes in the quotes or the `$<condition:...>` that hold nothing else.
     #[rhai_fn(global, pure, volatile)]
     pub fn marked_items(document: &mut Arc<Document>, label: &str) -> Array {
-        let (source, state) = (&document.source, document.state());
-        let items = state.draft.marks(source, label).map(|offsets| source.tokens_in(offsets));
+        let (source, draft) = (&document.source, document.draft());
+        let items = draft.marks(source, label).map(|offsets| source.tokens_in(offsets));
         to_array(source.runs(items).into_iter().map(|run| Span::of_tokens(document, run)))
     }
 
-    /// Removes items from a CMake list with one separator, and their line if nothing else is on it.
-    /// Comments stay.
-    #[rhai_fn(global, pure, volatile)]
-    pub fn remove_items(context: NativeCallContext, span: &mut Span) {
+    /// Removes the span and the spaces after it. From a CMake list it removes items with one
+    /// separator, and their line if nothing else is on it; comments stay.
+    #[rhai_fn(name = "remove_word", name = "remove_items", global, pure, volatile)]
+    pub fn remove_word(context: NativeCallContext, span: &mut Span) {
         let (source, cause) = (&span.document.source, span.cause(&context));
+        if source.syntax() == Syntax::C {
+            let spaces = source.text()[span.offsets.end..].iter().take_while(|&&byte| byte == b' ');
+            return span.edit(&context, span.offsets.start..span.offsets.end + spaces.count(), "");
+        }
         for offsets in source.list_removal(span.tokens.clone()) {
-            span.document.state().draft.remove(source, offsets, cause.clone());
+            span.document.draft().remove(source, offsets, cause.clone());
         }
     }
 
@@ -149,9 +157,15 @@ pub mod module {
         insert_lines(&context, span, lines, false);
     }
 
-    /// As `insert_above`, after the command.
-    #[rhai_fn(global, pure, volatile)]
+    /// Puts lines after the CMake command or the C directive that the span is part of.
+    #[rhai_fn(name = "insert_below", name = "insert_line_after", global, pure, volatile)]
     pub fn insert_below(context: NativeCallContext, span: &mut Span, lines: &str) {
-        insert_lines(&context, span, lines, true);
+        let source = &span.document.source;
+        if source.syntax() == Syntax::Cmake {
+            return insert_lines(&context, span, lines, true);
+        }
+        let directive = span.last().and_then(|at| source.directive_at(at));
+        let end = directive.map_or(span.offsets.end, |tokens| source.offsets(tokens).end);
+        span.edit(&context, end..end, &format!("\n{lines}"));
     }
 }

@@ -5,12 +5,14 @@ use memchr::memmem;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
+use super::document::{diagnostic, explain, lex, load};
 use super::{Document, Span};
 use crate::api::ScriptResult;
 use crate::api::convert::{
     PathHandle, from_text, or_unit, to_array, to_bytes, to_path, to_strings,
 };
 use crate::primitives::lexer::{Kind, Syntax, line_end, line_start};
+use crate::primitives::rewrite::Level;
 
 /// C, C++ and CUDA source as tokens. A `Source` also gathers the edits and findings that are made
 /// on its spans, while its own text and tokens never change.
@@ -21,13 +23,13 @@ pub mod module {
     /// Reads and lexes a file.
     #[rhai_fn(return_raw, volatile)]
     pub fn open(path: Dynamic) -> ScriptResult<Source> {
-        Document::open(&path, Syntax::C)
+        load(&path, Syntax::C)
     }
 
     /// Lexes a string or bytes, as if they were the file at `path`.
     #[rhai_fn(return_raw, volatile)]
     pub fn parse(path: Dynamic, text: Dynamic) -> ScriptResult<Source> {
-        Ok(Document::new(to_path(&path)?, to_bytes(text)?, Syntax::C)?)
+        lex(to_path(&path)?, to_bytes(text)?, Syntax::C)
     }
 
     /// The file's path.
@@ -113,28 +115,28 @@ pub mod module {
     /// Undoes whatever a token spelt `name` causes in this file, now or later.
     #[rhai_fn(global, pure, volatile)]
     pub fn keep(source: &mut Source, name: &str) {
-        source.state().draft.keep_name(name.as_bytes());
+        source.draft().keep_name(name.as_bytes());
     }
 
     /// The spans that were marked with `label`, in order.
     #[rhai_fn(global, pure, volatile)]
     pub fn marked(source: &mut Source, label: &str) -> Array {
-        let state = source.state();
-        to_array(state.draft.marks(&source.source, label).map(|at| Span::of_offsets(source, at)))
+        let draft = source.draft();
+        to_array(draft.marks(&source.source, label).map(|at| Span::of_offsets(source, at)))
     }
 
     /// Whether any span is marked with `label`.
     #[rhai_fn(global, pure, volatile)]
     pub fn has_mark(source: &mut Source, label: &str) -> bool {
-        source.state().draft.marks(&source.source, label).next().is_some()
+        source.draft().marks(&source.source, label).next().is_some()
     }
 
     /// A span from the first mark to the last, among those with this label or any of an array of
     /// them. `()` if there is none.
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn extent(source: &mut Source, labels: Dynamic) -> ScriptResult<Dynamic> {
-        let (labels, state) = (to_strings(labels)?, source.state());
-        let marks = labels.iter().flat_map(|label| state.draft.marks(&source.source, label));
+        let (labels, draft) = (to_strings(labels)?, source.draft());
+        let marks = labels.iter().flat_map(|label| draft.marks(&source.source, label));
         let extent = marks.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         Ok(or_unit(extent.map(|offsets| Span::of_offsets(source, offsets))))
     }
@@ -142,26 +144,25 @@ pub mod module {
     /// How many edits and findings there are so far.
     #[rhai_fn(get = "pending", pure, volatile)]
     pub fn pending(source: &mut Source) -> i64 {
-        source.state().draft.pending(&source.source) as i64
+        source.draft().pending(&source.source) as i64
     }
 
     /// The text with all edits made.
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn rewritten(source: &mut Source) -> ScriptResult<Bytes> {
-        let state = source.state();
-        if state.draft.edits(&source.source).next().is_none() {
+        let draft = source.draft();
+        if draft.edits(&source.source).next().is_none() {
             return Ok(source.source.text().clone());
         }
-        Ok(state.draft.render(&source.source).map_err(|error| source.explain(&error))?.text.into())
+        Ok(draft.render(&source.source).map_err(|error| explain(source, &error))?.text.into())
     }
 
     /// The edits that take effect. Each has the `span` that it replaces, its text `before` and
     /// `after`, and the `rule`, `file` and `line` that made it.
     #[rhai_fn(get = "edits", pure, return_raw, volatile)]
     pub fn edits(source: &mut Source) -> ScriptResult<Array> {
-        let state = source.state();
-        let rendered =
-            state.draft.render(&source.source).map_err(|error| source.explain(&error))?;
+        let draft = source.draft();
+        let rendered = draft.render(&source.source).map_err(|error| explain(source, &error))?;
         let text = |bytes: &[u8]| Dynamic::from(from_text(bytes));
         let edits = rendered.edits.into_iter();
         let changing = edits.filter(|(edit, result)| {
@@ -184,21 +185,27 @@ pub mod module {
     /// The findings as diagnostics, in order, with the repeats of each gathered into it.
     #[rhai_fn(get = "findings", pure, volatile)]
     pub fn findings(source: &mut Source) -> Array {
-        to_array(source.diagnostics())
+        let draft = source.draft();
+        let groups = draft.findings(&source.source).into_iter();
+        to_array(groups.map(|(finding, places)| diagnostic(source, finding, &places)))
     }
 
     /// Each place that has a warning, in order, as a map with its `span` and its `finding`.
     #[rhai_fn(get = "warnings", pure, volatile)]
     pub fn warnings(source: &mut Source) -> Array {
-        let state = source.state();
-        let groups = state.draft.findings(&source.source).into_iter().filter(|(f, _)| !f.is_note);
+        let draft = source.draft();
+        let groups =
+            draft.findings(&source.source).into_iter().filter(|(f, _)| f.level != Level::Note);
         let mut places: Vec<_> = groups
             .flat_map(|(finding, places)| places.into_iter().map(move |at| (finding, at)))
             .collect();
         places.sort_by_key(|(_, at)| at.start);
         to_array(places.into_iter().map(|(finding, at)| {
             Map::from([
-                ("finding".into(), Dynamic::from(source.diagnostic(finding, at.clone()))),
+                (
+                    "finding".into(),
+                    Dynamic::from(diagnostic(source, finding, std::slice::from_ref(&at))),
+                ),
                 ("span".into(), Dynamic::from(Span::of_offsets(source, at))),
             ])
         }))

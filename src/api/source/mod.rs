@@ -8,7 +8,8 @@ mod span;
 
 use super::{Native, native};
 
-pub use document::{Document, Span, origin};
+pub use crate::primitives::rewrite::{Document, Span};
+pub use document::{explain, place};
 
 /// The `source` module.
 pub const MODULE: Native =

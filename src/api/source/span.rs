@@ -3,16 +3,16 @@ use std::sync::Arc;
 use rhai::plugin::*;
 use rhai::{Array, FnPtr};
 
-use super::Document;
+use super::{Document, place};
 use crate::api::convert::{from_text, or_unit, to_array};
 use crate::api::{ScriptResult, callback};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::{IntegerLiteral, Kind};
-use crate::primitives::rewrite::{Cause, Finding};
+use crate::primitives::rewrite::{Cause, Finding, Level};
 use crate::primitives::source::Source;
 
-fn finding(is_note: bool, code: &str, message: &str, help: &str) -> Finding {
-    Finding { is_note, code: code.into(), message: message.into(), help: help.into() }
+fn finding(level: Level, code: &str, message: &str, help: &str) -> Finding {
+    Finding { level, code: code.into(), message: message.into(), help: help.into() }
 }
 
 #[export_module(manifest)]
@@ -256,34 +256,17 @@ pub mod module {
         span.edit(&context, span.offsets.end..span.offsets.end, text);
     }
 
-    /// Puts `line` on a line of its own after the directive that the span is part of.
-    #[rhai_fn(global, pure, volatile)]
-    pub fn insert_line_after(context: NativeCallContext, span: &mut Span, line: &str) {
-        let source = &span.document.source;
-        let directive = span.last().and_then(|at| source.directive_at(at));
-        let end = directive.map_or(span.offsets.end, |tokens| source.offsets(tokens).end);
-        span.edit(&context, end..end, &format!("\n{line}"));
-    }
-
     /// Removes the span, and its line too if nothing else is on it.
     #[rhai_fn(global, pure, volatile)]
     pub fn remove(context: NativeCallContext, span: &mut Span) {
         let cause = span.cause(&context);
-        span.document.state().draft.remove(&span.document.source, span.offsets.clone(), cause);
-    }
-
-    /// Removes the span and the spaces after it.
-    #[rhai_fn(global, pure, volatile)]
-    pub fn remove_word(context: NativeCallContext, span: &mut Span) {
-        let after = &span.document.source.text()[span.offsets.end..];
-        let spaces = after.iter().take_while(|&&byte| byte == b' ').count();
-        span.edit(&context, span.offsets.start..span.offsets.end + spaces, "");
+        span.document.draft().remove(&span.document.source, span.offsets.clone(), cause);
     }
 
     /// Undoes every edit, finding and mark that a token of the span causes, now or later.
     #[rhai_fn(global, pure, volatile)]
     pub fn keep(span: &mut Span) {
-        span.document.state().draft.keep(span.offsets.clone());
+        span.document.draft().keep(span.offsets.clone());
     }
 
     /// Calls `work`, and counts the span as the cause of its edits and findings. Only keeping this
@@ -291,39 +274,42 @@ pub mod module {
     #[rhai_fn(global, return_raw, volatile)]
     pub fn causes(context: NativeCallContext, span: Span, work: FnPtr) -> ScriptResult<Dynamic> {
         let cause = Cause { anchor: span.offsets.clone(), ..span.cause(&context) };
-        let outer = span.document.state().running.replace(cause);
-        let result = callback::call(&work, &context, []);
-        span.document.state().running = outer;
-        result
+        span.document.caused_by(cause, || callback::call(&work, &context, []))
     }
 
     /// Undoes the findings that a token of the span causes, and leaves its edits.
     #[rhai_fn(global, pure, volatile)]
     pub fn silence(span: &mut Span) {
-        span.document.state().draft.silence(span.offsets.clone());
+        span.document.draft().silence(span.offsets.clone());
     }
 
     /// Remembers the span under `label`, for the source's `marked` and `extent`.
     #[rhai_fn(global, pure, volatile)]
     pub fn mark(span: &mut Span, label: &str) {
-        span.document.state().draft.mark(label, span.offsets.clone());
+        span.document.draft().mark(label, span.offsets.clone());
     }
 
     /// Adds a warning about the span to its source's findings, with a remedy.
     #[rhai_fn(global, pure, volatile)]
     pub fn warn(span: &mut Span, code: &str, message: &str, help: &str) {
-        span.add_finding(finding(false, code, message, help));
+        span.add_finding(finding(Level::Warning, code, message, help));
+    }
+
+    /// As `warn`, for code that may compile and still compute the wrong thing.
+    #[rhai_fn(global, pure, volatile)]
+    pub fn caution(span: &mut Span, code: &str, message: &str, help: &str) {
+        span.add_finding(finding(Level::Caution, code, message, help));
     }
 
     /// As `warn`, for something that needs no action.
     #[rhai_fn(global, pure, volatile)]
     pub fn note(span: &mut Span, code: &str, message: &str, help: &str) {
-        span.add_finding(finding(true, code, message, help));
+        span.add_finding(finding(Level::Note, code, message, help));
     }
 
     /// The diagnostic placed at a span.
     #[rhai_fn(global)]
     pub fn at(diagnostic: Diagnostic, span: Span) -> Diagnostic {
-        diagnostic.at(span.document.place(span.offsets.clone()))
+        diagnostic.at(place(&span.document, span.offsets.clone()))
     }
 }

@@ -13,8 +13,8 @@ use bstr::ByteSlice;
 
 pub use sarif::SarifLog;
 
-use super::terminal::printable;
 use crate::primitives::lexer::LineIndex;
+use crate::primitives::terminal::printable;
 
 /// How much of a long line an excerpt keeps on each side of the place.
 const EXCERPT_MARGIN: usize = 200;
@@ -158,6 +158,8 @@ pub struct Details {
     pub repeats: Vec<Place>,
     /// The line that people see instead, where a command keeps another tool's wording.
     pub wording: Option<String>,
+    /// Whether it is about code that may compile, and still compute the wrong thing.
+    pub is_caution: bool,
 }
 
 /// A finding or an error. It is one pointer wide, so it suits the error side of a `Result`.
@@ -176,6 +178,7 @@ impl Diagnostic {
             related: Vec::new(),
             repeats: Vec::new(),
             wording: None,
+            is_caution: false,
         }))
     }
 
@@ -214,6 +217,12 @@ impl Diagnostic {
     /// Sets the line that people see instead of the usual layout.
     pub fn with_wording(mut self, line: impl Into<String>) -> Self {
         self.0.wording = Some(line.into());
+        self
+    }
+
+    /// Says whether it is a caution.
+    pub fn with_caution(mut self, is_caution: bool) -> Self {
+        self.0.is_caution = is_caution;
         self
     }
 

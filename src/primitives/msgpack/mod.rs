@@ -1,15 +1,18 @@
 //! MessagePack, read in place. Nothing is decoded or allocated until it is asked for.
 
+mod columns;
 #[cfg(test)]
 mod tests;
 mod writer;
 
 use std::ops::RangeInclusive;
 
+use bstr::ByteSlice;
 use rmp::Marker;
 
 use super::bytes::{OutOfBounds, Reader, sign_extend};
 
+pub use columns::table;
 pub use writer::Writer;
 
 /// What is wrong with a document, or with what was asked of it.
@@ -31,6 +34,9 @@ pub enum Error {
         /// The value's type.
         found: &'static str,
     },
+    /// Any other reason to refuse the value at an offset.
+    #[error("at offset {0:#x}: {1}")]
+    Refused(usize, String),
     /// An integer outside the range needed.
     #[error("at offset {offset:#x}: {value} is not between {} and {}", .range.start(), .range.end())]
     OutOfRange {
@@ -292,14 +298,42 @@ impl<'a> Cursor<'a> {
         Ok(None)
     }
 
-    /// For each map in the array here, calls `row` with the values under `keys`, in one pass.
+    /// The value that a path such as `outer.inner[0]` leads to. A key may hold dots, or start with one.
+    fn follow(self, path: &[u8]) -> Result<Option<Self>> {
+        if path.is_empty() {
+            return Ok(Some(self));
+        }
+        for end in (1..=path.len()).filter(|&end| path.get(end).is_none_or(starts_step)) {
+            let (step, rest) = path.split_at(end);
+            let bare = step.trim_with(|c| ".[]".contains(c));
+            let child = match (self.value()?, bare.to_str_lossy().parse()) {
+                (Value::Array(_), Ok(index)) => self.item(index)?,
+                (Value::Map(_), _) => {
+                    self.get(Value::String(step))?.or(self.get(Value::String(bare))?)
+                }
+                _ => None,
+            };
+            if let Some(child) = child
+                && let Some(found) = child.follow(rest)?
+            {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    /// For each map in the array here, calls `row` with the values under `keys`, in one pass. A key
+    /// that a map lacks may be a path to a value further in.
     pub fn for_each_row<E: From<Error>>(
         mut self,
         keys: &[impl AsRef<[u8]>],
         mut row: impl FnMut(&[Option<Self>]) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
         let mut values = vec![None; keys.len()];
+        let is_path = |&index: &usize| keys[index].as_ref().iter().skip(1).any(starts_step);
+        let paths: Vec<_> = (0..keys.len()).filter(is_path).collect();
         for _ in 0..self.enter_array()? {
+            let map = self;
             values.fill(None);
             for _ in 0..self.enter_map()? {
                 let start = self;
@@ -315,8 +349,15 @@ impl<'a> Cursor<'a> {
                 }
                 self.skip()?;
             }
+            for &index in &paths {
+                values[index] = values[index].or(map.follow(keys[index].as_ref())?);
+            }
             row(&values)?;
         }
         Ok(())
     }
+}
+
+fn starts_step(byte: &u8) -> bool {
+    matches!(byte, b'.' | b'[')
 }

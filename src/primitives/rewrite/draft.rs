@@ -44,11 +44,22 @@ pub struct Edit {
     pub cause: Cause,
 }
 
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub enum Level {
+    /// It needs no action.
+    Note,
+    /// It needs a person.
+    Warning,
+    /// The code may compile, and still compute the wrong thing.
+    Caution,
+}
+
 /// Something to tell the user about a range of the original.
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub struct Finding {
-    /// Whether it needs no action.
-    pub is_note: bool,
+    /// How much it matters.
+    pub level: Level,
     /// The stable name of its kind.
     pub code: String,
     /// What is wrong.

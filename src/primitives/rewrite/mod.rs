@@ -4,6 +4,7 @@
 //! [`Draft`] with edits. Every rule sees the original tokens, so none sees another's output.
 
 mod crowd;
+mod document;
 mod draft;
 mod index;
 mod matcher;
@@ -21,7 +22,8 @@ mod tests;
 
 use std::ops::Range;
 
-pub use draft::{Cause, Draft, Edit, Finding, Origin};
+pub use document::{Caller, Document, Span};
+pub use draft::{Cause, Draft, Edit, Finding, Level, Origin};
 pub use matcher::Match;
 pub use name_table::NameTable;
 pub use pass::{Event, Handler};

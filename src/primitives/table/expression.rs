@@ -13,6 +13,9 @@ use super::{Cell, Column, Error, Result, Table};
 /// The most names, values and operators in one expression. It also bounds the recursion.
 const MAX_TOKENS: usize = 500;
 
+/// The likely remedy where `a > 1 & b > 2` or `1 < a < 9` goes wrong.
+const JOINING: &str = "; join conditions with `&&` or `||`";
+
 /// What is wrong, without the expression's text.
 type Outcome<T> = std::result::Result<T, String>;
 
@@ -58,13 +61,14 @@ enum Operator {
     /// The left value, unless it is empty.
     Otherwise,
     Compare(fn(Ordering) -> bool),
+    Bits(fn(i64, i64) -> Option<i64>),
     Arithmetic(fn(i64, i64) -> Option<i64>, fn(f64, f64) -> f64),
 }
 
 /// How tightly comparisons bind; `not` takes in everything from here up.
 const COMPARISON: u8 = 3;
 /// Tighter than any binary operator.
-const UNARY: u8 = 7;
+const UNARY: u8 = 11;
 
 fn binary_operator(token: &str) -> Option<(u8, Operator)> {
     use Operator::*;
@@ -78,11 +82,16 @@ fn binary_operator(token: &str) -> Option<(u8, Operator)> {
         ">" => (COMPARISON, Compare(Ordering::is_gt)),
         ">=" => (COMPARISON, Compare(Ordering::is_ge)),
         "??" => (4, Otherwise),
-        "+" => (5, Arithmetic(i64::checked_add, |a, b| a + b)),
-        "-" => (5, Arithmetic(i64::checked_sub, |a, b| a - b)),
-        "*" => (6, Arithmetic(i64::checked_mul, |a, b| a * b)),
-        "/" => (6, Arithmetic(exact_quotient, |a, b| a / b)),
-        "%" => (6, Arithmetic(i64::checked_rem, |a, b| a % b)),
+        "|" => (5, Bits(|a, b| Some(a | b))),
+        "^" => (6, Bits(|a, b| Some(a ^ b))),
+        "&" => (7, Bits(|a, b| Some(a & b))),
+        "<<" => (8, Bits(|a, b| a.checked_shl(b.try_into().ok()?))),
+        ">>" => (8, Bits(|a, b| a.checked_shr(b.try_into().ok()?))),
+        "+" => (9, Arithmetic(i64::checked_add, |a, b| a + b)),
+        "-" => (9, Arithmetic(i64::checked_sub, |a, b| a - b)),
+        "*" => (10, Arithmetic(i64::checked_mul, |a, b| a * b)),
+        "/" => (10, Arithmetic(exact_quotient, |a, b| a / b)),
+        "%" => (10, Arithmetic(i64::checked_rem, |a, b| a % b)),
         _ => return None,
     })
 }
@@ -176,6 +185,7 @@ impl Node {
                         cell => cell,
                     },
                     Operator::Compare(test) => Cell::Bool(compare(value(0)?, value(1)?, test)?),
+                    Operator::Bits(work) => combine_bits(value(0)?, value(1)?, work)?,
                     Operator::Arithmetic(whole, real) => {
                         calculate(value(0)?, value(1)?, whole, real)?
                     }
@@ -195,7 +205,19 @@ fn compare(a: Cell, b: Cell, test: fn(Ordering) -> bool) -> Outcome<bool> {
         // An empty cell differs from every value, but is neither less nor greater.
         Ok(test(Ordering::Less) && test(Ordering::Greater))
     } else {
-        Err(format!("cannot compare {} (`{a}`) with {} (`{b}`)", a.noun(), b.noun()))
+        let hint = if matches!(a, Cell::Bool(_)) { JOINING } else { "" };
+        Err(format!("cannot compare {} (`{a}`) with {} (`{b}`){hint}", a.noun(), b.noun()))
+    }
+}
+
+fn combine_bits(a: Cell, b: Cell, work: fn(i64, i64) -> Option<i64>) -> Outcome<Cell<'static>> {
+    match (a, b) {
+        (Cell::Int(a), Cell::Int(b)) => {
+            work(a, b).map(Cell::Int).ok_or_else(|| format!("cannot shift by {b} bits"))
+        }
+        (Cell::Bool(a), Cell::Bool(b)) => Ok(Cell::Bool(work(a.into(), b.into()) != Some(0))),
+        (Cell::Null, _) | (_, Cell::Null) => Ok(Cell::Null),
+        _ => Err(format!("only integers have bits, not `{a}` and `{b}`{JOINING}")),
     }
 }
 
@@ -218,8 +240,26 @@ fn calculate(
     }
 }
 
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The method that `text` starts with.
+fn search_at(text: &str) -> Option<&'static str> {
+    let starts =
+        |name: &&str| text.strip_prefix(name).is_some_and(|rest| !rest.starts_with(is_word));
+    [".contains", ".starts_with", ".ends_with"].into_iter().find(starts)
+}
+
+/// How far the name of a column goes on. It may be a path, such as `outer.inner[0]`.
+fn name_length(text: &str) -> usize {
+    let ends = |&(at, c): &(usize, char)| {
+        !is_word(c) && (!".[]".contains(c) || search_at(&text[at..]).is_some())
+    };
+    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
+}
+
 fn tokens(text: &str) -> Outcome<Vec<&str>> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
@@ -228,8 +268,9 @@ fn tokens(text: &str) -> Outcome<Vec<&str>> {
         let more = match first {
             '"' | '\'' | '`' => tail.find(first).ok_or(format!("a {first} is never closed"))? + 1,
             '0'..='9' => run(&|c| is_word(c) || c == '.'),
-            _ if is_word(first) || first == '.' => run(&is_word),
-            _ => ["==", "!=", "<=", ">=", "&&", "||", "!~", "??"]
+            '.' if let Some(search) = search_at(rest) => search.len() - 1,
+            _ if is_word(first) || first == '.' => name_length(tail),
+            _ => ["==", "!=", "<=", ">=", "&&", "||", "!~", "??", "<<", ">>"]
                 .iter()
                 .any(|pair| rest.starts_with(pair))
                 .into(),
@@ -261,7 +302,7 @@ impl<'a> Parser<'a> {
                     Node::Binary(operator, Box::new([left, self.expression(tightness + 1)?]))
                 }
                 ("~" | "!~", _) if COMPARISON >= level => self.search(left)?,
-                (".contains" | ".starts_with" | ".ends_with", _) => self.search(left)?,
+                _ if search_at(token).is_some() => self.search(left)?,
                 _ => return Ok(left),
             };
         }

@@ -74,6 +74,9 @@ fn conditions_select_rows() {
         ("!(price < 100) || name ~ '^l'", "cherry lime quince"),
         ("not name.contains(\"e\") or `price` - 2 * 10 == 10", "pear"),
         ("price / 4 > 1.2 && name !~ 'rr'", "pear lime"),
+        ("price & 2 != 0", "pear quince"),
+        ("price >> 3 | 1 << 4 == 19 || price ^ 4 == 1", "pear lime"),
+        ("(price > 10) & (colour == 'green')", "pear"),
         ("-price < -100", "cherry"),
     ] {
         assert_eq!(filtered(condition).unwrap(), expected, "{condition}");
@@ -91,6 +94,8 @@ fn a_mistaken_condition_is_an_error() {
         ("(price > 1", "never closed"),
         ("name ~ '('", "`(` is not a regular expression: unclosed group"),
         ("1 < price < 9", "cannot compare true or false"),
+        ("price > 1 & price < 9", "join conditions with `&&`"),
+        ("price << 64 > 0", "cannot shift by 64 bits"),
         (&"(".repeat(100_000), "at most 500 parts"),
         (&"(".repeat(500), "at the end"),
     ] {
@@ -139,7 +144,7 @@ proptest! {
 
     #[test]
     fn no_query_panics(
-        query in r"(price|name|max\(| as |\?\?|\.contains|[-+*/%()!~<=.'`é ]|0|9223372036854775807){0,9}",
+        query in r"(price|name|max\(| as |\?\?|\.contains|[-+*/%&|^()!~<=.'`é ]|0|9223372036854775807){0,9}",
     ) {
         let _ = (filtered(&query), fruit().sort(&[&query]), fruit().group(&["colour"], &[&query]));
     }

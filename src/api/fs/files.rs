@@ -1,35 +1,19 @@
-use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::ErrorKind::{NotADirectory, NotFound};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
-use std::sync::Arc;
 
 use bytes::Bytes;
 use nix::errno::Errno;
 use nix::unistd::{AccessFlags, access};
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
 
-use super::convert::{PathHandle, from_path, mismatch, to_array, to_bytes, to_path, to_strings};
-use super::{ScriptResult, callback, session};
+use crate::api::convert::{PathHandle, from_path, to_bytes, to_path, to_paths};
+use crate::api::{ScriptResult, callback, session};
 use crate::io::diagnostic::Diagnostic;
 use crate::io::output::{Access, Contents};
-use crate::io::walk::{self, EntryKind, Skip};
+use crate::io::walk::EntryKind;
 use crate::io::{diff, input, output};
-
-fn lossy(part: Option<&OsStr>) -> ImmutableString {
-    part.unwrap_or_default().to_string_lossy().as_ref().into()
-}
-
-/// One path or an array of them, as a list.
-fn to_paths(value: Dynamic) -> ScriptResult<Vec<PathHandle>> {
-    let items = value.try_cast_result::<Array>().unwrap_or_else(|single| vec![single]);
-    items.iter().map(to_path).collect()
-}
 
 /// What one path or an array of them have in common.
 fn to_access(like: Dynamic) -> ScriptResult<Option<Access>> {
@@ -38,20 +22,9 @@ fn to_access(like: Dynamic) -> ScriptResult<Option<Access>> {
     Ok(if is_copy { common } else { common.map(Access::for_data) })
 }
 
-/// A path and what it is. Arrays of these are copied often, so each is one shared handle.
-#[derive(Debug)]
-pub struct Listed {
-    path: PathHandle,
-    kind: ImmutableString,
-    relative: PathHandle,
-}
-
-/// Files and folders. Wherever a path is wanted, a string will do.
+/// Files and folders. Wherever a path is wanted, a string will do, also before the dot.
 #[export_module(manifest)]
 pub mod module {
-    pub type Path = PathHandle;
-    pub type Entry = Arc<Listed>;
-
     /// The contents of a file, or of standard input for `-`. A large file is mapped, not copied.
     #[rhai_fn(return_raw, volatile)]
     pub fn read(path: Dynamic) -> ScriptResult<Bytes> {
@@ -132,7 +105,7 @@ pub mod module {
 
     /// Renames a file to the first `PATH.~N~` that is free, and returns that name.
     #[rhai_fn(return_raw, volatile)]
-    pub fn set_aside(context: NativeCallContext, path: Dynamic) -> ScriptResult<Path> {
+    pub fn set_aside(context: NativeCallContext, path: Dynamic) -> ScriptResult<PathHandle> {
         let path = to_path(&path)?;
         let copy = session(&context).output.set_aside(&path)?;
         Ok(path.with_file_name(copy.file_name().unwrap_or_default()).into())
@@ -216,176 +189,9 @@ pub mod module {
         Ok(to_path(&path)?.is_dir())
     }
 
-    /// An `Entry` for everything below a folder, in order of name. Links are not followed. A
-    /// folder that cannot be listed is reported as an error, and the walk goes on.
-    #[rhai_fn(return_raw, volatile)]
-    pub fn walk(context: NativeCallContext, folder: Dynamic) -> ScriptResult<Array> {
-        walk_with(context, folder, Map::new())
-    }
-
-    /// As `walk`. `settings` may list `skip_names`, to leave out at any depth, and single
-    /// `skip_paths`. `skip_ignored` leaves out what git ignores. With `under`, each entry's
-    /// `relative` starts with that path.
-    #[rhai_fn(name = "walk", return_raw, volatile)]
-    pub fn walk_with(
-        context: NativeCallContext,
-        folder: Dynamic,
-        settings: Map,
-    ) -> ScriptResult<Array> {
-        let (mut skip, mut under) = (Skip::default(), PathBuf::new());
-        for (key, value) in settings {
-            match key.as_str() {
-                "skip_names" => skip.names = to_strings(value)?,
-                "skip_paths" => {
-                    skip.paths = to_paths(value)?.iter().map(|p| p.to_path_buf()).collect()
-                }
-                "skip_ignored" => {
-                    skip.ignored = value.as_bool().map_err(|_| mismatch("a bool", &value))?
-                }
-                "under" => under = to_path(&value)?.to_path_buf(),
-                _ => return Err(format!("a walk has no setting `{key}`").into()),
-            }
-        }
-        let session = session(&context);
-        let entries = walk::walk(&to_path(&folder)?, &skip).into_iter();
-        let found = entries.filter_map(|entry| entry.map_err(|e| session.console.report(e)).ok());
-        Ok(to_array(found.map(|entry| {
-            let (kind, relative) = (entry.kind.name().into(), under.join(entry.relative).into());
-            Arc::new(Listed { path: entry.path.into(), kind, relative })
-        })))
-    }
-
-    /// An `Entry` of a script's own, to go with those of a walk. Its `kind` may be any word.
-    #[rhai_fn(return_raw)]
-    pub fn entry(path: Dynamic, kind: ImmutableString, relative: Dynamic) -> ScriptResult<Entry> {
-        Ok(Arc::new(Listed { path: to_path(&path)?, kind, relative: to_path(&relative)? }))
-    }
-
     /// The changes from `old` to `new`, as a patch of the file at `path` that `git apply` accepts.
     #[rhai_fn(return_raw)]
     pub fn diff(path: Dynamic, old: Dynamic, new: Dynamic) -> ScriptResult<Bytes> {
         Ok(diff::unified(&to_path(&path)?, &to_bytes(old)?, &to_bytes(new)?).into())
-    }
-
-    /// A string as a `Path`.
-    #[rhai_fn(return_raw)]
-    pub fn path(path: Dynamic) -> ScriptResult<Path> {
-        to_path(&path)
-    }
-
-    /// The absolute form of a path, with no link, `.` or `..` in it. The path need not exist.
-    #[rhai_fn(return_raw, volatile)]
-    pub fn resolve(path: Dynamic) -> ScriptResult<Path> {
-        let path = to_path(&path)?;
-        Ok(output::resolve(&path).map_err(|cause| Diagnostic::unreadable(&path, &cause))?.into())
-    }
-
-    /// The last part of the path.
-    #[rhai_fn(get = "name", pure)]
-    pub fn name(path: &mut Path) -> ImmutableString {
-        lossy(path.file_name())
-    }
-
-    /// The last part of the path, without its extension.
-    #[rhai_fn(get = "stem", pure)]
-    pub fn stem(path: &mut Path) -> ImmutableString {
-        lossy(path.file_stem())
-    }
-
-    /// What follows the last dot of the name, in lower case. Empty if there is no dot.
-    #[rhai_fn(get = "extension", pure)]
-    pub fn extension(path: &mut Path) -> ImmutableString {
-        lossy(path.extension().map(OsStr::to_ascii_lowercase).as_deref())
-    }
-
-    /// The path as a string that loses nothing: `%` and each byte outside ASCII are written `%XX`.
-    #[rhai_fn(get = "escaped", pure)]
-    pub fn escaped(path: &mut Path) -> String {
-        const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
-        percent_encode(path.as_os_str().as_bytes(), ESCAPED).to_string()
-    }
-
-    /// The path that a string from `escaped` stands for.
-    pub fn unescaped(text: &str) -> Path {
-        PathBuf::from(OsStr::from_bytes(&Cow::from(percent_decode_str(text)))).into()
-    }
-
-    /// The path without its last part. A root is its own parent.
-    #[rhai_fn(get = "parent", pure)]
-    pub fn parent(path: &mut Path) -> Path {
-        path.parent().unwrap_or(path).into()
-    }
-
-    /// The path with `rest` below it.
-    #[rhai_fn(global, pure, return_raw)]
-    pub fn join(path: &mut Path, rest: Dynamic) -> ScriptResult<Path> {
-        let rest = to_path(&rest)?;
-        Ok(if rest.as_os_str().is_empty() {
-            path.clone()
-        } else {
-            std::path::Path::join(path, rest).into()
-        })
-    }
-
-    /// What is left of the path after `folder`, or `()` if it does not start with `folder`.
-    #[rhai_fn(global, pure, return_raw)]
-    pub fn relative_to(path: &mut Path, folder: Dynamic) -> ScriptResult<Dynamic> {
-        Ok(path.strip_prefix(to_path(&folder)?).map_or(Dynamic::UNIT, from_path))
-    }
-
-    /// The path with `suffix` added to its name.
-    #[rhai_fn(global, pure)]
-    pub fn with_suffix(path: &mut Path, suffix: &str) -> Path {
-        let mut name = path.as_os_str().to_owned();
-        name.push(suffix);
-        PathBuf::from(name).into()
-    }
-
-    /// The path as a string.
-    #[rhai_fn(global, pure)]
-    pub fn to_string(path: &mut Path) -> ImmutableString {
-        lossy(Some(path.as_os_str()))
-    }
-
-    /// The path in quotes. What is not UTF-8 is escaped, so different paths never look the same.
-    #[rhai_fn(global, pure)]
-    pub fn to_debug(path: &mut Path) -> String {
-        format!("{path:?}")
-    }
-
-    /// Whether two paths have the same parts.
-    #[rhai_fn(name = "==", global, pure, return_raw)]
-    pub fn equals(path: &mut Path, other: Dynamic) -> ScriptResult<bool> {
-        Ok(!other.is_unit() && *path == to_path(&other)?)
-    }
-
-    /// Whether two paths differ in a part.
-    #[rhai_fn(name = "!=", global, pure, return_raw)]
-    pub fn differs(path: &mut Path, other: Dynamic) -> ScriptResult<bool> {
-        equals(path, other).map(|equal| !equal)
-    }
-
-    /// The entry's path, starting with the folder that was walked.
-    #[rhai_fn(get = "path", pure)]
-    pub fn entry_path(entry: &mut Entry) -> Path {
-        entry.path.clone()
-    }
-
-    /// The entry's path within the folder that was walked.
-    #[rhai_fn(get = "relative", pure)]
-    pub fn relative(entry: &mut Entry) -> Path {
-        entry.relative.clone()
-    }
-
-    /// What the entry is: "file", "folder", "link" or "special".
-    #[rhai_fn(get = "kind", pure)]
-    pub fn kind(entry: &mut Entry) -> ImmutableString {
-        entry.kind.clone()
-    }
-
-    /// The entry's path as a string.
-    #[rhai_fn(name = "to_string", name = "to_debug", global, pure)]
-    pub fn entry_to_string(entry: &mut Entry) -> ImmutableString {
-        lossy(Some(entry.path.as_os_str()))
     }
 }

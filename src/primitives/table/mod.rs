@@ -149,6 +149,11 @@ impl Table {
         })
     }
 
+    /// The column called `text` or, if there is none, the values of that expression.
+    pub fn evaluate(&self, text: &str) -> Result<Column> {
+        self.find(text).cloned().map_or_else(|| Expression::parse(text)?.values(self), Ok)
+    }
+
     /// The columns called `names`.
     pub fn columns(&self, names: &[impl AsRef<str>]) -> Result<Vec<&Column>> {
         names.iter().map(|name| self.column(name.as_ref())).collect()
@@ -194,11 +199,10 @@ impl Table {
         Ok(self.pick(&condition.matching_rows(self)?))
     }
 
-    /// The rows whose cell in the column `name` is one of `values`.
-    pub fn having(&self, name: &str, values: &Column) -> Result<Self> {
+    /// The numbers of the rows whose cell in the column `name` is one of `values`.
+    pub fn rows_with(&self, name: &str, values: &Column) -> Result<Vec<usize>> {
         let (column, values) = (self.column(name)?, foldhash::HashSet::from_iter(values.iter()));
-        let rows: Vec<_> = (0..self.len).filter(|&row| values.contains(&column.get(row))).collect();
-        Ok(self.pick(&rows))
+        Ok((0..self.len).filter(|&row| values.contains(&column.get(row))).collect())
     }
 
     /// A stable sort by each key in turn. `"-name"` or `"name:desc"` puts the largest first.

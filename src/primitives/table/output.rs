@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cell, Column, Error, PARALLEL_ROWS, Table};
-use crate::io::terminal::printable;
+use crate::primitives::terminal::printable;
 
 /// How a table is written.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
