@@ -9,6 +9,7 @@ pub mod cli;
 pub mod host;
 pub mod io;
 pub mod primitives;
+mod quirks;
 mod repl;
 
 pub use host::{Host, Library, Script, Status};

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueEnum, value_parser};
 use rayon::prelude::*;
 
-use crate::host::{Host, Library, Script, Status, on_deep_stack, start_pool};
+use crate::host::{Host, Library, Script, Status, arguments, on_deep_stack, start_pool};
 use crate::io::console::Console;
 use crate::io::diagnostic::{Diagnostic, MessageFormat};
 use crate::io::signals;
@@ -25,13 +25,17 @@ pub fn run(mut words: Vec<OsString>) -> Status {
         words.insert(1, name.into());
     }
     let format = message_format(&words);
-    let matches = parser().try_get_matches_from(words).unwrap_or_else(|usage| usage.exit());
+    let matches = parser().try_get_matches_from(&words).unwrap_or_else(|usage| {
+        // What follows the first command's name is that command's.
+        let is_command = |word: &OsString| parser().find_subcommand(word).is_some();
+        let command = words.iter().position(is_command).unwrap_or(words.len());
+        arguments::with_advice(usage, &words[command..]).exit()
+    });
     let folders: Vec<PathBuf> = matches.get_many("lib").into_iter().flatten().cloned().collect();
     let missing =
         folders.iter().find_map(|dir| Some(Diagnostic::unreadable(dir, &dir.read_dir().err()?)));
-    let command = matches.subcommand_name().and_then(Script::bundled);
     let start_other_threads = start_pool();
-    let host = Host::expecting(command, Library::from_environment(folders), Console::standard());
+    let host = Host::new(Library::from_environment(folders), Console::standard());
     if let Some(format) = format {
         host.session().console.expect_format(format);
     }
@@ -122,8 +126,11 @@ fn dispatch(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
 }
 
 fn run_command(host: &Host, name: &str, words: Vec<OsString>) -> Result<Status, Diagnostic> {
-    let script =
-        host.library().scripts(name).next().ok_or_else(|| unknown_command(host, name))??;
+    let script = host
+        .library()
+        .scripts(name)
+        .next()
+        .ok_or_else(|| unknown_command(host, name, &words))??;
     Ok(host.run(&format!("rhoc {name}"), &script, words))
 }
 
@@ -157,10 +164,11 @@ fn show_help(host: &Host) -> Status {
     host.finish(Ok(Status::Success), false)
 }
 
-fn unknown_command(host: &Host, name: &str) -> Diagnostic {
+fn unknown_command(host: &Host, name: &str, words: &[OsString]) -> Diagnostic {
     let parser = parser_with_scripts(host, summary);
     let help = match suggest::nearest(name, parser.get_subcommands().map(Command::get_name)) {
         _ if name.ends_with(".rhai") => format!("to run a file, use `rhoc run {name}`"),
+        _ if arguments::has_lib(words) => arguments::LIB_COMES_FIRST.to_owned(),
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => "`rhoc --help` lists the commands".to_owned(),
     };

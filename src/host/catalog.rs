@@ -41,12 +41,8 @@ pub struct Function {
     pub doc: String,
 }
 
-/// The functions of Rhai and of the native modules, in order of module and name.
-pub fn native(engine: &Engine) -> Vec<Function> {
-    native_where(engine, |_, _| true)
-}
-
-/// As [`native`], for those that are wanted, given their module and what Rhai knows of them.
+/// The functions of Rhai and of the native modules that are wanted, given their module and what
+/// Rhai knows of them, in order of module and name.
 pub fn native_where(
     engine: &Engine,
     is_wanted: impl Fn(&str, &FuncMetadata) -> bool,

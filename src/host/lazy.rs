@@ -46,7 +46,7 @@ pub mod module {
         FnPtr::from_fn(name.clone(), move |context, arguments| {
             let arguments = arguments.iter().map(|value| value.flatten_clone()).collect();
             let (engine, depth) = (context.engine(), context.call_level());
-            crate::host::call_in(engine, depth, module.load(engine)?, &name, arguments)
+            crate::quirks::calls::call_in(engine, depth, module.load(engine)?, &name, arguments)
         })
     }
 }

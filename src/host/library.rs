@@ -15,7 +15,7 @@ use crate::io::input;
 use crate::io::walk::{self, Skip};
 
 /// The commands and the modules that are part of the binary.
-pub static BUNDLED: [Dir; 2] =
+static BUNDLED: [Dir; 2] =
     [include_dir!("$CARGO_MANIFEST_DIR/scripts"), include_dir!("$CARGO_MANIFEST_DIR/stdlib")];
 
 /// What stands before a bundled file's name in messages.
@@ -64,6 +64,11 @@ impl Script {
     /// Whether the script is part of the binary.
     pub fn is_bundled(&self) -> bool {
         self.label.starts_with(BUNDLED_PREFIX)
+    }
+
+    /// Whether the script is bundled, or an ejected copy that nobody has changed.
+    pub(super) fn is_as_bundled(&self) -> bool {
+        bundled_files().iter().any(|file| file.contents() == self.text.as_bytes())
     }
 
     /// The `//!` comment at the top, without its markers.

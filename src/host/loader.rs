@@ -1,18 +1,20 @@
-//! Compiling scripts, and resolving `import`.
+//! Loading each module once, resolving `import`, and laying an override over what it replaces.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rhai::{AST, Engine, EvalAltResult, Module, ModuleResolver, Position, Scope};
+use rhai::{AST, Engine, EvalAltResult, Map, Module, ModuleResolver, Position, Scope};
 
-use super::constants;
 use super::library::{Library, Script};
-use super::lookahead::Lookahead;
-use crate::api::ScriptResult;
-use crate::io::diagnostic::Diagnostic;
+use super::overrides::Names;
+use super::parser;
+use crate::io::diagnostic::{Diagnostic, Place};
+use crate::io::session::Session;
+use crate::quirks::ScriptResult;
+use crate::quirks::constants::{self, Constants};
 
 thread_local! {
     /// The labels of the scripts whose top level this thread is running, outermost first.
@@ -20,10 +22,9 @@ thread_local! {
 }
 
 /// Compiles each script of a library once, when it is first imported.
-#[derive(Default)]
 pub struct Loader {
     pub library: Library,
-    pub lookahead: Lookahead,
+    session: Arc<Session>,
     state: Mutex<State>,
 }
 
@@ -31,59 +32,82 @@ pub struct Loader {
 struct State {
     /// Everything compiled so far, by label, for showing the lines of an error.
     scripts: HashMap<String, Script>,
-    /// Modules by label.
-    modules: HashMap<String, Arc<Module>>,
+    /// The scripts whose top level has run, by label.
+    loaded: HashMap<String, Arc<Loaded>>,
     /// The answer to each import, by importer and name, so that a repeated one reads no file.
     imports: HashMap<(String, String), Arc<Module>>,
     /// For an override that imports the module it replaces, that module.
-    replaced: HashMap<String, Arc<Module>>,
+    replaced: HashMap<String, Arc<Loaded>>,
+}
+
+struct Loaded {
+    script: Script,
+    module: Arc<Module>,
+    constants: Constants,
+    /// Its own names, and those that it inherits.
+    names: Names,
+    /// The module that it overrides.
+    base: Option<Arc<Loaded>>,
 }
 
 impl Loader {
-    pub fn new(library: Library) -> Self {
-        Self { library, ..Self::default() }
-    }
-
-    fn with<T>(&self, act: impl FnOnce(&mut State) -> T) -> T {
-        act(&mut self.state.lock())
+    pub fn new(library: Library, session: Arc<Session>) -> Self {
+        Self { library, session, state: Mutex::default() }
     }
 
     /// A script that has been compiled.
     pub fn script(&self, label: &str) -> Option<Script> {
-        self.with(|state| state.scripts.get(label).cloned())
+        self.state.lock().scripts.get(label).cloned()
+    }
+
+    /// Every script that has been compiled.
+    pub fn scripts(&self) -> Vec<Script> {
+        self.state.lock().scripts.values().cloned().collect()
     }
 
     /// Keeps the text of `script`, for showing the lines of an error.
     pub fn remember(&self, script: &Script) {
-        self.with(|state| state.scripts.insert(script.label.clone(), script.clone()));
+        self.state.lock().scripts.insert(script.label.clone(), script.clone());
     }
 
-    /// Compiles `script`, in which the variables of `scope` count as defined.
-    pub fn compile(&self, engine: &Engine, scope: &Scope, script: &Script) -> ScriptResult<AST> {
+    /// Compiles `script`, and runs none of it.
+    pub fn compile(&self, engine: &Engine, script: &Script) -> ScriptResult<AST> {
         self.remember(script);
-        let parsed = self.lookahead.take(script).filter(|_| scope.is_empty());
-        let mut ast = parsed.map_or_else(|| constants::compile(engine, scope, &script.text), Ok)?;
-        ast.set_source(script.label.as_str());
-        Ok(ast)
+        parser::compile(engine, &Scope::new(), script)
     }
 
-    /// Runs the top level of a compiled script, and returns its functions as a module.
-    pub fn instantiate(&self, engine: &Engine, ast: &AST) -> ScriptResult<Arc<Module>> {
-        let label = ast.source().unwrap_or_default().to_owned();
-        if LOADING.with_borrow(|loading| loading.contains(&label)) {
+    /// Runs the top level of `script`, which compiles to `ast`, and returns it as a module.
+    pub fn instantiate(
+        &self,
+        engine: &Engine,
+        script: &Script,
+        ast: AST,
+    ) -> ScriptResult<Arc<Module>> {
+        Ok(self.run(engine, script, ast)?.module.clone())
+    }
+
+    fn run(&self, engine: &Engine, script: &Script, ast: AST) -> ScriptResult<Arc<Loaded>> {
+        if LOADING.with_borrow(|loading| loading.contains(&script.label)) {
             return Err("this module imports itself, through the imports listed here".into());
         }
-        LOADING.with_borrow_mut(|loading| loading.push(label.clone()));
-        let module = Module::eval_ast_as_new(Scope::new(), ast, engine);
+        let mut names = Names::of(&ast);
+        LOADING.with_borrow_mut(|loading| loading.push(script.label.clone()));
+        let evaluated = constants::evaluate(engine, ast);
         LOADING.with_borrow_mut(Vec::pop);
-        let mut module = module?;
-        // An override defines only what it changes.
-        if let Some(replaced) = self.with(|state| state.replaced.get(&label).cloned()) {
-            module.fill_with(&replaced).build_index();
+        let (mut module, constants) = evaluated?;
+        let base = self.state.lock().replaced.get(&script.label).cloned();
+        if let Some(base) = &base {
+            let slips = names.slips(script, &base.names);
+            slips.into_iter().for_each(|slip| self.session.console.report(slip));
+            names.extend(base.names.clone());
+            inherit(engine, &mut module, base, Map::new())?;
         }
-        let module = Arc::new(module);
-        self.with(|state| state.modules.insert(label, module.clone()));
-        Ok(module)
+        module.build_index();
+        let loaded =
+            Loaded { script: script.clone(), module: module.into(), constants, names, base };
+        let loaded = Arc::new(loaded);
+        self.state.lock().loaded.insert(script.label.clone(), loaded.clone());
+        Ok(loaded)
     }
 
     /// `script` as a module.
@@ -93,17 +117,16 @@ impl Loader {
         script: &Script,
         at: Position,
     ) -> ScriptResult<Arc<Module>> {
-        let is_current = |state: &State| {
-            state.scripts.get(&script.label).is_some_and(|old| old.text == script.text)
-        };
-        let known = |state: &mut State| {
-            state.modules.get(&script.label).filter(|_| is_current(state)).cloned()
-        };
-        if let Some(module) = self.with(known) {
-            return Ok(module);
+        Ok(self.load(engine, script, at)?.module.clone())
+    }
+
+    fn load(&self, engine: &Engine, script: &Script, at: Position) -> ScriptResult<Arc<Loaded>> {
+        let known = self.state.lock().loaded.get(&script.label).cloned();
+        if let Some(loaded) = known.filter(|loaded| loaded.script.text == script.text) {
+            return Ok(loaded);
         }
-        self.compile(engine, &Scope::new(), script)
-            .and_then(|ast| self.instantiate(engine, &ast))
+        self.compile(engine, script)
+            .and_then(|ast| self.run(engine, script, ast))
             .map_err(|error| EvalAltResult::ErrorInModule(script.label.clone(), error, at).into())
     }
 
@@ -125,28 +148,62 @@ impl Loader {
         at: Position,
     ) -> ScriptResult<Arc<Module>> {
         let key = (importer.to_owned(), name.to_owned());
-        if let Some(module) = self.with(|state| state.imports.get(&key).cloned()) {
-            return Ok(module);
+        if let Some(module) = self.state.lock().imports.get(&key) {
+            return Ok(module.clone());
         }
-        let mut found = if is_path(name) {
+        let found = if is_path(name) {
             let path = Path::new(importer).with_file_name(format!("{name}.rhai"));
-            vec![Script::read(&path.components().collect::<std::path::PathBuf>())?]
+            vec![Script::read(&path.components().collect::<PathBuf>())?]
         } else {
             self.library.scripts(name).collect::<Result<_, _>>()?
         };
         // A module that imports its own name means the one that it replaces.
         let own = found.iter().position(|script| script.label == importer);
-        let script = found.drain(own.map_or(0, |own| own + 1)..).next();
-        let script = script.ok_or_else(|| EvalAltResult::ErrorModuleNotFound(name.into(), at))?;
-        let module = self.module(engine, &script, at)?;
-        self.with(|state| {
-            if own.is_some() {
-                state.replaced.insert(importer.to_owned(), module.clone());
-            }
-            state.imports.insert(key, module.clone());
-        });
-        Ok(module)
+        let [script, hidden @ ..] = &found[own.map_or(0, |own| own + 1)..] else {
+            return Err(EvalAltResult::ErrorModuleNotFound(name.into(), at).into());
+        };
+        let loaded = self.load(engine, script, at)?;
+        let has_functions = |script: &Script| script.text.contains("fn ");
+        if loaded.base.is_none() && !has_functions(script) && hidden.iter().any(has_functions) {
+            let message = format!("this file hides every function of `{name}`");
+            let help = format!("to change only constants, start it with `import \"{name}\";`");
+            let place = Place::file(&script.label);
+            return Err(Diagnostic::error("override", message).at(place).with_help(help).into());
+        }
+        let mut state = self.state.lock();
+        if own.is_some() {
+            state.replaced.insert(importer.to_owned(), loaded.clone());
+        }
+        state.imports.insert(key, loaded.module.clone());
+        Ok(loaded.module.clone())
     }
+}
+
+/// Gives the override `module` whatever else `base` defines, with the constants of `module` and
+/// the further `values` in force there.
+fn inherit(
+    engine: &Engine,
+    module: &mut Module,
+    base: &Loaded,
+    mut values: Map,
+) -> ScriptResult<()> {
+    values.extend(module.iter_var().map(|(name, value)| (name.into(), value.clone())));
+    if values.is_empty() {
+        module.fill_with(&base.module);
+        return Ok(());
+    }
+    // Its top level runs again, so that the constants that it derives from these follow.
+    let in_base =
+        |error| EvalAltResult::ErrorInModule(base.script.label.clone(), error, Position::NONE);
+    let ast = parser::compile_with(&base.script, &values)?;
+    let (mut changed, constants) = constants::evaluate(engine, ast).map_err(in_base)?;
+    // The override's own functions go on calling the module that they imported.
+    base.constants.copy_from(&constants);
+    if let Some(next) = &base.base {
+        inherit(engine, &mut changed, next, values)?;
+    }
+    module.fill_with(&changed);
+    Ok(())
 }
 
 /// Whether an import names a file, rather than a module of the library.

@@ -9,15 +9,16 @@ use rhai::plugin::*;
 use rhai::{Array, FnPtr};
 
 use super::threads::on_deep_stack;
-use crate::api::callback::{self, Callback, detach};
 use crate::api::{ScriptResult, session};
 use crate::io::console::{Console, Held};
+use crate::quirks::callback::{self, Callback, detach};
 
 /// Work on every core.
 #[export_module(manifest)]
 pub mod module {
     /// Calls `work` on each item, in parallel, and returns the results in order. What the calls
     /// print or report also appears in order. Variables that `work` captures are constants in it.
+    /// > [1, 2, 3].par_map(|n| n * n) // => [1, 4, 9]
     #[rhai_fn(global, return_raw, volatile)]
     pub fn par_map(
         context: NativeCallContext,

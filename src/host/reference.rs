@@ -1,42 +1,50 @@
 //! The catalogue of functions as script values, for `rhoc doc`.
 
-use std::sync::Arc;
-
-use rhai::{Array, Dynamic, Engine, FuncMetadata, Map, Scope};
+use rhai::{Array, Dynamic, Engine, FuncMetadata, Map, Module};
 
 use super::catalog::{self, Function};
-use super::engine::{documented, native_modules};
 use super::loader::Loader;
-use super::resources;
-use crate::api::ScriptResult;
 use crate::api::convert::to_array;
+use crate::api::{Native, ScriptResult};
+
+/// An engine that runs nothing, but knows each native function's module, parameters and comment.
+pub fn documented(natives: &[Native]) -> Engine {
+    let mut engine = Engine::new();
+    for native in natives {
+        let mut module = Module::new();
+        for manifest in native.manifests {
+            manifest.init_eager(&mut module);
+            manifest.functions.iter().for_each(|function| function.register_into(&mut module));
+        }
+        engine.register_static_module(native.name, module.into());
+    }
+    engine
+}
 
 /// A map per native module, in order of name.
-pub fn primitives(loader: &Arc<Loader>) -> Array {
-    native(loader, |module, _| !module.is_empty())
+pub fn primitives(natives: &[Native]) -> Array {
+    native(natives, |module, _| !module.is_empty())
 }
 
 /// The same, with only the functions that `word` could mean: those of that name, Rhai's own
 /// included, and those of the module or the type of that name.
-pub fn primitives_about(loader: &Arc<Loader>, word: &str) -> Array {
+pub fn primitives_about(natives: &[Native], word: &str) -> Array {
     let is_type = word.starts_with(char::is_uppercase);
     let is_on_type = |function: &FuncMetadata| {
         function.params_info.first().is_some_and(|first| catalog::parameter(first).1 == word)
     };
-    native(loader, |module, function| {
+    native(natives, |module, function| {
         let name = function.name.trim_start_matches("get$").replace("index$get$", "[]");
         name == word || !module.is_empty() && (module == word || is_type && is_on_type(function))
     })
 }
 
-fn native(loader: &Arc<Loader>, is_wanted: impl Fn(&str, &FuncMetadata) -> bool) -> Array {
-    let functions = catalog::native_where(&documented(loader), is_wanted);
+fn native(natives: &[Native], is_wanted: impl Fn(&str, &FuncMetadata) -> bool) -> Array {
+    let functions = catalog::native_where(&documented(natives), is_wanted);
     let modules = functions.chunk_by(|a, b| a.module == b.module).map(|functions| {
         let name = &functions[0].module;
-        let doc = match native_modules().find(|native| native.name == name) {
-            Some(native) => (native.doc)(),
-            None => resources::module(loader).doc().to_owned(),
-        };
+        let native = natives.iter().find(|native| native.name == name);
+        let doc = native.map(|native| (native.doc)()).unwrap_or_default();
         module(name, catalog::without_markers([&*doc]), functions)
     });
     modules.collect()
@@ -45,11 +53,7 @@ fn native(loader: &Arc<Loader>, is_wanted: impl Fn(&str, &FuncMetadata) -> bool)
 /// The library's module `name`, or `()` if it does not compile: that is reported when it is used.
 pub fn scripted(engine: &Engine, loader: &Loader, name: &str) -> ScriptResult<Dynamic> {
     let script = loader.find(name)?;
-    // The bodies of functions are most of the parsing, and a bundled module indents nothing else.
-    let unindented = || script.text.split_inclusive('\n').filter(|line| !line.starts_with(' '));
-    let outline = script.is_bundled().then(|| engine.compile(String::from_iter(unindented())).ok());
-    let ast = outline.flatten().or_else(|| loader.compile(engine, &Scope::new(), &script).ok());
-    let Some(ast) = ast else { return Ok(Dynamic::UNIT) };
+    let Ok(ast) = loader.compile(engine, &script) else { return Ok(Dynamic::UNIT) };
     Ok(module(name, script.description(), &catalog::scripted(name, &ast)))
 }
 

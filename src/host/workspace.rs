@@ -2,9 +2,12 @@
 
 use rhai::{AST, Dynamic, Expr, Scope, Stmt};
 
-use super::{Host, Script, constants};
-use crate::api::ScriptResult;
+use super::library::Script;
+use super::parser;
+use super::runner::Host;
 use crate::io::diagnostic::Diagnostic;
+use crate::primitives::terminal::printable;
+use crate::quirks::{ScriptResult, paths};
 
 /// An `import` statement that has run.
 #[derive(Clone, Debug)]
@@ -67,7 +70,7 @@ impl<'a> Workspace<'a> {
 
         let (host, label) = (self.host, self.file.label.clone());
         host.guarded(&label, || {
-            let ast = constants::compile(&host.engine, &self.scope, &text)?;
+            let ast = parser::compile(&host.engine, &self.scope, &Script::new(&label, text))?;
             let result = self.run(&ast);
             self.carried.combine(ast.clone_functions_only());
             for import in ast.statements().iter().filter_map(Import::of) {
@@ -99,8 +102,9 @@ impl<'a> Workspace<'a> {
 
     fn keep(&mut self, import: Import) -> ScriptResult<()> {
         if !self.imports.iter().any(|old| old.path == import.path && old.alias == import.alias) {
-            let mut statement = self.host.engine.compile(import.statement())?;
-            self.host.engine.run_ast(statement.set_source(self.file.label.as_str()))?;
+            let script = Script::new(&self.file.label, import.statement());
+            let statement = parser::compile(&self.host.engine, &Scope::new(), &script)?;
+            self.host.engine.run_ast(&statement)?;
             self.carried.combine(statement);
             self.imports.retain(|old| old.alias.is_empty() || old.alias != import.alias);
             self.imports.push(import);
@@ -113,14 +117,26 @@ impl Import {
     fn of(statement: &Stmt) -> Option<Self> {
         let Stmt::Import(parts, _) = statement else { return None };
         let (Expr::StringConstant(path, _), alias) = &**parts else { return None };
-        Some(Self { path: path.to_string(), alias: alias.name.to_string() })
+        Some(Self { path: path.to_string(), alias: paths::without_suffix(&alias.name).into() })
     }
 
     fn statement(&self) -> String {
-        let path = super::quoted(&self.path);
+        let path = quoted(&self.path);
         match &*self.alias {
             "" => format!("import {path};"),
             alias => format!("import {path} as {alias};"),
         }
     }
+}
+
+/// `text` as a string literal of Rhai, with no character that a terminal would obey.
+pub fn quoted(text: &str) -> String {
+    let escaped = text.chars().map(|c| match c {
+        '"' | '\\' => format!("\\{c}"),
+        _ if printable(c.encode_utf8(&mut [0; 4])).len() > c.len_utf8() => {
+            format!("\\u{:04x}", c as u32)
+        }
+        _ => c.into(),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
 }

@@ -14,14 +14,14 @@ pub fn advise(
     first_line: usize,
     code: &str,
 ) -> Diagnostic {
-    let place = error.place.as_ref().filter(|place| place.path == label && error.help.is_none());
+    let place = error.place.as_ref().filter(|place| place.path == label);
     let offset = place.and_then(|place| {
         let excerpt = place.excerpt.as_ref()?;
         let lines = code.split_inclusive('\n').take(excerpt.line.checked_sub(first_line)?);
         let start: usize = lines.map(str::len).sum();
         Some(start + code[start..].char_indices().nth(excerpt.column - 1)?.0)
     });
-    let is_about_name = ["not found", "Unknown property", "Undefined", "not defined"]
+    let is_about_name = ["not found", "has no key", "Unknown property", "Undefined", "not defined"]
         .iter()
         .any(|sign| error.code.starts_with("script") && error.message.contains(sign));
     match offset.filter(|_| is_about_name).and_then(|offset| remedy(explorer, code, offset)) {

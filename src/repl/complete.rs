@@ -7,7 +7,7 @@ use rhai::{Array, Dynamic, is_valid_identifier};
 
 use super::syntax::{self, KEYWORDS, Kind, LAST_VALUE, Token};
 use crate::host::catalog::{self, Form, Function};
-use crate::host::{Workspace, quoted};
+use crate::host::{Host, Workspace, quoted};
 use crate::io::console::Console;
 
 /// The script that knows which names a value holds, and which methods only read.
@@ -32,7 +32,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn native(&self) -> &[Function] {
-        self.native.get_or_init(|| catalog::native(&self.workspace.host().documented_engine()))
+        self.native.get_or_init(Host::native_functions)
     }
 
     /// The completions of `line`, which ends at the cursor. `None` where a path is wanted.
@@ -252,7 +252,7 @@ mod tests {
     use proptest::test_runner::{RngSeed, TestRunner};
 
     use super::*;
-    use crate::host::{Host, Library};
+    use crate::host::Library;
 
     #[test]
     fn any_line_can_be_completed_and_nothing_changes() {

@@ -21,7 +21,7 @@ use super::{COMMANDS, Flow, Prompt};
 use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
 use crate::io::signals;
-use crate::io::terminal::printable;
+use crate::primitives::terminal::printable;
 
 const HISTORY_LENGTH: usize = 1000;
 

@@ -62,7 +62,7 @@ fn a_script_error_shows_the_file_line_and_text_of_each_frame() {
     let inner = "fn apply(f) { f.call(1) }\nfn deep() {\n    |n| broken(n)\n}\nprivate fn broken(n) {\n    #{ a: n }.b\n}";
     let sandbox = Sandbox::with(&[("inner.rhai", inner)]);
     let script = "import \"./inner\" as inner;\nfn main(args) {\n    [1].map(inner::deep());\n}";
-    let run = sandbox.script(script, &[]).exits(2).says("Property not found: b");
+    let run = sandbox.script(script, &[]).exits(2).says("this map has no key `b`");
     let run = run.says("inner.rhai:6:15").says("#{ a: n }.b");
     run.says("inner.rhai:3:9").says("|n| broken(n)").says("script.rhai:3:").says("inner::deep()");
 }

@@ -10,7 +10,7 @@ use rhai::plugin::*;
 use super::{Argument, COMMON_OPTIONS, Grant};
 use crate::api::ScriptResult;
 use crate::api::convert::to_strings;
-use crate::io::table::Format;
+use crate::primitives::table::Format;
 
 impl super::Command {
     fn check_name(&self, name: &str) -> ScriptResult<()> {
@@ -90,6 +90,7 @@ pub mod module {
     }
 
     /// Declares a required word, shown as `placeholder`. `main` gets it as `args.NAME`.
+    /// > command().positional("files", "FILE", "The inputs").many().optional()
     #[rhai_fn(global, return_raw)]
     pub fn positional(
         command: Command,
@@ -107,6 +108,7 @@ pub mod module {
     }
 
     /// Declares `--NAME VALUE`. `main` gets a string or `()`, with `_` for each `-` in the name.
+    /// > command().option("output", "FILE", "Write here").short("o").alias("out").required().writes()
     #[rhai_fn(global, return_raw)]
     pub fn option(
         command: Command,
@@ -124,6 +126,7 @@ pub mod module {
     }
 
     /// Declares `--format`, for `table.show(args.format)`.
+    /// > command().table_format().single_dash().ignores_after_dashes()
     #[rhai_fn(global, return_raw)]
     pub fn table_format(command: Command) -> ScriptResult<Command> {
         let command = option(command, "format", "FORMAT", "How rows are printed")?;
@@ -145,6 +148,7 @@ pub mod module {
     }
 
     /// Makes the last flag one that is given alone, as `--version` is. Nothing is required with it.
+    /// > command().flag("version", "Print the version").alone()
     #[rhai_fn(global, return_raw)]
     pub fn alone(command: Command) -> ScriptResult<Command> {
         command.refine(Needs::Name, |arg| arg.exclusive(true))
@@ -176,6 +180,7 @@ pub mod module {
     }
 
     /// As `many`, and commas separate values too.
+    /// > command().option("sort", "NAMES", "Sort by these").list().may_start_with_dash()
     #[rhai_fn(global, return_raw)]
     pub fn list(command: Command) -> ScriptResult<Command> {
         command.refine(Needs::Value, |arg| arg.action(ArgAction::Append).value_delimiter(','))
@@ -200,6 +205,7 @@ pub mod module {
     }
 
     /// Limits the last argument to these words.
+    /// > command().option("level", "LEVEL", "How much").choices(["low", "high"])
     #[rhai_fn(global, return_raw)]
     pub fn choices(command: Command, words: Array) -> ScriptResult<Command> {
         let parser = PossibleValuesParser::new(to_strings(words.into())?);
@@ -207,6 +213,7 @@ pub mod module {
     }
 
     /// Makes the last argument a whole number.
+    /// > command().option("jobs", "N", "How many at once").integer().defaults_to(4)
     #[rhai_fn(global, return_raw)]
     pub fn integer(command: Command) -> ScriptResult<Command> {
         let command = command.refine(Needs::Value, |arg| arg.value_parser(value_parser!(i64)))?;
@@ -226,6 +233,7 @@ pub mod module {
     }
 
     /// Forbids the last argument together with any of these earlier ones.
+    /// > command().flag("quiet", "Say less").flag("loud", "Say more").conflicts_with("quiet").hidden()
     #[rhai_fn(global, return_raw)]
     pub fn conflicts_with(command: Command, names: Dynamic) -> ScriptResult<Command> {
         let names = to_strings(names)?;
@@ -241,6 +249,7 @@ pub mod module {
 
     /// Makes the last flag allow writes to the paths in the earlier argument `inputs`, and to each
     /// of them with `backup_suffix` added.
+    /// > command().positional("paths", "PATH", "Inputs").flag("inplace", "Change them").rewrites("paths", ".bak")
     #[rhai_fn(global, return_raw)]
     pub fn rewrites(command: Command, inputs: &str, backup_suffix: &str) -> ScriptResult<Command> {
         command
@@ -250,6 +259,7 @@ pub mod module {
 
     /// Makes the last argument allow writes to files that are named after the paths in `inputs`.
     /// In each of `names`, `{path}` stands for such a path and `{name}` for its last part.
+    /// > command().positional("paths", "PATH", "Inputs").flag("log", "Keep a log").also_writes("paths", "{path}.log")
     #[rhai_fn(global, return_raw)]
     pub fn also_writes(command: Command, inputs: &str, names: Dynamic) -> ScriptResult<Command> {
         let names = to_strings(names)?;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::builder::EnumValueParser;
+use clap::error::{ContextKind, ContextValue};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use rhai::{Array, Dynamic, Map};
@@ -18,6 +19,9 @@ use crate::io::diagnostic::MessageFormat;
 /// The options that the host adds to every command.
 const COMMON_OPTIONS: [&str; 5] =
     ["message-format", "allow", "deny-warnings", "allow-write", "help"];
+
+/// The remedy for a `--lib` among a command's own words.
+pub const LIB_COMES_FIRST: &str = "`--lib` goes before the command: `rhoc --lib DIR COMMAND …`";
 
 /// What giving an argument permits the script to write.
 #[derive(Clone, Debug, Default)]
@@ -129,7 +133,9 @@ impl Command {
                 *word = [OsString::from("-"), word.clone()].into_iter().collect();
             });
         }
-        let matches = self.to_clap(name, description).try_get_matches_from(words)?;
+        let matches = self.to_clap(name, description).try_get_matches_from(&words);
+        let advised = if self.has("lib") { &[][..] } else { &words };
+        let matches = matches.map_err(|usage| with_advice(usage, advised))?;
         let entry = |argument: &Arc<Argument>| {
             (argument.arg.get_id().as_str().replace('-', "_").into(), argument.value(&matches))
         };
@@ -212,6 +218,21 @@ impl Argument {
             _ => Vec::new(),
         }
     }
+}
+
+/// Whether `--lib` is among a command's own `words`.
+pub fn has_lib(words: &[OsString]) -> bool {
+    words.iter().any(|word| word.to_string_lossy().split('=').next() == Some("--lib"))
+}
+
+/// clap's complaint about a command's `words`, with the remedy if one of them is `--lib`.
+pub fn with_advice(mut usage: clap::Error, words: &[OsString]) -> clap::Error {
+    if has_lib(words) {
+        usage.remove(ContextKind::SuggestedArg);
+        usage
+            .insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![LIB_COMES_FIRST.into()]));
+    }
+    usage
 }
 
 fn strings<'a>(matches: &'a ArgMatches, name: &str) -> impl Iterator<Item = &'a String> + use<'a> {

@@ -12,7 +12,7 @@ use rhai::{
     Array, Blob, Dynamic, FnPtr, FuncRegistration, ImmutableString, Map, Module, NativeCallContext,
 };
 
-use crate::api::ScriptResult;
+use super::ScriptResult;
 
 /// Each operator, and the one that says the same with its operands swapped.
 const OPERATORS: [(&str, &str); 6] =

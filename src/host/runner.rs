@@ -1,0 +1,213 @@
+//! The host: it calls a script's functions, and runs a script as a command.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use rhai::{AST, Array, Dynamic, Engine, EvalAltResult, Module, Position};
+
+use super::arguments::{Command, Invocation};
+use super::library::{Library, Script};
+use super::loader::Loader;
+use super::threads::on_deep_stack;
+use super::{catalog, engine, explain, reference, resources};
+use crate::io::console::Console;
+use crate::io::diagnostic::Diagnostic;
+use crate::io::session::Session;
+use crate::quirks::ScriptResult;
+use crate::quirks::calls::call_in;
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Status {
+    /// All went well.
+    Success = 0,
+    /// The job was done, and a check that the user asked for failed.
+    CheckFailed = 1,
+    /// Some of the job was not done.
+    Error = 2,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+enum Body {
+    Main(Arc<Module>),
+    Statements(AST),
+}
+
+/// An interpreter with rhoc's primitives and a library of scripts.
+pub struct Host {
+    pub(super) engine: Engine,
+    session: Arc<Session>,
+    pub(super) loader: Arc<Loader>,
+}
+
+impl Host {
+    /// A host whose scripts come from `library` and print to `console`.
+    pub fn new(library: Library, console: Console) -> Self {
+        let session = Arc::new(Session::new(console));
+        let loader = Arc::new(Loader::new(library, session.clone()));
+        Self { engine: engine::new(&session, &loader), session, loader }
+    }
+
+    /// The console, and the paths that scripts may write.
+    pub fn session(&self) -> &Arc<Session> {
+        &self.session
+    }
+
+    /// Where scripts come from.
+    pub fn library(&self) -> &Library {
+        &self.loader.library
+    }
+
+    /// The interpreter, for adding functions, types and modules that every script can then use.
+    pub fn engine_mut(&mut self) -> &mut Engine {
+        &mut self.engine
+    }
+
+    /// Calls a public function of the library's module `module`, such as `"rocm/kernels"`.
+    pub fn call(
+        &self,
+        module: &str,
+        function: &str,
+        arguments: impl IntoIterator<Item = Dynamic>,
+    ) -> Result<Dynamic, Diagnostic> {
+        self.call_script(&self.loader.find(module)?, function, arguments)
+    }
+
+    /// Calls a public function of `script`, whose top level runs before the first such call.
+    pub fn call_script(
+        &self,
+        script: &Script,
+        function: &str,
+        arguments: impl IntoIterator<Item = Dynamic>,
+    ) -> Result<Dynamic, Diagnostic> {
+        self.guarded(&script.label, || {
+            let module = self.loader.module(&self.engine, script, Position::NONE)?;
+            call_in(&self.engine, 0, &module, function, arguments.into_iter().collect())
+        })
+    }
+
+    /// Compiles `script`, and runs none of it.
+    pub(crate) fn compile(&self, script: &Script) -> Result<AST, Diagnostic> {
+        self.guarded(&script.label, || self.loader.compile(&self.engine, script))
+    }
+
+    /// The public functions of the library's module `module`.
+    pub(crate) fn functions_of(&self, module: &str) -> Result<Vec<catalog::Function>, Diagnostic> {
+        Ok(catalog::scripted(module, &self.compile(&self.loader.find(module)?)?))
+    }
+
+    /// The parser of the command line that `script` declares, as the command `name`.
+    pub(crate) fn parser(&self, name: &str, script: &Script) -> Result<clap::Command, Diagnostic> {
+        let (declared, _) = Console::hold(|| self.guarded(&script.label, || self.declared(script)));
+        Ok(declared?.0.to_clap(name, &script.description()))
+    }
+
+    /// The functions of Rhai and of the native modules.
+    pub(crate) fn native_functions() -> Vec<catalog::Function> {
+        catalog::native_where(&reference::documented(&resources::natives()), |_, _| true)
+    }
+
+    /// Runs `script` as the command `name`, with `words` as its command line.
+    pub fn run(&self, name: &str, script: &Script, words: Vec<OsString>) -> Status {
+        let mut deny_warnings = false;
+        let result = self.guarded(&script.label, || {
+            let (command, body) = self.declared(script)?;
+            let invocation = match command.parse(name, &script.description(), words) {
+                Ok(invocation) => invocation,
+                Err(usage) => return Ok(self.show_usage(&usage)),
+            };
+            deny_warnings = invocation.deny_warnings;
+            self.start(body, invocation)
+        });
+        self.finish(result, deny_warnings)
+    }
+
+    /// Ends a run: reports its error if it has one, writes what is pending and weighs the tally.
+    pub(crate) fn finish(&self, result: Result<Status, Diagnostic>, deny_warnings: bool) -> Status {
+        let console = &self.session.console;
+        let status = result.unwrap_or_else(|error| {
+            // A script that stopped because its reader left has nothing to tell.
+            if !console.is_closed() {
+                console.report(error);
+            }
+            Status::Success
+        });
+        match console.finish() {
+            tally if tally.errors > 0 => Status::Error,
+            tally if tally.warnings > 0 && deny_warnings => status.max(Status::CheckFailed),
+            _ => status,
+        }
+    }
+
+    /// Prints clap's help or complaint.
+    pub(crate) fn show_usage(&self, usage: &clap::Error) -> Status {
+        let console = &self.session.console;
+        let styled = usage.render();
+        if usage.use_stderr() {
+            console.message(&styled.to_string());
+            return Status::Error;
+        }
+        let text =
+            if console.has_colour() { styled.ansi().to_string() } else { styled.to_string() };
+        console.write(text.as_bytes());
+        Status::Success
+    }
+
+    /// Runs script code on a stack that is deep enough for it, and explains its error.
+    pub(super) fn guarded<T>(
+        &self,
+        label: &str,
+        work: impl FnOnce() -> ScriptResult<T>,
+    ) -> Result<T, Diagnostic> {
+        self.session.output.forget_folders();
+        on_deep_stack(|| work().map_err(|error| explain::explain(&self.loader, label, error)))
+    }
+
+    /// The script's command line, and what is left to run once that is accepted.
+    fn declared(&self, script: &Script) -> ScriptResult<(Command, Body)> {
+        let ast = self.loader.compile(&self.engine, script)?;
+        // A script that is only statements must not run before its command line is accepted.
+        if !ast.iter_functions().any(|function| matches!(function.name, "cli" | "main")) {
+            return Ok((Command::any_words(), Body::Statements(ast)));
+        }
+        let module = self.loader.instantiate(&self.engine, script, ast)?;
+        let command = match module.get_script_fn("cli", 0) {
+            Some(_) => call_in(&self.engine, 0, &module, "cli", Array::new())?
+                .try_cast()
+                .ok_or("`fn cli()` must return the result of `command()`")?,
+            None => Command::any_words(),
+        };
+        Ok((command, Body::Main(module)))
+    }
+
+    fn start(&self, body: Body, invocation: Invocation) -> ScriptResult<Status> {
+        self.session.console.set_reporting(invocation.reporting);
+        for path in &invocation.writable {
+            self.session.output.allow(path)?;
+        }
+        for path in &invocation.derived {
+            self.session.output.allow_derived(path)?;
+        }
+        let result = match body {
+            Body::Main(module) => {
+                call_in(&self.engine, 0, &module, "main", vec![invocation.arguments.into()])
+            }
+            Body::Statements(ast) => self.engine.eval_ast(&ast),
+        };
+        let value = result.or_else(|error| match *error {
+            EvalAltResult::Exit(value, _) => Ok(value),
+            _ => Err(error),
+        })?;
+        Ok(match value.as_int() {
+            Ok(0) | Err(_) => Status::Success,
+            Ok(1) => Status::CheckFailed,
+            Ok(_) => Status::Error,
+        })
+    }
+}
