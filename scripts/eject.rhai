@@ -2,6 +2,7 @@
 //!
 //! `rhoc --lib DIR` then uses the copies, as does a DIR in RHOC_PATH. Delete those that you leave
 //! as they are, so that they keep up with rhoc. A file that differs is never overwritten.
+//! After changing a rule, check it against its cases with `rhoc --lib DIR test DIR`.
 
 fn cli() {
     command()
@@ -21,7 +22,7 @@ fn main(args) {
     }
     let status = 0;
     for file in chosen.keys() {
-        let path = fs::path(args.to).join(file);
+        let path = args.to.join(file);
         if !fs::exists(path) {
             fs::write(path, chosen[file]);
             print(path);
@@ -34,10 +35,10 @@ fn main(args) {
     status
 }
 
-/// The file `name`, the script of that name, and all in the folder of that name.
+/// The file `name`, the script and the cases of that name, and all in the folder of that name.
 private fn files_called(name, files) {
     let folder = if name.ends_with("/") { name } else { `${name}/` };
-    let found = files.filter(|file| file == name || file == `${name}.rhai` || file.starts_with(folder));
+    let found = files.filter(|file| file == name || file.starts_with(name + ".") || file.starts_with(folder));
     if !found.is_empty { return found; }
     let near = text::nearest(name, files.map(|file| file - ".rhai"));
     throw error("no-resource", `nothing bundled is called ``${name}```)

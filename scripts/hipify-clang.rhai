@@ -1,23 +1,23 @@
 //! The same as hipify, but FILE goes to FILE.hip, as with hipify-clang.
-import "hipify/command" as hipify;
+import "hipify/command" as command;
 import "rewrite/run" as run;
 
 fn cli() {
-    hipify::options(run::inputs().also_writes("paths", "{path}.hip"))
+    command::options(run::inputs().also_writes("paths", "{path}.hip"))
 }
 
 fn main(args) {
-    let to = hipify::destination(args);
+    let to = command::destination(args);
     if to.mode == "stdout" && args.output == () && "-" !in args.paths {
         to = #{ mode: "files", is_forced: args.force, place: |job| job.path.with_suffix(".hip") };
     } else if to.mode == "port" && !args.paths.some(|path| fs::is_folder(path)) {
         let folder = to.port.folder;
         // Files of one name from different folders must not land on each other.
-        let names = args.paths.map(|path| fs::path(path).name);
+        let names = args.paths.map(|path| path.name);
         names.sort();
         names.dedup();
         let is_flat = names.len() == args.paths.len();
         to = #{ mode: "files", is_forced: args.force, place: |job| folder.join(if is_flat { job.path.name } else { job.relative }).with_suffix(".hip") };
     }
-    hipify::run(args, to, "clang")
+    command::run(args, to, "clang")
 }

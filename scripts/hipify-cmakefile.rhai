@@ -2,8 +2,10 @@
 //!
 //! Each file goes to standard output unless -inplace is given. `rhoc hipify` applies the same
 //! rules to a whole project, and explains each warning.
-import "hipify/cmake/convert" as convert;
+import "hipify/cmake/convert" as cmake;
+import "hipify/reports/cmakefile" as cmakefile;
 import "rewrite/output" as output;
+import "rewrite/team" as team;
 
 fn cli() {
     command().single_dash()
@@ -18,13 +20,10 @@ fn cli() {
 }
 
 fn main(args) {
-    let set = convert::rules(false);
+    let set = cmake::rules(false);
     // The script that this replaces renames FindCUDA's macros, and adds nothing to them.
     set.disable("macro-host-link");
-    if !args.rules.is_empty() {
-        import "rewrite/team" as team;
-        team::add(set, args.rules, "cmake_rules");
-    }
+    team::add(set, args.rules, "cmake_rules");
     let options = #{
         mode: if args.no_output || args.examine { "nothing" } else if args.inplace { "inplace" } else { "stdout" },
         keeps_backup: true,
@@ -32,26 +31,18 @@ fn main(args) {
         counts: args.print_stats || args.examine,
     };
     let counts = args.files.par_map(|file| attempt(|| one(set, file, options)));
-    if options.counts && args.files.len() > 1 {
-        import "hipify/cmake/statistics" as statistics;
-        statistics::show_total(counts.filter(|file| file != ()));
-    }
+    if options.counts && args.files.len() > 1 { cmakefile::show_total(counts.filter(|file| file != ())); }
 }
 
 /// Converts one file. Returns its statistics, if they are wanted.
 fn one(set, file, options) {
-    let source = convert::source(set, source::open_cmake(file));
-    let warned = 0;
-    if options.warns && !source.findings.is_empty() {
-        import "hipify/cmake/warnings" as warnings;
-        warned = warnings::show(source);
-    }
+    let source = cmake::source(set, source::open_cmake(file));
+    let warned = if options.warns { cmakefile::show_warnings(source) } else { 0 };
     let text = source.rewritten();
     output::deliver(options, #{ path: source.path }, source, text, ());
     if options.counts {
-        import "hipify/cmake/statistics" as statistics;
-        let counts = statistics::count(source, warned);
-        statistics::show(source.path, counts);
+        let counts = cmakefile::count(source, warned);
+        cmakefile::show_counts(source.path, counts);
         counts
     }
 }

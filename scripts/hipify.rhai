@@ -3,13 +3,13 @@
 //! A file goes to standard output, and a folder needs --out-dir, --inplace, --diff or --check.
 //! What needs a person's attention is reported on standard error. The options of hipify-perl and
 //! hipify-clang work too, with one dash or two.
-import "hipify/command" as hipify;
+import "hipify/command" as command;
 import "rewrite/run" as run;
 
 fn cli() {
-    hipify::options(run::inputs())
+    command::options(run::inputs())
 }
 
 fn main(args) {
-    hipify::run(args, hipify::destination(args), "perl")
+    command::run(args, command::destination(args), "perl")
 }

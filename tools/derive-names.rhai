@@ -35,7 +35,7 @@ fn main(args) {
     let tables = libraries.par_map(|library| rows(library, cuda, rocm));
     for (rows, i) in tables {
         let name = libraries[i].name;
-        let lines = ["cuda\thip\troc\tlibrary\tnote"] + rows.map(|row| row.join("\t"));
+        let lines = ["cuda\thip\troc\tnote"] + rows.map(|row| row.join("\t"));
         fs::write(fs::path(args.out_dir).join(`${name}.tsv`), lines.join("\n") + "\n");
         let mapped = rows.filter(|row| row[1] != "" || row[2] != "").len;
         print(`${name}: ${mapped} renamed, ${rows.len - mapped} with no counterpart`);
@@ -69,7 +69,7 @@ fn rows(library, cuda, rocm) {
         } else {
             ""
         };
-        rows.push([name, hip?.name ?? "", roc?.name ?? "", library.name, note]);
+        rows.push([name, hip?.name ?? "", roc?.name ?? "", note]);
     }
     rows
 }

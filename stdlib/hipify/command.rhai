@@ -1,11 +1,13 @@
 //! The command line of `hipify`, and one run of it.
-import "hipify/builds" as builds;
+import "hipify/builds/build_files" as build_files;
 import "hipify/convert" as convert;
-import "hipify/includes" as includes;
+import "hipify/includes/paths" as paths;
+import "hipify/reports/summary" as summary;
 import "rewrite/extensions" as extensions;
 import "rewrite/output" as output;
 import "rewrite/overwrites" as overwrites;
 import "rewrite/run" as run;
+import "rewrite/team" as team;
 import "rewrite/tree" as tree;
 
 // Options of hipify-perl and hipify-clang that ask for what rhoc does anyway, or that served clang.
@@ -54,24 +56,19 @@ fn run(args, to, dialect) {
     let jobs = tree::without(tree::jobs(args.paths, to, skips_ignored), args.exclude, args.paths);
     if args.report != () || args.o_stats != () { check_reports(args); }
     let is_written = to.mode in ["port", "inplace", "files"];
-    let makers = [|| rules(args, jobs), || builds::rules(jobs, args.roc || convert::defaults().roc, args.rules)];
-    let sets = if jobs.len() > 1 { makers.par_map(|make| make.call()) } else { [makers[0].call(), makers[1].call()] };
-    let set = sets[0];
-    let cmake = sets[1];
+    let set = rules(args, jobs);
+    let cmake_set = build_files::rules(jobs, set.options.roc, args.rules);
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
     let run = run::all(jobs, to, how, |job| {
         let is_source = extensions::is_source(job);
         // A file on the command line may be either.
-        let build = if !is_source || job.kind == "named" { builds::convert(cmake, job) };
+        let build = if !is_source || job.kind == "named" { build_files::convert(cmake_set, job) };
         build ?? if is_source { convert::source(set, source::open(job.path)) }
     });
-    if cmake != () { run::finish(args, cmake, #{ results: [], clashes: 0 }); }
+    if cmake_set != () { run::finish(args, cmake_set, #{ results: [], clashes: 0 }); }
     let status = run::finish(args, set, run);
     if how.keeps_sources { write_reports(args, jobs, run.results, dialect, is_written); }
-    if jobs.len() > 1 && jobs[0].kind == "folder" && !how.is_quiet && console::is_for_people() {
-        import "hipify/summary" as summary;
-        summary::show(run, is_written);
-    }
+    if jobs.len() > 1 && jobs[0].kind == "folder" && !how.is_quiet && console::is_for_people() { summary::show(run, is_written); }
     status
 }
 
@@ -85,16 +82,14 @@ private fn check_reports(args) {
 }
 
 private fn rules(args, jobs) {
-    let choices = #{ own_headers: includes::namesakes(jobs) };
+    // A choice that the command line does not make is left to `convert::defaults`.
+    let choices = #{ own_headers: paths::namesakes(jobs) };
     if args.roc { choices.roc = true; }
     if args.hip_kernel_execution_syntax { choices.launch_macro = true; }
     if args.hip_dynamic_shared { choices.shared_macro = true; }
     let set = convert::rules(choices);
     for name in args.whitelist { if set.renamed(name) == "" { set.keep(name); } }
-    if !args.rules.is_empty() {
-        import "rewrite/team" as team;
-        team::add(set, args.rules, "rules");
-    }
+    team::add(set, args.rules, "rules");
     set
 }
 
@@ -104,14 +99,14 @@ private fn needs_sources(args) {
 
 private fn write_reports(args, jobs, results, dialect, is_written) {
     let like = jobs.filter(|job| job.kind == "folder").map(|job| job.path) + results.map(|result| result.path);
-    import "hipify/statistics" as statistics;
+    import "hipify/reports/statistics" as statistics;
     if args.print_stats || args.examine { statistics::show(results, dialect); }
     if args.print_stats_csv || args.o_stats != () {
         let name = if results.len() == 1 { results[0].path.name + ".csv" } else { "sum_stat.csv" };
         fs::write(args.o_stats ?? fs::path(args.out_dir ?? "").join(name), statistics::csv(results), like);
     }
     if args.report != () {
-        import "hipify/report" as page;
-        fs::write(args.report, page::html(results, is_written), like);
+        import "hipify/reports/web_page" as web_page;
+        fs::write(args.report, web_page::html(results, is_written), like);
     }
 }

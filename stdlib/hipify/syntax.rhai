@@ -24,7 +24,7 @@ private fn has_parameters(name) {
 
 /// Whether only a GPU compiler reads the file. Standard input, which has no extension, counts as such.
 fn is_cuda(source) {
-    switch source.path.extension { "cu" | "cuh" | "hip" | "" => true, _ => false }
+    source.path.extension in ["cu", "cuh", "hip", ""]
 }
 
 /// What `test` says, found out only once for each `question` about the file of `span`. Without

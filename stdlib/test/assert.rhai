@@ -1,13 +1,17 @@
 //! Assertions for `rhoc test`. One that fails ends its test, and is shown at the line that made it.
 //!
 //! `rules` is a function such as `fn rules(set)`, or the path of a rules file, or an array of those.
+//! Public.
+import "test/cases" as cases;
 
 /// Fails unless `condition` is true.
+/// > assert::that(1 < 2)
 fn that(condition) {
     if type_of(condition) != "bool" || !condition { fail("this is not true"); }
 }
 
 /// Fails unless the values are equal. Tables and handles are compared by what they hold.
+/// > assert::equal([1 + 1], [2])
 fn equal(actual, expected) {
     if type_of(actual) == "string" && type_of(expected) == "string" { return same_text(actual, expected); }
     if type_of(actual) != type_of(expected) || spelt(actual) != spelt(expected) {
@@ -16,11 +20,13 @@ fn equal(actual, expected) {
 }
 
 /// Fails unless a string, an array or a map has `part` in it.
+/// > assert::has("gfx90a:xnack-", "xnack")
 fn has(whole, part) {
     if part !in whole { fail(`${spelt(part)} is not in ${spelt(whole)}`); }
 }
 
 /// Fails unless `work` throws a diagnostic with this code, which it then returns.
+/// > assert::throws("unreadable", || fs::read("missing.txt")).path // => "missing.txt"
 fn throws(code, work) {
     try {
         work.call();
@@ -34,16 +40,16 @@ fn throws(code, work) {
 
 /// Fails unless `rhoc hipify` with these rules turns the text `before` into `after`. It does not add
 /// HIP's runtime header to a fragment. Returns the findings.
+/// > assert::converts(|set| set.rename("ACME_CUDA", "ACME_HIP"), "ACME_CUDA(cudaFree(p))", "ACME_HIP(hipFree(p))")
 fn converts(rules, before, after) {
-    import "test/cases" as cases;
     let set = cases::rule_set(rules, true);
     set.disable("runtime-include");
     check(set, source::parse("test.cu", before), after)
 }
 
 /// As `converts`, for `rhoc rewrite`: with these rules alone.
+/// > assert::rewrites(|set| set.rewrite("f($a, $b)", "f($b, $a)"), "f(1, 2)", "f(2, 1)")
 fn rewrites(rules, before, after) {
-    import "test/cases" as cases;
     check(cases::rule_set(rules, false), source::parse("test.cpp", before), after)
 }
 
@@ -54,6 +60,7 @@ private fn check(set, source, after) {
 }
 
 /// Ends the test with a message.
+/// > assert::throws("assert", || assert::fail("this cannot happen")).message // => "this cannot happen"
 fn fail(message) {
     throw error("assert", message);
 }

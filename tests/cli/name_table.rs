@@ -5,7 +5,7 @@ use std::fs;
 
 use crate::support::{Run, Sandbox, project};
 
-const HEADER_ROW: &str = "cuda\thip\troc\tlibrary\tnote";
+const HEADER_ROW: &str = "cuda\thip\troc\tnote";
 
 fn derive(sandbox: &Sandbox, library: &str) -> Run {
     let script = project("tools/derive-names.rhai");
@@ -52,15 +52,15 @@ fn only_declared_names_get_rows_and_only_declared_counterparts_are_named() {
     assert_eq!(
         rows("rtc", "", &headers),
         [
-            "NVRTC_BAD - - rtc -",
-            "NVRTC_GOOD HIPRTC_GOOD - rtc -",
-            "NVRTC_LIMIT - - rtc -",
-            "_nvrtcJob - - rtc -",
-            "nvrtcHook - - rtc -",
-            "nvrtcJob hiprtcJob - rtc -",
-            "nvrtcMood hiprtcMood - rtc -",
-            "nvrtcStart hiprtcStart - rtc -",
-            "nvrtcStop - - rtc -",
+            "NVRTC_BAD - - -",
+            "NVRTC_GOOD HIPRTC_GOOD - -",
+            "NVRTC_LIMIT - - -",
+            "_nvrtcJob - - -",
+            "nvrtcHook - - -",
+            "nvrtcJob hiprtcJob - -",
+            "nvrtcMood hiprtcMood - -",
+            "nvrtcStart hiprtcStart - -",
+            "nvrtcStop - - -",
         ]
     );
 }
@@ -74,11 +74,11 @@ fn driver_names_find_runtime_spellings_through_case_and_version_suffixes() {
     assert_eq!(
         rows("driver", "toy", &[("cuda/cuda.h", cuda), ("rocm/hip/api.h", hip)]),
         [
-            "CU_TOY_KIND_BALL hipToyKindBall - driver -",
-            "CUtoyKind hipToyKind - driver -",
-            "CUtoyKind_enum hipToyKind - driver -",
-            "cuToyOpen hipToyOpen - driver -",
-            "cuToyOpen_v2 hipToyOpen - driver -",
+            "CU_TOY_KIND_BALL hipToyKindBall - -",
+            "CUtoyKind hipToyKind - -",
+            "CUtoyKind_enum hipToyKind - -",
+            "cuToyOpen hipToyOpen - -",
+            "cuToyOpen_v2 hipToyOpen - -",
         ]
     );
 }
@@ -89,7 +89,7 @@ fn a_shared_name_gets_no_row_and_a_guess_is_marked() {
     let headers = [("cuda/cuda_fp4.h", cuda), ("rocm/hip/api.h", "int __toy_both(int);")];
     assert_eq!(
         rows("device", "toy", &headers),
-        ["__nv_fp4_toy __hip_fp4_toy - device unchecked", "__toy_only - - device device"]
+        ["__nv_fp4_toy __hip_fp4_toy - unchecked", "__toy_only - - device"]
     );
 }
 
@@ -111,7 +111,7 @@ fn the_bundled_tables_name_each_identifier_once_and_never_rename_a_result() {
         assert_eq!(table.lines().next(), Some(HEADER_ROW));
         for row in table.lines().skip(1) {
             let cells: Vec<_> = row.split('\t').map(String::from).collect();
-            assert_eq!(cells.len(), 5, "{row}");
+            assert_eq!(cells.len(), 4, "{row}");
             assert!(names.insert(cells[0].clone()), "{} has two rows", cells[0]);
             results.extend(cells[1..3].iter().filter(|cell| **cell != cells[0]).cloned());
         }

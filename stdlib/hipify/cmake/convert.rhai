@@ -1,19 +1,23 @@
 //! CMake for CUDA to CMake for HIP: which rules there are, and what happens to a file once they have run.
+//!
+//! > let set = convert::rules(false);
+//! Public.
 import "hipify/cmake/flags" as flags;
+import "hipify/cmake/items" as items;
 import "hipify/cmake/language" as language;
-import "hipify/cmake/lists" as lists;
-import "hipify/cmake/names" as names;
 import "hipify/cmake/packages" as packages;
 import "hipify/cmake/separable" as separable;
 import "hipify/cmake/sources" as sources;
+import "hipify/cmake/variables" as variables;
 import "rewrite/markers" as markers;
 
 /// The bundled rules. With `roc`, they prefer the roc* libraries to the hip* ones.
+/// > convert::rules(true).options.roc // => true
 fn rules(roc) {
-    let set = rewrite::cmake_rules();
+    let set = rewrite::cmake_rules(#{ roc: roc });
     set.rewrite("add_library($name $rest...)", |m| mark_library(m.name, m.rest));
-    names::rules(set.named("names"));
-    packages::rules(set.named("packages"), roc);
+    variables::rules(set.named("names"));
+    packages::rules(set.named("packages"));
     language::rules(set.named("language"));
     separable::rules(set.named("separable"));
     flags::rules(set.named("flags"));
@@ -23,6 +27,7 @@ fn rules(roc) {
 }
 
 /// Converts a `Source` with a rule set. Its `rewritten()` and `findings` are then the result.
+/// > convert::source(set, source::parse_cmake("a.cmake", "enable_language(CUDA)")).rewritten().text // => "enable_language(HIP)"
 fn source(set, source) {
     // A protected `find_package` must not count as converted when later rules look for one.
     markers::protect(source);
@@ -32,7 +37,7 @@ fn source(set, source) {
         keep_shared_file(source, hip.first);
         return source;
     }
-    lists::remove_dropped(source);
+    items::remove_dropped(source);
     packages::keep_own_variables(source);
     language::enable_cxx(source);
     if hip == () { sources::compile_as_hip(source); }

@@ -40,10 +40,7 @@ private fn convert(word, row) {
         value = through_shell_quotes(value);
         if !is_joined { flag = word.item; }
         flag = flag.to(value);
-        if row.value == "host" {
-            import "hipify/cmake/host_flags" as host_flags;
-            return host_flags::unwrap(word, flag, value);
-        }
+        if row.value == "host" { return unwrap_host_flags(word, flag, value); }
         hip = for_value(row, value.unquoted.text);
         if hip == () { return; }
         if hip == "" && row.hip != "" && "$" in value.text { row.help = `choose by its value, as VALUE:FLAG lists: ${row.hip}`; }
@@ -89,4 +86,41 @@ private fn is_for_nvcc(word, value) {
     if context.mentions("cuda") + context.mentions("nvcc") > 0 { return true; }
     if value == () { return context.mentions("compile_options") > 0; }
     "sm_" in value.text || "compute_" in value.text || word == "-arch" && word.next == "="
+}
+
+/// One compiler builds both sides of HIP code, so the flags in the `value` of `-Xcompiler` replace the whole `flag`.
+private fn unwrap_host_flags(word, flag, value) {
+    // A bracket argument cannot be taken apart, since nothing in it is evaluated.
+    if value.first.kind == "string" { return flag.replace(value.text); }
+    let parts = split_at_commas(without_shell_quotes(value.unquoted.text));
+    let text = parts.join(if is_command_line(word) { " " } else { ";" });
+    let needs_quotes = !flag.is_in_quotes && (" " in text || "[" in text || value.text.starts_with(`"`));
+    flag.replace(if needs_quotes { `"${text}"` } else { text });
+}
+
+private fn without_shell_quotes(text) {
+    for quote in ["'", `\"`] {
+        let inside = text.len - 2 * quote.len;
+        if inside >= 0 && text.starts_with(quote) && text.ends_with(quote) { return text.sub_string(quote.len, inside); }
+    }
+    text
+}
+
+/// nvcc splits the value at its commas, unless they are escaped, as in `-Wl\\,-z`.
+private fn split_at_commas(flags) {
+    flags = if `\,` in flags {
+        flags.replaced(text::regex(`\\+,`), ",")
+    } else {
+        flags.replaced(",-", " -").replaced(",/", " /").replaced(",$", " $")
+    };
+    if `\` !in flags { return flags.words; }
+    text::regex(`(?:[^\\ \t\r\n]|\\.)+`).find_all(flags.replaced(text::regex(`\\\r?\n`), ""))
+}
+
+/// Whether the flags around `word` are one string with spaces, rather than a list.
+private fn is_command_line(word) {
+    word.command_name == "string"
+        || word.assigned.text.starts_with("CMAKE_")
+        || "COMPILE_FLAGS" in word.command
+        || word.is_in_quotes && (word.enclosing.mentions(" ") > 0 || "SHELL" in word.enclosing)
 }

@@ -1,5 +1,5 @@
 //! `CUDA` as a language, and the targets' settings for it.
-import "hipify/cmake/lists" as lists;
+import "hipify/cmake/items" as items;
 import "hipify/cmake/packages" as packages;
 
 fn rules(set) {
@@ -16,7 +16,7 @@ fn rules(set) {
     set.rewrite(["CMAKE_CUDA_ARCHITECTURES", "CUDA_ARCHITECTURES"], |m| architectures(m.head()));
     set.rewrite(["CUDA_RESOLVE_DEVICE_SYMBOLS", "CUDA_RUNTIME_LIBRARY"], |m| {
         let name = m.head();
-        if lists::drop_property(name) { name.note("unsupported-name", "HIP does not need this property, so it is dropped", ""); }
+        if items::drop_property(name) { name.note("unsupported-name", "HIP does not need this property, so it is dropped", ""); }
     });
     set.mark(["project($name C)", "project($name LANGUAGES C)", "project($name VERSION $version LANGUAGES C)"], "only-c");
 }
@@ -76,7 +76,7 @@ private fn architectures(word) {
         return "CMAKE_HIP_ARCHITECTURES";
     } else if is_variable {
         return word.warn("architecture", "this may store NVIDIA's architectures, so it stays, and has no effect", help);
-    } else if !lists::drop_property(word) {
+    } else if !items::drop_property(word) {
         return if word.command_name in ["get_target_property", "get_property"] && word.previous != "(" { "HIP_ARCHITECTURES" };
     }
     word.warn("architecture", "NVIDIA's architectures are dropped", help);

@@ -1,6 +1,7 @@
 //! `find_package`, and the libraries that it provides: the table in `libraries.tsv`.
 
-fn rules(set, roc) {
+fn rules(set) {
+    let roc = set.options.roc;
     let toolkit = [
         "find_package(CUDAToolkit $rest...)", `find_package("CUDAToolkit" $rest...)`, "find_dependency(CUDAToolkit $rest...)",
     ];

@@ -1,5 +1,5 @@
 //! Separable compilation. CMake ignores `HIP_SEPARABLE_COMPILATION`, so the compiler's flags stand in for it.
-import "hipify/cmake/lists" as lists;
+import "hipify/cmake/items" as items;
 
 fn rules(set) {
     set.rewrite("CMAKE_CUDA_SEPARABLE_COMPILATION", |m| for_directory(m.head()));
@@ -18,7 +18,7 @@ private fn for_directory(word) {
 }
 
 private fn for_targets(word) {
-    if !lists::drop_property(word) { return unsupported(word); }
+    if !items::drop_property(word) { return unsupported(word); }
     let targets = word.command.first.next.next_item;
     if targets == "TARGET" { targets = targets.next_item; }
     let is_one = targets.len == 1 || !may_be_list(targets.text);

@@ -87,7 +87,7 @@ private fn mark_files(target) {
 }
 
 private fn is_host_source(name) {
-    switch fs::path(name).extension { "cpp" | "cc" | "cxx" | "c" | "c++" => true, _ => false }
+    name.extension in ["cpp", "cc", "cxx", "c", "c++"]
 }
 
 /// `target_link_libraries` would fail unless it had the same signature as the project's own calls.

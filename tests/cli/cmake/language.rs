@@ -1,6 +1,7 @@
 //! The corners of CMake's language, and files that are not in it.
 
 use super::{becomes, check, stays};
+use crate::hipify::cases::inputs;
 use crate::hipify::convert;
 use crate::mutate::damaged_texts;
 use crate::support::Sandbox;
@@ -77,12 +78,12 @@ fn what_cmake_cannot_read_is_an_error_at_its_place() {
 }
 
 fn damaged_projects(count: usize) -> Vec<Vec<u8>> {
-    let original = concat!(
-        include_str!("../../cases/hipify/23_modern.cmake"),
-        include_str!("../../cases/hipify/24_legacy.cmake"),
+    let cases = inputs().into_iter().filter(|(name, _)| name == "CMakeLists.txt");
+    let more = concat!(
         "target_include_directories(t PUBLIC ${CUDA_INCLUDE_DIRS})\n",
         "string(APPEND CMAKE_CUDA_FLAGS \" -Xcompiler '-a -b' -G\")\n",
     );
+    let original = cases.map(|(_, text)| text).collect::<String>() + more;
     #[rustfmt::skip]
     let words = [
         " ", ";", "\"\"", " () ", "${", "}", "$<", ">", ":", "@a@", "$(a)", " [[a]] ", " #[[a]] ", " # a\n",

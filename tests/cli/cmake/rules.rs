@@ -5,51 +5,6 @@ use crate::hipify::convert;
 use crate::support::Sandbox;
 
 #[test]
-fn a_modern_project_is_ported_whole() {
-    let expected = r#"cmake_minimum_required(VERSION 3.21)
-project(demo LANGUAGES CXX HIP)
-enable_language(HIP)
-find_package(hip CONFIG REQUIRED)
-set(CMAKE_HIP_STANDARD 17)
-add_executable(demo main.cu)
-set_source_files_properties(main.cu PROPERTIES LANGUAGE HIP)
-target_compile_options(demo PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>)
-target_link_options(demo PUBLIC "$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc;--hip-link>")
-target_compile_options(demo PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-fno-hip-fp32-correctly-rounded-divide-sqrt -gline-tables-only>)
-find_package(hipblas CONFIG REQUIRED)
-target_link_libraries(demo PRIVATE hip::host roc::hipblas)
-"#;
-    let text = include_str!("../../cases/hipify/23_modern.cmake");
-    check(text, expected, &[(5, "architecture"), (9, "nvcc-flag")]);
-}
-
-#[test]
-fn a_find_module_project_changes_only_in_whole_tokens() {
-    let expected = r#"# cuda_add_library is described here; CUDA_LIBRARIES too
-find_package(HIP REQUIRED)
-find_package(
-  HIP)
-set(cuda_version_file "ver.txt")
-set(CUDA_FOUND_BY_HAND ON)
-HIP_ADD_LIBRARY(core a.cu)
-cuda_compile_ptx(ptx a.cu)
-CUDA_COMPILE_PTX(ptx a.cu)
-if(HIP_VERSION VERSION_LESS 11.0)
-  list(APPEND HIP_HIPCC_FLAGS)
-endif()
-"#;
-    let found = [
-        (2, "find-hip"),
-        (4, "find-hip"),
-        (8, "unsupported-name"),
-        (9, "unsupported-name"),
-        (10, "version-test"),
-        (11, "architecture"),
-    ];
-    check(include_str!("../../cases/hipify/24_legacy.cmake"), expected, &found);
-}
-
-#[test]
 fn what_only_looks_like_cudas_name_stays() {
     stays("#[=[\nset(CUDA_FOUND 1) ]]\n]=]\nset(a [[${CUDA_FOUND}]] MY_CUDA_FOUND cuda_found)\n");
     stays("set(v $ENV{CUDA_VERSION} ${prefix}CUDA_FOUND include/CUDA_VERSION)\n");

@@ -1,180 +1,115 @@
-//! The inputs in `tests/cases/hipify`, each of which stands for a kind of fault in other converters.
+//! The `.cases` files beside the topics, and what such a file cannot hold.
 
 use std::fs;
 
-use super::{RUNTIME, convert, findings};
+use super::{RUNTIME, convert};
 use crate::support::{Sandbox, project};
 
 const AS_MACRO: &[&str] = &["--hip-kernel-execution-syntax"];
-pub const TO_RUNTIME: (&str, &str) = ("<cuda_runtime.h>", "<hip/hip_runtime.h>");
 
-pub fn input(name: &str) -> Vec<u8> {
-    fs::read(project(&format!("tests/cases/hipify/{name}.cu"))).unwrap()
-}
-
-/// Checks that converting a case makes exactly these replacements and findings.
-#[track_caller]
-pub fn check(name: &str, options: &[&str], changes: &[(&str, &str)], expected: &[(usize, &str)]) {
-    let text = String::from_utf8(input(name)).unwrap();
-    let run = convert("case.cu", &text, options);
-    let change = |text: String, (old, new): &(&str, &str)| {
-        assert!(text.contains(old), "the case has no `{old}`");
-        text.replace(old, new)
-    };
-    assert_eq!(run.stdout, changes.iter().fold(text, change));
-    assert_eq!(findings(&run), expected);
-}
-
-#[test]
-fn includes_with_no_counterpart_are_dropped() {
-    let dropped = "#include \"device_launch_parameters.h\"\n#include <texture_fetch_functions.h>\n";
-    check("01_empty_include", &[], &[TO_RUNTIME, (dropped, "")], &[]);
+/// The file name and the input of each bundled case.
+pub fn inputs() -> Vec<(String, String)> {
+    let folders = fs::read_dir(project("stdlib/hipify")).unwrap().flatten();
+    let files = folders.filter_map(|folder| folder.path().read_dir().ok()).flatten().flatten();
+    let mut files: Vec<_> = files.map(|file| file.path()).collect();
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "cases"));
+    files.sort();
+    let mut inputs: Vec<(String, String)> = Vec::new();
+    for file in files {
+        for line in fs::read_to_string(file).unwrap().lines() {
+            if let Some(heading) = line.strip_prefix("== ") {
+                inputs.push((heading.split([' ', ':']).next().unwrap().into(), String::new()));
+            } else if let Some(code) = line.strip_prefix([' ', '-']) {
+                inputs.last_mut().unwrap().1.extend([code.split("  <==").next().unwrap(), "\n"]);
+            }
+        }
+    }
+    inputs
 }
 
 #[test]
-fn one_runtime_include_stays_inside_the_guard() {
-    check("02_include_placement", &[], &[("#include <cuda.h>\n", ""), TO_RUNTIME], &[]);
+fn the_ejected_cases_pass_until_a_rule_changes() {
+    let sandbox = Sandbox::new();
+    sandbox.rhoc(&["eject", "hipify", "--to", "mine"]).exits(0);
+    let run = sandbox.rhoc(&["--lib", "mine", "test", "mine"]).exits(0);
+    assert!(run.stdout.ends_with(&format!("\n{} passed, 0 failed\n", inputs().len())));
+
+    let topic = "mine/hipify/device/ptx.rhai";
+    sandbox.write(topic, sandbox.read(topic).replace("inline-ptx", "other"));
+    let run = sandbox.rhoc(&["--lib", "mine", "test", "mine", "--filter", "PTX"]).exits(1);
+    run.says(r#"["inline-ptx in line 1"], found ["other in line 1"]"#).says("ptx.cases:1");
 }
 
 #[test]
-fn a_missing_runtime_include_is_added() {
-    let changes = [("__device__", &*format!("{RUNTIME}__device__")), ("cudaFree", "hipFree")];
-    check("03_missing_runtime_include", &[], &changes, &[]);
+fn a_case_that_is_wrong_or_malformed_fails_at_its_line() {
+    for (text, fault) in [
+        ("\n== a.c: t\n-cuInit\n+cuInit\n", "a.cases:2:1: error[assert]: the rules give another"),
+        ("== a.c: t\n x  <== warp-mask\n", "a.cases:1:1: error[assert]: expected the findings"),
+        ("== a.c: t\n#include <x>\n", "a.cases:2:1: error[bad-case]"),
+        ("== a.c: t\n+x  <== warp-mask\n", "a.cases:2:1: error[bad-case]"),
+        ("== a.c rock: t\n", "a.cases:1:1: error[bad-case]"),
+        ("==\n", "a.cases:1:1: error[bad-case]"),
+        (" x\n", "a.cases:1:1: error[bad-case]"),
+    ] {
+        let (place, cause) = fault.split_once(":1: ").unwrap();
+        Sandbox::with(&[("a.cases", text)]).rhoc(&["test"]).exits(1).says(place).says(cause);
+    }
+    let saved_on_windows = "\u{feff}== a.h: t\r\n-cublasSgemm\r\n+hipblasSgemm\r\n";
+    Sandbox::with(&[("a.cases", saved_on_windows)]).rhoc(&["test"]).exits(0);
 }
 
 #[test]
-fn only_whole_include_paths_are_mapped() {
-    check("05_own_header_clobbered", &[], &[], &[]);
+fn one_small_file_adds_a_name_a_header_and_a_finding() {
+    let extra = r#"fn rules(set) {
+        set.rename("cudaNew", "hipNew");
+        set.include("cuda_new.h", "hip/hip_new.h");
+        set.rewrite("cudaOld", |m| if m.span().source.rules.options.roc { m.span().caution("old", "slow", "") });
+    }"#;
+    let text = "#include <cuda_new.h>\ncudaNew(cudaOld);\n";
+    let sandbox = Sandbox::with(&[("lib/hipify/extra.rhai", extra), ("in/a.c", text)]);
+    let run = sandbox.rhoc(&["--lib", "lib", "hipify", "in", "--out-dir", "out", "--roc"]);
+    run.exits(0).says("1  old (may compile and be wrong)");
+    assert_eq!(sandbox.read("out/a.c"), "#include <hip/hip_new.h>\nhipNew(cudaOld);\n");
 }
 
 #[test]
-fn comments_stay_and_names_in_strings_convert() {
-    let changes = [("\"cudaMalloc()", "\"hipMalloc()"), ("cuMemAlloc_v2", "hipMalloc")];
-    check("06_comments_strings", AS_MACRO, &changes, &[(6, "dynamic-symbol")]);
+fn library_headers_get_todays_paths() {
+    let cuda =
+        "cuda_bf16.h cublas_v2.h cublasLt.h cusparse.h cusolverDn.h nccl.h nvtx3/nvToolsExt.h";
+    let hip = "hip/hip_bf16.h hipblas/hipblas.h hipblaslt/hipblaslt.h hipsparse/hipsparse.h \
+               hipsolver/hipsolver.h rccl/rccl.h roctracer/roctx.h";
+    let including = |paths: &str| format!("#include <{}>\n", paths.replace(' ', ">\n#include <"));
+    assert_eq!(convert("a.cu", including(cuda), &[]).stdout, including(hip));
 }
 
 #[test]
-fn launches_stay_unless_the_macro_is_asked_for() {
-    check("07_launch_forms", &[], &[TO_RUNTIME, ("cudaStream_t", "hipStream_t")], &[]);
-}
-
-#[test]
-fn every_form_of_launch_becomes_the_macro() {
-    let launches = [
-        ("step<<<(n + 63) / 64, 64>>>(", "step, dim3((n + 63) / 64), dim3(64), 0, 0"),
-        (
-            "step<<<up(up(n, 2), 8), 64, 0, s.q()>>>(",
-            "step, dim3(up(up(n, 2), 8)), dim3(64), 0, s.q()",
-        ),
-        ("step<<<s.n(), n >> 1>>>(", "step, dim3(s.n()), dim3(n >> 1), 0, 0"),
-        ("fill<int, 2><<<1, 1>>>(", "HIP_KERNEL_NAME(fill<int, 2>), dim3(1), dim3(1), 0, 0"),
-        ("fill<int, 1><<<1, 1>>>(", "HIP_KERNEL_NAME(fill<int, 1>), dim3(1), dim3(1), 0, 0"),
-        ("fill<int, 3><<<2, 2>>>(", "HIP_KERNEL_NAME(fill<int, 3>), dim3(2), dim3(2), 0, 0"),
-        ("tab[1]<<<1, 1>>>(", "tab[1], dim3(1), dim3(1), 0, 0"),
-        ("step<<<dim3{2, 2}, 1>>>(", "step, dim3(dim3{2, 2}), dim3(1), 0, 0"),
-    ]
-    .map(|(old, new)| (old, format!("hipLaunchKernelGGL({new}, ")));
-    let mut changes = vec![TO_RUNTIME, ("cudaStream_t", "hipStream_t")];
-    changes.extend(launches.iter().map(|(old, new)| (*old, new.as_str())));
-    check("07_launch_forms", AS_MACRO, &changes, &[]);
-}
-
-#[test]
-fn launches_in_macros_become_the_macro() {
-    let changes = [
-        TO_RUNTIME,
-        ("k<<<g, 64>>>(", "hipLaunchKernelGGL(k, dim3(g), dim3(64), 0, 0, "),
-        ("add_##t<<<1, 64>>>(", "hipLaunchKernelGGL(add_##t, dim3(1), dim3(64), 0, 0, "),
-        ("add_f<<<1, 64>>> \\\n  (", "hipLaunchKernelGGL(add_f, dim3(1), dim3(64), 0, 0, "),
-    ];
-    check("08_launch_in_macro", AS_MACRO, &changes, &[]);
-}
-
-#[test]
-fn a_launch_that_the_macro_cannot_express_stays() {
-    let text = format!(
-        "{RUNTIME}#define TWO 1, 1\nvoid f() {{ k<<<TWO, 0>>>(); (void)k<<<1, 1>>>(); k<<<CONFIG>>>(); c ? k<<<1, 1>>>() : k<<<2, 2>>>(); TIME((k<<<1, 1>>>())); \
-         operator<< <A<B<C>>>(out, x); }}"
-    );
-    assert_eq!(convert("a.cu", &text, AS_MACRO).stdout, text);
-}
-
-#[test]
-fn spaced_chevrons_are_joined_in_both_modes() {
-    let spaced = "step << <1, 64 >> > (";
-    check("09_spaced_chevrons", &[], &[TO_RUNTIME, (spaced, "step <<<1, 64 >>> (")], &[]);
-    let call = "hipLaunchKernelGGL(step, dim3(1), dim3(64), 0, 0, ";
-    check("09_spaced_chevrons", AS_MACRO, &[TO_RUNTIME, (spaced, call)], &[]);
-}
-
-#[test]
-fn the_users_own_names_get_no_finding() {
-    let changes = [TO_RUNTIME, ("cudaError_t", "hipError_t"), ("cudaSetDevice", "hipSetDevice")];
-    check("19_false_warnings", &[], &changes, &[]);
-}
-
-#[test]
-fn code_for_both_vendors_is_left_alone() {
-    check("20_dual_backend", &[], &[], &[(1, "both-vendors")]);
+fn the_side_of_any_compiler_for_nvidia_stays() {
+    for name in ["__NVCOMPILER_CUDA__", "_NVHPC_CUDA", "__CUDACC_RTC__", "__CUDA__", "__NVPTX__"] {
+        let dual = format!(
+            "#if defined(__NVCC__) || defined({name})\ncudaFree(p);\n#elif defined(__HIP__)\n#endif\n"
+        );
+        assert_eq!(convert("a.cpp", &dual, &[]).stdout, dual);
+    }
 }
 
 #[test]
 fn the_byte_order_mark_latin_1_and_crlf_all_stay() {
-    let expected = b"\xEF\xBB\xBF// caf\xE9\r\n#include <hip/hip_runtime.h>\r\n__global__ void k(int *p) { *p = 1; }\r\n";
-    assert_eq!(convert("a.cu", input("21_bom_latin1_crlf"), &[]).stdout_bytes, expected);
+    let (banner, code) = (b"\xEF\xBB\xBF// caf\xE9\r\n".as_slice(), b"dim3 d;\r\n".as_slice());
+    let expected = [banner, RUNTIME.replace('\n', "\r\n").as_bytes(), code].concat();
+    assert_eq!(convert("a.cu", [banner, code].concat(), &[]).stdout_bytes, expected);
     let launch = convert("a.cu", b"k<<<1, 1>>>(\"\xE9\", cudaSuccess);", AS_MACRO).stdout_bytes;
     assert!(launch.ends_with(b"0, 0, \"\xE9\", hipSuccess);"));
-}
-
-#[test]
-fn shared_memory_becomes_the_macro_only_where_nothing_is_lost() {
-    let option = &["--hip-dynamic-shared"];
-    check("22_extern_shared", &[], &[TO_RUNTIME], &[]);
-    check("22_extern_shared", option, &[TO_RUNTIME], &[]);
-    let plain = convert("a.cu", "extern __shared__ unsigned int a[];", option).stdout;
-    assert_eq!(plain, format!("{RUNTIME}HIP_DYNAMIC_SHARED(unsigned int, a);"));
-}
-
-#[test]
-fn names_convert_in_inactive_branches_but_not_in_file_names() {
-    let text = "#if 0\ncuInit(0); log(\"\\ncuInit\", \"cuInit.txt\", \"a/cuInit\");\n#endif\n";
-    let expected =
-        "#if 0\nhipInit(0); log(\"\\nhipInit\", \"cuInit.txt\", \"a/cuInit\");\n#endif\n";
-    assert_eq!(convert("a.c", text, &[]).stdout, expected);
-}
-
-#[test]
-fn a_name_or_header_with_no_counterpart_stays_and_gets_a_finding() {
-    let run = convert(
-        "a.c",
-        "#include <nvml.h>\n#include <cuda.h>\nx = cudaEGLStreamConsumerConnect;",
-        &[],
-    );
-    assert_eq!(findings(&run), [(1, "unsupported-header"), (3, "unsupported-name")]);
-    assert!(run.stdout.contains("<nvml.h>") && run.stdout.contains("cudaEGLStreamConsumerConnect"));
 }
 
 #[test]
 #[ignore = "needs hipcc"]
 fn converted_cases_compile() {
     let sandbox = Sandbox::new();
-    let compiling = [
-        "01_empty_include",
-        "03_missing_runtime_include",
-        "07_launch_forms",
-        "08_launch_in_macro",
-        "09_spaced_chevrons",
-        "10_arg_casts",
-        "11_overloads",
-        "15_guard_macros",
-        "18_token_paste",
-        "22_extern_shared",
-    ];
-    for name in compiling {
-        sandbox.write("a.cu", convert("a.cu", input(name), AS_MACRO).stdout);
-        sandbox.tool(
-            "hipcc",
-            &["--offload-arch=gfx90a", "--cuda-device-only", "-fsyntax-only", "a.cu"],
-        );
+    for (_, text) in inputs().into_iter().filter(|(name, _)| name == "compiles.cu") {
+        for options in [&[], &[AS_MACRO[0], "--hip-dynamic-shared"][..]] {
+            sandbox.write("a.cu", convert("a.cu", &text, options).stdout);
+            let flags = ["--offload-arch=gfx90a", "--cuda-device-only", "-fsyntax-only", "a.cu"];
+            sandbox.tool("hipcc", &flags);
+        }
     }
 }

@@ -1,9 +1,7 @@
 //! Sources and rules that are damaged, oddly saved or extreme.
 
-use std::fs;
-
 use crate::mutate::damaged_texts;
-use crate::support::{Sandbox, project};
+use crate::support::Sandbox;
 
 const SOURCE_WORDS: &[&str] = &[
     "(",
@@ -60,23 +58,17 @@ const SOURCE_WORDS: &[&str] = &[
     "/* rhoc: */",
 ];
 
-/// Each case as it is, with LF at the ends of its lines.
-fn cases() -> Vec<(String, Vec<u8>)> {
-    let entries = fs::read_dir(project("tests/cases/hipify")).unwrap().map(Result::unwrap);
-    let case = |entry: fs::DirEntry| {
-        (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap())
-    };
-    entries
-        .map(case)
-        .filter(|(name, text)| name.ends_with(".cu") && !text.contains(&b'\r'))
-        .collect()
+/// The input of each case that is not CMake, under a name of its own.
+fn cases() -> Vec<(String, String)> {
+    let sources = super::cases::inputs().into_iter().filter(|(name, _)| name != "CMakeLists.txt");
+    sources.enumerate().map(|(index, (name, text))| (format!("-{index}{name}"), text)).collect()
 }
 
 #[test]
 fn no_damage_to_a_source_is_a_fault_in_the_rules() {
     let sandbox = Sandbox::new();
     for (name, text) in cases() {
-        for (index, copy) in damaged_texts(&text, SOURCE_WORDS, 40).iter().enumerate() {
+        for (index, copy) in damaged_texts(text.as_bytes(), SOURCE_WORDS, 25).iter().enumerate() {
             sandbox.write(&format!("in/{index}{name}{}", ["", ".h", ".c"][index % 3]), copy);
         }
     }
@@ -109,7 +101,7 @@ fn the_ends_of_lines_change_neither_the_result_nor_the_findings() {
         let sandbox = Sandbox::new();
         let cases = cases();
         for (name, text) in &cases {
-            sandbox.write(&format!("in/{name}"), str::from_utf8(text).unwrap().replace('\n', end));
+            sandbox.write(&format!("in/{name}"), text.replace('\n', end));
         }
         let findings = sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0).stderr;
         let results = cases.iter().map(|(name, _)| sandbox.read(&format!("out/{name}")));

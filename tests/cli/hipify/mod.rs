@@ -1,11 +1,10 @@
 //! `rhoc hipify` on C++ and CUDA sources.
 
-mod cases;
+pub mod cases;
 mod damage;
 mod drop_in;
 mod files;
 mod includes;
-mod porting;
 mod reports;
 
 use crate::support::{Run, Sandbox};

@@ -1,0 +1,141 @@
+//! The macros of CUDA's compiler and headers, and the tests of CUDA's version and the GPU's.
+import "hipify/syntax" as syntax;
+
+// What CUDA's compiler defines, and the guards by which code learns that a header is included.
+export const COMPILER_MACROS = #{
+    __CUDACC__: "__HIPCC__",
+    __NVCC__: "__HIPCC__",
+    __CUDACC_RTC__: "__HIPCC_RTC__",
+    __CUDACC_RDC__: "__CLANG_RDC__",
+    __CUDA__: "__HIP__",
+    __cuda_cuda_h__: "HIP_INCLUDE_HIP_HIP_RUNTIME_H",
+    __CUDA_RUNTIME_H__: "HIP_INCLUDE_HIP_HIP_RUNTIME_H",
+    __CUDA_RUNTIME_API_H__: "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H",
+    __DRIVER_TYPES_H__: "HIP_INCLUDE_HIP_DRIVER_TYPES_H",
+    __VECTOR_TYPES_H__: "HIP_INCLUDE_HIP_HIP_VECTOR_TYPES_H",
+    __CUDA_FP16_H__: "HIP_INCLUDE_HIP_HIP_FP16_H",
+    CUBLAS_API_H_: "HIPBLAS_H",
+    _CUFFT_H_: "HIPFFT_H_",
+    CURAND_H_: "HIPRAND_H_",
+    CUSOLVER_COMMON_H_: "HIPSOLVER_H",
+    CUSPARSE_H_: "HIPSPARSE_H",
+};
+export const COMPILER_VERSIONS = "__CUDACC_VER_MAJOR__ __CUDACC_VER_MINOR__ __CUDACC_VER_BUILD__ __CUDACC_VER__ __CUDA_ARCH_LIST__";
+
+// Calling conventions that matter only on 32-bit Windows, and a hint that only spares a copy.
+export const NEEDLESS = "CUDART_CB CUDA_CB CUDARTAPI CUDAAPI __grid_constant__";
+
+// HIP follows the API of every CUDA up to this one, so it counts as newer than those.
+const SURPASSED_VERSION = 11000;
+
+fn rules(set) {
+    for name in global::COMPILER_MACROS.keys() {
+        let renamed = global::COMPILER_MACROS[name];
+        // nvcc has included the runtime's headers before it reads the first line.
+        let marked = if renamed.starts_with("HIP_INCLUDE") { set.marking("uses-device") } else { set };
+        marked.rename(name, renamed);
+    }
+    set.rewrite(global::NEEDLESS.words, |m| m.span().remove_word());
+    set.rewrite("__CUDA_ARCH__", |m| architecture(m.span()));
+    set.rewrite(["CUDART_VERSION", "CUDA_VERSION"], |m| version(m.span()));
+    set.rewrite(global::COMPILER_VERSIONS.words, |m| unknown_version(m.span()));
+}
+
+/// A test of whether this is the device pass converts. A test of which NVIDIA GPU it is has no
+/// answer. Converting only `defined` beside it would turn on the code for the oldest GPUs.
+private fn architecture(name) {
+    let keyword = name.keyword;
+    if keyword == "ifdef" || keyword == "ifndef" { return "__HIP_DEVICE_COMPILE__"; }
+    let is_condition = keyword == "if" || keyword == "elif";
+    if is_condition && !is_numeric(name) {
+        if !has_any_use(name, |other| is_numeric(other)) { return "__HIP_DEVICE_COMPILE__"; }
+    } else if is_condition {
+        name.caution(
+            "cuda-arch",
+            "`__CUDA_ARCH__` is not defined for AMD GPUs, so this test takes it as 0",
+            "choose the branch that AMD needs: test `__HIP_DEVICE_COMPILE__`, or a GPU's own macro such as `__gfx90a__`",
+        );
+    } else if keyword != "undef" {
+        name.caution("cuda-arch", "`__CUDA_ARCH__` is not defined for AMD GPUs", "test a GPU's own macro, such as `__gfx90a__`");
+    }
+}
+
+/// Whether a condition uses the macro's value, other than to tell it from 0.
+private fn is_numeric(name) {
+    let operand = with_brackets(name);
+    let next = operand.next;
+    switch next.text {
+        "" | ")" | "&&" | "||" => !starts_test(operand) || is_argument(operand),
+        ">" | "==" | "!=" => next.next != "0" || !ends_test(next.next),
+        _ => true,
+    }
+}
+
+/// A name with any brackets that hold it alone, and that are not those of a call.
+private fn with_brackets(name) {
+    let operand = name;
+    while operand.previous == "(" && operand.next == ")" && !is_argument(operand) { operand = operand.previous.to(operand.next); }
+    operand
+}
+
+private fn starts_test(operand) {
+    operand.previous.text in ["(", "defined", "!", "&&", "||", "if", "elif"]
+}
+
+private fn ends_test(operand) {
+    operand.next.text in ["", ")", "&&", "||"]
+}
+
+private fn is_argument(operand) {
+    let callee = operand.previous.previous;
+    operand.previous == "(" && callee.kind == "identifier" && callee.text !in ["defined", "if", "elif"]
+}
+
+/// A test that HIP would pass converts. One for a newer CUDA has no answer.
+private fn version(name) {
+    if name.keyword !in ["if", "elif", "ifdef", "ifndef"] {
+        name.caution(
+            "cuda-version",
+            "this becomes `HIP_VERSION`, which is major * 10000000 + minor * 100000 + patch",
+            "check any arithmetic on it; `HIP_VERSION_MAJOR` and `HIP_VERSION_MINOR` hold the parts",
+        );
+        return "HIP_VERSION";
+    }
+    if has_any_use(name, |other| is_version_test(other) && !is_surpassed(other)) {
+        if is_version_test(name) { unknown_version(name); }
+        return;
+    }
+    if is_version_test(name) {
+        name.note("cuda-version", "HIP counts as newer than this CUDA, so `HIP_VERSION` takes its place", "");
+    }
+    "HIP_VERSION"
+}
+
+/// Whether `test` holds for any use of `name` in its directive.
+private fn has_any_use(name, test) {
+    let directive = name.directive;
+    syntax::once(name, `${name.text} at ${directive.offset}`, || {
+        for other in directive.find(name.text) { if test.call(other.span()) { return true; } }
+        false
+    })
+}
+
+private fn is_version_test(name) {
+    name.keyword in ["if", "elif"] && is_numeric(name)
+}
+
+private fn is_surpassed(name) {
+    let operand = with_brackets(name);
+    let limit = operand.next.next;
+    operand.next.text in [">=", ">", "<", "<="] && starts_test(operand) && ends_test(limit)
+        && limit.integer != () && limit.integer <= global::SURPASSED_VERSION
+}
+
+private fn unknown_version(name) {
+    let effect = if name.keyword in ["if", "elif"] { ", so this test takes it as 0" } else { "" };
+    name.caution(
+        "cuda-version",
+        "`" + name.text + "` is not defined in HIP" + effect,
+        "find out whether your ROCm has the feature, and test `HIP_VERSION` or nothing",
+    );
+}

@@ -1,0 +1,71 @@
+//! The paths of includes: the table in `hipify/headers.tsv`.
+
+fn rules(set) {
+    set.include_all(library::read("hipify/headers.tsv"), |path, row| convert(path, row));
+}
+
+/// The paths of those of a project's files that have the name of a CUDA header.
+fn namesakes(jobs) {
+    let table = library::read("hipify/headers.tsv").text;
+    let found = [];
+    for job in jobs {
+        let name = job.path.name;
+        if name.ends_with(".h") && `${'\n'}${name}${'\t'}` in table { found.push(job.path); }
+    }
+    found
+}
+
+/// What replaces the path of an include, given its `row` of the table.
+private fn convert(path, row) {
+    let options = path.source.rules.options;
+    if is_own(path, options.own_headers) { return; }
+    let target = if options.roc && row.roc != "" { row.roc } else { row.hip };
+    switch target {
+        "" => {
+            path.warn("unsupported-header", "`" + path.text + "` has no HIP counterpart", row.remedy);
+            return;
+        }
+        "-" => {
+            // What it declared now comes from the runtime header.
+            path.mark("uses-device");
+            if path.keyword == "include" { path.directive.remove(); return; }
+            return "hip/hip_runtime.h";
+        }
+        "hip/hip_runtime.h" if path.keyword == "include" => path.mark("runtime-include"),
+        // This header does not include what it needs.
+        "hip/hip_cooperative_groups.h" => path.mark("uses-device"),
+        "hip/hip_runtime_api.h" if path.keyword == "include" => path.mark("host-include"),
+    }
+    if "*" in target {
+        let rest = fs::path(path.text).relative_to(row.cuda);
+        target.replace("*", rest.parent.join(rest.stem).to_string());
+    }
+    if path != target { target }
+}
+
+/// Whether an include means one of the project's files. With quotes, the compiler looks beside the
+/// including file first. What it finds elsewhere depends on flags that we cannot see.
+private fn is_own(path, own_headers) {
+    let file = path.source.path;
+    let is_quoted = path.text_before(1) == `"`;
+    // libcu++'s headers have no extension, and `cuda` is a common name for a project's folder.
+    if path.text.starts_with("cuda/") && "." in path.text { return true; }
+    if is_quoted && fs::exists(file.parent.join(path.text)) { return true; }
+    for header in own_headers {
+        if header.name != path.text || header == file { continue; }
+        if header.parent.name in ["include", "inc"] || is_quoted && is_near(header, file) {
+            path.warn(
+                "ambiguous-header",
+                `this may be the project's ${header} rather than CUDA's header, so it is left as it is`,
+                "if CUDA's is meant, write HIP's header here",
+            );
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether one of the two lies below the other's folder.
+private fn is_near(header, file) {
+    file.relative_to(header.parent) != () || header.relative_to(file.parent) != ()
+}
