@@ -30,8 +30,7 @@ fn examine(found, label) {
     try {
         let target = object::target(found);
         let symbols = found.elf.symbols().filter("section != 0");
-        let common = [];
-        for document in found.documents { common.push(document.decode_except(["amdhsa.kernels"])); }
+        let common = found.documents.map(|document| document.decode_except(["amdhsa.kernels"]));
         outcome.problems += loading::problems(found, target, symbols, common, label);
         let checked = kernel_rules::examine(found, target, symbols, common);
         outcome.problems += checked.problems;
@@ -65,17 +64,13 @@ fn passes(found) {
 fn files(paths, wanted) {
     let counts = binary::map_objects(paths, wanted, true, |found, image| {
         let outcome = examine(found, label_of(image));
-        let failures = 0;
-        for finding in outcome.problems {
-            report(placed(finding, image));
-            if fails(finding) { failures += 1; }
-        }
-        [outcome.kernels, failures]
+        for finding in outcome.problems { report(placed(finding, image)); }
+        #{ kernels: outcome.kernels, problems: outcome.problems.filter(|finding| fails(finding)).len }
     });
     let total = #{ objects: counts.len, kernels: 0, problems: 0 };
     for count in counts {
-        total.kernels += count[0];
-        total.problems += count[1];
+        total.kernels += count.kernels;
+        total.problems += count.problems;
     }
     total
 }

@@ -13,7 +13,7 @@ fn of(typed, version, flags) {
     let wanted = target::parse(target::from_user(typed));
     let known = gpu::named(wanted.gpu);
     if known == () && flags == () {
-        let near = text::nearest(wanted.gpu, gpu::GPUS.column("name"));
+        let near = text::nearest(wanted.gpu, gpu::all().column("name"));
         throw keys::wrong("target", `${wanted.gpu} is not a GPU that rhoc knows`,
             `name one such as ${near ?? "gfx90a"}; for a newer GPU, also give its e_flags under the key flags`);
     }

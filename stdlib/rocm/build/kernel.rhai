@@ -9,7 +9,7 @@ import "rocm/build/v2_writer" as v2_writer;
 import "rocm/descriptor" as descriptor;
 import "rocm/object" as object;
 
-const KEYS = schema::of(#{
+export const KEYS = schema::of(#{
     name: "string", code: "any", section: "string", offset: "count", size: "count",
     vgprs: "count", agprs: "count", sgprs: "count", reserved_sgprs: "count",
     lds: "count", scratch: "count", dynamic_stack: "bool", wavefront: "count", workgroup: "count",
@@ -24,7 +24,7 @@ const KEYS = schema::of(#{
 ///   has_entry                  whether the descriptor's entry offset is settled
 /// In V2 only `code` is a symbol, and it starts with the descriptor.
 fn encoded(listed, chip, origin, path) {
-    let listed = checked(listed, path);
+    if !listed.conform(global::KEYS) { throw keys::misfit(listed, global::KEYS, path); }
     let args = kernargs::lay_out(listed.remove("args") ?? [], listed.get("hidden") ?? false, chip.version, path);
     let kernel = completed(#{ kernarg: args.size, kernarg_align: args.align } + listed, chip, path);
 
@@ -32,7 +32,6 @@ fn encoded(listed, chip, origin, path) {
     let entry = defaults::metadata(kernel, chip, chip.layout.read_nonzero(bytes, 0).get("wgp_mode") ?? 0);
     if !args.entries.is_empty { entry[".args"] = args.entries; }
     if "metadata" in kernel { entry = keys::changed(entry, kernel.metadata); }
-
     let home = #{
         name: kernel.symbol, type: elf::STT_OBJECT, section: kernel.get("descriptor_section") ?? ".rodata",
         offset: kernel.get("descriptor_offset"), size: bytes.len, bytes: bytes,
@@ -44,11 +43,6 @@ fn encoded(listed, chip, origin, path) {
         descriptor: symbols::of_kernel(home, kernel.get("descriptor_symbol"), `${path}.descriptor_symbol`),
         has_entry: chip.version == 2 || kernel.get("descriptor")?.get("kernel_code_entry_byte_offset") != (),
     }
-}
-
-/// `listed` without its empty values, if it has only a kernel's keys, each of the right type.
-fn checked(listed, path) {
-    keys::checked(listed, global::KEYS, path)
 }
 
 /// A kernel with the figures that it leaves out, its descriptor's `symbol`, and the registers that it

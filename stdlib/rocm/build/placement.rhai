@@ -39,9 +39,10 @@ private fn fit(part, align, key) {
             stated.push(symbol + #{ path: `kernels[${number}].${key}` });
             continue;
         }
-        if !this.sections.contains(name) { this.sections[name] = sections::implied(name, this.sections, `kernels[${number}]`); }
-        let offset = keys::rounded_up(this.sections[name].size, align);
-        this.sections[name] += #{ size: offset + symbol.size, align: max(align, this.sections[name].align) };
+        let section = this.sections.get(name);
+        if section?.get("size") == () { section = sections::implied(name, this.sections, `kernels[${number}]`); }
+        let offset = keys::rounded_up(section.size, align);
+        this.sections[name] = section + #{ size: offset + symbol.size, align: max(align, section.align) };
         this.kernels[number][part].offset = offset;
     }
     for symbol in stated {

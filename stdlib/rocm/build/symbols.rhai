@@ -60,11 +60,8 @@ private fn from_fields(fields, path) {
     let symbol = numbered(keys::checked(fields, global::KEYS, path), path);
     if "name" !in symbol { throw keys::missing(path, "name", "name the symbol"); }
     symbol.fill_with(#{ type: 0, bind: 1, size: 0 });
-    let ways = 0;
-    for given in ["offset" in symbol, "value" in symbol, symbol.remove("undefined") == true] {
-        if given { ways += 1; }
-    }
-    if ways != 1 || ("section" in symbol && "offset" !in symbol) {
+    let ways = ["offset" in symbol, "value" in symbol, symbol.remove("undefined") == true].filter(|is_given| is_given);
+    if ways.len != 1 || ("section" in symbol && "offset" !in symbol) {
         throw keys::wrong(path, `it is not clear where ${symbol.name} is`,
             "give one of: an offset in a section, an absolute value, and \"undefined: true\"");
     }

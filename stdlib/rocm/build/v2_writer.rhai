@@ -24,11 +24,8 @@ private fn numbers(name) {
 
 /// V2 tells a GPU with XNACK on from one with it off by another name.
 private fn isa_name(chip) {
-    if !chip.xnack { return chip.name; }
-    for name in v2::ISAS.keys() {
-        if v2::ISAS[name] == [chip.name, true] { return name; }
-    }
-    chip.name
+    let renamed = v2::ISAS.keys().find(|name| v2::ISAS[name] == [chip.name, true]);
+    if chip.xnack { renamed ?? chip.name } else { chip.name }
 }
 
 /// The notes before the metadata, each #{ owner, type, data }. `isa` and `name` may be ().

@@ -5,6 +5,7 @@ import "rocm/build/defaults" as defaults;
 import "rocm/build/hidden" as hidden;
 import "rocm/build/kernargs" as kernargs;
 import "rocm/build/kernel" as kernel;
+import "rocm/build/keys" as keys;
 import "rocm/faults" as faults;
 
 /// A `stub` from `rocm/unpack/kernel_list` as an item of a description's `kernels`. `bytes` is its
@@ -17,7 +18,7 @@ fn of(stub, chip, bytes, has_metadata) {
     listed.kernarg = metadata.get(".kernarg_segment_size") ?? args.size;
     listed.kernarg_align = metadata.get(".kernarg_segment_align") ?? args.align;
 
-    let kernel = kernel::completed(kernel::checked(listed, stub.path), chip, stub.path);
+    let kernel = kernel::completed(keys::checked(listed, kernel::KEYS, stub.path), chip, stub.path);
     let descriptor = descriptor_changes(kernel, chip, fields, stub.has_usual_entry);
     if !descriptor.is_empty() { listed.descriptor = descriptor; }
     if has_metadata {
@@ -44,7 +45,7 @@ private fn figures(metadata, fields, chip) {
         if type_of(value) == "i64" && value >= 0 && value != usual.get(pair[0]) { figures[pair[0]] = value; }
     }
     if metadata.get(".uses_dynamic_stack") == true { figures.dynamic_stack = true; }
-    if chip.layout.has("accum_offset") {
+    if chip.version > 2 && chip.gpu?.agprs == "unified" {
         // The count of VGPRs includes the AGPRs, and the descriptor tells where those start.
         let agprs = metadata.get(".agpr_count") ?? figures.vgprs - 4 * ((fields.get("accum_offset") ?? 0) + 1);
         if type_of(agprs) == "i64" && agprs > 0 {
@@ -53,9 +54,7 @@ private fn figures(metadata, fields, chip) {
         }
     }
     if figures.sgprs >= usual.reserved_sgprs { figures.sgprs -= usual.reserved_sgprs; } else { figures.reserved_sgprs = 0; }
-    for key in ["vgprs", "sgprs"] {
-        figures[key] = min(figures[key], chip.limits.get(key) ?? figures[key]);
-    }
+    for key in ["vgprs", "sgprs"] { figures[key] = min(figures[key], chip.limits.get(key) ?? continue); }
     figures
 }
 
@@ -101,10 +100,7 @@ private fn listings(all, version, path) {
     }
     if hidden.is_empty { return [#{ args: listed }]; }
 
-    let extras = [];
-    for slot in hidden::slots(version) {
-        if !slot[3] && slot[0] in hidden { extras.push(slot[0]); }
-    }
+    let extras = hidden::slots(version).filter(|slot| !slot[3] && slot[0] in hidden).map(|slot| slot[0]);
     let short = #{ args: listed.extract(0, listed.len - hidden.len), hidden: if extras.is_empty { true } else { extras } };
     [short, #{ args: listed }]
 }
@@ -112,9 +108,9 @@ private fn listings(all, version, path) {
 /// What places an argument at `offset` after one that ends at `end`. An alignment survives edits
 /// to the arguments before, which an offset does not.
 private fn position(offset, size, end) {
-    if size > 0 && 8 % size == 0 && offset == (end + size - 1) / size * size { return #{}; }
+    if size > 0 && 8 % size == 0 && offset == keys::rounded_up(end, size) { return #{}; }
     for align in [8, 4, 2, 1, 16, 32, 64] {
-        if size % align == 0 && offset == (end + align - 1) / align * align { return #{ align: align }; }
+        if size % align == 0 && offset == keys::rounded_up(end, align) { return #{ align: align }; }
     }
     #{ offset: offset }
 }

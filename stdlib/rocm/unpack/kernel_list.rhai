@@ -25,7 +25,7 @@ private fn described(found, chip, symbols) {
     let indexes = #{};
     for index in 0..symbols.len { indexes[symbols[index].name] = index; }
     let starts = #{};
-    for section in found.elf.sections().rows() { starts[section.name] = section.offset; }
+    for section in found.elf.sections() { starts[section.name] = section.offset; }
 
     let order = [];
     let stubs = [];
@@ -60,7 +60,7 @@ private fn places(own, version, path) {
     let type = if version == 2 { "kernel" } else { "function" };
     if code.get("type") != type { throw error("odd", `${path} has no function of its name`); }
     let keys = #{ name: code.name, offset: code.offset, size: code.get("size") ?? 0 };
-    let changes = code.symbol_changes();
+    let changes = symbol_changes(code);
     if !changes.is_empty() { keys.code_symbol = changes; }
     if code.section != ".text" { keys.section = code.section; }
     if version == 2 { return keys; }
@@ -70,18 +70,18 @@ private fn places(own, version, path) {
         throw error("odd", `${path} has a descriptor that is not a 64-byte object`);
     }
     keys.descriptor_offset = home.offset;
-    changes = home.symbol_changes();
+    changes = symbol_changes(home);
     if home.name != `${code.name}.kd` { changes.name = home.name; }
     if !changes.is_empty() { keys.descriptor_symbol = changes; }
     if home.section != ".rodata" { keys.descriptor_section = home.section; }
     keys
 }
 
-private fn symbol_changes() {
-    let changes = #{ visibility: this.get("visibility") ?? "default" };
+private fn symbol_changes(symbol) {
+    let changes = #{ visibility: symbol.get("visibility") ?? "default" };
     if changes.visibility == "protected" { changes.clear(); }
     for key in ["bind", "dynamic"] {
-        if this.contains(key) { changes[key] = this[key]; }
+        if key in symbol { changes[key] = symbol[key]; }
     }
     changes
 }

@@ -19,7 +19,7 @@ fn all_symbols(file) {
         for name in file.symbols(table.index).column("name") { dynamic[name] = true; }
     }
     let listed = [];
-    for row in file.symbols().filter("index > 0").rows() {
+    for row in file.symbols().filter("index > 0") {
         let symbol = #{ name: row.name };
         if row.type != 0 { symbol.type = section_keys::word(row.type, symbols::TYPES); }
         if row.bind != 1 { symbol.bind = section_keys::word(row.bind, symbols::BINDS); }
@@ -46,10 +46,7 @@ fn all_symbols(file) {
 fn of(file, symbols, first) {
     let keys = #{ symbols: symbols, relocations: relocations(file), dynamic: tags(file) };
     let order = order(file);
-    let linked = [];
-    for symbol in symbols {
-        if symbol.get("bind") != "local" || "visibility" in symbol { linked.push(symbol.name); }
-    }
+    let linked = symbols.filter(|symbol| symbol.get("bind") != "local" || "visibility" in symbol).map(|symbol| symbol.name);
     if symbols.len > linked.len || order != first + linked { keys.symbol_order = order; }
     keys
 }
@@ -57,21 +54,20 @@ fn of(file, symbols, first) {
 /// The order in which the linker met the symbols that were global then, which its names still have.
 private fn order(file) {
     let linked = file.symbols().filter("bind != 0 || other != 0").select(["name", "bind"]);
-    let names = [];
-    for name in (file.section(".strtab")?.text ?? "").split("\x00") { names.push([name]); }
+    let names = (file.section(".strtab")?.text ?? "").split("\x00").map(|name| [name]);
     let met = table::of(["name"], names).join(linked, "name").filter("bind != null");
     let is_faithful = met.filter("bind != 0").column("name") == linked.filter("bind != 0").column("name");
     if is_faithful { met.column("name") } else { linked.column("name") }
 }
 
 private fn relocations(file) {
-    let loaded = file.sections().filter(`flags % 4 >= ${elf::SHF_ALLOC} && address > 0 && size > 0`);
-    let starts = loaded.select(["address", "address as start", "size as room", "name as holder"]);
+    let starts = file.sections().filter(|section| (section.flags & elf::SHF_ALLOC) != 0 && section.address > 0 && section.size > 0)
+        .select(["address", "address as start", "size as room", "name as holder"]);
     let rows = file.relocations();
     let places = rows.select("offset as address").join_floor(starts, "address");
     let targets = rows.select("addend as address").join_floor(starts, "address");
     let listed = [];
-    for (row, index) in rows.rows() {
+    for (row, index) in rows {
         let relocation = place(places[index]);
         if relocation == () {
             throw error("cannot-unpack", `the relocation at 0x${row.offset.to_hex()} is in no section`)

@@ -7,9 +7,9 @@ import "rocm/unpack/kernel_keys" as kernel_keys;
 
 /// The index of the section that becomes `.note`: that one, or the one with AMD's notes; or ().
 fn home(file) {
-    let candidates = file.sections().having("type", sections::TYPES.note);
+    let candidates = file.sections().filter("type", sections::TYPES.note);
     let own = file.notes().find(|note| note.owner in ["AMD", "AMDGPU"]);
-    let holder = if own != () { candidates.rows().find(|section| holds(section, own)) };
+    let holder = if own != () { candidates.find(|section| holds(section, own)) };
     (candidates.find("name", ".note") ?? holder)?.index
 }
 
@@ -35,8 +35,7 @@ fn of(found, chip, has_kernels) {
     if metadata.is_empty {
         result.keys.metadata = false;
     } else if has_kernels && chip.version > 2 {
-        let documents = [];
-        for document in found.documents { documents.push(document_changes(document, chip)); }
+        let documents = found.documents.map(|document| document_changes(document, chip));
         if documents != [#{}] { result.keys.metadata = if documents.len == 1 { documents[0] } else { documents }; }
     } else {
         result.keys.raw_metadata = if chip.version == 2 { "metadata.yaml" } else { "metadata.msgpack" };
@@ -55,8 +54,7 @@ fn of(found, chip, has_kernels) {
 }
 
 private fn document_changes(document, chip) {
-    let derived = notes::usual_document(chip);
-    derived["amdhsa.kernels"] = [];
+    let derived = notes::usual_document(chip) + #{ "amdhsa.kernels": [] };
     let changed = document.decode_except(["amdhsa.kernels"]);
     if document["amdhsa.kernels"] != () { changed["amdhsa.kernels"] = []; }
     kernel_keys::changes(derived, changed)

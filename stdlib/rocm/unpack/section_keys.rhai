@@ -15,7 +15,7 @@ fn check_supported(found) {
     }
     let derived = sections::DERIVED.map(|entry| entry[0]);
     let all = found.elf.sections();
-    for section in all.rows() {
+    for section in all {
         let cause = if section.type in global::TABLE_TYPES && !derived.contains(section.name) {
             "is a table that a description cannot hold"
         } else if section.name in derived && section.type !in global::TABLE_TYPES + [3, sections::TYPES.note] {

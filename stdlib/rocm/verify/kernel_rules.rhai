@@ -6,7 +6,8 @@
 //!   own_lds, own_scratch, own_kernarg          its descriptor's sizes, in bytes
 //!   vgpr_blocks, sgpr_blocks, is_narrow        its descriptor's registers, and 1 for 32 lanes
 //!   address, bind, stored, is_kernel           its descriptor's symbol; `stored` is the offset in the file
-//!   entry, is_code, function                   where it starts, whether that is code, and where its function is
+//!   entry, function                            where its descriptor says that it starts, and where its function is
+//!   code_start, code_size                      the last section of code that starts by its entry
 //!   gpu_generation, gpu_block, gpu_architected, gpu_lds   as in `rocm/gpu`, but the LDS is in bytes
 //! What cannot be told is null, for which `<` and `>` are false, and `!=` is true.
 
@@ -38,12 +39,12 @@ export const RULES = [
         "make it a global object of 64 bytes whose name ends in .kd; in V2, a global symbol of type 10"],
     ["misaligned-descriptor", "address % 64 > 0",
         "its descriptor at {address} is not aligned to 64 bytes", "align the descriptor, as with .p2align 6"],
-    ["entry-out-of-range", "!is_code && entry != null",
+    ["entry-out-of-range", "entry != null && !(entry - code_start < code_size)",
         "its entry at {entry} is outside the code",
         "set the descriptor's entry offset to the distance from it to the kernel's code"],
     ["misaligned-entry", "entry % 256 != 0 && entry != null",
         "its entry at {entry} is not aligned to 256 bytes", "align the kernel's code, as with .p2align 8"],
-    ["entry-mismatch", "entry != function && function != null && is_code && entry % 256 == 0",
+    ["entry-mismatch", "entry != function && function != null && entry - code_start < code_size && entry % 256 == 0",
         "its entry is at {entry}, but its function is at {function}",
         "set the descriptor's entry offset to the distance from it to the kernel's code"],
     ["lds-mismatch", "own_lds != lds && own_lds != null && lds != null",
@@ -121,35 +122,34 @@ fn examine(found, target, symbols, common) {
 private fn rows(found, known, kernels, symbols) {
     let layout = descriptor::layout(known, found.version);
     let fields = descriptor::resource_fields(found.version) + ["kernel_code_entry_byte_offset as distance"];
+    let known_fields = layout.names;
     for name in global::FIELDS {
-        if layout.has(name) { fields.push(name); } else { kernels = kernels.with_column(name, 0); }
+        if name in known_fields { fields.push(name); } else { kernels = kernels.with_column(name, 0); }
     }
+    let is_kernel = `type == ${elf::STT_OBJECT} && size >= ${layout.size} && name.ends_with('.kd')`;
     if found.version == 2 {
-        kernels = kernels.compute("symbol", "name").with_column("function", ());
-        symbols = symbols.compute("is_kernel", `type == ${object::STT_AMDGPU_HSA_KERNEL}`);
+        kernels = kernels.with_column("symbol", kernels.column("name")).with_column("function", ());
+        is_kernel = `type == ${object::STT_AMDGPU_HSA_KERNEL}`;
     } else {
-        kernels = kernels.join(symbols.having("type", elf::STT_FUNC).select(["name", "value as function"]), "name");
-        symbols = symbols.compute("is_kernel",
-            `type == ${elf::STT_OBJECT} && size >= ${layout.size} && name.ends_with('.kd')`);
+        kernels = kernels.join(symbols.filter("type", elf::STT_FUNC).select(["name", "value as function"]), "name");
     }
-    kernels = kernels.join(symbols.select(["name as symbol", "value as address", "offset as stored", "bind", "is_kernel"]),
-        "symbol");
-    kernels = layout.read_each(found.elf.bytes, kernels, "stored", fields)
+    let homes = symbols.select(["name as symbol", "value as address", "offset as stored", "bind"])
+        .with_column("is_kernel", symbols.column(is_kernel));
+    kernels = layout.read_each(found.elf.bytes, kernels.join(homes, "symbol"), "stored", fields)
         .with_column("gpu_block", known?.block).with_column("gpu_generation", known?.generation)
-        .with_column("gpu_architected", known?.architected).with_column("gpu_lds", if known != () { known.lds * 1024 })
-        .compute("entry", "address + distance");
-    let flags = elf::SHF_EXECINSTR + elf::SHF_ALLOC;
-    let code = found.elf.sections().filter(`flags % ${2 * elf::SHF_EXECINSTR} >= ${flags} && size > 0`);
-    kernels.join_floor(code.select(["address as entry", "address as code_start", "size as code_size"]), "entry")
-        .compute("is_code", "entry - code_start < code_size")
+        .with_column("gpu_architected", known?.architected).with_column("gpu_lds", if known != () { known.lds * 1024 });
+    let flags = elf::SHF_EXECINSTR | elf::SHF_ALLOC;
+    let code = found.elf.sections().filter(`flags & ${flags} == ${flags} && size > 0`);
+    kernels.with_column("entry", kernels.column("address + distance"))
+        .join_floor(code.select(["address as entry", "address as code_start", "size as code_size"]), "entry")
 }
 
 /// A problem for each row that breaks each rule.
 private fn broken_rules(rows) {
     let problems = [];
-    for rule in global::RULES {
-        for row in rows.filter(rule[1]).rows() {
-            problems.push(warning(rule[0], `kernel ${row.name ?? row.symbol}: ${filled(rule[2], row)}`).help(rule[3]));
+    for rule in table::of(["code", "condition", "message", "remedy"], global::RULES) {
+        for row in rows.filter(rule.condition) {
+            problems.push(warning(rule.code, `kernel ${row.name ?? row.symbol}: ${filled(rule.message, row)}`).help(rule.remedy));
         }
     }
     problems
@@ -179,11 +179,8 @@ private fn missing_in_documents(found, common) {
 
 private fn missing_in_kernels(kernels) {
     let problems = [];
-    for row in kernels.filter(global::ANY_MISSING).rows() {
-        let keys = [];
-        for required in global::REQUIRED.rows() {
-            if row[required.column] == () { keys.push(required.key); }
-        }
+    for row in kernels.filter(global::ANY_MISSING) {
+        let keys = global::REQUIRED.filter(|required| row[required.column] == ()).column("key");
         problems.push(missing(`kernel ${row.name ?? row.symbol}: its metadata has no ${keys.join(", ")}`));
     }
     problems
@@ -196,7 +193,7 @@ private fn argument_problems(list, kernels) {
     let numbers = [];
     for number in 0..kernels.len { numbers.push(number); }
     let faulty = faulty_arguments(list, kernels.select(["name", "kernarg"]).with_column("number", numbers));
-    for arg in faulty.group("number", []).join(faulty, "number").rows() {
+    for arg in faulty.group("number", []).join(faulty, "number") {
         let cause = if arg.offset == () || arg.size == () || arg.kind == () {
             "an argument lacks its .offset, .size or .value_kind"
         } else {
@@ -223,7 +220,7 @@ private fn undescribed(found, kernels, symbols) {
             .help("keep one entry for each kernel"));
     }
     let type = if found.version == 2 { object::STT_AMDGPU_HSA_KERNEL } else { elf::STT_OBJECT };
-    let candidates = symbols.having("type", type).filter("bind != 0").select("name");
+    let candidates = symbols.filter("type", type).filter("bind != 0").select("name");
     for name in candidates.join(listed, "name").filter("count == null").column("name") {
         if found.version == 2 || name.ends_with(".kd") {
             problems.push(warning("undescribed-kernel", `the metadata has no entry for ${name}`)

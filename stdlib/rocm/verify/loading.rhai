@@ -43,7 +43,7 @@ fn refusals(found) {
 fn problems(found, stated, symbols, common, label) {
     let file = found.elf;
     let sections = file.sections();
-    let loads = file.segments().having("type", elf::PT_LOAD);
+    let loads = file.segments().filter("type", elf::PT_LOAD);
     let problems = target_problems(found, stated, common, label) + segment_problems(loads, sections, file.bytes.len)
         + relocation_problems(file, sections, loads);
     if file.header.type != elf::ET_DYN {
@@ -54,7 +54,7 @@ fn problems(found, stated, symbols, common, label) {
         problems.push(warning("stripped", "there is no .symtab, so the loader finds no kernels")
             .help("do not strip a code object"));
     }
-    for repeated in symbols.filter("bind != 0").group("name", "count").filter("count > 1").rows() {
+    for repeated in symbols.filter("bind != 0").group("name", "count").filter("count > 1") {
         problems.push(warning("duplicate-symbol", `symbol ${repeated.name} is defined ${repeated.count} times`)
             .help("give each its own name"));
     }
@@ -125,7 +125,7 @@ private fn segment_problems(loads, sections, file_size) {
     if loads.len == 0 { return [warning("bad-segment", "no segment is loaded").help(remedy)]; }
     let problems = [];
     let end = 0;
-    for load in loads.rows() {
+    for load in loads {
         let place = `the segment at 0x${load.address.to_hex()}`;
         // Any of these past 2^48 is far outside the file or the GPU's memory.
         if (load.address | load.memory_size | load.offset | load.file_size) >> 48 != 0
@@ -139,37 +139,37 @@ private fn segment_problems(loads, sections, file_size) {
         end = load.address + load.memory_size;
     }
     // Descriptors are checked where their section says they are, so the GPU must get those same bytes.
-    let loaded = beside_segments(sections.filter(`flags % 4 >= ${elf::SHF_ALLOC} && size != 0`), loads)
-        .filter(`!(size > 0 && within + size <= memory_size
-            && (type == ${elf::SHT_NOBITS} || offset - within == file_offset && within + size <= file_size))`);
+    let loaded = beside_segments(sections.filter(`flags & ${elf::SHF_ALLOC} != 0 && size != 0`), loads)
+        .filter(`!(size > 0 && address - start + size <= memory_size && (type == ${elf::SHT_NOBITS}
+            || offset - file_offset == address - start && address - start + size <= file_size))`);
     for name in loaded.column("name") {
         problems.push(warning("bad-segment", `no segment loads section ${name} at its address`).help(remedy));
     }
     problems
 }
 
-/// `rows`, each with the last of the `loads` that starts by its `address`, and how far `within` that it is.
+/// `rows`, each with the last of the `loads` whose `start` is not past its `address`.
 private fn beside_segments(rows, loads) {
     let columns = ["address", "address as start", "offset as file_offset", "file_size", "memory_size"];
-    rows.join_floor(loads.filter("memory_size > 0").select(columns), "address").compute("within", "address - start")
+    rows.join_floor(loads.filter("memory_size > 0").select(columns), "address")
 }
 
 private fn relocation_problems(file, sections, loads) {
     let problems = [];
     // The loader skips the tables that --emit-relocs leaves. They name their section, and are not loaded.
-    let tables = sections.having("type", [elf::SHT_REL, elf::SHT_RELA]).filter(`info == 0 || flags % 4 >= ${elf::SHF_ALLOC}`);
-    for section in tables.rows() {
+    let tables = sections.filter("type", [elf::SHT_REL, elf::SHT_RELA]).filter(`info == 0 || flags & ${elf::SHF_ALLOC} != 0`);
+    for section in tables {
         if section.type == elf::SHT_REL || section.info != 0 {
             problems.push(warning("bad-relocation", `section ${section.name} is not a table of dynamic relocations with addends`)
                 .help("link with `ld.lld -shared`"));
         }
     }
     if !problems.is_empty { return problems; }
-    let relocations = file.relocations().having("section", tables.column("index"));
+    let relocations = file.relocations().filter("section", tables.column("index"));
     problems += undefined_symbols(file, relocations);
     if relocations.len == 0 { return problems; }
 
-    for row in relocations.group("type", "first(offset) as offset").rows() {
+    for row in relocations.group("type", "first(offset) as offset") {
         if object::RELOCATION_TYPES.get(row.type) !in global::RELOCATION_TYPES {
             let cause = `the relocation at 0x${row.offset.to_hex()} has type ${row.type}, which the loader does not apply`;
             problems.push(warning("bad-relocation", cause)
@@ -177,7 +177,7 @@ private fn relocation_problems(file, sections, loads) {
         }
     }
     let placed = beside_segments(relocations.select("offset as address"), loads);
-    for offset in placed.filter("!(within + 4 <= memory_size)").column("address") {
+    for offset in placed.filter("!(address - start + 4 <= memory_size)").column("address") {
         problems.push(warning("bad-relocation", `the relocation at 0x${offset.to_hex()} is outside every segment`)
             .help("link the object again"));
     }
@@ -186,7 +186,7 @@ private fn relocation_problems(file, sections, loads) {
 
 /// The loader looks up every undefined variable, and any other symbol only if a relocation uses it.
 private fn undefined_symbols(file, relocations) {
-    let undefined = file.symbols().having("section", 0).filter("bind != 0");
+    let undefined = file.symbols().filter("section", 0).filter("bind != 0");
     let problems = [];
     if undefined.len == 0 { return problems; }
     let needed = undefined.join(relocations.select(["name", "symbol as used"]), "name")

@@ -193,6 +193,7 @@ fn a_wrong_description_names_the_key_and_the_remedy_and_writes_nothing() {
         (one_kernel("gxf942", REGISTERS), "target: gxf942 is not a GPU", "such as gfx942"),
         (linked("format: 1", "format: 2\nnew: 1"), "of format 1, not 2", "upgrade rhoc"),
         (linked("format: 1", ""), "format is missing", "format: 1"),
+        (kernel("section: .hash") + "sections: [{name: .hash}]", "no section .hash", "its flags"),
         (
             linked("{text: 'table!'}", "gone.bin"),
             "data: gone.bin: cannot read",
@@ -282,7 +283,17 @@ fn the_examples_build() {
 }
 
 #[test]
-fn scripts_can_choose_the_order_of_msgpack_keys() {
-    let script = r#"print(msgpack::of_pairs([["z", 1], [5, msgpack::of([true])]]).bytes.hex)"#;
-    assert_eq!(Sandbox::new().script(script, &[]).exits(0).stdout, "82a17a010591c3\n");
+fn a_changed_default_reaches_the_descriptor_and_its_count_of_user_sgprs() {
+    let sandbox = Sandbox::with(&[("object.yaml", &one_kernel("gfx900", REGISTERS))]);
+    sandbox.rhoc(&["eject", "rocm/build/defaults", "--to", "lib"]).exits(0);
+    let defaults = "lib/rocm/build/defaults.rhai";
+    let start = "DESCRIPTOR = #{";
+    let changed = format!("{start} enable_sgpr_dispatch_ptr: true,");
+    sandbox.write(defaults, sandbox.read(defaults).replace(start, &changed));
+    sandbox.rhoc(&["--lib", "lib", "build", "object.yaml", "-o", "out"]).exits(0);
+
+    // LLVM's guide has the flag in bit 1 of byte 56, and the count in bits 1 to 5 of byte 52.
+    let object = Object::read(&sandbox, "out");
+    let descriptor = object.contents("k.kd");
+    assert_eq!((descriptor[56], (descriptor[52] >> 1) & 31), (0b10, 2));
 }

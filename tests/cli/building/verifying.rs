@@ -145,6 +145,16 @@ fn a_fault_in_an_edited_rule_is_not_blamed_on_the_object() {
 }
 
 #[test]
+fn the_guides_new_check_is_run() {
+    let guide = std::fs::read_to_string(project("docs/building.md")).unwrap();
+    let rule = guide.split("```rhai").nth(1).unwrap().split("```").next().unwrap();
+    let sandbox = Sandbox::with(&[("lib/rocm/verify/kernel_rules.rhai", rule)]);
+    Object::build(&sandbox, &super::one_kernel("gfx900", "vgprs: 1, sgprs: 1, scratch: 24"));
+    let run = sandbox.rhoc(&["--lib", "lib", "verify", "built.hsaco"]);
+    run.exits(1).says("[uses-scratch]").says("kernel k: it uses 24 bytes of scratch");
+}
+
+#[test]
 fn a_file_with_nothing_to_check_does_not_pass() {
     Sandbox::new().rhoc(&["verify", &fixture("libbitcode.a")]).exits(2).says("nothing-checked");
 }
