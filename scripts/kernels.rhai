@@ -18,7 +18,7 @@ fn cli() {
     command()
         .positional("files", "FILE", "Libraries, executables, archives, bundles, code objects or folders").many()
         .option("target", "TARGET", "Only code that these GPUs can load, such as gfx90a or 'gfx11*'").list()
-        .option("columns", "NAMES", `The columns to show, of: ${names}; or metadata keys, such as .language`).list()
+        .option("columns", "NAMES", `The columns to show, of: ${names}; or metadata keys, such as .language or .args[0].size`).list()
         .option("where", "EXPR", "Only the rows for which this holds, such as 'vgprs > 128 && name ~ \"gemm\"'").many()
         .option("sort", "NAMES", "Sort by these columns; -NAME puts the largest first").list().may_start_with_dash()
         .flag("check", "Exit with status 1 if --where matches a kernel")
@@ -30,7 +30,8 @@ fn main(args) {
         throw error("usage", "--check needs a condition").help("add one, such as --where 'vgpr_spills > 0'");
     }
     let shown = if args.columns.is_empty { default_columns(args) } else { args.columns.map(|name| name.trimmed()) };
-    let needed = shown + args.sort.map(|key| table::sort_column(key));
+    let needed = shown;
+    for key in args.sort { needed += table::columns_in(key); }
     let tested = [];
     for condition in args.where { tested += table::columns_in(condition).filter(|name| name !in tested); }
     if args.check { needed += ["file", "target"] + if console::is_for_people() { [] } else { ["demangled"] }; }

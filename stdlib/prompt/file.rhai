@@ -1,20 +1,28 @@
 //! The methods of `file` when it holds device code. Nothing is read until it is asked for.
 //!
 //! `file` also has its `path`, `bytes` and `kind`, and its `elf` if it is an ELF file.
+//! > import "prompt/open" as open;
+//! > let file = open::open("tests/fixtures/rocm/libmixed.so");
+//! Public.
+import "rocm/binary" as binary;
+import "rocm/kernels" as kernels;
+import "rocm/object" as object;
+import "rocm/targets" as targets;
 
-// The columns of `kernels` after `kernel`. A narrow terminal loses the last ones first.
+// The columns of a kernel. A narrow terminal loses the last ones first.
 const COLUMNS = [
-    "target", "vgprs", "sgprs", "lds", "scratch", "occupancy", "vgpr_spills", "sgpr_spills", "agprs", "limit",
-    "kernarg", "wavefront", "code_size", "name", "demangled", "place",
+    "kernel", "target", "vgprs", "sgprs", "lds", "scratch", "occupancy", "vgpr_spills", "sgpr_spills", "agprs",
+    "limit", "kernarg", "wavefront", "code_size", "name", "demangled", "place",
 ];
 
 /// A row per target, with the number of its `objects` and their `size`.
+/// > file.targets().column("target") // => ["gfx1100", "gfx90a:xnack+"]
 fn "map".targets() {
-    import "rocm/targets" as targets;
-    targets::list([this.path]).select(["target", "kind", "objects", "size"])
+    targets::list([path_of(this)]).select(["target", "kind", "objects", "size"])
 }
 
-/// A row per kernel and target: the columns of `rhoc kernels`, and the short name `kernel`.
+/// A row per kernel and target: the main columns of `rhoc kernels`.
+/// > file.kernels("gfx1100").sorted("-lds")[0].kernel // => "demo::tile<double, 4096>"
 fn "map".kernels() {
     listed(this, [], global::COLUMNS)
 }
@@ -24,9 +32,10 @@ fn "map".kernels(target) {
     listed(this, [target], global::COLUMNS)
 }
 
-/// One kernel: its `name`, `demangled`, `target`, `args`, `descriptor`, `metadata` and `code`.
+/// One kernel: all that its row of `kernels()` has, and its `args`, `descriptor`, `metadata` and `code`.
 /// `which` is its name or a part that no other name has, or a row of `kernels()`, or a row's number.
 /// By name, it is the kernel for the first target.
+/// > file.kernel("tile<float", "gfx1100").args.column("size") // => [8, 8, 16]
 fn "map".kernel(which) {
     read_kernel(this, if type_of(which) == "map" { which } else { choose(index(this, []), which) })
 }
@@ -38,60 +47,64 @@ fn "map".kernel(which, target) {
 }
 
 /// The short name of each kernel, once.
+/// > "recursive" in file.kernel_names() // => true
 fn "map".kernel_names() {
     index(this, []).group("kernel", []).column("kernel")
 }
 
 /// A map per code object: its `target`, `place`, `version`, `elf` and msgpack `documents`.
 /// The functions of `rocm/object` take one.
+/// > file.objects().len // => 3
 fn "map".objects() {
-    import "rocm/binary" as binary;
-    binary::objects(this.path)
+    binary::objects(path_of(this))
 }
 
 /// The sections of the ELF file itself.
+/// > file.sections().find("name", ".hip_fatbin").size == file.section(".hip_fatbin").len // => true
 fn "map".sections() { as_elf(this).sections() }
 
 /// The contents of the ELF file's section with this name or index.
 fn "map".section(name) { as_elf(this).section(name) }
 
 /// The symbols of the ELF file itself.
+/// > file.symbols().filter("name ~ 'hipRegister'").column("name")
 fn "map".symbols() { as_elf(this).symbols() }
 
+/// Every map has these methods, but only an opened binary can answer them.
+private fn path_of(file) {
+    if "_tables" !in file { throw error("no-device-code", "this map is not a file with code for an AMD GPU"); }
+    file.path
+}
+
 private fn as_elf(file) {
-    file.elf ?? throw error("not-elf", "this is not an ELF file").help("try `file.objects()[0].elf`")
+    file.get("elf") ?? throw error("not-elf", "this is not an ELF file").help("try `file.objects()[0].elf`")
 }
 
 /// Enough of each kernel to find it again.
 private fn index(file, wanted) {
-    listed(file, wanted, ["target", "name", "demangled", "place"])
+    listed(file, wanted, ["kernel", "target", "name", "demangled", "place"])
 }
 
 private fn listed(file, wanted, columns) {
-    import "rocm/kernels" as kernels;
+    let path = path_of(file);
     let key = `${wanted} ${columns}`;
-    let rows = file._recall().get(key);
-    if rows != () { return rows; }
-    let signature = text::regex(`^void |\((?:[^()]|\([^()]*\))*\)$`);
-    let rows = kernels::list([file.path], wanted, columns)
-        .derive("kernel", "demangled", |name| name?.replaced(signature, ""))
-        .select(["kernel"] + columns);
+    let rows = file._tables(#{}).get(key) ?? kernels::list([path], wanted, columns);
     // An empty list may stand for an error, which should be reported each time.
     let kept = #{};
     if rows.len > 0 { kept[key] = rows; }
-    file._keep(kept);
+    file._tables(kept);
     rows
 }
 
 private fn choose(rows, which) {
     if type_of(which) == "i64" && which in -rows.len..rows.len { return rows[which]; }
     for column in ["name", "demangled", "kernel"] {
-        let same = rows.having(column, which);
+        let same = rows.filter(column, which);
         if same.len > 0 { return only(same, which); }
     }
     let part = `${which}`;
     for column in if type_of(which) == "string" { ["kernel", "demangled"] } else { [] } {
-        let holding = rows.derive("holds", column, |name| part in (name ?? "")).filter("holds");
+        let holding = rows.with_column("holds", column, |name| part in (name ?? "")).filter("holds");
         if holding.len > 0 { return only(holding, which); }
     }
     let near = text::nearest(part, rows.filter("kernel != null").group("kernel", []).column("kernel"));
@@ -107,16 +120,20 @@ private fn only(rows, which) {
 }
 
 private fn read_kernel(file, row) {
-    import "rocm/binary" as binary;
-    import "rocm/object" as object;
     if "place" !in row || "name" !in row || "target" !in row {
         row = choose(index(file, if "target" in row { [row.target] } else { [] }), row.get("name") ?? row.kernel);
     }
-    let found = binary::map_objects([file.path], [row.target], |found, image| if image.place == row.place { found })
-        .find(|found| found != ());
-    let kernel = if found != () { object::kernel(found, row.name) };
-    if kernel == () { throw error("no-such-kernel", `there is no kernel ``${row.name}`` in ${row.place}`); }
-    kernel.target = row.target;
+    let columns = global::COLUMNS;
+    let matches = binary::map_objects([path_of(file)], [row.target], |found, image| {
+        if image.place == row.place { in_object(found, kernels::of(found, image, columns).find("name", row.name)) }
+    });
+    matches.find(|kernel| kernel != ()) ?? throw error("no-such-kernel", `there is no kernel ``${row.name}`` in ${row.place}`)
+}
+
+/// A kernel's `row`, if there is one, with what only its code object can tell.
+private fn in_object(found, row) {
+    if row == () { return; }
+    let kernel = object::kernel(found, row.name) + row;
     kernel.args = arguments(kernel.metadata.remove(".args") ?? []);
     kernel.code = if kernel.code_size != () && kernel.code_offset != () { found.elf.bytes.slice(kernel.code_offset, kernel.code_size) };
     kernel

@@ -1,5 +1,6 @@
 //! What Tab offers at the prompt, beyond the functions of a type.
 import "prompt/file";
+import "prompt/open" as open;
 
 // Tab calls these methods to see what comes before a dot, so each must change nothing on any type.
 const READERS = `
@@ -12,7 +13,6 @@ const LARGE = 16 << 20;
 
 /// What Tab would be slow to learn about the file at `path`. This runs while the user types.
 fn prepare(path) {
-    import "prompt/open" as open;
     let twin = if fs::read(path).len >= global::LARGE { open::open(path) };
     if !is_binary(twin) { return; }
     twin.kernel_names();
@@ -21,7 +21,7 @@ fn prepare(path) {
 
 /// Gives `file` what `prepare` has learnt, if that is about the same file.
 fn adopt(file, prepared) {
-    if is_binary(file) && prepared?.path == file.path { file._keep(prepared._recall()); }
+    if is_binary(file) && prepared?.path == file.path { file._tables(prepared._tables(#{})); }
 }
 
 /// The methods that only read, each with "(…)" if that holds when it has arguments, or else "()".
@@ -52,5 +52,5 @@ fn of(value, method) {
 }
 
 private fn is_binary(value) {
-    type_of(value) == "map" && "_recall" in value
+    type_of(value) == "map" && "_tables" in value
 }

@@ -1,6 +1,10 @@
 //! What FILE becomes in `rhoc repl` and `rhoc eval`.
+//! Public.
 import "prompt/file";
+import "rocm/binary/unread" as unread;
 import "rocm/faults" as faults;
+import "rocm/parts" as parts;
+import "trace/header" as header;
 
 // Files that are known by their extensions. The first bytes of a file come before these.
 const EXTENSIONS = #{
@@ -41,30 +45,22 @@ private fn recognise(path, bytes) {
         "msgpack" => msgpack::parse(bytes),
         "json" => json::parse(bytes),
         "yaml" => yaml::parse(bytes),
-        "header" if is_plain_c(bytes) => {
-            import "trace/header" as header;
-            header::read(header::locate(path, #{ include_dir: [], define: [], include: [], part: [] }))
-        }
+        "header" if is_plain_c(bytes) => header::read(header::locate(path, #{ include_dir: [], define: [], include: [], part: [] })),
         "header" | "source" => source::parse(path, bytes),
         _ => if is_msgpack(bytes) { msgpack::parse(bytes) },
     }
 }
 
 private fn binary(path, bytes) {
-    import "rocm/parts" as parts;
-    import "rocm/binary/unread" as unread;
     let format = unread::format_of(bytes);
     if format != () { throw unread::unopened(format, ""); }
     let file = if elf::is_elf(bytes) { elf::parse(bytes) };
     let found = parts::in_file(bytes);
     if found.is_empty && file != () { return file; }
-    // Every copy of the map shares what these two closures capture.
+    // A large library takes a while to list. So every copy of the map shares the tables of kernels
+    // that are made so far: this closure adds `more` to them, and returns all.
     let kept = #{};
-    #{
-        path: path, bytes: bytes, elf: file, kind: kind_of(found, file, bytes),
-        _recall: || kept,
-        _keep: |more| { kept += more; },
-    }
+    #{ path: path, bytes: bytes, elf: file, kind: kind_of(found, file, bytes), _tables: |more| { kept += more; kept } }
 }
 
 private fn kind_of(parts, file, bytes) {
@@ -89,13 +85,14 @@ private fn is_msgpack(bytes) {
 }
 
 /// What `file`, which was opened from `path`, is; and three things to try with it.
+/// > let file = open::open("tests/fixtures/rocm/libmixed.so"); "2 containers" in open::banner(file, file.path) // => true
 fn banner(file, path) {
-    let introduction = if type_of(file) == "map" && "_recall" in file {
+    let introduction = if type_of(file) == "map" && "_tables" in file {
         [file.kind, "file.targets()", `file.kernels().sorted("-vgprs").take(10)`, "file.kernel(0).args"]
     } else {
         global::INTRODUCTIONS.get(type_of(file)) ?? ["a document", "file", "type_of(file)", "json::compact(file)"]
     };
-    let lines = [```file`` is ${fs::path(path).name.printable()}, ${introduction[0]}. Try:`];
+    let lines = [```file`` is ${path.name.printable()}, ${introduction[0]}. Try:`];
     lines += introduction.extract(1).map(|code| `    ${code}`);
     lines.push("Tab completes, :help helps, and Ctrl-D leaves.");
     lines.join("\n")

@@ -17,7 +17,7 @@ const INLINE_ITEMS = 16;
 /// Prints a value on a page that has no edges.
 fn in_full(value) {
     let page = #{ width: global::UNLIMITED, left: global::UNLIMITED, cuts: [] };
-    page.top(take(value));
+    page.top(value);
 }
 
 /// Prints a value on a page that suits a terminal, and then what was left out, with `remedy`.
@@ -25,16 +25,16 @@ fn fitted(value, width, height, remedy) {
     let page = #{ width: max(width, 40), left: max(2 * height - 4, 20), cuts: [] };
     let type = type_of(value);
     if type != "map" { page.left = max(height - 4, 12); }
-    page.top(take(value));
+    page.top(value);
     if type in ["Elf", "Header", "Source"] { print(`… ``:help ${type}`` lists its parts`); }
     if !page.cuts.is_empty { print(`… ${page.cuts.join(", ")}; ${remedy}`.wrapped(page.width).join("\n")); }
 }
 
 private fn top(value) {
     if type_of(value) == "string" { return this.text(value); }
-    if type_of(value) == "array" && value.is_records() { return this.records(take(value), "", this.left); }
+    if data::is_records(value) { return this.records(value, "", this.left); }
     let short = value.inline("");
-    if short != () { this.line(short); } else { this.block(take(value), "", 0); }
+    if short != () { this.line(short); } else { this.block(value, "", 0); }
 }
 
 private fn cut(what) {
@@ -71,17 +71,16 @@ private fn block(value, indent, depth) {
         "Table" => return this.grid(value, indent, lines),
         "Bytes" => return this.dump(value, indent, lines),
         "blob" => return this.dump(bytes::of(value), indent, lines),
-        "array" if value.is_records() && value.all(|| this.values().all(|| this.inline("") != ())) =>
-            return this.records(take(value), indent, lines),
+        "array" if data::is_records(value) && value.all(|row| row.values().all(|cell| cell.inline("") != ())) =>
+            return this.records(value, indent, lines),
     }
     let is_map = type_of(value) == "map" || type_of(value) == "Msgpack" && value.kind == "map";
     let keys = if is_map { value.keys().map(|key| `${scalar(key)}`) };
-    let items = if is_map { value.values() } else if type_of(value) == "array" { take(value) } else { value.items() };
+    let items = if type_of(value) == "array" { value } else { value.values() };
     let order = [];
     for index in 0..min(items.len, this.left + 100) { order.push(index); }
     if type_of(value) == "map" {
         // A map has no order of its own, so what fits on a line comes first.
-        value = ();
         order.retain(|index| !(keys[index].starts_with("_") && type_of(items[index]) == "Fn"));
         order += order.drain(|index| items[index].inline("") == ());
     }
@@ -90,7 +89,7 @@ private fn block(value, indent, depth) {
         let label = if is_map { keys[index] } else { `[${index}]` };
         let short = items[index].inline(label);
         this.line(if short == () { `${indent}${label}:` } else { `${indent}${label}: ${short}` });
-        if short == () { this.block(items[index].take(), indent + "  ", depth + 1); }
+        if short == () { this.block(items[index], indent + "  ", depth + 1); }
     }
 }
 
@@ -110,10 +109,10 @@ private fn records(rows, indent, lines) {
     }
     for index in 0..rows.len {
         for key in rows[index].keys() {
-            if type_of(rows[index][key]) !in ["i64", "f64", "string", "()"] { rows[index][key] = summary(rows[index][key].take()); }
+            if type_of(rows[index][key]) !in ["i64", "f64", "string", "()"] { rows[index][key] = summary(rows[index][key]); }
         }
     }
-    this.grid(data::as_table(take(rows)), indent, lines);
+    this.grid(data::as_table(rows), indent, lines);
 }
 
 private fn grid(all, indent, lines) {
@@ -145,7 +144,7 @@ private fn narrowed(rows, room) {
         let width = column.least + max(min(room, column.wanted - column.least), 0);
         room -= width - column.least;
         if width == column.wanted && !column.is_long { continue; }
-        rows = rows.derive(column.name, column.name, |cell| if cell != () { abridged(`${cell}`.printable(), width) });
+        rows = rows.with_column(column.name, column.name, |cell| if cell != () { abridged(`${cell}`.printable(), width) });
         this.cut("longer cells");
     }
     if !dropped.is_empty { this.cut(`the columns ${dropped.join(" ").printable()}`); }
@@ -171,12 +170,7 @@ private fn with_addresses(rows) {
         if !is_address(name) && !(name == "value" && "bind" in rows.names) { continue; }
         let numbers = rows.column(name).filter(|cell| type_of(cell) == "i64");
         let digits = numbers.reduce(|bits, number| bits | number, 0).to_hex().len;
-        rows = rows.derive(name, name, |cell| {
-            if type_of(cell) != "i64" { return cell; }
-            let zeros = "";
-            zeros.pad(digits - cell.to_hex().len, "0");
-            `0x${zeros}${cell.to_hex()}`
-        });
+        rows = rows.with_column(name, name, |cell| if type_of(cell) == "i64" { "0x" + cell.format(`0${digits}x`) } else { cell });
     }
     rows
 }
@@ -198,12 +192,12 @@ private fn inline(name) {
         "Fn" => "a function",
         "Msgpack" => switch this.kind {
             "map" => if this.len == 0 { "#{}" },
-            "array" => if this.len <= global::INLINE_ITEMS { this.items().map(|item| scalar(item)).inline("") },
+            "array" => if this.len <= global::INLINE_ITEMS { this.values().map(|item| scalar(item)).inline("") },
             _ => this.decode().inline(name),
         },
         "array" => {
             if this.len > global::INLINE_ITEMS { return; }
-            if this.some(|| type_of(this) in ["map", "array", "Msgpack", "Table", "Bytes", "blob"]) { return; }
+            if this.some(|item| type_of(item) in ["map", "array", "Msgpack", "Table", "Bytes", "blob"]) { return; }
             let words = this.map(|item| if type_of(item) == "string" { item.to_debug() } else { item.inline("") });
             let text = `[${words.join(", ")}]`;
             if text.len <= 78 { text }

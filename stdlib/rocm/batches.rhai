@@ -6,12 +6,9 @@ const SIZE = 128;
 /// `items` as pieces, each #{ first, items }, where `first` is its start among all.
 /// There is always one, which may be empty.
 fn of(items) {
-    let size = global::SIZE;
     let batches = [];
-    // From the end, each piece is moved and not copied.
-    for first in range((items.len - 1) / size * size, -1, -size) {
-        batches.push(#{ first: first, items: items.split(first) });
+    for first in range(0, max(items.len, 1), global::SIZE) {
+        batches.push(#{ first: first, items: items.extract(first, global::SIZE) });
     }
-    batches.reverse();
-    take(batches)
+    batches
 }

@@ -3,11 +3,14 @@
 //! `paths` is always an array. `wanted` is an array of patterns for `--target`; empty means all.
 //! A file that cannot be read is reported, and the others are still visited.
 //! `is_gate` is for a check: code that was not read is then an error, and every hash is checked.
+//! > let library = "tests/fixtures/rocm/libmixed.so";
+//! > let bitcode = "tests/fixtures/rocm/libbitcode.a";
+//! Public.
 
 import "rocm/batches" as batches;
+import "rocm/binary/inputs" as inputs;
 import "rocm/faults" as faults;
 import "rocm/gate" as gate;
-import "rocm/binary/inputs" as inputs;
 import "rocm/object" as object;
 import "rocm/parts" as parts;
 import "rocm/target" as target;
@@ -15,12 +18,14 @@ import "rocm/target" as target;
 const FEW_PARTS = 8;
 
 /// Every code object in one file, as `object::parse` returns it, with its `target` and `place`.
+/// > binary::objects(library).len // => 3
 fn objects(path) {
     map_objects([path], [], |found, image| found + #{ target: image.target, place: image.place })
 }
 
 /// Calls `work(object, image)` for each code object, in parallel, and returns the results in order.
 /// Device code of another kind is named in a warning.
+/// > binary::map_objects([library], ["gfx1100"], |found, image| image.target) // => ["gfx1100"]
 fn map_objects(paths, wanted, work) {
     map_objects(paths, wanted, false, work)
 }
@@ -31,6 +36,7 @@ fn map_objects(paths, wanted, is_gate, work) {
 }
 
 /// A name for an image that no other in its file has, such as "2.gfx90a_xnack-".
+/// > binary::map_images([library], ["gfx1100"], |image| binary::file_name(image)) // => ["1.gfx1100"]
 fn file_name(image) {
     // The target comes from inside the file, and a colon is not allowed in every file system.
     let target = image.target.replaced(text::regex("[^A-Za-z0-9+-]"), "_").sub_string(0, 64);
@@ -38,6 +44,7 @@ fn file_name(image) {
 }
 
 /// The warning that an image is not a code object.
+/// > binary::map_images([bitcode], [], |image| binary::unreadable(image))[0].code // => "not-a-code-object"
 fn unreadable(image) {
     let description = parts::KINDS.find("kind", image.kind).description;
     let finding = warning("not-a-code-object", `this file has device code that is ${description}`).at(image.file);
@@ -56,6 +63,7 @@ fn unreadable(image) {
 ///   file, label   its file's path, and a short name for that which no other input has
 ///   named         whether that file was named, and not found in a folder
 ///   part, copy    its part of the file, and its turn among that part's images for its target; from 1
+/// > binary::map_images([bitcode], [], |image| image.kind) // => ["bitcode", "bitcode"]
 fn map_images(paths, wanted, work) {
     map_wanted(paths, wanted, work, #{ as_objects: false, is_gate: false })
 }
@@ -71,7 +79,7 @@ private fn map_wanted(paths, wanted, work, how) {
         // Many parts keep every core busy. A few are opened together, and their images shared out.
         let groups = if found.len <= global::FEW_PARTS { [found] } else { found.map(|part| [part]) };
         for done in par_map(groups, |group| visit(group, wanted, work, how)) {
-            results += done.results.take();
+            results += done.results;
             targets += done.targets;
             skipped += done.skipped;
             read += done.read;
@@ -88,7 +96,7 @@ private fn map_wanted(paths, wanted, work, how) {
                 .help("`rhoc targets` lists the targets that a file has"));
         }
     }
-    take(results)
+    results
 }
 
 /// The `results` for the images in some parts, their `targets`, the files that were `read`, and for
@@ -107,13 +115,13 @@ private fn visit(group, wanted, work, how) {
                 done.skipped[`${image.file} ${image.kind}`] = image;
             } else {
                 done.read[`${image.file}`] = true;
-                images.push(take(image));
+                images.push(image);
             }
         }
     }
-    for result in par_map(take(images), |image| result_for(image, work, as_objects)) { done.results += take(result); }
+    for result in par_map(images, |image| result_for(image, work, as_objects)) { done.results += result; }
     for part in group { part.get("container")?.bytes?.release(); }
-    take(done)
+    done
 }
 
 private fn images_of(part, wanted, is_whole) {
@@ -122,9 +130,9 @@ private fn images_of(part, wanted, is_whole) {
     for image in parts::images(part, wanted, is_whole) {
         let copy = (copies.get(image.target) ?? 0) + 1;
         copies[image.target] = copy;
-        images.push(take(image) + #{ file: part.file, label: part.label, named: part.named, part: part.number, copy: copy });
+        images.push(image + #{ file: part.file, label: part.label, named: part.named, part: part.number, copy: copy });
     }
-    take(images)
+    images
 }
 
 /// An array of what `work` returns, or an empty one if the image is damaged.
@@ -140,6 +148,7 @@ private fn result_for(image, work, as_objects) {
 
 /// Calls `work(part)` for each part of each file, in parallel, and returns the results in order.
 /// Each part also has its `file`, that file's `label`, and its `number` in the file.
+/// > binary::map_parts([library], |part| part.container.format) // => ["compressed bundle", "bundle"]
 fn map_parts(paths, work) {
     map_parts(paths, false, work)
 }

@@ -1,4 +1,6 @@
 //! What changed in the kernels of two builds.
+//! > let changes = diff::compare("tests/fixtures/rocm/earlier.hsaco", "tests/fixtures/rocm/later.hsaco", []);
+//! Public.
 
 import "rocm/diff/pairing" as pairing;
 import "rocm/kernels" as kernels;
@@ -24,7 +26,8 @@ export const CHANGES = ["regressed", "removed", "added", "improved", "changed", 
 
 /// A row per kernel and target in either build: `change`, `target`, `name`, `demangled`, then each
 /// resource and the code size as `old_NAME` and `new_NAME`, `code_changed`, and the kernel's `file`
-/// in the later build that has it. Regressions come first.
+/// in the later build that has it, and its `old_file`. Regressions come first.
+/// > diff::compare("tests/fixtures/rocm/earlier.hsaco", "tests/fixtures/rocm/later.hsaco", [])[0].change // => "regressed"
 fn compare(before, after, wanted) {
     compare(before, after, wanted, false)
 }
@@ -38,46 +41,55 @@ fn compare(before, after, wanted, is_gate) {
     let newer = worst(sides[1], sides[0], "new");
     let rows = table::concat([older.select(keys), newer.select(keys)]).group(keys, [])
         .join(older, keys).join(newer, keys)
-        .compute("code_changed", "old_code < new_code || old_code > new_code").compute("file", "new_file ?? old_file");
+        .with_column("code_changed", ["old_code", "new_code"], |was, now| was != () && now != () && was != now)
+        .with_column("file", ["old_file", "new_file"], |was, now| now ?? was)
+        .with_column("change", ["old_copies", "new_copies", "code_changed"], |was, now, code| code_change(was, now, code));
 
-    let worse = [];
-    let better = [];
-    let different = ["code_changed"];
     let columns = [];
     for resource in global::RESOURCES {
-        let was = `old_${resource.name}`;
-        let now = `new_${resource.name}`;
-        worse.push(`(${now} - ${was}) * ${resource.worse} > 0`);
-        better.push(`(${now} - ${was}) * ${resource.worse} < 0`);
-        different.push(`${now} < ${was} || ${now} > ${was}`);
-        columns += [was, now];
+        let figures = [`old_${resource.name}`, `new_${resource.name}`];
+        rows = rows.with_column("change", ["change"] + figures, |so_far, was, now| graver(so_far, resource_change(resource, was, now)));
+        columns += figures;
     }
-    let changes = global::CHANGES;
-    rows.compute("worse", worse.join(" || "))
-        .compute("better", better.join(" || "))
-        .compute("different", different.join(" || "))
-        .derive("change", ["old_copies", "new_copies", "worse", "better", "different"],
-            |was, now, worse, better, different| classify(was, now, worse, better, different))
-        .derive("rank", "change", |kind| changes.index_of(kind))
-        .compute("more_spills", "(new_vgpr_spills - old_vgpr_spills) ?? 0")
-        .compute("fewer_waves", "(old_occupancy - new_occupancy) ?? 0")
-        .sorted(["rank", "-more_spills", "-fewer_waves"])
+    rows.with_column("rank", "change", |change| rank(change))
+        .with_column("more_spills", ["old_vgpr_spills", "new_vgpr_spills"], |was, now| growth(was, now))
+        .with_column("more_waves", ["old_occupancy", "new_occupancy"], |was, now| growth(was, now))
+        .sorted(["rank", "-more_spills", "more_waves"])
         .demangle("demangled", "name")
-        .select(["change", "target", "name", "demangled"] + columns + ["old_code_size", "new_code_size", "code_changed", "file"])
+        .select(["change", "target", "name", "demangled"] + columns + ["old_code_size", "new_code_size", "code_changed", "file", "old_file"])
 }
 
-private fn classify(old_copies, new_copies, worse, better, different) {
+private fn code_change(old_copies, new_copies, code_changed) {
     if old_copies == () { return "added"; }
     if new_copies == () { return "removed"; }
-    if worse { "regressed" } else if better { "improved" } else if different { "changed" } else { "same" }
+    if code_changed { "changed" } else { "same" }
+}
+
+private fn resource_change(resource, was, now) {
+    let growth = growth(was, now);
+    if growth == 0 { return "same"; }
+    if resource.worse == 0 { return "changed"; }
+    if growth * resource.worse > 0 { "regressed" } else { "improved" }
+}
+
+private fn growth(was, now) {
+    if was == () || now == () { 0 } else { now - was }
+}
+
+private fn graver(one, other) {
+    if rank(one) < rank(other) { one } else { other }
+}
+
+private fn rank(change) {
+    global::CHANGES.index_of(change)
 }
 
 /// One build's kernels, each with its file's `path` within the build.
 private fn listed(build, wanted, columns, is_gate) {
     let rows = kernels::list([build], wanted, columns, is_gate);
     if rows.len == 0 { throw error("no-kernels", "there are no kernels here to compare").at(build); }
-    rows.derive("path", "file", |file| `${fs::path(file).relative_to(build)}`)
-        .derive("dynamic_stack", "dynamic_stack", |has_one| if has_one { 1 } else { 0 })
+    rows.with_column("path", "file", |file| `${fs::path(file).relative_to(build)}`)
+        .with_column("dynamic_stack", "dynamic_stack", |has_one| if has_one { 1 } else { 0 })
 }
 
 /// A row per kernel of one build. Of several copies, it has the worst among those that the `other`
@@ -100,31 +112,34 @@ private fn worst(rows, other, prefix) {
 }
 
 /// Some `rows` of `all`, for people: each change in words, and a target that came or went as one row.
+/// > diff::describe(changes.filter("change", "regressed"), changes)
 fn describe(rows, all) {
     let whole = all.group("target", ["distinct(change) as kinds", "first(change) as change", "count"])
         .join(rows.group("target", "count as listed"), "target")
         .filter("kinds == 1 && listed == count && (change == 'added' || change == 'removed')");
     let files = if all.filter("change != 'removed'").group("file", []).len > 1 { ["file"] } else { [] };
     in_words(rows).join(whole.select(["target", "count"]), "target")
-        .derive("kernel", ["count", "demangled"], |count, name| if count == () { name } else { `all ${count} kernels` })
-        .derive("file", ["count", "file"], |count, file| if count == () { file })
+        .with_column("kernel", ["count", "demangled"], |count, name| if count == () { name } else { `all ${count} kernels` })
+        .with_column("file", ["count", "file"], |count, file| if count == () { file })
         .group(["change"] + files + ["target", "resources", "kernel"], [])
 }
 
 /// `rows` with what changed in each as the column `resources`, such as "scratch 0 -> 256".
+/// > diff::in_words(changes).find("name", "slimmer").resources // => "occupancy 4 -> 10, vgprs 49 -> 5"
 fn in_words(rows) {
     rows = rows.with_column("resources", "");
     for resource in global::RESOURCES {
         let name = resource.name;
-        rows = rows.derive("resources", ["resources", `old_${name}`, `new_${name}`], |so_far, was, now| {
+        rows = rows.with_column("resources", ["resources", `old_${name}`, `new_${name}`], |so_far, was, now| {
             if was == now || was == () || now == () { return so_far; }
             `${so_far}${if so_far != "" { ", " }}${name} ${was} -> ${now}`
         });
     }
-    rows.derive("resources", ["resources", "code_changed"], |so_far, code| if so_far == "" && code { "code only" } else { so_far })
+    rows.with_column("resources", ["resources", "code_changed"], |so_far, code| if so_far == "" && code { "code only" } else { so_far })
 }
 
 /// One line with the number of kernels of each kind of change.
+/// > diff::summary(changes)
 fn summary(rows) {
     let counts = rows.group("change", "count");
     global::CHANGES.map(|change| `${counts.find("change", change)?.count ?? 0} ${change}`).join(", ")

@@ -21,9 +21,9 @@ fn report_undecided(rows, conditions, figures) {
         if "??" in condition || "null" in condition { continue; }
         for column in table::columns_in(condition) {
             if column !in figures { continue; }
-            let open = rows.having(column, [()]);
+            let open = rows.filter(column, [()]);
             let guesses = [matching(open.with_column(column, 0), conditions), matching(open.with_column(column, 1 << 32), conditions)];
-            for row in table::concat(guesses).group("file", "first(target) as target").rows() {
+            for row in table::concat(guesses).group("file", "first(target) as target") {
                 let finding = warning("unknown-figure", `${column} is not known for some kernels for ${row.target}`)
                     .help(`say what to assume, as in ``(${column} ?? 0)``, or choose GPUs with --target`);
                 report(unchecked(finding.at(row.file)));
@@ -36,5 +36,5 @@ fn report_undecided(rows, conditions, figures) {
 /// gives. People get the table alone.
 fn report_failures(rows, code, explain) {
     if console::is_for_people() { return; }
-    for row in rows.rows() { report(warning(code, explain.call(row)).at(row.file)); }
+    for row in rows { report(warning(code, explain.call(row)).at(row.file)); }
 }

@@ -1,4 +1,5 @@
 //! What rhoc knows about each GPU. A new GPU is one row of `GPUS`.
+//! Public.
 
 // GPUs of one design share their registers and limits.
 //   generation   the ISA, which decides the descriptor's fields
@@ -9,8 +10,8 @@
 //   lds          KiB of LDS in a compute unit
 //   wgp          whether two compute units can work as one workgroup processor
 //   architected  whether the hardware sets up flat scratch, with no SGPRs for it
-export const DESIGNS = table::of(
-    ["design", "generation", "waves", "vgprs", "step", "block", "agprs", "lds", "wgp", "architected"], [
+const DESIGN_COLUMNS = ["design", "generation", "waves", "vgprs", "step", "block", "agprs", "lds", "wgp", "architected"];
+export const DESIGNS = [
     ["gcn1",       6,    10, 256, 4,  4, "none",    32,  false, false],
     ["gcn2",       7,    10, 256, 4,  4, "none",    64,  false, false],
     ["gcn3",       8,    10, 256, 4,  4, "none",    64,  false, false],
@@ -25,62 +26,64 @@ export const DESIGNS = table::of(
     ["rdna3-wide", 11,   16, 768, 12, 4, "none",    64,  true,  true],
     ["rdna4",      12,   16, 768, 12, 4, "none",    64,  true,  true],
     ["gfx12.5",    12.5, 16, 512, 8,  8, "none",    320, false, true],
-]);
+];
 
-// Every GPU, with the columns of its design.
+// A row is an array in the order of the columns, or a map. Of two for one GPU, the later counts.
 //   number       its EF_AMDGPU_MACH value in the ELF header
 //   xnack        whether it has this setting, and likewise sramecc
 //   generic      the generic target whose code it can also run
-export const GPUS = table::of(["name", "number", "design", "xnack", "sramecc", "generic"], [
-    ["gfx600",          0x20, "gcn1",       false, false, ()],
-    ["gfx601",          0x21, "gcn1",       false, false, ()],
-    ["gfx602",          0x3a, "gcn1",       false, false, ()],
-    ["gfx700",          0x22, "gcn2",       false, false, ()],
-    ["gfx701",          0x23, "gcn2",       false, false, ()],
-    ["gfx702",          0x24, "gcn2",       false, false, ()],
-    ["gfx703",          0x25, "gcn2",       false, false, ()],
-    ["gfx704",          0x26, "gcn2",       false, false, ()],
-    ["gfx705",          0x3b, "gcn2",       false, false, ()],
-    ["gfx801",          0x28, "gcn3",       true,  false, ()],
-    ["gfx802",          0x29, "gcn3",       false, false, ()],
-    ["gfx803",          0x2a, "gcn3",       false, false, ()],
-    ["gfx805",          0x3c, "gcn3",       false, false, ()],
-    ["gfx810",          0x2b, "gcn3",       true,  false, ()],
-    ["gfx900",          0x2c, "gcn5",       true,  false, "gfx9-generic"],
-    ["gfx902",          0x2d, "gcn5",       true,  false, "gfx9-generic"],
-    ["gfx904",          0x2e, "gcn5",       true,  false, "gfx9-generic"],
-    ["gfx906",          0x2f, "gcn5",       true,  true,  "gfx9-generic"],
-    ["gfx908",          0x30, "cdna1",      true,  true,  ()],
-    ["gfx909",          0x31, "gcn5",       true,  false, "gfx9-generic"],
-    ["gfx90a",          0x3f, "cdna2",      true,  true,  ()],
-    ["gfx90c",          0x32, "gcn5",       true,  false, "gfx9-generic"],
-    ["gfx940",          0x40, "cdna3",      true,  true,  ()],
-    ["gfx941",          0x4b, "cdna3",      true,  true,  ()],
-    ["gfx942",          0x4c, "cdna3",      true,  true,  "gfx9-4-generic"],
-    ["gfx950",          0x4f, "cdna4",      true,  true,  "gfx9-4-generic"],
-    ["gfx1010",         0x33, "rdna1",      true,  false, "gfx10-1-generic"],
-    ["gfx1011",         0x34, "rdna1",      true,  false, "gfx10-1-generic"],
-    ["gfx1012",         0x35, "rdna1",      true,  false, "gfx10-1-generic"],
-    ["gfx1013",         0x42, "rdna1",      true,  false, "gfx10-1-generic"],
-    ["gfx1030",         0x36, "rdna2",      false, false, "gfx10-3-generic"],
-    ["gfx1031",         0x37, "rdna2",      false, false, "gfx10-3-generic"],
-    ["gfx1032",         0x38, "rdna2",      false, false, "gfx10-3-generic"],
-    ["gfx1033",         0x39, "rdna2",      false, false, "gfx10-3-generic"],
-    ["gfx1034",         0x3e, "rdna2",      false, false, "gfx10-3-generic"],
-    ["gfx1035",         0x3d, "rdna2",      false, false, "gfx10-3-generic"],
-    ["gfx1036",         0x45, "rdna2",      false, false, "gfx10-3-generic"],
-    ["gfx1100",         0x41, "rdna3-wide", false, false, "gfx11-generic"],
-    ["gfx1101",         0x46, "rdna3-wide", false, false, "gfx11-generic"],
-    ["gfx1102",         0x47, "rdna3",      false, false, "gfx11-generic"],
-    ["gfx1103",         0x44, "rdna3",      false, false, "gfx11-generic"],
-    ["gfx1150",         0x43, "rdna3",      false, false, "gfx11-generic"],
-    ["gfx1151",         0x4a, "rdna3-wide", false, false, "gfx11-generic"],
-    ["gfx1152",         0x55, "rdna3",      false, false, "gfx11-generic"],
-    ["gfx1153",         0x58, "rdna3",      false, false, "gfx11-generic"],
-    ["gfx1200",         0x48, "rdna4",      false, false, "gfx12-generic"],
-    ["gfx1201",         0x4e, "rdna4",      false, false, "gfx12-generic"],
-    ["gfx1250",         0x49, "gfx12.5",    true,  true,  "gfx12-5-generic"],
-    ["gfx1251",         0x5a, "gfx12.5",    true,  true,  "gfx12-5-generic"],
+const GPU_COLUMNS = ["name", "number", "design", "xnack", "sramecc", "generic"];
+export const GPUS = [
+    ["gfx600",  0x20, "gcn1",       false, false, ()],
+    ["gfx601",  0x21, "gcn1",       false, false, ()],
+    ["gfx602",  0x3a, "gcn1",       false, false, ()],
+    ["gfx700",  0x22, "gcn2",       false, false, ()],
+    ["gfx701",  0x23, "gcn2",       false, false, ()],
+    ["gfx702",  0x24, "gcn2",       false, false, ()],
+    ["gfx703",  0x25, "gcn2",       false, false, ()],
+    ["gfx704",  0x26, "gcn2",       false, false, ()],
+    ["gfx705",  0x3b, "gcn2",       false, false, ()],
+    ["gfx801",  0x28, "gcn3",       true,  false, ()],
+    ["gfx802",  0x29, "gcn3",       false, false, ()],
+    ["gfx803",  0x2a, "gcn3",       false, false, ()],
+    ["gfx805",  0x3c, "gcn3",       false, false, ()],
+    ["gfx810",  0x2b, "gcn3",       true,  false, ()],
+    ["gfx900",  0x2c, "gcn5",       true,  false, "gfx9-generic"],
+    ["gfx902",  0x2d, "gcn5",       true,  false, "gfx9-generic"],
+    ["gfx904",  0x2e, "gcn5",       true,  false, "gfx9-generic"],
+    ["gfx906",  0x2f, "gcn5",       true,  true,  "gfx9-generic"],
+    ["gfx908",  0x30, "cdna1",      true,  true,  ()],
+    ["gfx909",  0x31, "gcn5",       true,  false, "gfx9-generic"],
+    ["gfx90a",  0x3f, "cdna2",      true,  true,  ()],
+    ["gfx90c",  0x32, "gcn5",       true,  false, "gfx9-generic"],
+    ["gfx940",  0x40, "cdna3",      true,  true,  ()],
+    ["gfx941",  0x4b, "cdna3",      true,  true,  ()],
+    ["gfx942",  0x4c, "cdna3",      true,  true,  "gfx9-4-generic"],
+    ["gfx950",  0x4f, "cdna4",      true,  true,  "gfx9-4-generic"],
+    ["gfx1010", 0x33, "rdna1",      true,  false, "gfx10-1-generic"],
+    ["gfx1011", 0x34, "rdna1",      true,  false, "gfx10-1-generic"],
+    ["gfx1012", 0x35, "rdna1",      true,  false, "gfx10-1-generic"],
+    ["gfx1013", 0x42, "rdna1",      true,  false, "gfx10-1-generic"],
+    ["gfx1030", 0x36, "rdna2",      false, false, "gfx10-3-generic"],
+    ["gfx1031", 0x37, "rdna2",      false, false, "gfx10-3-generic"],
+    ["gfx1032", 0x38, "rdna2",      false, false, "gfx10-3-generic"],
+    ["gfx1033", 0x39, "rdna2",      false, false, "gfx10-3-generic"],
+    ["gfx1034", 0x3e, "rdna2",      false, false, "gfx10-3-generic"],
+    ["gfx1035", 0x3d, "rdna2",      false, false, "gfx10-3-generic"],
+    ["gfx1036", 0x45, "rdna2",      false, false, "gfx10-3-generic"],
+    ["gfx1100", 0x41, "rdna3-wide", false, false, "gfx11-generic"],
+    ["gfx1101", 0x46, "rdna3-wide", false, false, "gfx11-generic"],
+    ["gfx1102", 0x47, "rdna3",      false, false, "gfx11-generic"],
+    ["gfx1103", 0x44, "rdna3",      false, false, "gfx11-generic"],
+    ["gfx1150", 0x43, "rdna3",      false, false, "gfx11-generic"],
+    ["gfx1151", 0x4a, "rdna3-wide", false, false, "gfx11-generic"],
+    ["gfx1152", 0x55, "rdna3",      false, false, "gfx11-generic"],
+    ["gfx1153", 0x58, "rdna3",      false, false, "gfx11-generic"],
+    ["gfx1200", 0x48, "rdna4",      false, false, "gfx12-generic"],
+    ["gfx1201", 0x4e, "rdna4",      false, false, "gfx12-generic"],
+    ["gfx1250", 0x49, "gfx12.5",    true,  true,  "gfx12-5-generic"],
+    ["gfx1251", 0x5a, "gfx12.5",    true,  true,  "gfx12-5-generic"],
+
     ["gfx9-generic",    0x51, "gcn5",       true,  false, ()],
     ["gfx9-4-generic",  0x5f, "cdna3",      true,  true,  ()],
     ["gfx10-1-generic", 0x52, "rdna1",      true,  false, ()],
@@ -88,9 +91,10 @@ export const GPUS = table::of(["name", "number", "design", "xnack", "sramecc", "
     ["gfx11-generic",   0x54, "rdna3",      false, false, ()],
     ["gfx12-generic",   0x59, "rdna4",      false, false, ()],
     ["gfx12-5-generic", 0x5b, "gfx12.5",    true,  true,  ()],
-]).join(DESIGNS, ["design"]);
+];
 
 /// The gfx name of a GPU that LLVM also knows by its code name; any other name as it is.
+/// > gpu::primary_name("fiji") // => "gfx803"
 fn primary_name(name) {
     #{
         tahiti: "gfx600", pitcairn: "gfx601", verde: "gfx601", hainan: "gfx602", oland: "gfx602", kaveri: "gfx700",
@@ -99,12 +103,32 @@ fn primary_name(name) {
     }.get(name) ?? name
 }
 
-/// The GPU of a name or a target ID, such as "gfx90a:xnack-"; () if it is not in the table.
+/// The rows of `GPUS` as a table.
+/// > gpu::all().filter("generic", "gfx12-generic").column("name") // => ["gfx1200", "gfx1201"]
+fn all() {
+    table::of(global::GPU_COLUMNS, global::GPUS)
+}
+
+/// The GPU, with the columns of its design, of a name or a target ID such as "gfx90a:xnack-"; () if it is not in the table.
+/// > gpu::named("gfx90a:xnack-").number // => 0x3f
 fn named(target) {
-    global::GPUS.find("name", target.split(":")[0])
+    described(all().filter("name", target.split(":")[0]))
 }
 
 /// The GPU with this number in the ELF header; () if it is not in the table.
+/// > gpu::numbered(0x4c).name // => "gfx942"
 fn numbered(number) {
-    global::GPUS.find("number", number)
+    described(all().filter("number", number))
+}
+
+private fn described(rows) {
+    if rows.len == 0 { return; }
+    let gpu = rows[-1];
+    let designs = table::of(global::DESIGN_COLUMNS, global::DESIGNS);
+    let design = designs.find("design", gpu.design);
+    if design == () {
+        throw error("bad-gpu", `the row of ${gpu.name} in rocm/gpu.rhai has the unknown design ``${gpu.design}```)
+            .help(`add a row to DESIGNS, or choose from ${designs.column("design").join(", ")}`);
+    }
+    gpu + design + #{ xnack: gpu.xnack == true, sramecc: gpu.sramecc == true }
 }

@@ -1,39 +1,43 @@
 //! Everything in a code object, as a map and as text.
+//! > let library = "tests/fixtures/rocm/libmixed.so";
+//! > import "rocm/binary" as binary;
+//! Public.
 
 import "rocm/batches" as batches;
-import "rocm/inspect/lines" as inspect_lines;
+import "rocm/inspect/lines" as lines;
 import "rocm/kernels" as kernels;
 import "rocm/object" as object;
 import "rocm/printf" as printf;
 
 /// All that rhoc knows about a code object. With a `pattern`, only about the kernels of that name
 /// or, failing that, whose names contain it; and () if there are none.
+/// > binary::map_objects([library], ["gfx1100"], |found, image| inspect::describe(found, image, "recursive").kernels.len) // => [1]
 fn describe(found, image, pattern) {
     let chosen = choose(found, image, pattern) ?? return;
-    overview(found, image, pattern == ()) + #{ kernels: object::decoded(found, take(chosen)) }
+    overview(found, image, pattern == ()) + #{ kernels: object::decoded(found, chosen) }
 }
 
 /// As `describe`, but as JSON text with a line per kernel. Few kernels are decoded at a time.
+/// > binary::map_objects([library], ["gfx1100"], |found, image| json::parse(inspect::to_json(found, image, ())).kernels.len) // => [5]
 fn to_json(found, image, pattern) {
     let chosen = choose(found, image, pattern) ?? return;
-    let lines = par_map(batches::of(take(chosen)), |batch| json_lines(object::decoded(found, batch.items.take())));
+    let texts = par_map(batches::of(chosen), |batch| json_lines(object::decoded(found, batch.items)));
     let others = json::compact(overview(found, image, pattern == ()));
-    "{\"kernels\":[\n" + lines.join(",\n") + "\n],\n" + others.sub_string(1)
+    "{\"kernels\":[\n" + texts.join(",\n") + "\n],\n" + others.sub_string(1)
 }
 
 private fn json_lines(kernels) {
-    let lines = [];
-    for kernel in take(kernels) { lines.push(json::compact(take(kernel))); }
-    lines.join(",\n")
+    kernels.map(|kernel| json::compact(kernel)).join(",\n")
 }
 
 /// As `describe`, but as text for people.
+/// > binary::map_objects([library], ["gfx1100"], |found, image| "recursive(int*)" in inspect::to_text(found, image, ())) // => [true]
 fn to_text(found, image, pattern) {
     let chosen = choose(found, image, pattern) ?? return;
     let bytes = found.elf.bytes;
     let layout = object::descriptor_layout(found);
-    let texts = par_map(batches::of(take(chosen)), |batch| inspect_lines::of_kernels(batch.items.take(), bytes, layout));
-    inspect_lines::of_object(overview(found, image, pattern == ())) + texts.join("")
+    let texts = par_map(batches::of(chosen), |batch| lines::of_kernels(batch.items, bytes, layout));
+    lines::of_object(overview(found, image, pattern == ())) + texts.join("")
 }
 
 /// What is known of the object apart from its kernels. The lists are there only if `is_whole`.
@@ -69,10 +73,10 @@ private fn choose(found, image, pattern) {
     let usage = kernels::of(found, image, ["vgprs", "agprs", "occupancy", "limit"]);
     for (stub, index) in object::kernel_stubs(found) {
         if pattern == () || stub.name == pattern || stub.demangled == pattern {
-            exact.push(take(stub) + usage[index]);
+            exact.push(stub + usage[index]);
         } else if pattern in `${stub.name}` || pattern in `${stub.demangled}` {
-            partial.push(take(stub) + usage[index]);
+            partial.push(stub + usage[index]);
         }
     }
-    if pattern == () || !exact.is_empty { take(exact) } else if !partial.is_empty { take(partial) }
+    if pattern == () || !exact.is_empty { exact } else if !partial.is_empty { partial }
 }

@@ -1,38 +1,44 @@
 //! A table of kernels and the resources that they use. Only the columns asked for are worked out.
+//! > let library = "tests/fixtures/rocm/libmixed.so";
+//! > import "rocm/binary" as binary;
+//! Public.
 
 import "rocm/binary" as binary;
 import "rocm/descriptor" as descriptor;
-import "rocm/kernels/fingerprints" as fingerprints;
 import "rocm/gpu" as gpu;
+import "rocm/kernels/fingerprints" as fingerprints;
+import "rocm/kernels/reserved" as reserved;
 import "rocm/object" as object;
 import "rocm/occupancy" as occupancy;
-import "rocm/kernels/reserved" as reserved;
 
-// Every column: its `key` in the metadata if it is stored there, and what an `absent` key means.
-export const COLUMNS = table::of(["name", "key", "absent", "meaning"], [
-    ["file",          (),                                   (), "The file"],
-    ["target",        (),                                   (), "The GPU and its settings"],
-    ["name",          ".name: string",                      (), "The name as it is stored"],
-    ["demangled",     (),                                   (), "The name as it was written"],
-    ["vgprs",         ".vgpr_count: count",                 (), "Vector registers; from gfx90a on, the AGPRs included"],
-    ["agprs",         ".agpr_count: count",                 (), "Accumulation registers"],
-    ["sgprs",         ".sgpr_count: count",                 (), "Scalar registers"],
-    ["lds",           ".group_segment_fixed_size: count",   0,  "Bytes of static LDS for a workgroup"],
-    ["scratch",       ".private_segment_fixed_size: count", 0,  "Bytes of scratch for a work-item"],
-    ["dynamic_stack", ".uses_dynamic_stack",                (), "Whether it needs more scratch, of unknown size"],
-    ["vgpr_spills",   ".vgpr_spill_count: count",           0,  "Spills of vector registers"],
-    ["sgpr_spills",   ".sgpr_spill_count: count",           0,  "Spills of scalar registers"],
-    ["kernarg",       ".kernarg_segment_size: count",       (), "Bytes of arguments"],
-    ["wavefront",     ".wavefront_size: count",             (), "Lanes in a wave"],
-    ["code_size",     (),                                   (), "Bytes of code, without the functions that it calls"],
-    ["fingerprint",   (),                                   (), "A number that changes with its code"],
-    ["occupancy",     (),                                   (), "Waves that fit on a SIMD"],
-    ["limit",         (),                                   (), "What stops more waves from fitting"],
-    ["workgroup",     ".max_flat_workgroup_size: count",    (), "The most work-items in a workgroup"],
-    ["required_size", ".reqd_workgroup_size",               (), "The workgroup size that it requires"],
-    ["symbol",        ".symbol: string",                    (), "The descriptor's symbol"],
-    ["place",         (),                                   (), "Where the code object is in the file"],
+// Every column, with its `key` in the metadata if it is stored there. docs/binaries.md explains them.
+export const COLUMNS = table::of(["name", "key"], [
+    ["file",          ()],
+    ["target",        ()],
+    ["name",          ".name: string"],
+    ["demangled",     ()],
+    ["kernel",        ()],
+    ["vgprs",         ".vgpr_count: count"],
+    ["agprs",         ".agpr_count: count"],
+    ["sgprs",         ".sgpr_count: count"],
+    ["lds",           ".group_segment_fixed_size: count"],
+    ["scratch",       ".private_segment_fixed_size: count"],
+    ["dynamic_stack", ".uses_dynamic_stack"],
+    ["vgpr_spills",   ".vgpr_spill_count: count"],
+    ["sgpr_spills",   ".sgpr_spill_count: count"],
+    ["kernarg",       ".kernarg_segment_size: count"],
+    ["wavefront",     ".wavefront_size: count"],
+    ["code_size",     ()],
+    ["fingerprint",   ()],
+    ["occupancy",     ()],
+    ["limit",         ()],
+    ["workgroup",     ".max_flat_workgroup_size: count"],
+    ["required_size", ".reqd_workgroup_size"],
+    ["symbol",        ".symbol: string"],
+    ["place",         ()],
 ]);
+
+const ZERO_IF_ABSENT = ["lds", "scratch", "vgpr_spills", "sgpr_spills"];
 
 // The numbers that every kernel has, though its file may not tell them.
 export const FIGURES = ["vgprs", "agprs", "sgprs", "kernarg", "wavefront", "code_size", "occupancy"];
@@ -40,6 +46,7 @@ export const FIGURES = ["vgprs", "agprs", "sgprs", "kernarg", "wavefront", "code
 // What the columns that are worked out depend on.
 const NEEDS = #{
     demangled: ["name"],
+    kernel: ["demangled"],
     vgprs: ["agprs"],
     agprs: ["target"],
     fingerprint: ["code_size"],
@@ -49,7 +56,8 @@ const NEEDS = #{
 };
 
 /// A row per kernel and target, with these `columns`: names from `COLUMNS`, or metadata keys such
-/// as ".language". `wanted` has patterns for the targets, or is empty.
+/// as ".language" and ".args[0].size". `wanted` has patterns for the targets, or is empty.
+/// > kernels::list([library], ["gfx1100"], ["lds"]).sorted("-lds")[0].lds // => 4096 * 8
 fn list(paths, wanted, columns) {
     list(paths, wanted, columns, false)
 }
@@ -62,14 +70,21 @@ fn list(paths, wanted, columns, is_gate) {
 }
 
 /// As `list`, for one code object and the image that it came from.
+/// > binary::map_objects([library], ["gfx1100"], |found, image| kernels::of(found, image, ["name"]).len) // => [5]
 fn of(found, image, columns) {
     let plan = make_plan(columns);
     finish([read_object(found, image, plan)], plan).select(columns)
 }
 
+/// `rows`, which have the column `demangled`, with the short name `kernel`.
+/// > kernels::with_short_names(table::of(["demangled"], [["void fill<int>(int*)"]]))[0].kernel // => "fill<int>"
+fn with_short_names(rows) {
+    let signature = text::regex(`^void |\((?:[^()]|\([^()]*\))*\)$`);
+    rows.with_column("kernel", "demangled", |name| name?.replaced(signature, ""))
+}
+
 /// Decides once what to read from each object.
 private fn make_plan(columns) {
-    let known = global::COLUMNS;
     let plan = #{ needed: #{}, keys: [], kept: [], origin: [], fields: [] };
     let pending = columns;
     while !pending.is_empty {
@@ -78,7 +93,7 @@ private fn make_plan(columns) {
         plan.needed[name] = true;
         pending += global::NEEDS.get(name) ?? [];
         if name in ["file", "target", "place"] { plan.origin.push(name); }
-        let key = if name.starts_with(".") { name } else { (known.find("name", name) ?? unknown(name)).key };
+        let key = if name.starts_with(".") { name } else { (global::COLUMNS.find("name", name) ?? unknown(name)).key };
         if key == () { continue; }
         plan.keys.push(`${key} as ${name}`);
         if name != "symbol" || name in columns { plan.kept.push(name); }
@@ -92,9 +107,7 @@ private fn make_plan(columns) {
         plan.fields = ["granulated_workitem_vgpr_count", "wgp_mode"];
         plan.kept += plan.fields + ["code_size"];
     }
-    plan.figures = reserved::COLUMNS;
-    let needed = plan.needed;
-    plan.figures.retain(|name| name in needed);
+    plan.figures = plan.kept.filter(|name| name in reserved::COLUMNS);
     if "fingerprint" in plan.needed { plan.kept.push("fingerprint"); }
     plan
 }
@@ -133,18 +146,17 @@ private fn has_gaps(rows, figures, target) {
 /// Adds what is better worked out for all objects at once.
 private fn finish(tables, plan) {
     let rows = table::concat([table::of(plan.kept + plan.origin, [])] + tables);
-    for column in global::COLUMNS.filter("absent != null").rows() {
-        if column.name in plan.needed { rows = rows.compute(column.name, `${column.name} ?? ${column.absent}`); }
+    for name in global::ZERO_IF_ABSENT {
+        if name in plan.needed { rows = rows.with_column(name, name, |count| count ?? 0); }
     }
     if "agprs" in plan.needed {
         // Older compilers do not state the count even where there are AGPRs.
-        rows = rows.derive("agprs", ["target", "agprs"],
+        rows = rows.with_column("agprs", ["target", "agprs"],
             |target, count| count ?? if gpu::named(target)?.agprs == "none" { 0 });
     }
-    if "dynamic_stack" in plan.needed { rows = rows.derive("dynamic_stack", "dynamic_stack", |stated| stated == true); }
+    if "dynamic_stack" in plan.needed { rows = rows.with_column("dynamic_stack", "dynamic_stack", |stated| stated == true); }
     if "demangled" in plan.needed { rows = rows.demangle("demangled", "name"); }
-    if "occupancy" in plan.needed {
-        rows = occupancy::add_to(rows);
-    }
+    if "kernel" in plan.needed { rows = with_short_names(rows); }
+    if "occupancy" in plan.needed { rows = occupancy::add_to(rows); }
     rows
 }

@@ -1,11 +1,18 @@
 //! One AMD GPU code object. Every version, from V2 to V6, is read into the same shape.
 //!
 //! `parse` is cheap; each other function reads one more part of the object that it returned.
+//! > let found = object::parse(fs::read("tests/fixtures/rocm/v5-gfx90a.hsaco"));
+//! > let names = object::kernel_table(found, [".name as name", ".symbol as symbol"]);
+//! > let fields = object::descriptor_layout(found);
+//! Public.
 
-import "rocm/object/extents" as extents;
+import "rocm/descriptor" as descriptor;
 import "rocm/faults" as faults;
 import "rocm/gpu" as gpu;
+import "rocm/object/bare" as bare;
+import "rocm/object/extents" as extents;
 import "rocm/target" as target;
+import "rocm/v2" as v2;
 
 export const EM_AMDGPU = 224;
 export const ELFOSABI_AMDGPU_HSA = 64;
@@ -23,6 +30,7 @@ export const RELOCATION_TYPES = [
 
 /// The code object in `bytes`: #{ elf, version, documents }.
 /// `documents` has its msgpack metadata, undecoded. A linker leaves one for each file that it joined.
+/// > object::parse(fs::read("tests/fixtures/rocm/v3-gfx908.hsaco")).version // => 3
 fn parse(bytes) {
     let file = elf::parse(bytes);
     let header = file.header;
@@ -41,6 +49,7 @@ fn parse(bytes) {
 }
 
 /// The version and the kind of metadata, such as "V5, msgpack metadata".
+/// > object::flavour(found) // => "V5, msgpack metadata"
 fn flavour(object) {
     let described = if !object.documents.is_empty {
         "msgpack metadata"
@@ -56,6 +65,7 @@ fn flavour(object) {
 
 /// What the code runs on: #{ id, gpu, sramecc, xnack, generic_version }.
 /// Each setting is "on", "off", "any" or "unsupported".
+/// > object::target(found).id // => "gfx90a"
 fn target(object) {
     let flags = object.elf.header.flags;
     let known = gpu::numbered(flags & 0xff);
@@ -67,7 +77,6 @@ fn target(object) {
     } else {
         let stated = #{ xnack: flags.get_bit(8), sramecc: flags.get_bit(9) };
         if object.version == 2 {
-            import "rocm/v2" as v2;
             let isa = v2::isa(object.elf);
             found.gpu = isa?.gpu ?? found.gpu;
             stated.xnack = stated.xnack || flags.get_bit(0) || isa?.xnack == true;
@@ -91,13 +100,14 @@ private fn unlisted_gpu(object, number) {
 }
 
 /// Whether the object has a metadata note.
+/// > object::has_metadata(found) // => true
 fn has_metadata(object) {
     if object.version > 2 { return !object.documents.is_empty; }
-    import "rocm/v2" as v2;
     !v2::notes(object.elf, v2::NT_AMD_HSA_METADATA).is_empty
 }
 
 /// The metadata apart from the kernels, under the keys of V3 and later. Several documents are merged.
+/// > object::metadata(found)["amdhsa.version"] // => [1, 2]
 fn metadata(object) {
     let merged = #{};
     let printf = [];
@@ -107,18 +117,18 @@ fn metadata(object) {
         if calls != () { printf += faults::checked(calls, "array", "amdhsa.printf"); }
         merged += part;
     }
-    if !printf.is_empty { merged["amdhsa.printf"] = take(printf); }
+    if !printf.is_empty { merged["amdhsa.printf"] = printf; }
     merged
 }
 
 private fn documents(object) {
     if object.version > 2 { return object.documents; }
-    import "rocm/v2" as v2;
     v2::documents(object.elf).map(|document| msgpack::of(document))
 }
 
 /// The metadata of the kernels, as an undecoded array for each document. Without any, the
 /// descriptors are read.
+/// > object::kernel_lists(found)[0][0][".name"].decode() // => "empty"
 fn kernel_lists(object) {
     let lists = [];
     let count = 0;
@@ -130,26 +140,25 @@ fn kernel_lists(object) {
         throw error("malformed", `the metadata lists ${count} kernels; the limit is ${global::MAX_KERNELS}`);
     }
     if !lists.is_empty { return lists; }
-    import "rocm/object/bare" as bare;
     [msgpack::of(bare::kernels(regions(object), object.elf.bytes, descriptor_layout(object), object.version))]
 }
 
 /// A row per kernel, with a column for each metadata key in `keys`; `".key as name"` renames one,
 /// and `".key: count"` or `".key: string"` checks its type. This is the quick way to read many kernels.
+/// > object::kernel_table(found, [".name as name"])[0].name // => "empty"
 fn kernel_table(object, keys) {
-    let tables = [];
-    for list in kernel_lists(object) { tables.push(list.to_table(keys)); }
-    if tables.len == 1 { tables[0] } else { table::concat(tables) }
+    table::concat(kernel_lists(object).map(|list| list.to_table(keys)))
 }
 
 /// The layout of this object's kernel descriptors or, in V2, of its kernel headers.
+/// > object::descriptor_layout(found).size // => 64
 fn descriptor_layout(object) {
-    import "rocm/descriptor" as descriptor;
     descriptor::layout(gpu::named(target(object).gpu), object.version)
 }
 
 /// Adds to a table with the columns `name` and `symbol` each kernel's `descriptor_offset` in the
 /// file, and the descriptor's `fields` as `layout` reads them.
+/// > object::descriptors(found, names, fields, ["kernarg_size"]).find("name", "empty").kernarg_size
 fn descriptors(object, kernels, layout, fields) {
     with_descriptors(object, object.elf.symbols(), kernels, layout, fields)
 }
@@ -162,18 +171,20 @@ private fn with_descriptors(object, symbols, kernels, layout, fields) {
 }
 
 /// As `descriptors`, and also each kernel's `code_offset` in the file and its `code_size`.
+/// > object::locate(found, names, fields, ["group_segment_fixed_size"]).find("name", "lds").group_segment_fixed_size // => 4096
 fn locate(object, kernels, layout, fields) {
     let symbols = object.elf.symbols();
-    let entry = "kernel_code_entry_byte_offset";
-    let functions = symbols.having("type", elf::STT_FUNC).select(["name", "value", "offset as code_offset", "size as code_size"]);
-    kernels = with_descriptors(object, symbols, kernels, layout, fields + [entry]);
+    let functions = symbols.filter("type", elf::STT_FUNC).select(["name", "value", "offset as code_offset", "size as code_size"]);
+    kernels = with_descriptors(object, symbols, kernels, layout, fields + ["kernel_code_entry_byte_offset as distance"]);
+    // The sums are expressions since they differ for each kernel, and are empty if they overflow.
     if object.version == 2 {
-        kernels = kernels.compute("code_offset", `descriptor_offset + ${entry}`).compute("code_size", `size - ${entry}`);
+        kernels = kernels.with_column("code_offset", kernels.column("descriptor_offset + distance"))
+            .with_column("code_size", kernels.column("size - distance"));
     } else if object.elf.header.type == elf::ET_REL {
         // The linker has yet to fill in the entry offset.
         kernels = kernels.join(functions.select(["name", "code_offset", "code_size"]), "name");
     } else {
-        kernels = kernels.compute("entry", `value + ${entry}`)
+        kernels = kernels.with_column("entry", kernels.column("value + distance"))
             .join(functions.select(["value as entry", "code_offset", "code_size"]), "entry");
         if kernels.find("code_offset", ()) != () { kernels = extents::with_offsets(kernels, object.elf); }
     }
@@ -183,11 +194,13 @@ fn locate(object, kernels, layout, fields) {
 /// A map per kernel: `name`, `demangled`, `metadata` (with the arguments under ".args"), the fields
 /// of its `descriptor`, `descriptor_offset`, `code_offset` and `code_size`.
 /// What a stripped or damaged object cannot tell is ().
+/// > object::kernels(found)[0].name // => "empty"
 fn kernels(object) {
     decoded(object, kernel_stubs(object))
 }
 
 /// The kernel with this stored or demangled name, or ().
+/// > object::kernel(found, "lds").descriptor.group_segment_fixed_size // => 4096
 fn kernel(object, name) {
     for stub in kernel_stubs(object) {
         if stub.name == name || stub.demangled == name { return decoded(object, [stub])[0]; }
@@ -196,84 +209,87 @@ fn kernel(object, name) {
 
 /// As `kernels`, but far quicker: there is no `descriptor`, and the `metadata` is still msgpack.
 fn kernel_stubs(object) {
-    let tables = [];
-    let items = [];
-    for list in kernel_lists(object) {
-        tables.push(list.to_table([".name: string as name", ".symbol: string as symbol"]));
-        items += list.items();
-    }
-    let stubs = locate(object, table::concat(tables), descriptor_layout(object), []).demangle("demangled", "name")
+    let names = kernel_table(object, [".name: string as name", ".symbol: string as symbol"]);
+    let stubs = locate(object, names, descriptor_layout(object), []).demangle("demangled", "name")
         .select(["name", "demangled", "descriptor_offset", "code_offset", "code_size"]).rows();
-    for (item, index) in take(items) { stubs[index].metadata = item; }
-    take(stubs)
+    let items = [];
+    for list in kernel_lists(object) { items += list.values(); }
+    for (item, index) in items { stubs[index].metadata = item; }
+    stubs
 }
 
 /// Some of the object's `stubs`, as `kernels` would give them.
+/// > object::decoded(found, object::kernel_stubs(found).extract(0, 1))[0].metadata[".name"] // => "empty"
 fn decoded(object, stubs) {
     let layout = descriptor_layout(object);
     let kernels = [];
-    for kernel in take(stubs) {
+    for kernel in stubs {
         kernel.descriptor = if kernel.descriptor_offset != () { layout.read(object.elf.bytes, kernel.descriptor_offset) };
         kernel.metadata = kernel.metadata.decode();
-        kernels.push(take(kernel));
+        kernels.push(kernel);
     }
-    take(kernels)
+    kernels
 }
 
 /// A row per named range: `kind` ("kernel", "function", "descriptor" or "data"), `address`,
 /// `offset` in the file, `size` and `name`.
+/// > object::regions(found).find("name", "lds.kd").kind // => "descriptor"
 fn regions(object) {
     let symbols = object.elf.symbols().filter("section != 0")
-        .having("type", [elf::STT_OBJECT, elf::STT_FUNC, global::STT_AMDGPU_HSA_KERNEL]);
-    let descriptors = symbols.having("type", elf::STT_OBJECT).select("name as descriptor")
+        .filter("type", [elf::STT_OBJECT, elf::STT_FUNC, global::STT_AMDGPU_HSA_KERNEL]);
+    let descriptors = symbols.filter("type", elf::STT_OBJECT).select("name as descriptor")
         .with_column("launched", true);
-    symbols.derive("descriptor", "name", |name| `${name}.kd`)
+    symbols.with_column("descriptor", "name", |name| `${name}.kd`)
         .join(descriptors, "descriptor")
-        .compute("is_descriptor", "name.ends_with('.kd')")
-        .derive("kind", ["type", "launched", "is_descriptor"], |type, launched, is_descriptor| {
-            if type == elf::STT_OBJECT {
-                if is_descriptor { "descriptor" } else { "data" }
-            } else if type == elf::STT_FUNC && launched == () { "function" } else { "kernel" }
-        })
+        .with_column("kind", ["type", "name", "launched"], |type, name, launched| region_kind(type, name, launched))
         .sorted(["section", "value"])
         .select(["kind", "value as address", "offset", "size", "name"])
 }
 
+private fn region_kind(type, name, launched) {
+    if type == elf::STT_OBJECT { return if name?.ends_with(".kd") == true { "descriptor" } else { "data" }; }
+    if type == elf::STT_FUNC && launched == () { "function" } else { "kernel" }
+}
+
 /// The row of `regions` with this name, and its `bytes` if they are in the file; or ().
+/// > object::region(found, "counter").bytes.unsigned(0, 4) // => 7
 fn region(object, name) {
-    let region = regions(object).find("name", name);
-    if region == () { return; }
+    let region = regions(object).find("name", name) ?? return;
     region.bytes = if region.offset != () { object.elf.bytes.slice(region.offset, region.size) };
     region
 }
 
 /// The machine code of every kernel and function, or ().
+/// > object::code(found) == found.elf.section(".text") // => true
 fn code(object) {
     object.elf.section(".text")
 }
 
 /// The read-only global data, which from V3 on includes the descriptors; or ().
+/// > object::global_data(found) == found.elf.section(".rodata") // => true
 fn global_data(object) {
     object.elf.section(".rodata")
 }
 
 /// What the compiler and the linker say about themselves.
+/// > object::comments(found).some(|comment| "clang" in comment) // => true
 fn comments(object) {
     (object.elf.section(".comment")?.text ?? "").split("\x00").filter(|comment| comment != "")
 }
 
 /// A row per relocation: `offset`, `type` by name, `symbol` and `addend`.
+/// > object::relocations(found).select(["type", "symbol"])
 fn relocations(object) {
     let names = global::RELOCATION_TYPES;
     object.elf.relocations()
-        .derive("type", "type", |type| if names.get(type) == () { `${type}` } else { `R_AMDGPU_${names[type]}` })
+        .with_column("type", "type", |type| if names.get(type) == () { `${type}` } else { `R_AMDGPU_${names[type]}` })
         .select(["offset", "type", "name as symbol", "addend"])
 }
 
 /// The names of the symbols that the code reaches through the global offset table, in its order.
+/// > object::got_symbols(object::parse(fs::read("tests/fixtures/rocm/got.hsaco")))
 fn got_symbols(object) {
-    let got = object.elf.sections().find("name", ".got");
-    if got == () { return []; }
+    let got = object.elf.sections().find("name", ".got") ?? return [];
     object.elf.relocations().filter(`offset >= ${got.address} && offset - ${got.address} < ${got.size}`)
         .sorted("offset").column("name")
 }

@@ -1,33 +1,35 @@
 //! How many waves of a kernel fit on a SIMD, and what stops more. The figures are clang 22's.
+//! > import "rocm/gpu" as gpu;
+//! > let usage = #{ target: "gfx900", vgprs: 64, sgprs: 16, lds: 0, wavefront: 64, workgroup: 256, required_size: () };
+//! > let usage = usage + #{ granulated_workitem_vgpr_count: 15, wgp_mode: 0 };
+//! Public.
 
 import "rocm/gpu" as gpu;
 
 /// Adds `occupancy` and `limit` to a table of kernels. Both are empty for an unknown GPU.
 /// Each limit depends on a few columns only, so it is worked out for few distinct rows.
+/// > occupancy::add_to(table::of(usage.keys(), [usage]))[0].limit // => "vgprs"
 fn add_to(kernels) {
-    let designs = #{};
-    for design in gpu::DESIGNS.rows() { designs[design.design] = design; }
-    designs.unknown = ();
+    let gpus = #{};
+    for row in kernels.group("target", []) { gpus[row.target] = gpu::named(row.target); }
     kernels
-        .derive("design", "target", |target| gpu::named(target)?.design ?? "unknown")
-        .derive("most_waves", "design", |design| designs[design]?.waves)
-        .derive("by_vgprs", ["design", "vgprs", "wavefront"],
-            |design, vgprs, lanes| by_vgprs(designs[design], vgprs, lanes))
-        .derive("by_blocks", ["design", "granulated_workitem_vgpr_count", "wavefront"],
-            |design, blocks, lanes| by_blocks(designs[design], blocks, lanes))
-        .derive("by_sgprs", ["design", "sgprs"], |design, sgprs| by_sgprs(designs[design], sgprs))
-        .compute("exact_size", "required_size != null && required_size != '[0,0,0]'")
-        .derive("by_lds", ["design", "lds", "workgroup", "exact_size", "wavefront", "wgp_mode"],
-            |design, lds, size, exact, lanes, wgp| by_groups(designs[design], lds, size, exact, lanes, wgp))
-        .derive("by_size", ["design", "workgroup", "exact_size", "wavefront", "wgp_mode"],
-            |design, size, exact, lanes, wgp| by_groups(designs[design], 0, size, exact, lanes, wgp))
-        .derive("occupancy", ["by_vgprs", "by_blocks", "by_sgprs", "by_lds"],
+        .with_column("by_vgprs", ["target", "vgprs", "wavefront"], |id, vgprs, lanes| by_vgprs(gpus[id], vgprs, lanes))
+        .with_column("by_blocks", ["target", "granulated_workitem_vgpr_count", "wavefront"],
+            |id, blocks, lanes| by_blocks(gpus[id], blocks, lanes))
+        .with_column("by_sgprs", ["target", "sgprs"], |id, sgprs| by_sgprs(gpus[id], sgprs))
+        .with_column("exact_size", "required_size", |size| size != () && size != "[0,0,0]")
+        .with_column("by_lds", ["target", "lds", "workgroup", "exact_size", "wavefront", "wgp_mode"],
+            |id, lds, size, exact, lanes, wgp| by_groups(gpus[id], lds, size, exact, lanes, wgp))
+        .with_column("by_size", ["target", "workgroup", "exact_size", "wavefront", "wgp_mode"],
+            |id, size, exact, lanes, wgp| by_groups(gpus[id], 0, size, exact, lanes, wgp))
+        .with_column("occupancy", ["by_vgprs", "by_blocks", "by_sgprs", "by_lds"],
             |vgprs, blocks, sgprs, lds| fewest([vgprs, blocks, sgprs, lds]))
-        .derive("limit", ["occupancy", "most_waves", "by_vgprs", "by_sgprs", "by_lds", "by_size"],
-            |waves, most, vgprs, sgprs, lds, size| limit(waves, most, vgprs, sgprs, lds, size))
+        .with_column("limit", ["target", "occupancy", "by_vgprs", "by_sgprs", "by_lds", "by_size"],
+            |id, waves, vgprs, sgprs, lds, size| limit(waves, gpus[id]?.waves, vgprs, sgprs, lds, size))
 }
 
 /// The waves that fit when each of `lanes` lanes uses `count` VGPRs.
+/// > occupancy::by_vgprs(gpu::named("gfx900"), 64, 64) // => 4
 fn by_vgprs(gpu, count, lanes) {
     if gpu == () || count == () { return; }
     let scale = if lanes == 32 { 2 } else { 1 };
@@ -42,6 +44,7 @@ private fn by_blocks(gpu, blocks, lanes) {
 }
 
 /// The waves that fit when each uses `count` SGPRs. From gfx10 on, each wave has its own.
+/// > occupancy::by_sgprs(gpu::named("gfx900"), 100) // => 8
 fn by_sgprs(gpu, count) {
     if gpu == () || count == () { return; }
     // Each threshold passed costs one of ten waves.
@@ -59,6 +62,7 @@ fn by_sgprs(gpu, count) {
 
 /// The waves that fit when workgroups of up to `size` work-items, or of `exact`ly that many, each
 /// take `lds` bytes. Like clang, this assumes the best size that the kernel allows.
+/// > occupancy::by_groups(gpu::named("gfx900"), 32768, 256, true, 64, 0) // => 2
 fn by_groups(gpu, lds, size, exact, lanes, wgp_mode) {
     if gpu == () || lds == () { return; }
     let paired = gpu.wgp && wgp_mode != 0;
@@ -82,11 +86,8 @@ fn by_groups(gpu, lds, size, exact, lanes, wgp_mode) {
 }
 
 private fn fewest(limits) {
-    let least = ();
-    for waves in limits {
-        if (waves ?? continue) <= (least ?? waves) { least = waves; }
-    }
-    least
+    limits.retain(|waves| waves != ());
+    limits.reduce(|least, waves| min(least ?? waves, waves))
 }
 
 /// Names each resource that allows no more than `waves`.

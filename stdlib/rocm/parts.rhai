@@ -7,11 +7,14 @@
 //!   kind          "code" for a code object, "external", or one of `KINDS`
 //!   bytes         its contents
 //!   id            the ID of the bundle entry that holds it, or ()
+//! > let library = "tests/fixtures/rocm/libmixed.so";
+//! > let part = parts::in_file(fs::read(library))[0];
+//! Public.
 
+import "rocm/binary/unread" as unread;
 import "rocm/faults" as faults;
 import "rocm/object" as object;
 import "rocm/target" as target;
-import "rocm/binary/unread" as unread;
 
 // Device code that is not a code object, by its first four bytes.
 export const KINDS = table::of(["magic", "kind", "extension", "description"], [
@@ -36,6 +39,7 @@ const MAX_RATIO = 1000;
 const ANY_RATIO_UP_TO = 256 << 20;
 
 /// Whether `bytes` is something that `in_file` can look into, or name.
+/// > parts::is_known(fs::read(library)) // => true
 fn is_known(bytes) {
     elf::is_elf(bytes) || bundle::is_container(bytes) || kind_of(bytes) != "other"
 }
@@ -49,6 +53,7 @@ private fn inside(place, step) {
 }
 
 /// The parts of a file. Nothing is decompressed.
+/// > parts::in_file(fs::read(library)).len // => 2
 fn in_file(bytes) {
     let parts = parts_in(bytes, "", (), 0);
     let claimed = 0;
@@ -57,7 +62,7 @@ fn in_file(bytes) {
         throw error("malformed", `this ${bytes.len}-byte file claims to hold ${claimed} compressed bytes`)
             .help(`past 256 MiB, the limit is ${global::MAX_RATIO} times the file's size`);
     }
-    take(parts)
+    parts
 }
 
 /// `id` is that of the bundle entry which holds `bytes`, if one does.
@@ -87,7 +92,7 @@ private fn parts_in_containers(bytes, place, depth) {
             parts.push(#{ place: inside(place, step), container: container, depth: depth });
             continue;
         }
-        for member in container.entries().rows() {
+        for member in container.entries() {
             let contents = container.bytes.slice(member.offset, member.size);
             let here = inside(place, member.id);
             if is_known(contents) { parts += parts_in(contents, here, (), depth + 1); } else { unread::check(member.id, contents, here); }
@@ -110,7 +115,7 @@ private fn parts_in_host(file, place, depth) {
     let parts = [];
     let used = 0;
     let wanted = `name == '.hip_fatbin' || name == '.llvm.offloading' || name.starts_with('${global::BUNDLE_SECTION}')`;
-    for section in sections.filter(wanted).rows() {
+    for section in sections.filter(wanted) {
         let here = inside(place, section.name);
         let contents = faults::within(here, || file.section(section.index));
         used += contents.len;
@@ -132,6 +137,7 @@ private fn device_entries(part) {
 
 /// A row per image in a part: `id`, which ends in its target, `kind` and `size`.
 /// This reads as little as it can.
+/// > parts::summary(part).column("kind") // => ["code", "code"]
 fn summary(part) {
     if "container" in part {
         let entries = device_entries(part);
@@ -142,6 +148,7 @@ fn summary(part) {
 }
 
 /// The images in a part that one of the patterns `wanted` selects, or all if there are no patterns.
+/// > parts::images(part, ["gfx11*"])[0].target // => "gfx1100"
 fn images(part, wanted) {
     images(part, wanted, false)
 }
@@ -162,18 +169,15 @@ private fn images_in(part, wanted, is_whole, is_nested) {
         throw error("malformed", `in ${part.place}: a compressed bundle cannot be inside another bundle`);
     }
     let code_id = global::CODE_ID;
-    let entries = device_entries(part);
-    if !wanted.is_empty {
-        entries = entries.derive("wanted", "id", |id| !id.starts_with(code_id) || is_wanted(id - code_id, wanted))
-            .filter("wanted");
-    }
+    let entries = device_entries(part).filter(|entry| !entry.id.starts_with(code_id) || is_wanted(entry.id - code_id, wanted));
     if entries.len == 0 { return []; }
 
-    let end = entries.compute("end", "offset + size").sorted("end")[-1].end;
+    let end = 0;
+    for entry in entries { end = max(end, entry.offset + entry.size); }
     if is_whole { end = part.container.compression?.size ?? end; }
     let payload = faults::within(part.place, || part.container.payload(end));
     let images = [];
-    for entry in entries.rows() {
+    for entry in entries {
         let bytes = payload.slice(entry.offset, entry.size);
         let place = inside(part.place, entry.id);
         if entry.id.starts_with(code_id) && elf::is_elf(bytes) {

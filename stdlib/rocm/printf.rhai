@@ -1,7 +1,9 @@
 //! The printf calls that a code object's metadata lists.
+//! Public.
 
 /// A map per item of "amdhsa.printf": its `id`, the `sizes` of its arguments and its `format`.
 /// An item that does not follow the "ID:N:SIZE...:FORMAT" pattern is all `format`.
+/// > printf::calls(["1:1:4:i=%d"]) // => [#{ id: 1, sizes: [4], format: "i=%d" }]
 fn calls(entries) {
     if entries.is_empty { return []; }
     let numbers = text::regex("^(?:[0-9]{1,10}:){2,}");

@@ -1,4 +1,5 @@
 //! Target IDs, such as "gfx90a:sramecc+:xnack-", and which GPUs can load code for one.
+//! Public.
 
 import "rocm/gpu" as gpu;
 
@@ -7,6 +8,7 @@ export const FEATURES = ["sramecc", "xnack"];
 
 /// A target ID as #{ gpu, sramecc, xnack }. A setting is "on", "off", or "any" if it is not stated.
 /// Other features are ignored.
+/// > target::parse("gfx90a:xnack-") // => #{ gpu: "gfx90a", sramecc: "any", xnack: "off" }
 fn parse(id) {
     let parts = id.split(":");
     let target = #{ gpu: parts[0] };
@@ -17,6 +19,7 @@ fn parse(id) {
 }
 
 /// The ID of a target that `parse` might have returned.
+/// > target::to_id(#{ gpu: "gfx90a", sramecc: "on", xnack: "any" }) // => "gfx90a:sramecc+"
 fn to_id(target) {
     let id = target.gpu;
     for feature in global::FEATURES {
@@ -26,6 +29,7 @@ fn to_id(target) {
 }
 
 /// A target ID that a person typed or pasted, in the form that files use.
+/// > target::from_user(" GFX90A ") // => "gfx90a"
 fn from_user(typed) {
     let parts = in_entry(typed.trimmed().to_lower()).split(":");
     parts[0] = gpu::primary_name(parts[0]);
@@ -45,6 +49,7 @@ fn from_user(typed) {
 }
 
 /// The target ID at the end of a bundle entry's ID, such as "hipv4-amdgcn-amd-amdhsa--gfx90a".
+/// > target::in_entry("hipv4-amdgcn-amd-amdhsa--gfx942") // => "gfx942"
 fn in_entry(id) {
     let at = id.index_of("--");
     // Before code object V4, the triple had no empty fourth part, and a setting was written "+xnack".
@@ -57,6 +62,7 @@ fn in_entry(id) {
 
 /// Why the GPU `device` cannot load code for the target `code`; () if it can.
 /// A setting that `device` leaves open is taken to suit the code.
+/// > target::obstacle("gfx90a:xnack-", "gfx90a:xnack+") // => "xnack"
 fn obstacle(device, code) {
     let device = parse(device);
     let code = parse(code);
@@ -69,6 +75,7 @@ fn obstacle(device, code) {
 }
 
 /// Whether `pattern` asks for the target `id`: it is a GPU that can load it, or a prefix and `*`.
+/// > target::selects("gfx1100", "gfx11-generic") // => true
 fn selects(pattern, id) {
     if pattern.ends_with("*") { id.starts_with(pattern - "*") } else { obstacle(pattern, id) == () }
 }

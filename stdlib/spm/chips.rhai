@@ -1,4 +1,5 @@
 //! The chips that can stream counters. A new chip is one row of `CHIPS`.
+//! Public.
 
 // `engines` is the number of shader engines in a sample, and `family` names the module in
 // `spm/blocks/` that lists the chip's blocks. A chip with `xcds` has several dies, each of which
@@ -18,6 +19,7 @@ fn chips() {
 }
 
 /// What holds for a chip whose row does not say otherwise.
+/// > (chips::defaults() + chips::chips().gfx90a).engines // => 8
 fn defaults() {
     #{
         xcds: false,

@@ -3,6 +3,9 @@
 //! A counter is a map of its `name`, its `label` (the name with any instance), the name of its
 //! `block`, its `instance`, and its `event` number or `()`. One that was given as NAME:EVENT also
 //! has that `suffix`, and one that a derived metric needs is `implied`.
+//! > import "spm/request" as request;
+//! > let chip = request::chip("gfx90a", ());
+//! Public.
 import "spm/counters/catalog" as catalog;
 import "spm/counters/list" as list;
 import "spm/counters/metrics" as metrics;
@@ -15,6 +18,7 @@ const MAX_WORD = 200;
 
 /// The counters that `sources` name, in order. `catalog_path` may be `()`.
 /// A word that stands for none ends the run.
+/// > counters::read(chip, [#{ path: (), text: "SQ_WAVES TCC_HIT[0-1]" }], ()).len // => 3
 fn read(chip, sources, catalog_path) {
     let texts = [];
     for source in sources { texts += list::words(source); }

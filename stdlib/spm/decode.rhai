@@ -1,6 +1,5 @@
 //! Samples as rows, totals or a trace. Nothing here keeps more than one piece of the file.
 import "spm/decode/capture" as capture;
-import "spm/drawing" as drawing;
 import "spm/layout" as layout;
 import "spm/sample" as sample;
 
@@ -77,8 +76,8 @@ private fn aligned(columns) {
     // Rows are printed before the largest value is known. At 100 MHz, 16 digits last three years.
     let time = #{ before: "", width: 16 };
     let blanks = columns.map(|column| #{ before: "  ", width: max(column.title.len, `${column.ceiling}`.len) });
-    let header = drawing::right_aligned("timestamp", time.width);
-    for (column, index) in columns { header += "  " + drawing::right_aligned(column.title, blanks[index].width); }
+    let header = "timestamp".format(`>${time.width}`);
+    for (column, index) in columns { header += "  " + column.title.format(`>${blanks[index].width}`); }
     #{ first: header + "\n", time: time, columns: blanks, end: "\n", last: "" }
 }
 

@@ -33,13 +33,6 @@ fn caption(sample, segment) {
     `Engine segment: ${sample.chip.engines} copies of ${size.call("engine")} bytes, from byte ${size.call("global")}`
 }
 
-/// `text` with spaces before it, up to `width`.
-fn right_aligned(text, width) {
-    let margin = "";
-    margin.pad(max(0, width - `${text}`.len), " ");
-    margin + text
-}
-
 /// An SVG text element. `attributes` is markup.
 fn label(x, y, text, attributes) {
     `<text x="${x}" y="${y}" ${attributes}>${text}</text>`

@@ -3,6 +3,11 @@
 //! A sample is a map of its `chip`, its `fields` (the timestamp, then the counters block by block),
 //! the `layout` whose requests they are, and the `crowded` blocks that are asked for too much. One
 //! that is part of a longer list has its number, `pass`, and the number of `passes`.
+//! > import "spm/request" as request;
+//! > let chip = request::chip("gfx90a", ());
+//! > import "spm/counters" as counters;
+//! > let wanted = counters::read(chip, [#{ path: (), text: "SQ_WAVES TCC_HIT[0-1]" }], ());
+//! Public.
 import "spm/mistakes" as mistakes;
 
 export const LINE_SLOTS = 16;
@@ -12,11 +17,13 @@ export const SLOT_BITS = 16;
 export const TIMESTAMP = 0;
 
 /// The lanes that the counters of one block instance take in turn.
+/// > [layout::lanes(16), layout::lanes(32)] // => [["even", "odd"], ["both", "both"]]
 fn lanes(bits) {
     if bits > global::SLOT_BITS { ["both", "both"] } else { ["even", "odd"] }
 }
 
 /// The sample that holds `counters`, whether or not the chip can collect them at once.
+/// > layout::place(chip, wanted).fields.len // => 4
 fn place(chip, counters) {
     let members = #{};
     for block in chip.blocks { members[block.name] = []; }
@@ -39,6 +46,7 @@ fn place(chip, counters) {
 }
 
 /// As `place`, with a finding for each reason that one pass cannot collect the list.
+/// > layout::checked(chip, wanted, "ask for fewer").layout.sample_size // => (2 + 8 * 2) * 32
 fn checked(chip, counters, remedy) {
     let sample = place(chip, counters);
     let excess = excess_lines(chip, sample.layout.lines("global").len, sample.layout.lines("engine").len);
@@ -48,6 +56,7 @@ fn checked(chip, counters, remedy) {
 }
 
 /// Why segments of these many lines are too long for the chip, or `()`.
+/// > layout::excess_lines(chip, 2, 2) // => ()
 fn excess_lines(chip, global_lines, engine_lines) {
     let longest = max(global_lines, engine_lines);
     let total = global_lines + chip.engines * engine_lines;
@@ -59,6 +68,7 @@ fn excess_lines(chip, global_lines, engine_lines) {
 }
 
 /// The counters that measure the same as an earlier one, as a map from their index to their label.
+/// > layout::repeats(wanted + [wanted[0]]) // => #{ "3": "SQ_WAVES" }
 fn repeats(counters) {
     let seen = #{};
     let repeats = #{};

@@ -1,4 +1,9 @@
 //! Splitting a list into passes that the chip can collect.
+//! > import "spm/request" as request;
+//! > let chip = request::chip("gfx90a", ());
+//! > import "spm/counters" as counters;
+//! > let wanted = counters::read(chip, [#{ path: (), text: "SQ_WAVES TCC_HIT[0-1]" }], ());
+//! Public.
 import "spm/layout" as layout;
 import "spm/mistakes" as mistakes;
 
@@ -44,6 +49,7 @@ fn split(chip, counters) {
 }
 
 /// The sample of the pass with this number, counted from 1.
+/// > passes::pick(passes::split(chip, wanted), 1).fields.len // => 4
 fn pick(samples, number) {
     if number !in 1..=samples.len() {
         throw error("bad-option", `there is no pass ${number}: the list has passes 1 to ${samples.len()}`);

@@ -1,4 +1,5 @@
 //! The part of the command line that names a chip and its counters.
+//! Public.
 import "spm/chips" as chips;
 import "spm/counters" as counters;
 import "spm/mistakes" as mistakes;
@@ -8,6 +9,7 @@ const CATALOG = "share/rocprofiler-sdk/counter_defs.yaml";
 const MAX_VALUES = 200000;
 
 /// Adds the arguments that `read` needs to a command that has the positional `chip`.
+/// > request::arguments(command().positional("chip", "GFX", "The chip"))
 fn arguments(command) {
     command
         .positional("counters", "COUNTER", "Counters, such as SQ_WAVES or TCC_HIT[0-3]").many().optional()
@@ -18,6 +20,7 @@ fn arguments(command) {
 }
 
 /// The `chip` and the `counters` that the command line asks for.
+/// > request::read(#{ chip: "gfx90a", counters: ["SQ_WAVES"], file: [], shader_engines: (), no_catalog: true }).counters.len // => 1
 fn read(args) {
     let chip = chip(args.chip, args.shader_engines);
     let sources = args.file.map(|path| #{ path: path, text: fs::read_text(path) });
@@ -31,6 +34,7 @@ fn read(args) {
 }
 
 /// The chip of a name or a target ID. `engines` replaces its own number, unless it is `()`.
+/// > request::chip("gfx90a:xnack-", ()).engines // => 8
 fn chip(target, engines) {
     let known = chips::chips();
     let name = target.split(":")[0].to_lower();

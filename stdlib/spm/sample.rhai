@@ -1,7 +1,12 @@
 //! A placed sample, in the shapes that its views need.
+//! > import "spm/layout" as layout;
+//! > import "spm/request" as request;
+//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! Public.
 import "spm/layout" as layout;
 
 /// A sample's counters in the order asked for, each with the number of its `request`.
+/// > sample::listed(placed)[0].label // => "SQ_WAVES"
 fn listed(sample) {
     let listed = [];
     listed.pad(sample.fields.len() - 1, ());
@@ -13,6 +18,7 @@ fn listed(sample) {
 
 /// Each line of a segment as its `runs` and its number of `free` slots. A run is the neighbouring
 /// `slots`, from `slot` on, that hold one `field`, or its "low" or "high" `half`.
+/// > sample::lines(placed, "global")[0].free // => 16 - 4
 fn lines(sample, segment) {
     let lines = [];
     for (requests, index) in sample.layout.lines(segment) {

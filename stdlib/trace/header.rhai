@@ -1,4 +1,6 @@
 //! Reading a header as a C compiler on this machine would.
+//! > let located = header::locate("tests/fixtures/wrap/shapes.h", #{ include_dir: [], define: [], include: [], part: [] });
+//! Public.
 
 // The headers that come with a compiler. Their stand-ins are in `trace/compiler/`.
 const COMPILER_HEADERS = [
@@ -14,6 +16,7 @@ const REMEDIES = #{
 };
 
 /// The command line `line`, with the options that say how to read a header.
+/// > header::with_options(command())
 fn with_options(line) {
     line.option("include-dir", "DIR", "Look for included files here").short("I").many()
         .option("define", "NAME[=VALUE]", "Define a macro").short("D").many()
@@ -22,6 +25,7 @@ fn with_options(line) {
 }
 
 /// The header at `path` with all that is needed to read it, given the arguments of `with_options`.
+/// > header::locate("tests/fixtures/kfd/hsakmt.h", #{ include_dir: [], define: [], include: [], part: [] }).home.name // => "kfd"
 fn locate(path, args) {
     let folders = args.include_dir;
     let defines = args.define;
@@ -41,6 +45,7 @@ fn locate(path, args) {
 }
 
 /// The line of C that includes the file `name`.
+/// > header::include_line("a.h") // => `#include "a.h"`
 fn include_line(name) {
     let name = `${name}`;
     if name.contains("\"") || name.contains("\n") || name.contains("\r") {
@@ -50,6 +55,7 @@ fn include_line(name) {
 }
 
 /// Reads the header that `locate` gave, and reports what could not be followed.
+/// > header::read(located).functions[0].name
 fn read(source) {
     let header = declarations::open(source.path, #{
         prelude: prelude(source),

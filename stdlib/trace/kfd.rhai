@@ -1,6 +1,9 @@
 //! roctracer's wrappers for the KFD library.
 //!
 //! The two files are templates in `trace/kfd/`. This module writes the parts that repeat.
+//! > import "trace/header" as header;
+//! > let options = #{ include_dir: [], define: ["HSAKMTAPI="], include: [], part: [] };
+//! Public.
 
 import "trace/emit" as emit;
 import "trace/header" as header;
@@ -14,6 +17,7 @@ const MAX_ID = 65535;
 const MISSING_STATUSES = ["HSAKMT_STATUS_NOT_IMPLEMENTED", "HSAKMT_STATUS_NOT_SUPPORTED", "HSAKMT_STATUS_ERROR"];
 
 /// The files for roctracer's folder `root`, as maps of `path`, `text`, and the `inputs` that were read.
+/// > kfd::files(header::locate("tests/fixtures/kfd/hsakmt.h", options), "target/demo").len // => 2
 fn files(source, root) {
     let header_path = `${root}/inc/kfd_prof_str.h`;
     let declared = header::read(source);

@@ -1,4 +1,8 @@
 //! Which functions of a header can be wrapped, and what a wrapper needs to know of each.
+//! > import "trace/header" as header;
+//! > let located = header::locate("tests/fixtures/wrap/shapes.h", #{ include_dir: [], define: [], include: [], part: [] });
+//! > let declared = header::read(located);
+//! Public.
 
 // Functions that stop working once another function stands between them and their caller.
 const UNWRAPPABLE = #{
@@ -16,6 +20,7 @@ const UNWRAPPABLE = #{
 /// - `through`: only for a variadic function, the one that takes its arguments as a `va_list`
 ///
 /// Those left alone get a note. Variadic ones are left alone unless `forwards_variadics` is set.
+/// > model::functions(declared, located.path, true)[0].arguments // => "box, with, twice"
 fn functions(header, path, forwards_variadics) {
     let reasons = #{};
     for reason in global::UNWRAPPABLE.keys() {
@@ -43,6 +48,7 @@ fn functions(header, path, forwards_variadics) {
 }
 
 /// Whether `type` is `va_list`.
+/// > model::is_va_list(declared.functions.find(|function| function.name == "vadd_all").type.parameters[1].type) // => true
 fn is_va_list(type) {
     type.resolved.name == "__builtin_va_list"
 }
@@ -137,6 +143,7 @@ private fn names_without_v(name) {
 }
 
 /// Reports that `function` gets no wrapper. The `reason` continues "it".
+/// > model::leave_alone(declared.functions[0], "is not wanted")
 fn leave_alone(function, reason) {
     report(note("not-wrapped", ```${function.name}`` is left alone: it ${reason}`).at(function.name_span));
 }

@@ -1,8 +1,8 @@
 //! The files that a command is given, and their parts.
 
+import "rocm/binary/unread" as unread;
 import "rocm/gate" as gate;
 import "rocm/parts" as parts;
-import "rocm/binary/unread" as unread;
 
 /// Each `file` that was `named`, or that is in a named folder, with a `label` that no other has.
 /// A link in a folder has that folder as its `root`.

@@ -34,10 +34,7 @@ fn is_binary_name(name) {
 }
 
 private fn is_number(word) {
-    for letter in word {
-        if letter < '0' || letter > '9' { return false; }
-    }
-    true
+    word.to_chars().all(|letter| letter in "0123456789")
 }
 
 /// Throws if a file in a folder or an archive, which is of no format that rhoc reads, may yet hold

@@ -11,15 +11,15 @@ fn of(older, newer) {
     let ways = [|path| `path ${path}`, |path| `like ${path.replaced(version, "")}`];
     let sides = [older.with_column("pair", ()), newer.with_column("pair", ())];
     for way in ways {
-        let older = sides[0].derive("candidate", "path", way);
-        let newer = sides[1].derive("candidate", "path", way);
+        let older = sides[0].with_column("candidate", "path", way);
+        let newer = sides[1].with_column("candidate", "path", way);
         sides = [paired(older, newer), paired(newer, older)];
     }
-    [sides[0].compute("pair", "pair ?? ''"), sides[1].compute("pair", "pair ?? ''")]
+    sides.map(|rows| rows.with_column("pair", "pair", |pair| pair ?? ""))
 }
 
 /// `rows`, where each that has no pair yet takes its `candidate` if such a row of `other` has it too.
 private fn paired(rows, other) {
     let open = other.filter("pair == null").select(["candidate", "target", "name", "candidate as partner"]);
-    rows.join(open, ["candidate", "target", "name"]).compute("pair", "pair ?? partner")
+    rows.join(open, ["candidate", "target", "name"]).with_column("pair", ["pair", "partner"], |pair, partner| pair ?? partner)
 }

@@ -11,7 +11,7 @@ fn of_object(it) {
         + field("target", [`${it.target.gpu}, xnack ${it.target.xnack}, sramecc ${it.target.sramecc}${generic}`])
         + field("format", [it.flavour, kind, `${it.size} bytes`])
         + field("made by", it.comments)
-        + field("metadata", it.metadata.as_items());
+        + field("metadata", as_items(it.metadata));
     if "sections" !in it { return text; }
     text + field("GOT", it.got)
         + titled("Sections", in_hex(it.sections, ["address", "offset"]).select(["address", "offset", "size", "name"]))
@@ -26,14 +26,14 @@ fn of_kernels(kernels, bytes, layout) {
     let texts = [];
     // The instances of a template have much in common, so each part is worded once and kept by its value.
     let known = #{};
-    for kernel in take(kernels) {
+    for kernel in kernels {
         let text = "\n" + heading(`Kernel ${kernel.demangled}`);
         if kernel.name != kernel.demangled { text += field("name", [kernel.name]); }
 
         let stored = kernel.metadata.decode_except([".name", ".args", ".vgpr_count", ".agpr_count"]);
         if stored.get(".symbol") == `${kernel.name}.kd` { stored.remove(".symbol"); }
         let key = json::compact([stored, kernel.vgprs, kernel.agprs, kernel.occupancy, kernel.limit]);
-        if !known.contains(key) { known[key] = kernel.resources(take(stored)); }
+        if !known.contains(key) { known[key] = resources(kernel, stored); }
         text += known[key];
 
         let fields = if kernel.descriptor_offset != () { layout.read_nonzero(bytes, kernel.descriptor_offset) };
@@ -41,7 +41,7 @@ fn of_kernels(kernels, bytes, layout) {
         let extent = if kernel.code_size != () { `${kernel.code_size} bytes at offset 0x${kernel.code_offset?.to_hex()}, ` };
         if fields != () { text += `  code        ${extent}${entry}${"\n"}`; }
         key = json::compact(fields);
-        if !known.contains(key) { known[key] = field("descriptor", descriptor_items(take(fields))); }
+        if !known.contains(key) { known[key] = field("descriptor", descriptor_items(fields)); }
         text += known[key];
 
         let args = kernel.metadata[".args"];
@@ -52,10 +52,10 @@ fn of_kernels(kernels, bytes, layout) {
     texts.join("")
 }
 
-/// The lines from this kernel's occupancy and its `stored` metadata.
-private fn resources(stored) {
+/// The lines from a kernel's occupancy and its `stored` metadata.
+private fn resources(kernel, stored) {
     let text = field("registers", amounts([
-        this.vgprs, "VGPRs", if this.agprs != 0 { this.agprs }, "AGPRs",
+        kernel.vgprs, "VGPRs", if kernel.agprs != 0 { kernel.agprs }, "AGPRs",
         stored.remove(".sgpr_count"), "SGPRs", stored.remove(".wavefront_size"), "lanes",
     ]));
     let vgprs = stored.remove(".vgpr_spill_count");
@@ -65,9 +65,9 @@ private fn resources(stored) {
         stored.remove(".group_segment_fixed_size"), "bytes of LDS", stored.remove(".private_segment_fixed_size"), "of scratch",
         stored.remove(".kernarg_segment_size"), "of arguments",
     ]));
-    let limit = if this.limit == "none" { "the most that the GPU holds" } else { `limited by ${this.limit}` };
-    if this.occupancy != () { text += field("occupancy", [`${this.occupancy} waves per SIMD, ${limit}`]); }
-    text + field("metadata", stored.as_items())
+    let limit = if kernel.limit == "none" { "the most that the GPU holds" } else { `limited by ${kernel.limit}` };
+    if kernel.occupancy != () { text += field("occupancy", [`${kernel.occupancy} waves per SIMD, ${limit}`]); }
+    text + field("metadata", as_items(stored))
 }
 
 /// A row per argument, and a column for each key that any of them has.
@@ -100,11 +100,11 @@ private fn descriptor_items(fields) {
     items
 }
 
-/// "key=value" for each key of this map, known to rhoc or not.
-private fn as_items() {
+/// "key=value" for each key, known to rhoc or not.
+private fn as_items(metadata) {
     let items = [];
-    for key in this.keys() {
-        let value = this[key];
+    for key in metadata.keys() {
+        let value = metadata[key];
         items.push(`${undotted(key)}=${if type_of(value) == "string" { value } else { json::compact(value) }}`);
     }
     items
@@ -122,11 +122,7 @@ private fn amounts(listed) {
 }
 
 private fn in_hex(rows, names) {
-    for name in names {
-        let cells = [];
-        for value in rows.column(name) { cells.push(if value != () { "0x" + value.to_hex() }); }
-        rows = rows.with_column(name, take(cells));
-    }
+    for name in names { rows = rows.with_column(name, name, |value| value?.format("#x")); }
     rows
 }
 
@@ -137,8 +133,7 @@ private fn heading(title) {
 /// A label, and its items on as many lines as they need to stay within 100 columns.
 private fn field(label, items) {
     if items.is_empty { return ""; }
-    label.pad(12, ' ');
-    "  " + label + items.join(", ").printable().wrapped(86).join("\n              ") + "\n"
+    "  " + label.format("<12") + items.join(", ").printable().wrapped(86).join("\n              ") + "\n"
 }
 
 private fn titled(title, rows) {

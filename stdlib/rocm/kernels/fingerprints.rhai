@@ -4,9 +4,9 @@
 //! Code finds a function or data by adding a distance to the result of `s_getpc_b64`. That sequence
 //! is easy to recognise without a decoder, and its distance is left out.
 
-import "rocm/object/extents" as extents;
 import "rocm/gpu" as gpu;
 import "rocm/object" as object;
+import "rocm/object/extents" as extents;
 
 // s_getpc_b64 into any register is this word plus its opcode times 256.
 const GETPC = 0xbe800000;
@@ -23,7 +23,7 @@ const MOST_WORDS = 12;
 fn of(found, kernels) {
     let file = found.elf;
     let getpc = global::GETPC + 256 * getpc_opcode(gpu::named(object::target(found).gpu)?.generation ?? 12);
-    let functions = file.symbols().having("type", elf::STT_FUNC).filter("offset != null")
+    let functions = file.symbols().filter("type", elf::STT_FUNC).filter("offset != null")
         .select(["value as address", "offset as code_offset", "size as code_size"]);
     if functions.find("code_size", 0) != () { functions = extents::with_sizes(functions, file); }
     let reader = #{ bytes: file.bytes, getpc: getpc, functions: functions, by_address: (), read: #{} };
@@ -100,7 +100,7 @@ private fn with_callees(own) {
 private fn function_at(address) {
     if this.by_address == () {
         this.by_address = #{};
-        for row in this.functions.filter("code_size > 0").rows() { this.by_address[`${row.address}`] = row; }
+        for row in this.functions.filter("code_size > 0") { this.by_address[`${row.address}`] = row; }
     }
     let key = `${address}`;
     let row = this.by_address.get(key) ?? return;

@@ -18,21 +18,23 @@ fn figures(found) {
     let chip = gpu::named(object::target(found).gpu);
     let layout = object::descriptor_layout(found);
     let fields = descriptor::resource_fields(found.version);
-    if layout.has("accum_offset") { fields.push("accum_offset"); }
+    if "accum_offset" in layout.names { fields.push("accum_offset"); }
     let rows = object::descriptors(found, object::kernel_table(found, global::KEYS).with_column("accum_offset", ()), layout, fields);
-    let block = chip?.block;
-    let has_sgpr_blocks = chip != () && chip.generation < 10;
-    rows.compute("lds", "lds ?? own_lds").compute("scratch", "scratch ?? own_scratch").compute("kernarg", "kernarg ?? own_kernarg")
-        .compute("wavefront", "wavefront ?? 64 - 32 * is_narrow")
-        .derive("dynamic_stack", ["dynamic_stack", "own_stack"], |stated, own| stated == true || own == 1)
-        .derive("sgprs", ["sgprs", "sgpr_blocks"], |stated, blocks| stated ?? if has_sgpr_blocks && blocks != () { 8 * (blocks + 1) })
-        .with_column("block", block).compute("reserved", "(vgpr_blocks + 1) * (is_narrow + 1) * block")
-        .compute("first_agpr", "4 * (accum_offset + 1)")
-        .derive("inferred", ["agprs", "vgprs", "first_agpr", "reserved"],
+    for name in ["lds", "scratch", "kernarg"] {
+        rows = rows.with_column(name, [name, `own_${name}`], |stated, own| stated ?? own);
+    }
+    rows.with_column("wavefront", ["wavefront", "is_narrow"], |stated, narrow| stated ?? if narrow != () { 64 >> narrow })
+        .with_column("dynamic_stack", ["dynamic_stack", "own_stack"], |stated, own| stated == true || own == 1)
+        .with_column("sgprs", ["sgprs", "sgpr_blocks"],
+            |stated, blocks| stated ?? if chip?.generation < 10 && blocks != () { 8 * (blocks + 1) })
+        .with_column("reserved", ["vgpr_blocks", "is_narrow"],
+            |blocks, narrow| if chip != () && blocks != () { (blocks + 1) * (narrow + 1) * chip.block })
+        .with_column("first_agpr", "accum_offset", |offset| if offset != () { 4 * (offset + 1) })
+        .with_column("inferred", ["agprs", "vgprs", "first_agpr", "reserved"],
             |stated, vgprs, first, reserved| if stated == () && first != () { agprs(vgprs ?? 0, first, reserved) })
-        .compute("agprs", "agprs ?? inferred")
+        .with_column("agprs", ["agprs", "inferred"], |stated, inferred| stated ?? inferred)
         // Tensile leaves the AGPRs out of its count of VGPRs, where a compiler includes them.
-        .derive("vgprs", ["vgprs", "first_agpr", "inferred", "reserved"],
+        .with_column("vgprs", ["vgprs", "first_agpr", "inferred", "reserved"],
             |stated, first, agprs, reserved| if agprs > 0 { max(stated ?? 0, first + agprs) } else { stated ?? reserved })
         .select(global::COLUMNS)
 }

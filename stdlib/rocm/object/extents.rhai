@@ -7,32 +7,42 @@ const PADDING = [0, 0xbf800000, 0xbf9f0000];
 /// the next function, kernel or data, or the end of the section, less the padding.
 fn with_sizes(rows, file) {
     let bytes = file.bytes;
-    let ends = table::concat([
-        rows.select("code_offset as end"),
-        file.symbols().filter("type != 0").select("offset as end"),
-        file.sections().filter(`type != ${elf::SHT_NOBITS}`).compute("end", "offset + size").select("end"),
-        file.segments().having("type", elf::PT_LOAD).compute("end", "offset + file_size").select("end"),
-    ]).filter(`end > 0 && end <= ${bytes.len}`);
-    // Of the negated ends, the greatest below a start is the nearest after it.
-    rows.compute("negated", "-code_offset - 1").join_floor(ends.compute("negated", "-end"), "negated")
-        .derive("code_size", ["code_offset", "code_size", "end"],
-            |start, size, end| if size > 0 { size } else if end != () && start >= 0 { unpadded(bytes, start, end) })
-        .select(rows.names)
+    let ends = rows.column("code_offset") + file.symbols().filter("type != 0").column("offset");
+    for section in file.sections() {
+        if section.type != elf::SHT_NOBITS { ends.push(end_of(section.offset, section.size, bytes)); }
+    }
+    for segment in file.segments().filter("type", elf::PT_LOAD) { ends.push(end_of(segment.offset, segment.file_size, bytes)); }
+    ends.retain(|end| end != () && end in 0..=bytes.len);
+    ends.sort();
+
+    let sizes = #{};
+    for index in 1..ends.len { sizes[`${ends[index - 1]}`] = ends[index] - ends[index - 1]; }
+    rows.with_column("code_size", ["code_offset", "code_size"],
+        |start, size| if size > 0 { size } else { unpadded(bytes, start, sizes.get(`${start}`)) })
 }
 
-private fn unpadded(bytes, start, end) {
-    let padding = global::PADDING;
-    while end - 4 > start && bytes.unsigned(end - 4, 4) in padding { end -= 4; }
-    end - start
+private fn end_of(offset, size, bytes) {
+    if offset in 0..=bytes.len && size in 0..=bytes.len { offset + size }
+}
+
+private fn unpadded(bytes, start, size) {
+    if size == () || size == 0 { return; }
+    while size > 4 && bytes.unsigned(start + size - 4, 4) in global::PADDING { size -= 4; }
+    size
 }
 
 /// `rows` with a `code_offset` for each `entry`, an address, that has none.
 fn with_offsets(rows, file) {
-    let loads = file.segments().having("type", elf::PT_LOAD).filter("file_size > 0")
-        .select(["address as entry", "address as start", "offset as stored", "file_size"]);
+    let loads = file.segments().filter("type", elf::PT_LOAD).filter("file_size > 0 && address >= 0 && offset >= 0")
+        .select(["address as entry", "address as start", "offset", "file_size"]);
     let length = file.bytes.len;
-    rows.join_floor(loads, "entry").compute("within", "entry - start").compute("stored", "stored + within")
-        .derive("code_offset", ["code_offset", "within", "file_size", "stored"],
-            |known, within, size, stored| known ?? if within < size && stored in 0..length { stored })
+    rows.join_floor(loads, "entry")
+        .with_column("code_offset", |row| row.code_offset ?? in_segment(row, length))
         .select(rows.names)
+}
+
+private fn in_segment(row, length) {
+    if row.start == () { return; }
+    let within = row.entry - row.start;
+    if within < min(row.file_size, length - row.offset) { row.offset + within }
 }

@@ -1,6 +1,8 @@
 //! The blocks of gfx103x chips.
+//! Public.
 
 /// As for gfx9. The instances of a shader array's block are numbered on through the engine's `arrays`.
+/// > gfx103::blocks(#{ arrays: 2 }).find(|block| block.name == "GL1A").instances // => 2
 fn blocks(chip) {
     [
         #{ name: "CPC",  segment: "global", bits: 16, limit: 4,  instances: 1 },

@@ -1,7 +1,9 @@
 //! The blocks of gfx9 chips.
+//! Public.
 
 /// The blocks in the order in which a segment holds them. `instances` is the number in one
 /// segment, and `limit` the number of counters that one instance can stream at once.
+/// > gfx9::blocks(#{ cache_channels: 16 }).find(|block| block.name == "TCC").instances // => 16
 fn blocks(chip) {
     [
         #{ name: "CPC", segment: "global", bits: 16, limit: 2, instances: 1 },

@@ -65,9 +65,7 @@ private fn listed(line) {
     if key in global::FILTERS { return ""; }
     if key != "pmc" { return line; }
     let start = line.index_of(":") + 1;
-    let margin = "";
-    margin.pad(start, " ");
-    margin + line.sub_string(start)
+    line.sub_string(start).format(`>${line.len}`)
 }
 
 private fn key(line) {

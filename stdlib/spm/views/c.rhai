@@ -1,7 +1,12 @@
 //! A layout as structs for C11 and C++11, which check their own offsets.
+//! > import "spm/layout" as layout;
+//! > import "spm/request" as request;
+//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! Public.
 import "spm/layout" as layout;
 import "spm/sample" as sample;
 
+/// > c::show([placed], "c")
 fn show(samples, format) {
     let chip = samples[0].chip;
     print(`/* An SPM sample of ${chip.name}, from rhoc spm-layout. Values are little-endian.`);

@@ -1,10 +1,15 @@
 //! A layout drawn in the terminal: a numbered cell for each slot, and a key by block.
+//! > import "spm/layout" as layout;
+//! > import "spm/request" as request;
+//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! Public.
 import "spm/drawing" as drawing;
 import "spm/layout" as layout;
 import "spm/sample" as sample;
 
 const SCREEN = 80;
 
+/// > map::show([placed], "map")
 fn show(samples, format) {
     for (sample, index) in samples {
         if index > 0 { print(""); }
@@ -23,16 +28,16 @@ fn show(samples, format) {
 
 private fn grid(lines) {
     let ruler = "  byte slot:";
-    for slot in 0..layout::LINE_SLOTS { ruler += drawing::right_aligned(slot, this.cell - 1) + " "; }
+    for slot in 0..layout::LINE_SLOTS { ruler += this.in_cell(slot); }
     print(ruler.sub_string(0, ruler.len - 1));
     for (line, index) in lines {
-        let row = drawing::right_aligned(index * layout::LINE_BYTES, 6) + [" even ", " odd  "][index % 2];
+        let row = (index * layout::LINE_BYTES).format(">6") + [" even ", " odd  "][index % 2];
         for run in line.runs {
             let mark = if run.request == layout::TIMESTAMP { "timestamp" } else { run.request };
-            let cell = drawing::right_aligned(mark, run.slots * this.cell - 1);
+            let cell = mark.format(`>${run.slots * this.cell - 1}`);
             row += this.painted(cell + if run.half == "high" { "^" } else { " " }, run.field.block);
         }
-        for slot in 0..line.free { row += drawing::right_aligned(".", this.cell - 1) + " "; }
+        for slot in 0..line.free { row += this.in_cell("."); }
         print(if row.ends_with(" ") { row.sub_string(0, row.len - 1) } else { row });
     }
 }
@@ -45,7 +50,7 @@ private fn key(fields, segment) {
     let has_halves = false;
     for (field, request) in fields {
         if field.segment != segment || request == layout::TIMESTAMP { continue; }
-        let number = drawing::right_aligned(request, this.cell - 1) + " ";
+        let number = this.in_cell(request);
         let needed = number.len + field.label.len + 3;
         if row != "" && (field.block != block || width + needed > global::SCREEN) {
             print(row);
@@ -59,6 +64,10 @@ private fn key(fields, segment) {
     }
     print(if row == "" { "  no counters" } else { row });
     if has_halves { print("  ^ marks the high half of a 32-bit counter"); }
+}
+
+private fn in_cell(value) {
+    value.format(`>${this.cell - 1}`) + " "
 }
 
 private fn painted(text, block) {

@@ -1,4 +1,8 @@
 //! A layout as a picture: a box for each slot, coloured by block.
+//! > import "spm/layout" as layout;
+//! > import "spm/request" as request;
+//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! Public.
 import "spm/drawing" as drawing;
 import "spm/layout" as layout;
 import "spm/sample" as sample;
@@ -10,6 +14,7 @@ const CELL_HEIGHT = 62;
 const CELL_LETTERS = 11;
 const CELL_ROWS = 5;
 
+/// > svg::show([placed], "svg")
 fn show(samples, format) {
     let page = #{ elements: [], y: 8, fills: drawing::fills(samples[0].chip) };
     for sample in samples {

@@ -1,4 +1,8 @@
 //! A layout as a row for each counter and engine.
+//! > import "spm/layout" as layout;
+//! > import "spm/request" as request;
+//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! Public.
 import "spm/sample" as sample;
 
 const COLUMNS = [
@@ -6,6 +10,7 @@ const COLUMNS = [
     "line", "slot", "offset", "high_offset", "sample_size",
 ];
 
+/// > table::show([placed], "csv")
 fn show(samples, format) {
     let pass = if samples[0].pass != () { ["pass"] } else { [] };
     table::concat(samples.map(|sample| rows(sample))).select(pass + global::COLUMNS).show(format);

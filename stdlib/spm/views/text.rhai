@@ -1,7 +1,12 @@
 //! The text of rocprofiler's spmltgen.py: a row for each pair of lines, with `Xn` for n free bits.
+//! > import "spm/layout" as layout;
+//! > import "spm/request" as request;
+//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! Public.
 import "spm/layout" as layout;
 import "spm/sample" as sample;
 
+/// > text::show([placed], "text")
 fn show(samples, format) {
     for sample in samples {
         if sample.pass != () {
