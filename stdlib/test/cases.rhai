@@ -34,12 +34,7 @@ fn read(path) {
 fn check(test, rules, with_hipify) {
     let source = converted(test, test.before, rules, with_hipify);
     compare(test, source, "the rules give another result");
-    let found = [];
-    for finding in source.findings { for place in finding.places { found.push(`${finding.code} in line ${place.line}`); } }
-    found.sort();
-    if test.findings != () && found != test.findings {
-        throw error("assert", `expected the findings ${test.findings}, found ${found}`).at(test.path, test.line);
-    }
+    if test.findings != () { compare_findings(test, source); }
     // The bundled rules leave converted code alone. A team's need not.
     if rules == [] { compare(test, converted(test, test.after, rules, with_hipify), "a second run changes the result"); }
 }
@@ -74,6 +69,19 @@ private fn compare(test, source, fault) {
     throw error("assert", fault + ", which the + lines above show").at(test.path, test.line);
 }
 
+/// `test.lines` says where each line of the input stands in the file of cases.
+private fn compare_findings(test, source) {
+    let expected = test.findings;
+    for finding in source.findings {
+        for place in finding.places {
+            let found = #{ code: finding.code, line: test.lines[place.line - 1] };
+            if found !in expected { throw error("assert", `this line also gets the finding ``${found.code}```).at(test.path, found.line); }
+            expected.remove(expected.index_of(found));
+        }
+    }
+    for missing in expected { throw error("assert", `this line does not get the finding ``${missing.code}```).at(test.path, missing.line); }
+}
+
 /// Each case is a heading and the lines of a patch. `<==` is followed by the codes of a line's findings.
 private fn read_list(path) {
     let tests = [];
@@ -85,13 +93,9 @@ private fn read_list(path) {
                 .help("below `== FILE: TITLE`, start a line with `-` or a space if it is input, which alone has findings, or with `+`");
         }
         let parts = line.sub_string(1).split("  <==", 2);
-        if line[0] != '+' { tests[-1].before += parts[0] + "\n"; }
+        if line[0] != '+' { tests[-1].before += parts[0] + "\n"; tests[-1].lines.push(index + 1); }
         if line[0] != '-' { tests[-1].after += parts[0] + "\n"; }
-        for code in parts.get(1)?.words ?? [] {
-            let place = `${code} in line ${tests[-1].before.lines.len()}`;
-            tests[-1].findings.push(place);
-            tests[-1].findings.sort();
-        }
+        for code in parts.get(1)?.words ?? [] { tests[-1].findings.push(#{ code: code, line: index + 1 }); }
     }
     tests
 }
@@ -106,5 +110,5 @@ private fn empty_case(path, line, heading) {
         throw error("bad-case", "this heading is not `== FILE: TITLE`").at(path, line)
             .help(`any of these may follow FILE: ${switches.join(", ")}`);
     }
-    #{ title: `${path}:${parts[1]}`, path: path, line: line, file: words[0], choices: choices, before: "", after: "", findings: [] }
+    #{ title: `${path}:${parts[1]}`, path: path, line: line, file: words[0], choices: choices, before: "", after: "", lines: [], findings: [] }
 }

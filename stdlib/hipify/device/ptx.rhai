@@ -17,10 +17,8 @@ private fn check_assembly(keyword) {
         if token == ":" || token == "::" { break; }
         code += token.text;
     }
-    for sign in global::PTX_SIGNS.words {
-        if sign in code {
-            let help = "write it in C++, or with a HIP intrinsic or a `__builtin_amdgcn_*` function";
-            return keyword.warn("inline-ptx", "this is PTX assembly, which AMD GPUs cannot run", help);
-        }
+    if global::PTX_SIGNS.words.some(|sign| sign in code) {
+        let help = "write it in C++, or with a HIP intrinsic or a `__builtin_amdgcn_*` function";
+        keyword.warn("inline-ptx", "this is PTX assembly, which AMD GPUs cannot run", help);
     }
 }

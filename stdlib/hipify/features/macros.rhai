@@ -114,10 +114,7 @@ private fn version(name) {
 /// Whether `test` holds for any use of `name` in its directive.
 private fn has_any_use(name, test) {
     let directive = name.directive;
-    syntax::once(name, `${name.text} at ${directive.offset}`, || {
-        for other in directive.find(name.text) { if test.call(other.span()) { return true; } }
-        false
-    })
+    syntax::once(name, `${name.text} at ${directive.offset}`, || directive.find(name.text).some(|other| test.call(other.span())))
 }
 
 private fn is_version_test(name) {

@@ -7,12 +7,7 @@ fn rules(set) {
 /// The paths of those of a project's files that have the name of a CUDA header.
 fn namesakes(jobs) {
     let table = library::read("hipify/headers.tsv").text;
-    let found = [];
-    for job in jobs {
-        let name = job.path.name;
-        if name.ends_with(".h") && `${'\n'}${name}${'\t'}` in table { found.push(job.path); }
-    }
-    found
+    jobs.map(|job| job.path).filter(|path| path.extension == "h" && ("\n" + path.name + "\t") in table)
 }
 
 /// What replaces the path of an include, given its `row` of the table.

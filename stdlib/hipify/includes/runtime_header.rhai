@@ -61,14 +61,10 @@ private fn first_need(source, is_cuda) {
     if is_cuda { return source.extent(labels + ["uses-vectors"])?.first; }
     let first = ();
     for label in labels {
-        let need = first_unconditional(source.marked(label));
+        let need = source.marked(label).find(|span| span.scope == 0);
         if need != () && (first == () || need.offset < first.offset) { first = need.first; }
     }
     first
-}
-
-private fn first_unconditional(spans) {
-    for span in spans { if span.scope == 0 { return span; } }
 }
 
 /// Whether one of the includes that are there already is in force at `need`.

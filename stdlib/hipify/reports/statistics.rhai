@@ -132,9 +132,7 @@ private fn add(name, count) {
 }
 
 private fn rows(counts) {
-    let rows = [];
-    for name in counts.keys() { rows.push([name, counts[name]]); }
-    rows
+    counts.keys().zip(counts.values(), |name, count| [name, count])
 }
 
 private fn sum(counts) {

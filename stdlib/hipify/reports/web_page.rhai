@@ -5,14 +5,12 @@ import "hipify/reports/summary" as summary;
 fn html(results, is_written) {
     let tally = summary::tally(results);
     let findings = [];
-    for (result, index) in results {
-        for finding in result.findings { if !finding.is_allowed { findings.push(#{ file: index, finding: finding }); } }
-    }
-    let kinds = tally.codes.map(|row| kind(row, findings.filter(|f| f.finding.code == row.code)));
     let files = [];
     for (result, index) in results {
+        for finding in result.findings { if !finding.is_allowed { findings.push(#{ file: index, finding: finding }); } }
         if result.is_changed || !result.findings.is_empty() { files.push(file(result, index)); }
     }
+    let kinds = tally.codes.map(|row| kind(row, findings.filter(|f| f.finding.code == row.code)));
 `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -37,14 +37,14 @@ fn the_ejected_cases_pass_until_a_rule_changes() {
     let topic = "mine/hipify/device/ptx.rhai";
     sandbox.write(topic, sandbox.read(topic).replace("inline-ptx", "other"));
     let run = sandbox.rhoc(&["--lib", "mine", "test", "mine", "--filter", "PTX"]).exits(1);
-    run.says(r#"["inline-ptx in line 1"], found ["other in line 1"]"#).says("ptx.cases:1");
+    run.says("this line also gets the finding `other`").says("ptx.cases:2");
 }
 
 #[test]
 fn a_case_that_is_wrong_or_malformed_fails_at_its_line() {
     for (text, fault) in [
         ("\n== a.c: t\n-cuInit\n+cuInit\n", "a.cases:2:1: error[assert]: the rules give another"),
-        ("== a.c: t\n x  <== warp-mask\n", "a.cases:1:1: error[assert]: expected the findings"),
+        ("== a.c: t\n x  <== warp-mask\n", "a.cases:2:1: error[assert]: this line does not get"),
         ("== a.c: t\n#include <x>\n", "a.cases:2:1: error[bad-case]"),
         ("== a.c: t\n+x  <== warp-mask\n", "a.cases:2:1: error[bad-case]"),
         ("== a.c rock: t\n", "a.cases:1:1: error[bad-case]"),
