@@ -91,8 +91,8 @@ private fn can_be_recorded(type) {
     let seen = #{};
     while !fields.is_empty {
         let member = fields.pop().type.resolved;
-        while member.kind == "array" && member.length != "" && !member.is_const { member = member.target.resolved; }
-        if member.is_const || member.kind == "array" { return false; }
+        while member.kind == "array" && member.length != "" && !member.qualifiers.contains("const") { member = member.target.resolved; }
+        if member.qualifiers.contains("const") || member.kind == "array" { return false; }
         if member.tag_id == () { continue; }
         if "volatile" in member.qualifiers && member.kind != "enum" { return false; }
         if !seen.contains(`${member.tag_id}`) { fields += member.fields; }
