@@ -4,7 +4,7 @@ import "prompt/open" as open;
 
 // Tab calls these methods to see what comes before a dot, so each must change nothing on any type.
 const READERS = `
-    captures(…) column(…) compute(…) decode() entries() filter(…) find(…) get(…) group(…) having(…) items()
+    captures(…) column(…) decode() entries() filter(…) find(…) get(…) group(…)
     kernel(…) kernel_names() kernels() kernels(…) keys() notes() objects() relocations() rows() section(…)
     sections() segments() select(…) slice(…) sorted(…) symbols() take(…) targets() to_table(…) values()`;
 

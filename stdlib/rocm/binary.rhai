@@ -75,7 +75,7 @@ private fn map_wanted(paths, wanted, work, how) {
     let skipped = #{};
     let read = #{};
     for batch in batches::of(inputs::of(paths)) {
-        let found = parts_of_all(batch.items, how.is_gate);
+        let found = parts_of_all(batch, how.is_gate);
         // Many parts keep every core busy. A few are opened together, and their images shared out.
         let groups = if found.len <= global::FEW_PARTS { [found] } else { found.map(|part| [part]) };
         for done in par_map(groups, |group| visit(group, wanted, work, how)) {
@@ -157,10 +157,9 @@ fn map_parts(paths, work) {
 fn map_parts(paths, is_gate, work) {
     let results = [];
     for batch in batches::of(inputs::of(paths)) {
-        for result in par_map(parts_of_all(batch.items, is_gate), |part| attempt(part.file, || work.call(part))) {
-            if result != () { results.push(result); }
-        }
+        results += par_map(parts_of_all(batch, is_gate), |part| attempt(part.file, || work.call(part)));
     }
+    results.retain(|result| result != ());
     results
 }
 

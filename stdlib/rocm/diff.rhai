@@ -48,7 +48,8 @@ fn compare(before, after, wanted, is_gate) {
     let columns = [];
     for resource in global::RESOURCES {
         let figures = [`old_${resource.name}`, `new_${resource.name}`];
-        rows = rows.with_column("change", ["change"] + figures, |so_far, was, now| graver(so_far, resource_change(resource, was, now)));
+        rows = rows.with_column("change", ["change"] + figures,
+            |so_far, was, now| graver(so_far, resource_change(resource, was, now)));
         columns += figures;
     }
     rows.with_column("rank", "change", |change| rank(change))
@@ -56,7 +57,8 @@ fn compare(before, after, wanted, is_gate) {
         .with_column("more_waves", ["old_occupancy", "new_occupancy"], |was, now| growth(was, now))
         .sorted(["rank", "-more_spills", "more_waves"])
         .demangle("demangled", "name")
-        .select(["change", "target", "name", "demangled"] + columns + ["old_code_size", "new_code_size", "code_changed", "file", "old_file"])
+        .select(["change", "target", "name", "demangled"] + columns
+            + ["old_code_size", "new_code_size", "code_changed", "file", "old_file"])
 }
 
 private fn code_change(old_copies, new_copies, code_changed) {

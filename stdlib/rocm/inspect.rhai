@@ -21,13 +21,13 @@ fn describe(found, image, pattern) {
 /// > binary::map_objects([library], ["gfx1100"], |found, image| json::parse(inspect::to_json(found, image, ())).kernels.len) // => [5]
 fn to_json(found, image, pattern) {
     let chosen = choose(found, image, pattern) ?? return;
-    let texts = par_map(batches::of(chosen), |batch| json_lines(object::decoded(found, batch.items)));
+    let texts = par_map(batches::of(chosen), |batch| json_lines(found, batch));
     let others = json::compact(overview(found, image, pattern == ()));
     "{\"kernels\":[\n" + texts.join(",\n") + "\n],\n" + others.sub_string(1)
 }
 
-private fn json_lines(kernels) {
-    kernels.map(|kernel| json::compact(kernel)).join(",\n")
+private fn json_lines(found, stubs) {
+    object::decoded(found, stubs).map(|kernel| json::compact(kernel)).join(",\n")
 }
 
 /// As `describe`, but as text for people.
@@ -36,7 +36,7 @@ fn to_text(found, image, pattern) {
     let chosen = choose(found, image, pattern) ?? return;
     let bytes = found.elf.bytes;
     let layout = object::descriptor_layout(found);
-    let texts = par_map(batches::of(chosen), |batch| lines::of_kernels(batch.items, bytes, layout));
+    let texts = par_map(batches::of(chosen), |batch| lines::of_kernels(batch, bytes, layout));
     lines::of_object(overview(found, image, pattern == ())) + texts.join("")
 }
 

@@ -82,10 +82,7 @@ fn answer(paths, devices) {
 
 /// A GPU that is newer than our table is real if a file has code for it. Any other may be misspelt.
 private fn check_known(name, images) {
-    if gpu::named(name) != () { return; }
-    for id in images.group("target", []).column("target") {
-        if target::parse(id).gpu == name { return; }
-    }
+    if gpu::named(name) != () || images.find(|image| target::parse(image.target).gpu == name) != () { return; }
     let near = text::nearest(name, gpu::all().column("name"));
     throw error("bad-target", `rhoc does not know the GPU ${name}, and no file has code for it`)
         .help(`${if near != () { `did you mean ${near}? ` }}A new GPU needs a row in rocm/gpu.rhai`);

@@ -24,7 +24,8 @@ fn read(chip, sources, catalog_path) {
     for source in sources { texts += list::words(source); }
     list::check_size(texts.len);
     let words = texts.map(|text| notation::parse(text));
-    let known = #{ chip: chip, blocks: #{}, catalog: if catalog_path != () { catalog::look_up(catalog_path, chip.name, words) } };
+    let known = #{ chip: chip, blocks: #{} };
+    known.catalog = if catalog_path != () { catalog::look_up(catalog_path, chip.name, words) };
     for block in chip.blocks { known.blocks[block.name] = block; }
 
     let counters = [];

@@ -4,7 +4,7 @@
 /// `layout` is that of a descriptor in the `bytes` of the object.
 fn kernels(regions, bytes, layout, version) {
     let kernels = [];
-    for region in regions.filter("kind", if version == 2 { "kernel" } else { "descriptor" }).filter("offset != null").rows() {
+    for region in regions.filter("kind", if version == 2 { "kernel" } else { "descriptor" }).filter("offset != null") {
         let fields = layout.read(bytes, region.offset);
         kernels.push(#{
             ".name": if version == 2 { region.name } else { region.name.sub_string(0, region.name.len - 3) },

@@ -2,12 +2,13 @@
 
 // Words of an expression that are not counters, besides those in lower case.
 const KEYWORDS = ["NONE", "LOW_RES", "HIGH_RES"];
+const IDENTIFIER = text::regex("[A-Za-z0-9_]+");
 
 /// What the catalogue says of some words on a chip. `entries` maps a word's text to the `block` and
 /// `event` of a counter, or to the counters that a derived metric `needs`. If a word has no entry,
 /// `coverage` has the `names` and `blocks` that the catalogue at `path` does know.
 fn look_up(path, chip, words) {
-    let catalog = #{ path: path, contents: fs::read(path), chip: chip, seen: #{}, is_whole: false, identifier: text::regex("[A-Za-z0-9_]+") };
+    let catalog = #{ path: path, contents: fs::read(path), chip: chip, seen: #{}, is_whole: false };
     let entries = #{};
     for word in words {
         if word.name == () || word.event != () { continue; }
@@ -37,7 +38,7 @@ private fn needs(metric) {
         } else if found.expression == () {
             needs.push(#{ name: found.name, block: found.block, event: found.event });
         } else {
-            let used = this.identifier.find_all(`${found.expression}`).filter(|word| is_name(word));
+            let used = global::IDENTIFIER.find_all(`${found.expression}`).filter(|word| is_name(word));
             used.reverse();
             waiting += used;
         }
