@@ -1,4 +1,5 @@
 //! List and explain the functions that scripts can call.
+import "doc/formats" as formats;
 import "doc/reference" as reference;
 
 fn cli() {
@@ -12,12 +13,10 @@ fn cli() {
 
 fn main(args) {
     if args.markdown {
-        import "doc/export" as exports;
-        console::write(exports::markdown(reference::modules()));
+        console::write(formats::markdown(reference::modules()));
     } else if args.definitions != () {
-        import "doc/export" as exports;
-        let files = exports::definitions(reference::described(library::primitives(), library::modules()));
-        exports::write(files, fs::path(args.definitions), args.force);
+        let files = formats::definitions(reference::described(library::primitives(), library::modules()));
+        formats::write(files, args.definitions, args.force);
     } else if args.name != () {
         reference::explain(args.name);
     } else {

@@ -5,7 +5,7 @@ use rhai::plugin::*;
 use rhai::{Array, Map};
 
 use super::ScriptResult;
-use super::convert::{or_unit, to_array, to_bytes, to_pair};
+use super::convert::{or_unit, to_array, to_bytes};
 use super::table::TableHandle;
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::bundle::{self, Entry, Format, writer};
@@ -13,11 +13,15 @@ use crate::primitives::table::{Cell, Table};
 
 /// Containers of device code: offload bundles, plain or compressed, LLVM offload binaries and
 /// static archives. One level is read at a time; an entry may be a container again.
+/// > let fatbin = elf::parse(fs::read("tests/fixtures/rocm/libmixed.so")).section(".hip_fatbin");
+/// > let first = bundle::split(fatbin)[0];
+/// > let plain = bundle::of([["host-x86_64-unknown-linux--", "text"]], 4096);
 #[export_module(manifest)]
 pub mod module {
     pub type Container = Arc<bundle::Container>;
 
     /// Whether the bytes start with a container.
+    /// > bundle::is_container(fatbin) // => true
     pub fn is_container(bytes: Bytes) -> bool {
         Format::of(&bytes).is_some()
     }
@@ -34,20 +38,24 @@ pub mod module {
         if !(1..=1 << 20).contains(&align) {
             return Err("a bundle's alignment is from 1 byte to 1 MiB".into());
         }
-        let entry =
-            |entry| to_pair(entry).and_then(|[id, data]| Ok((id.to_string(), to_bytes(data)?)));
+        let entry = |entry: Dynamic| match entry.into_array().as_deref() {
+            Ok([id, data]) => Ok((id.to_string(), to_bytes(data.clone())?)),
+            _ => Err("an entry is `[ID, contents]`".into()),
+        };
         let entries = entries.into_iter().map(entry).collect::<ScriptResult<Vec<_>>>()?;
         let entries: Vec<_> = entries.iter().map(|(id, data)| (id.as_str(), &data[..])).collect();
         Ok(writer::bundle(&entries, align as usize).into())
     }
 
     /// A plain bundle as a compressed one.
+    /// > bundle::compress(plain).starts_with("CCOB") // => true
     #[rhai_fn(return_raw)]
     pub fn compress(plain: Bytes) -> ScriptResult<Bytes> {
         Ok(writer::compress(&plain).map_err(|cause| Diagnostic::error("too-large", cause))?.into())
     }
 
     /// "bundle", "compressed bundle", "offload binary" or "archive".
+    /// > [first.format, first.offset, first.bytes.slice(0, 4).text] // => ["compressed bundle", 0, "CCOB"]
     #[rhai_fn(get = "format", pure)]
     pub fn format(container: &mut Container) -> ImmutableString {
         container.format.name().into()
@@ -66,6 +74,7 @@ pub mod module {
     }
 
     /// A compressed bundle's `version`, `method` and uncompressed `size`; `()` for any other.
+    /// > first.compression.method // => "zstd"
     #[rhai_fn(get = "compression", pure)]
     pub fn compression(container: &mut Container) -> Dynamic {
         or_unit(container.compression().map(|header| {
@@ -80,6 +89,7 @@ pub mod module {
     /// A row per entry: its `id`, and its `offset` and `size` in the payload. An archive member's
     /// ID is its name, and an offload binary's is `TRIPLE--ARCH`. Of a compressed bundle, only the
     /// list at its start is decompressed.
+    /// > first.entries().column("id").some(|id| id.ends_with("--gfx1100")) // => true
     #[rhai_fn(global, pure, return_raw)]
     pub fn entries(container: &mut Container) -> ScriptResult<TableHandle> {
         let entries = container.entries()?;
@@ -91,6 +101,7 @@ pub mod module {
 
     /// The bytes that entries' offsets refer to, at least up to `end`, where decompression stops.
     /// If that is a compressed bundle's whole size, its hash is checked.
+    /// > first.payload(24).starts_with("__CLANG_OFFLOAD_BUNDLE__") // => true
     #[rhai_fn(global, pure, return_raw)]
     pub fn payload(container: &mut Container, end: i64) -> ScriptResult<Bytes> {
         Ok(container.payload(end as u64)?)

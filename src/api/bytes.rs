@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use rhai::plugin::*;
-use rhai::{Array, Blob, Map};
+use rhai::{Array, Map};
 
 use super::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_strings};
 use super::table::TableHandle;
@@ -22,13 +22,6 @@ impl From<LayoutError> for Box<EvalAltResult> {
     }
 }
 
-fn reader(data: &[u8], offset: i64, size: i64) -> ScriptResult<Reader<'_>> {
-    match size {
-        1..=8 => Ok(Reader::new(data, offset as u64, "an integer")),
-        _ => Err("an integer has 1 to 8 bytes".into()),
-    }
-}
-
 fn to_field(declaration: &Dynamic) -> Option<Field> {
     let parts = declaration.read_lock::<Array>()?;
     let [name, start, bits, sign @ ..] = &parts[..] else { return None };
@@ -43,6 +36,8 @@ fn to_field(declaration: &Dynamic) -> Option<Field> {
 
 /// Runs of bytes, cheap to slice and to pass around. An unsigned 64-bit value is held as the
 /// integer with the same bits.
+/// > let data = bytes::from_hex("fe ff 41 00");
+/// > let layout = bytes::layout(1, [["low", 0, 4], ["high", 4, 4]]);
 #[export_module(manifest)]
 pub mod module {
     pub type Bytes = raw::Bytes;
@@ -62,6 +57,7 @@ pub mod module {
     }
 
     /// Each integer as `size` little-endian bytes; `()` if one is not an unsigned integer that fits.
+    /// > bytes::integers(2, [1, 2]).hex // => "01000200"
     pub fn integers(size: i64, values: Array) -> Dynamic {
         let mut out = Vec::new();
         let mut push = |value: &Dynamic| {
@@ -73,39 +69,38 @@ pub mod module {
     }
 
     /// Strings, blobs and bytes, one after the other.
+    /// > bytes::concat(["a", bytes::of("b")]) == bytes::of("ab") // => true
     #[rhai_fn(return_raw)]
     pub fn concat(parts: Array) -> ScriptResult<Bytes> {
         Ok(parts.into_iter().map(to_bytes).collect::<ScriptResult<Vec<_>>>()?.concat().into())
     }
 
     /// The number of bytes.
+    /// > [data.len, data.len()] // => [4, 4]
     #[rhai_fn(name = "len", get = "len", global, pure)]
     pub fn len(bytes: &mut Bytes) -> i64 {
         bytes.len() as i64
     }
 
     /// The bytes as a string. Whatever is not UTF-8 becomes U+FFFD.
+    /// > bytes::from_hex("68 69").text // => "hi"
     #[rhai_fn(get = "text", pure)]
     pub fn text(bytes: &mut Bytes) -> ImmutableString {
         from_text(bytes)
     }
 
     /// Whether `text` loses nothing.
+    /// > bytes::from_hex("e9").is_utf8 // => false
     #[rhai_fn(get = "is_utf8", pure)]
     pub fn is_utf8(bytes: &mut Bytes) -> bool {
         str::from_utf8(bytes).is_ok()
     }
 
     /// Two hexadecimal digits per byte.
+    /// > bytes::of("hi").hex // => "6869"
     #[rhai_fn(get = "hex", pure)]
     pub fn hex(bytes: &mut Bytes) -> String {
         ::hex::encode(bytes)
-    }
-
-    /// A copy that can be changed.
-    #[rhai_fn(global, pure)]
-    pub fn to_blob(bytes: &mut Bytes) -> Blob {
-        bytes.to_vec()
     }
 
     /// The `size` bytes at `offset`, without a copy.
@@ -116,18 +111,21 @@ pub mod module {
 
     /// Says that these bytes will not be read again soon, so that a large file need not stay in
     /// memory. They remain valid.
+    /// > data.release(); data.len // => 4
     #[rhai_fn(global, pure, volatile)]
     pub fn release(bytes: &mut Bytes) {
         raw::release(bytes);
     }
 
     /// The bytes before the first zero.
+    /// > data.slice(2, 2).until_nul().text // => "A"
     #[rhai_fn(global, pure)]
     pub fn until_nul(bytes: &mut Bytes) -> Bytes {
         bytes.slice_ref(raw::until_nul(bytes))
     }
 
     /// Where a slice starts in the bytes that it was cut from; `()` if it is no part of `whole`.
+    /// > data.slice(2, 2).offset_in(data) // => 2
     #[rhai_fn(global, pure)]
     pub fn offset_in(part: &mut Bytes, whole: Bytes) -> Dynamic {
         let offset = part.as_ptr().addr().wrapping_sub(whole.as_ptr().addr());
@@ -135,21 +133,21 @@ pub mod module {
     }
 
     /// The little-endian unsigned integer of `size` bytes at `offset`.
+    /// > [data.unsigned(0, 2), data.signed(0, 2)] // => [0xfffe, -2]
     #[rhai_fn(global, pure, return_raw)]
     pub fn unsigned(bytes: &mut Bytes, offset: i64, size: i64) -> ScriptResult<i64> {
-        Ok(reader(bytes, offset, size)?.little(size as u64)? as i64)
+        match size {
+            1..=8 => {
+                Ok(Reader::new(bytes, offset as u64, "an integer").little(size as u64)? as i64)
+            }
+            _ => Err("an integer has 1 to 8 bytes".into()),
+        }
     }
 
     /// The little-endian signed integer of `size` bytes at `offset`.
     #[rhai_fn(global, pure, return_raw)]
     pub fn signed(bytes: &mut Bytes, offset: i64, size: i64) -> ScriptResult<i64> {
         Ok(raw::sign_extend(unsigned(bytes, offset, size)? as u64, 8 * size as u32))
-    }
-
-    /// The big-endian unsigned integer of `size` bytes at `offset`.
-    #[rhai_fn(global, pure, return_raw)]
-    pub fn big_endian(bytes: &mut Bytes, offset: i64, size: i64) -> ScriptResult<i64> {
-        Ok(reader(bytes, offset, size)?.big(size as u64)? as i64)
     }
 
     /// Whether the bytes start with a string or other bytes.
@@ -159,6 +157,7 @@ pub mod module {
     }
 
     /// The offset of the first `needle`, a string or bytes, at or after `from`; `()` if none.
+    /// > [data.find("A", 0), data.starts_with("A")] // => [2, false]
     #[rhai_fn(global, pure, return_raw)]
     pub fn find(bytes: &mut Bytes, needle: Dynamic, from: i64) -> ScriptResult<Dynamic> {
         let rest = bytes.get(from as usize..).unwrap_or_default();
@@ -166,21 +165,21 @@ pub mod module {
     }
 
     /// Sixteen bytes to a line, in hexadecimal and as ASCII, numbered from `address`.
+    /// > data.hex_dump(0x100).words // => ["00000100", "fe", "ff", "41", "00", "..A."]
     #[rhai_fn(global, pure)]
     pub fn hex_dump(bytes: &mut Bytes, address: i64) -> String {
         raw::hex_dump(bytes, address as u64)
     }
 
-    /// Whether the run holds the same bytes as another, a string or a blob.
-    #[rhai_fn(name = "==", global, pure, return_raw)]
-    pub fn equals(bytes: &mut Bytes, other: Dynamic) -> ScriptResult<bool> {
-        Ok(!other.is_unit() && *bytes == to_bytes(other)?)
-    }
-
-    /// Whether the run differs from another, a string or a blob.
-    #[rhai_fn(name = "!=", global, pure, return_raw)]
-    pub fn differs(bytes: &mut Bytes, other: Dynamic) -> ScriptResult<bool> {
-        equals(bytes, other).map(|equal| !equal)
+    /// Compares the run with another, a string or a blob.
+    /// > bytes::of("a") != bytes::of("b") // => true
+    #[rhai_fn(name = "==", name = "!=", global, pure, return_raw)]
+    pub fn compare(
+        context: NativeCallContext,
+        bytes: &mut Bytes,
+        other: Dynamic,
+    ) -> ScriptResult<bool> {
+        Ok((!other.is_unit() && *bytes == to_bytes(other)?) == (context.fn_name() == "=="))
     }
 
     /// The length and the first few bytes.
@@ -202,6 +201,7 @@ pub mod module {
     }
 
     /// The size of a record, in bytes.
+    /// > [layout.size, layout.names] // => [1, ["low", "high"]]
     #[rhai_fn(get = "size", pure)]
     pub fn size(layout: &mut Layout) -> i64 {
         layout.size() as i64
@@ -213,13 +213,8 @@ pub mod module {
         to_array(layout.fields().iter().map(|field| field.name.clone()))
     }
 
-    /// Whether the layout has a field of this name.
-    #[rhai_fn(global, pure)]
-    pub fn has(layout: &mut Layout, name: &str) -> bool {
-        layout.field(name).is_ok()
-    }
-
     /// The fields of the record at `offset`, as a map.
+    /// > layout.read(bytes::from_hex("21"), 0) // => #{ low: 1, high: 2 }
     #[rhai_fn(global, pure, return_raw)]
     pub fn read(layout: &mut Layout, bytes: Bytes, offset: i64) -> ScriptResult<Map> {
         let fields = layout.read(&bytes, offset as u64)?;
@@ -227,6 +222,7 @@ pub mod module {
     }
 
     /// As `read`, without the fields that are zero.
+    /// > layout.read_nonzero(bytes::from_hex("20"), 0) // => #{ high: 2 }
     #[rhai_fn(global, pure, return_raw)]
     pub fn read_nonzero(layout: &mut Layout, bytes: Bytes, offset: i64) -> ScriptResult<Map> {
         let fields = layout.read(&bytes, offset as u64)?.filter(|&(_, value)| value != 0);
@@ -235,6 +231,7 @@ pub mod module {
 
     /// Adds the fields `names` to a table as columns, from the records whose offsets are in its
     /// column `offsets`. They are empty where the offset is. `"field as name"` renames one.
+    /// > layout.read_each(bytes::from_hex("21 43"), table::of(["at"], [[0], [1]]), "at", "low").column("low") // => [1, 3]
     #[rhai_fn(global, pure, return_raw)]
     pub fn read_each(
         layout: &mut Layout,
@@ -258,37 +255,15 @@ pub mod module {
         Ok(Arc::new(table))
     }
 
-    /// Copies of `records`, each with the fields that are not empty in its row of `table`.
-    #[rhai_fn(global, pure, return_raw)]
-    pub fn write_each(
-        layout: &mut Layout,
-        table: TableHandle,
-        records: Array,
-    ) -> ScriptResult<Array> {
-        if records.len() != table.len() {
-            return Err("the table must have a row for each record".into());
-        }
-        let changed = |(row, old)| {
-            let mut record = layout.record(&to_bytes(old)?, 0)?.to_vec();
-            for (name, cell) in table.row(row) {
-                match cell {
-                    Cell::Null => {}
-                    Cell::Int(value) => layout.field(name)?.write(&mut record, value)?,
-                    other => return Err(format!("`{other}` is not an integer").into()),
-                }
-            }
-            Ok(Dynamic::from(Bytes::from(record)))
-        };
-        records.into_iter().enumerate().map(changed).collect()
-    }
-
     /// A record with these fields, each an integer or a bool, and zero elsewhere.
+    /// > layout.write(#{ low: 1, high: 2 }).hex // => "21"
     #[rhai_fn(global, pure, return_raw)]
     pub fn write(layout: &mut Layout, fields: Map) -> ScriptResult<Bytes> {
         write_over(layout, fields, vec![0; layout.size()].into())
     }
 
     /// A copy of the record at the start of `old`, with these fields changed.
+    /// > layout.write(#{ low: 5 }, bytes::from_hex("21")).hex // => "25"
     #[rhai_fn(name = "write", global, pure, return_raw)]
     pub fn write_over(layout: &mut Layout, fields: Map, old: Bytes) -> ScriptResult<Bytes> {
         let mut record = layout.record(&old, 0)?.to_vec();

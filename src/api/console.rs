@@ -8,6 +8,7 @@ use super::{ScriptResult, session};
 pub mod module {
     /// Writes a string or bytes to standard output, with no line feed added. A pipe or a file gets
     /// them exactly, and a terminal with control codes escaped. For colours, use `print`.
+    /// > console::write("no line feed")
     #[rhai_fn(return_raw, volatile)]
     pub fn write(context: NativeCallContext, data: Dynamic) -> ScriptResult<()> {
         session(&context).console.write_data(&to_bytes(data)?);
@@ -22,18 +23,21 @@ pub mod module {
     }
 
     /// Whether results may be coloured: they go to a terminal, and `NO_COLOR` is not set.
+    /// > print(if console::has_colour() { "\x1b[1mdone\x1b[0m" } else { "done" })
     #[rhai_fn(volatile)]
     pub fn has_colour(context: NativeCallContext) -> bool {
         session(&context).console.has_colour()
     }
 
     /// Whether standard error is for people. It is not under any other `--message-format`.
+    /// > if console::is_for_people() { console::message("3 files changed"); }
     #[rhai_fn(volatile)]
     pub fn is_for_people(context: NativeCallContext) -> bool {
         session(&context).console.is_for_people()
     }
 
     /// The value of an environment variable, or `()` if it is not set.
+    /// > console::env("ROCM_PATH") ?? "/opt/rocm"
     #[rhai_fn(volatile)]
     pub fn env(name: &str) -> Dynamic {
         or_unit(std::env::var(name).ok())

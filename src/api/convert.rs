@@ -71,12 +71,6 @@ pub fn to_strings(value: Dynamic) -> ScriptResult<Vec<String>> {
     to_items(value).into_iter().map(string).collect()
 }
 
-/// An array of two values.
-pub fn to_pair(value: Dynamic) -> ScriptResult<[Dynamic; 2]> {
-    let items: Array = value.try_cast_result().map_err(|value| mismatch("a pair", &value))?;
-    Ok(items.try_into().map_err(|_| "a pair has two items")?)
-}
-
 /// A value, or `()` for none.
 pub fn or_unit<T: Clone + Send + Sync + 'static>(value: Option<T>) -> Dynamic {
     value.map_or(Dynamic::UNIT, Dynamic::from)

@@ -10,6 +10,7 @@ use crate::io::diagnostic::Diagnostic;
 pub mod module {
     /// Each row that is not blank and does not start with `#`, as a map of its `line` and its
     /// `cells`. Cells are trimmed, and empty ones at the end of a row are dropped.
+    /// > csv::parse("# pairs\nold, new\n", ',') // => [#{ line: 2, cells: ["old", "new"] }]
     #[rhai_fn(return_raw)]
     pub fn parse(text: &str, separator: char) -> ScriptResult<Array> {
         let separator = u8::try_from(separator)

@@ -39,6 +39,7 @@ fn symbol_table(symbols: &[Symbol]) -> TableHandle {
 
 /// Any ELF file. Each part is read when it is asked for. Types and flags are the numbers of the
 /// ELF specification.
+/// > let object = elf::parse(fs::read("tests/fixtures/rocm/v5-gfx90a.hsaco"));
 #[export_module(manifest)]
 pub mod module {
     pub type Elf = Arc<elf::Elf>;
@@ -56,6 +57,7 @@ pub mod module {
     pub const STT_FUNC: i64 = 2;
 
     /// Whether the bytes start as an ELF file does.
+    /// > elf::is_elf(bytes::of("text")) // => false
     pub fn is_elf(bytes: Bytes) -> bool {
         bytes.starts_with(elf::MAGIC)
     }
@@ -74,6 +76,7 @@ pub mod module {
 
     /// The file header: `bits`, `big_endian`, `os_abi`, `abi_version`, `type`, `machine`, `entry`
     /// and `flags`.
+    /// > [object.header.machine, object.bytes.slice(1, 3).text] // => [224, "ELF"]
     #[rhai_fn(get = "header", pure)]
     pub fn header(elf: &mut Elf) -> Map {
         let header = elf.header();
@@ -92,6 +95,7 @@ pub mod module {
 
     /// A row per section: `index`, `name`, `type`, `flags`, `address`, `offset`, `size`, `link`,
     /// `info`, `align` and `entry_size`.
+    /// > object.sections().find("name", ".text").size == object.section(".text").len // => true
     #[rhai_fn(global, pure, return_raw)]
     pub fn sections(elf: &mut Elf) -> ScriptResult<TableHandle> {
         let names: Vec<_> = elf.section_names()?.into_iter().map(ByteSlice::to_str_lossy).collect();
@@ -140,6 +144,7 @@ pub mod module {
     }
 
     /// A row per segment: `type`, `flags`, `offset`, `address`, `file_size`, `memory_size`, `align`.
+    /// > object.segments().filter("type", elf::PT_LOAD).len > 0 // => true
     #[rhai_fn(global, pure, return_raw)]
     pub fn segments(elf: &mut Elf) -> ScriptResult<TableHandle> {
         let rows = elf.segments()?.into_iter().map(|s| {
@@ -151,6 +156,7 @@ pub mod module {
     }
 
     /// A map per note: `owner`, `type`, `data`, and the data's `offset` in the file.
+    /// > object.notes()[0].owner // => "AMDGPU"
     #[rhai_fn(global, pure, return_raw)]
     pub fn notes(elf: &mut Elf) -> ScriptResult<Array> {
         Ok(to_array(elf.notes()?.into_iter().map(|note| {
@@ -166,6 +172,7 @@ pub mod module {
     /// A row per symbol: `index`, `name`, `value`, `size`, `type`, `bind`, `other`, `section`, and
     /// the `offset` of its contents if they are in the file. They come from the full symbol table
     /// or, in a stripped file, from the dynamic one.
+    /// > object.symbols().find("name", "lds.kd").size // => 64
     #[rhai_fn(global, pure, return_raw)]
     pub fn symbols(elf: &mut Elf) -> ScriptResult<TableHandle> {
         let first = |kind| elf.sections().iter().position(|section| section.sh_type == kind);
@@ -183,6 +190,7 @@ pub mod module {
 
     /// A row per relocation: the `section` that lists it, `offset`, `type`, `symbol` (an index into
     /// that section's symbol table), the symbol's `name`, and `addend`.
+    /// > object.relocations().select(["offset", "type", "name"])
     #[rhai_fn(global, pure, return_raw)]
     pub fn relocations(elf: &mut Elf) -> ScriptResult<TableHandle> {
         let relocations = elf.relocations()?;

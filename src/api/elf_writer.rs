@@ -8,7 +8,6 @@ use rhai::{Array, Map};
 
 use super::ScriptResult;
 use super::convert::{mismatch, to_bytes};
-use super::table::{TableHandle, from_cell};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::elf_writer::{
     self as raw, FileHeader, Image, Part, Place, Relocation, Section, Symbol, Table, TagValue,
@@ -27,36 +26,18 @@ impl From<raw::Error> for Box<EvalAltResult> {
     }
 }
 
-/// A script's map or a row of a table. A missing key, `()` and an empty cell are the same.
-enum Fields {
-    Map(Map),
-    Row(TableHandle, usize),
-}
+/// A script's map, in which a missing key and `()` are the same.
+struct Fields(Map);
 
 impl Fields {
-    /// The maps in an array. A table among them stands for its rows.
     fn each(items: Array) -> ScriptResult<Vec<Self>> {
-        let mut all = Vec::new();
-        for item in items {
-            match item.try_cast_result::<TableHandle>() {
-                Ok(table) => all.extend((0..table.len()).map(|row| Self::Row(table.clone(), row))),
-                Err(item) => all.push(Self::Map(
-                    item.try_cast_result().map_err(|item| mismatch("a map or a table", &item))?,
-                )),
-            }
-        }
-        Ok(all)
+        let map = |item: Dynamic| item.try_cast_result().map_err(|item| mismatch("a map", &item));
+        items.into_iter().map(|item| map(item).map(Self)).collect()
     }
 
     fn take<T: Clone + Send + Sync + 'static>(&mut self, key: &str) -> ScriptResult<Option<T>> {
-        let value = match self {
-            Self::Map(map) => map.get_mut(key).map(Dynamic::take),
-            Self::Row(table, row) => {
-                table.row(*row).find(|(name, _)| *name == key).map(|(_, cell)| from_cell(cell))
-            }
-        };
         let wrong = |value| mismatch(&format!("another type for `{key}`"), &value);
-        let value = value.filter(|value| !value.is_unit());
+        let value = self.0.get_mut(key).map(Dynamic::take).filter(|value| !value.is_unit());
         value.map(|value| value.try_cast_result().map_err(wrong)).transpose()
     }
 
@@ -187,7 +168,7 @@ fn to_image(mut file: Fields) -> ScriptResult<Image> {
     let relocation = |fields| to_relocation(fields, &names, symbols.len());
     let relocations = file.list("relocations")?.into_iter().map(relocation);
     Ok(Image {
-        header: to_header(Fields::Map(file.or_default("header")?))?,
+        header: to_header(Fields(file.or_default("header")?))?,
         page_size: file.bits("page_size")?,
         relocations: relocations.collect::<ScriptResult<_>>()?,
         tags: file.list("tags")?.into_iter().map(to_tag).collect::<ScriptResult<_>>()?,
@@ -198,12 +179,13 @@ fn to_image(mut file: Fields) -> ScriptResult<Image> {
 
 /// Writes linked, 64-bit, little-endian ELF files. `plan` settles the addresses, and `write` takes
 /// the contents, which may depend on them.
+/// > let plan = elf_writer::plan(#{ header: #{ type: 3 }, page_size: 4096, sections: [#{ name: ".rodata", type: 1, flags: 2, size: 2 }, #{ name: ".shstrtab", table: "section names" }] });
 #[export_module(manifest)]
 pub mod module {
     pub type Plan = Arc<raw::Plan>;
 
     /// Lays out a file, and derives its segments. Sections are referred to by name. A missing
-    /// number is 0. In each list, a table stands for its rows.
+    /// number is 0.
     ///
     /// - `header`: `os_abi`, `abi_version`, `type`, `machine`, `entry` and `flags`.
     /// - `page_size`: the alignment of segments.
@@ -218,10 +200,11 @@ pub mod module {
     /// - `tags`: further dynamic entries, each a `tag` with a `value` or a `text`.
     #[rhai_fn(return_raw)]
     pub fn plan(file: Map) -> ScriptResult<Plan> {
-        Ok(Arc::new(raw::Plan::new(to_image(Fields::Map(file))?)?))
+        Ok(Arc::new(raw::Plan::new(to_image(Fields(file))?)?))
     }
 
     /// The address of each section, by name.
+    /// > plan.addresses[".rodata"] > 0 // => true
     #[rhai_fn(get = "addresses", pure)]
     pub fn addresses(plan: &mut Plan) -> Map {
         let pairs = plan.sections().iter().zip(plan.addresses());
@@ -229,8 +212,8 @@ pub mod module {
     }
 
     /// The file, with each of `contents` at the `section` and `offset` that its item of `places`
-    /// has. A table among those stands for its rows, and `()` for no bytes. Later bytes cover earlier
-    /// ones, and what none cover is zero.
+    /// has. `()` is no bytes. Later bytes cover earlier ones, and what none cover is zero.
+    /// > elf::parse(plan.write([#{ section: ".rodata", offset: 0 }], ["hi"])).section(".rodata").text // => "hi"
     #[rhai_fn(global, pure, return_raw)]
     pub fn write(plan: &mut Plan, places: Array, contents: Array) -> ScriptResult<Bytes> {
         let (names, places) = (Names::of(plan.sections()), Fields::each(places)?);
@@ -252,6 +235,7 @@ pub mod module {
     }
 
     /// One note, as a note section holds it.
+    /// > elf_writer::note("GNU", 1, "abcd").hex // => "040000000400000001000000474e550061626364"
     #[rhai_fn(name = "note", return_raw)]
     pub fn encode_note(owner: &str, kind: i64, data: Dynamic) -> ScriptResult<Bytes> {
         let kind = kind.try_into().map_err(|_| "a note's type has 32 bits")?;

@@ -7,16 +7,18 @@ use rhai::plugin::RhaiFunc;
 use rhai::{Dynamic, EvalAltResult, FuncRegistration, ImmutableString, Module, NativeCallContext};
 
 use super::ScriptResult;
-use super::convert::to_path;
+use super::convert::{PathHandle, to_path};
 use super::msgpack::{self, Node};
 use super::table::{self, TableHandle};
 
 const ARITHMETIC: &str = "+ - * / % ** & | ^ << >> .. ..= min max";
 
 /// Names that people know from an earlier release, and what to write in their place.
-const SUCCESSORS: [(&str, &str); 10] = [
+const SUCCESSORS: [(&str, &str); 12] = [
+    ("big_endian", "parse_int(bytes.slice(offset, size).hex, 16)"),
     ("compute", "with_column(name, |row| …)"),
     ("derive", "with_column(name, inputs, work)"),
+    ("has", "names.contains(name)"),
     ("having", "filter(name, value)"),
     ("insert_line_after", "insert_below(line)"),
     ("items", "values()"),
@@ -51,7 +53,7 @@ pub fn register_extras(methods: &mut Module) {
     }
     for name in ["join", "relative_to", "with_suffix"] {
         forward(methods, name, &[string, string], as_path);
-        forward(methods, name, &[string, TypeId::of::<super::convert::PathHandle>()], as_path);
+        forward(methods, name, &[string, TypeId::of::<PathHandle>()], as_path);
     }
 }
 

@@ -70,6 +70,7 @@ fn from_json(value: Value) -> Dynamic {
 #[export_module(manifest)]
 pub mod module {
     /// The document in a string or bytes. An integer past `i64` becomes its bit pattern.
+    /// > json::parse(`{"sizes": [1, 2]}`).sizes // => [1, 2]
     #[rhai_fn(return_raw)]
     pub fn parse(text: Dynamic) -> ScriptResult<Dynamic> {
         let document = serde_json::from_str(&input::text(&to_bytes(text)?));
@@ -77,12 +78,14 @@ pub mod module {
     }
 
     /// The value on one line.
+    /// > json::compact(#{ a: [1, ()] }) // => `{"a":[1,null]}`
     #[rhai_fn(return_raw)]
     pub fn compact(value: Dynamic) -> ScriptResult<String> {
         Ok(to_json(&value)?.to_string())
     }
 
     /// The value on indented lines.
+    /// > json::pretty([1]) // => "[\n  1\n]"
     #[rhai_fn(return_raw)]
     pub fn pretty(value: Dynamic) -> ScriptResult<String> {
         Ok(format!("{:#}", to_json(&value)?))

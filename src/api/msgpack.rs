@@ -6,7 +6,7 @@ use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{from_text, mismatch, or_unit, to_array, to_pair, to_strings};
+use super::convert::{from_text, mismatch, or_unit, to_array, to_strings};
 use super::json::to_json;
 use super::table::TableHandle;
 use super::{ScriptResult, malformed};
@@ -180,11 +180,14 @@ fn write(out: &mut Writer, value: &Dynamic, depth: usize) -> ScriptResult<()> {
 
 /// MessagePack, read in place: nothing is decoded until it is asked for. A number takes part in
 /// arithmetic as its value. `for` runs over the items of an array, or the keys of a map.
+/// > let pairs = msgpack::of(#{ a: 2, z: 1 });
+/// > let kernels = msgpack::of([#{ name: "k", args: [#{ size: 8 }, #{ size: 4 }] }]);
 #[export_module(manifest)]
 pub mod module {
     pub type Msgpack = Node;
 
     /// The value at the start of the bytes.
+    /// > msgpack::parse(bytes::from_hex("81 a1 61 07")).decode() // => #{ a: 7 }
     pub fn parse(document: Bytes) -> Msgpack {
         Node { document, offset: 0 }
     }
@@ -197,21 +200,11 @@ pub mod module {
 
     /// A script value, encoded; `.bytes` is the document. A map's keys are in sorted order. A value
     /// that is `Msgpack` already keeps its bytes.
+    /// > msgpack::of([1, "a"]).bytes.hex // => "9201a161"
     #[rhai_fn(return_raw)]
     pub fn of(value: Dynamic) -> ScriptResult<Msgpack> {
         let mut out = Writer::default();
         write(&mut out, &value, 0)?;
-        Ok(parse(out.finish().into()))
-    }
-
-    /// A map of `[key, value]` pairs, in the order given. A key can be any value.
-    #[rhai_fn(return_raw)]
-    pub fn of_pairs(pairs: Array) -> ScriptResult<Msgpack> {
-        let mut out = Writer::default();
-        out.push(Value::Map(pairs.len()));
-        for pair in pairs {
-            to_pair(pair)?.iter().try_for_each(|item| write(&mut out, item, 1))?;
-        }
         Ok(parse(out.finish().into()))
     }
 
@@ -224,6 +217,7 @@ pub mod module {
     }
 
     /// "nil", "bool", "int", "float", "string", "binary", "extension", "array" or "map".
+    /// > [pairs.kind, pairs.len, pairs.is_plain] // => ["map", 2, true]
     #[rhai_fn(get = "kind", pure, return_raw)]
     pub fn kind(node: &mut Msgpack) -> ScriptResult<ImmutableString> {
         Ok(node.cursor().value()?.kind().into())
@@ -247,6 +241,7 @@ pub mod module {
     }
 
     /// An array's item or a map's value, by an integer or a string; `()` if there is none.
+    /// > pairs["a"] * 3 + pairs.z // => 7
     #[rhai_fn(index_get, pure, return_raw)]
     pub fn get(node: &mut Msgpack, key: Dynamic) -> ScriptResult<Dynamic> {
         let cursor = node.cursor();
@@ -263,6 +258,7 @@ pub mod module {
     }
 
     /// The keys of a map, in the order in which they are stored.
+    /// > [pairs.keys()[0].decode(), pairs.values()[0].decode()] // => ["a", 2]
     #[rhai_fn(global, pure, return_raw)]
     pub fn keys(node: &mut Msgpack) -> ScriptResult<Array> {
         node.cursor().enter_map()?;
@@ -270,7 +266,7 @@ pub mod module {
     }
 
     /// The items of an array or the values of a map, in the order in which they are stored.
-    #[rhai_fn(name = "values", name = "items", global, pure, return_raw)]
+    #[rhai_fn(global, pure, return_raw)]
     pub fn values(node: &mut Msgpack) -> ScriptResult<Array> {
         match node.cursor().value()? {
             Value::Array(_) => node.children(0, 1),
@@ -287,6 +283,7 @@ pub mod module {
     }
 
     /// As `decode`, for a map, without these keys. Their values are only skipped.
+    /// > pairs.decode_except(["z"]) // => #{ a: 2 }
     #[rhai_fn(global, pure, return_raw)]
     pub fn decode_except(node: &mut Msgpack, keys: Array) -> ScriptResult<Map> {
         let mut decoder = node.decoder(node.cursor());
@@ -295,6 +292,7 @@ pub mod module {
     }
 
     /// The value, which must be an integer from `min` to `max`.
+    /// > pairs["a"].integer(0, 255) // => 2
     #[rhai_fn(global, pure, return_raw)]
     pub fn integer(node: &mut Msgpack, min: i64, max: i64) -> ScriptResult<i64> {
         Ok(node.cursor().integer(min..=max)?)
@@ -303,6 +301,7 @@ pub mod module {
     /// A row per map in an array, with a column per key. `"outer.inner[0]"` is a nested key,
     /// `"key as name"` renames one, and `"key: count"` or `"key: string"` makes a value of another
     /// type an error. This is far quicker than `decode`. An array or a map becomes JSON text.
+    /// > kernels.to_table(["name as kernel", "args[1].size as last"])[0] // => #{ kernel: "k", last: 4 }
     #[rhai_fn(global, pure, return_raw)]
     pub fn to_table(node: &mut Msgpack, keys: Array) -> ScriptResult<TableHandle> {
         Ok(Arc::new(node.table(&[Some(node.cursor())], keys)?.0))
@@ -310,6 +309,7 @@ pub mod module {
 
     /// As `to_table`, for the arrays that the maps of an array have under `key`: a row per inner
     /// map, followed by the cells of the row of `outer` that stands for the map that holds it.
+    /// > kernels.to_inner_table("args", ["size"], kernels.to_table(["name"])).column("size") // => [8, 4]
     #[rhai_fn(global, pure, return_raw)]
     pub fn to_inner_table(
         node: &mut Msgpack,
@@ -333,6 +333,7 @@ pub mod module {
     }
 
     /// Compares the value, with another on either side. Nil equals `()`.
+    /// > [pairs.a == 2, pairs.a < 2] // => [true, false]
     #[rhai_fn(
         name = "==",
         name = "!=",
@@ -367,6 +368,7 @@ pub mod module {
     }
 
     /// Whether a map has this key, an array this item, or a string this part. This is also `item in node`.
+    /// > pairs.contains("z") // => true
     #[rhai_fn(global, pure, return_raw)]
     pub fn contains(
         context: NativeCallContext,

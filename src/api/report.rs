@@ -52,11 +52,13 @@ fn indexed_file(path: &PathHandle) -> Rc<Indexed> {
 }
 
 /// Findings and errors. Build one, then `report` it to go on, or `throw` it to stop.
+/// > let finding = warning("tab", "this is a tab").at("a.txt", "x\n\ty", 2, 1).help("use spaces");
 #[export_module(manifest)]
 pub mod module {
     pub type Diagnostic = crate::io::diagnostic::Diagnostic;
 
     /// Something that could not be done. Reported or thrown, it makes the exit status 2.
+    /// > error("no-input", "the folder is empty").at("src").path // => "src"
     #[rhai_fn(global)]
     pub fn error(code: &str, message: &str) -> Diagnostic {
         Diagnostic::error(code, message)
@@ -120,6 +122,7 @@ pub mod module {
     }
 
     /// Shows the diagnostic on standard error, and counts it.
+    /// > report(note("done", "nothing was left to do").worded("done."))
     #[rhai_fn(global, volatile)]
     pub fn report(context: NativeCallContext, diagnostic: Diagnostic) {
         session(&context).console.report(diagnostic);
@@ -127,6 +130,7 @@ pub mod module {
 
     /// Calls `work` and returns its result. If it throws a diagnostic, reports that and returns
     /// `()`, so that one bad input does not stop the others. A fault in the script still stops it.
+    /// > attempt(|| fs::read("LICENSE").len) > 0 // => true
     #[rhai_fn(global, return_raw, volatile)]
     pub fn attempt(context: NativeCallContext, work: FnPtr) -> ScriptResult<Dynamic> {
         attempt_on(context, Dynamic::UNIT, work)
@@ -162,6 +166,7 @@ pub mod module {
     }
 
     /// "error", "warning" or "note".
+    /// > [finding.severity, finding.code, finding.message, finding.help] // => ["warning", "tab", "this is a tab", "use spaces"]
     #[rhai_fn(get = "severity", pure)]
     pub fn severity(diagnostic: &mut Diagnostic) -> ImmutableString {
         diagnostic.severity.name().into()
@@ -192,6 +197,7 @@ pub mod module {
     }
 
     /// The line that it is about, or `()`.
+    /// > [finding.line, finding.count, finding.places.len, finding.is_allowed, finding.is_caution] // => [2, 1, 1, false, false]
     #[rhai_fn(get = "line", pure)]
     pub fn line(diagnostic: &mut Diagnostic) -> Dynamic {
         let excerpt = diagnostic.place.as_ref().and_then(|place| place.excerpt.as_ref());

@@ -14,6 +14,7 @@ fn narrowest_type(value: &Dynamic) -> Option<&'static str> {
 }
 
 /// Checks the keys of maps that people wrote, such as those from `yaml::parse`.
+/// > let kernel = schema::of(#{ name: "string", lds: "count" });
 #[export_module(manifest)]
 pub mod module {
     pub type Schema = Arc<schema::Schema>;
@@ -28,6 +29,7 @@ pub mod module {
     }
 
     /// The type of each key that the schema names.
+    /// > kernel.types.lds // => "count"
     #[rhai_fn(get = "types", pure)]
     pub fn types(schema: &mut Schema) -> Map {
         schema.types().map(|(key, name)| (key.into(), name.into())).collect()
@@ -35,6 +37,7 @@ pub mod module {
 
     /// Whether the value is a map that fits the schema. If so, its keys whose value is `()` are
     /// removed, since people leave a value blank to leave it out.
+    /// > conform(#{ name: "k", lds: -1 }, kernel) // => false
     #[rhai_fn(global)]
     pub fn conform(value: &mut Dynamic, schema: Schema) -> bool {
         let Some(mut map) = value.write_lock::<Map>() else { return false };

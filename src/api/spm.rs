@@ -68,6 +68,11 @@ fn integers(values: impl IntoIterator<Item = u64>) -> Array {
 
 /// Samples of a streaming performance monitor. A line is 16 slots of 16 bits, and a segment is
 /// pairs of an even and an odd line. A sample is the global segment, then one for each engine.
+/// > let placed = spm::place([#{ segment: "global", lane: "even", bits: 64 }, #{ segment: "global", lane: "even", bits: 16 }], 1);
+/// > let decoder = placed.decoder(0, [#{ request: 1 }]);
+/// > let samples = decoder.feed(bytes::integers(8, [100, 7, 0, 0, 0, 0, 0, 0]));
+/// > let totals = decoder.totals(); totals.add(samples); totals.sums // => [7]
+/// > let trend = spm::trend(600); trend.add(samples);
 #[export_module(manifest)]
 pub mod module {
     pub type SampleLayout = Arc<spm::Layout>;
@@ -89,6 +94,7 @@ pub mod module {
     }
 
     /// The size of a sample, in bytes.
+    /// > [placed.sample_size, placed.lines("global")[0]] // => [64, [0, 0, 0, 0, 1]]
     #[rhai_fn(get = "sample_size", pure)]
     pub fn sample_size(layout: &mut SampleLayout) -> i64 {
         layout.sample_size() as i64
@@ -103,6 +109,7 @@ pub mod module {
 
     /// The `line`, `slot` and byte `offset` in the sample of each 16 bits of a request, lowest
     /// first. A global request has only engine 0.
+    /// > placed.positions(1, 0) // => [#{ line: 0, slot: 4, offset: 8 }]
     #[rhai_fn(global, pure, return_raw)]
     pub fn positions(layout: &mut SampleLayout, request: i64, engine: i64) -> ScriptResult<Array> {
         let map = |at: spm::Position| -> Map {
@@ -149,6 +156,7 @@ pub mod module {
     }
 
     /// An array for each sample: its timestamp, then its columns.
+    /// > [samples.rows(), decoder.count, decoder.pending, decoder.first_reversal] // => [[[100, 7]], 1, 0, ()]
     #[rhai_fn(global, pure)]
     pub fn rows(samples: &mut Samples) -> Array {
         let mut rows = Array::new();
@@ -159,6 +167,7 @@ pub mod module {
     /// The text around the numbers of a sample. `time` and each of `columns` is a map of the text
     /// `before` the number, and perhaps a `width` to pad it to. `end` ends each row, and
     /// `separator` comes between rows. With `ticks_per_unit`, time counts from the first sample.
+    /// > spm::template(#{ time: #{ before: "" }, columns: [#{ before: "," }], end: "\n" }).show(samples)
     #[rhai_fn(return_raw)]
     pub fn template(parts: Dynamic) -> ScriptResult<Template> {
         let columns: Array = required(&parts, "columns")?;
@@ -213,6 +222,7 @@ pub mod module {
     }
 
     /// The ticks from the first sample to the start of each span.
+    /// > [trend.starts, trend.samples_per_span, trend.series(0).mean] // => [[0.0], 1, [7.0]]
     #[rhai_fn(get = "starts", pure)]
     pub fn starts(trend: &mut Trend) -> Array {
         to_array(trend.spans().iter().map(|span| span.start))

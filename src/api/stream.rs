@@ -41,6 +41,7 @@ fn to_count(count: i64) -> usize {
 }
 
 /// Files and pipes that are too large to hold, read a piece at a time. A piece is at most 256 MiB.
+/// > let input = stream::open("LICENSE");
 #[export_module(manifest)]
 pub mod module {
     pub type Stream = Arc<Shared>;
@@ -59,6 +60,7 @@ pub mod module {
     }
 
     /// The next `count` bytes, or fewer at the end, which stay to be taken.
+    /// > [input.peek(3).text, input.skip(1), input.take(2).text, input.offset] // => ["MIT", 1, "IT", 3]
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn peek(
         context: NativeCallContext,
@@ -85,6 +87,7 @@ pub mod module {
     }
 
     /// Passes over blocks of `size` bytes for as long as they are all zero.
+    /// > input.skip_zeros(16); input.offset // => 0
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn skip_zeros(
         context: NativeCallContext,

@@ -20,7 +20,7 @@ impl From<table::Error> for Box<EvalAltResult> {
 }
 
 /// A cell as a script value.
-pub fn from_cell(cell: Cell) -> Dynamic {
+fn from_cell(cell: Cell) -> Dynamic {
     match cell {
         Cell::Null => Dynamic::UNIT,
         Cell::Bool(value) => value.into(),
@@ -91,6 +91,7 @@ fn with(table: &TableHandle, name: &str, column: Column) -> ScriptResult<TableHa
 /// Rows of named columns, with native sorting, filtering, grouping and output. A table never
 /// changes: each method returns a new one. A cell is a number, a string, a bool or `()`.
 /// Wherever a list of names is wanted, one name will do. `for row in table` gives each row as a map.
+/// > let rows = table::of(["name", "size"], [["a", 8], ["b", 2], ["a", 4]]);
 #[export_module(manifest)]
 pub mod module {
     pub type Table = TableHandle;
@@ -124,6 +125,7 @@ pub mod module {
 
     /// The rows of all the tables, in order. A `()` among them is skipped, and a column that a
     /// table lacks is empty in its rows.
+    /// > table::concat([rows, rows]).len // => 6
     #[rhai_fn(return_raw)]
     pub fn concat(tables: Array) -> ScriptResult<Table> {
         let tables = tables.into_iter().filter(|item| !item.is_unit()).map(|item| {
@@ -134,17 +136,14 @@ pub mod module {
     }
 
     /// The columns that a query for `filter`, or a key for `sorted`, reads.
+    /// > table::columns_in("size > 2") // => ["size"]
     #[rhai_fn(return_raw)]
     pub fn columns_in(query: &str) -> ScriptResult<Array> {
         Ok(to_array(Expression::parse(table::sort_key(query).0)?.columns().iter().cloned()))
     }
 
-    /// The column that a key for `sorted` names.
-    pub fn sort_column(key: &str) -> String {
-        table::sort_key(key).0.to_owned()
-    }
-
     /// The number of rows.
+    /// > [rows.len, rows.len(), rows.names] // => [3, 3, ["name", "size"]]
     #[rhai_fn(name = "len", get = "len", global, pure)]
     pub fn len(table: &mut Table) -> i64 {
         table.len() as i64
@@ -157,6 +156,7 @@ pub mod module {
     }
 
     /// One row, as a map. A negative index counts from the end.
+    /// > rows[-1] // => #{ name: "a", size: 4 }
     #[rhai_fn(index_get, pure, return_raw)]
     pub fn row(table: &mut Table, index: i64) -> ScriptResult<Map> {
         let row = if index < 0 { index + table.len() as i64 } else { index };
@@ -173,12 +173,14 @@ pub mod module {
     }
 
     /// The cells of one column, or the value of a query such as `"offset + size"` in each row.
+    /// > rows.column("size") // => [8, 2, 4]
     #[rhai_fn(global, pure, return_raw)]
     pub fn column(table: &mut Table, name: &str) -> ScriptResult<Array> {
         Ok(table.evaluate(name)?.iter().map(from_cell).collect())
     }
 
     /// These columns, in this order. `"old as new"` renames one.
+    /// > rows.select(["size as bytes"]).names // => ["bytes"]
     #[rhai_fn(global, pure, return_raw)]
     pub fn select(table: &mut Table, names: Dynamic) -> ScriptResult<Table> {
         Ok(Arc::new(table.select(&to_strings(names)?)?))
@@ -194,6 +196,8 @@ pub mod module {
     /// The rows that pass a test: a closure that gets each row, or a query, which is far quicker.
     /// A query has column names, values, comparisons, `&& || !`, `+ - * / %`, `& | ^ << >>`, `??`
     /// for an empty cell, and `~` for a regular expression.
+    /// > rows.filter(|row| row.size > 2).column("size") // => [8, 4]
+    /// > rows.filter("size & 4 != 0 && name ~ '^a'").len // => 1
     #[rhai_fn(global, pure, return_raw)]
     pub fn filter(
         context: NativeCallContext,
@@ -204,6 +208,7 @@ pub mod module {
     }
 
     /// The first row that `filter` would give, as a map; `()` if there is none.
+    /// > rows.find(|row| row.size < 8).name // => "b"
     #[rhai_fn(global, pure, return_raw)]
     pub fn find(
         context: NativeCallContext,
@@ -214,6 +219,7 @@ pub mod module {
     }
 
     /// The first row whose column `name` is `value`, or is any item of an array; `()` if none is.
+    /// > rows.find("name", "b").size // => 2
     #[rhai_fn(name = "find", global, pure, return_raw)]
     pub fn find_value(table: &mut Table, name: &str, value: Dynamic) -> ScriptResult<Dynamic> {
         let values = to_column(&to_items(value))?;
@@ -222,12 +228,14 @@ pub mod module {
     }
 
     /// The rows whose column `name` is `value`, or is any item of an array.
-    #[rhai_fn(name = "filter", name = "having", global, pure, return_raw)]
+    /// > rows.filter("name", ["b", "c"]).rows() // => [#{ name: "b", size: 2 }]
+    #[rhai_fn(name = "filter", global, pure, return_raw)]
     pub fn filter_value(table: &mut Table, name: &str, value: Dynamic) -> ScriptResult<Table> {
         Ok(Arc::new(table.pick(&table.rows_with(name, &to_column(&to_items(value))?)?)))
     }
 
     /// The rows in order of each key in turn. `"-size"` or `"size:desc"` puts the largest first.
+    /// > rows.sorted("-size").take(2).column("size") // => [8, 4]
     #[rhai_fn(global, pure, return_raw)]
     pub fn sorted(table: &mut Table, keys: Dynamic) -> ScriptResult<Table> {
         Ok(Arc::new(table.sort(&to_strings(keys)?)?))
@@ -235,6 +243,7 @@ pub mod module {
 
     /// One row per distinct key, then a column per summary: `"count"`, or `sum`, `mean`, `min`,
     /// `max`, `first` or `distinct` of a column, as in `"max(size) as largest"`.
+    /// > rows.group("name", ["count", "sum(size) as total"])[0] // => #{ name: "a", count: 2, total: 12 }
     #[rhai_fn(global, pure, return_raw)]
     pub fn group(table: &mut Table, keys: Dynamic, summaries: Dynamic) -> ScriptResult<Table> {
         Ok(Arc::new(table.group(&to_strings(keys)?, &to_strings(summaries)?)?))
@@ -242,6 +251,7 @@ pub mod module {
 
     /// Adds the other columns of `other`, from its first row with the same `keys`. They are empty
     /// where there is no such row.
+    /// > rows.join(table::of(["name", "owner"], [["b", "us"]]), "name").column("owner") // => [(), "us", ()]
     #[rhai_fn(global, pure, return_raw)]
     pub fn join(table: &mut Table, other: Table, keys: Dynamic) -> ScriptResult<Table> {
         Ok(Arc::new(table.join(&other, &to_strings(keys)?)?))
@@ -249,6 +259,7 @@ pub mod module {
 
     /// As `join`, from the row of `other` with the greatest `key` that is not above this row's.
     /// Of ranges that start at their keys, that is the one which may hold it.
+    /// > rows.join_floor(table::of(["size", "class"], [[8, "large"], [3, "small"]]), "size").column("class") // => ["large", (), "small"]
     #[rhai_fn(global, pure, return_raw)]
     pub fn join_floor(table: &mut Table, other: Table, key: &str) -> ScriptResult<Table> {
         Ok(Arc::new(table.join_floor(&other, key)?))
@@ -256,6 +267,7 @@ pub mod module {
 
     /// Adds or replaces a column. `cells` is a closure that gets each row, an array with a cell per
     /// row, or one value for all.
+    /// > rows.with_column("bits", |row| row.size * 8).column("bits") // => [64, 16, 32]
     #[rhai_fn(global, pure, return_raw)]
     pub fn with_column(
         context: NativeCallContext,
@@ -274,15 +286,10 @@ pub mod module {
         with(table, name, column)
     }
 
-    /// Adds or replaces a column with the value of an expression, such as `"new - old"`.
-    #[rhai_fn(global, pure, return_raw)]
-    pub fn compute(table: &mut Table, name: &str, expression: &str) -> ScriptResult<Table> {
-        with(table, name, Expression::parse(expression)?.values(table)?)
-    }
-
     /// As `with_column`, for many rows: `work` gets only the cells of the columns `inputs`, and is
     /// called once per distinct combination.
-    #[rhai_fn(name = "with_column", name = "derive", global, pure, return_raw)]
+    /// > rows.with_column("upper", "name", |name| name.to_upper())[0].upper // => "A"
+    #[rhai_fn(name = "with_column", global, pure, return_raw)]
     pub fn with_column_from(
         context: NativeCallContext,
         table: &mut Table,
@@ -302,12 +309,14 @@ pub mod module {
     }
 
     /// Adds or replaces a column with the C++ names in the column `source`, demangled.
+    /// > rows.with_column("name", "_Z1fi").demangle("name", "name")[0].name // => "f(int)"
     #[rhai_fn(global, pure, return_raw)]
     pub fn demangle(table: &mut Table, name: &str, source: &str) -> ScriptResult<Table> {
         with(table, name, table.map_text(source, demangle::demangle)?)
     }
 
     /// Prints the table as "table", "tsv", "csv" or "json".
+    /// > rows.show("json")
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn show(context: NativeCallContext, table: &mut Table, format: &str) -> ScriptResult<()> {
         // The console reports its own failures, and stops the script.
@@ -316,6 +325,7 @@ pub mod module {
     }
 
     /// The text that `show` would print.
+    /// > rows.take(1).render("csv") // => "name,size\na,8\n"
     #[rhai_fn(global, pure, return_raw)]
     pub fn render(table: &mut Table, format: &str) -> ScriptResult<String> {
         let mut text = Vec::new();

@@ -11,6 +11,7 @@ use crate::io::diagnostic::Diagnostic;
 use crate::primitives::{format, suggest, table, terminal};
 
 /// What Rhai's own strings lack.
+/// > let gpu = text::regex("gfx([0-9a-f]+)");
 #[export_module(manifest)]
 pub mod module {
     pub type Regex = Arc<regex::Regex>;
@@ -30,6 +31,7 @@ pub mod module {
     }
 
     /// Whether one of the items equals `text`. This is also `text in items`.
+    /// > [["a", 1].contains("a"), "1" in ["a", 1]] // => [true, false]
     #[rhai_fn(global, pure, return_raw)]
     pub fn contains(
         context: NativeCallContext,
@@ -50,12 +52,14 @@ pub mod module {
     }
 
     /// The words of the text, which white space separates.
+    /// > "a b\nc".words.join("-") // => "a-b-c"
     #[rhai_fn(get = "words")]
     pub fn words(text: &str) -> Array {
         to_array(text.split_whitespace().map(ImmutableString::from))
     }
 
     /// The lines of the text, without their ends.
+    /// > ["a b\nc".lines, "_a1".is_identifier] // => [["a b", "c"], true]
     #[rhai_fn(get = "lines")]
     pub fn lines(text: &str) -> Array {
         to_array(text.lines().map(ImmutableString::from))
@@ -69,6 +73,7 @@ pub mod module {
     }
 
     /// A copy without white space at either end. Rhai's `trim` changes its string instead.
+    /// > " a-b ".trimmed().replaced("-", "+") // => "a+b"
     #[rhai_fn(global)]
     pub fn trimmed(text: &str) -> String {
         text.trim().to_owned()
@@ -81,6 +86,7 @@ pub mod module {
     }
 
     /// The text as lines of at most `width` bytes, broken at spaces. A longer word stays whole.
+    /// > "one two three".wrapped(8) // => ["one two", "three"]
     #[rhai_fn(global)]
     pub fn wrapped(text: &str, width: i64) -> Array {
         let mut lines: Vec<String> = Vec::new();
@@ -96,6 +102,7 @@ pub mod module {
     }
 
     /// The text with its control characters escaped, safe to show on a terminal.
+    /// > "\x1b[2J".printable() // => "\\u{1b}[2J"
     #[rhai_fn(global)]
     pub fn printable(text: &str) -> String {
         terminal::printable(text).into_owned()
@@ -104,6 +111,7 @@ pub mod module {
     /// A number or a string as text, by a `spec` as in Rust or Python, whose parts are all optional:
     /// `<` or `>` to align, `#` for `0x`, `0` to pad with zeros, a width, `,` between thousands, `.`
     /// and the decimals, and then `x`, `X`, `b` for binary, or `size` for a number of bytes.
+    /// > [1234.56.format(",.1"), 255.format("#06x"), 1536.format("size"), "a".format(">3")] // => ["1,234.6", "0x00ff", "1.5 KiB", "  a"]
     #[rhai_fn(global, return_raw)]
     pub fn format(value: Dynamic, spec: &str) -> ScriptResult<String> {
         let cells = to_column(&[operand(value)?])?;
@@ -114,6 +122,7 @@ pub mod module {
     }
 
     /// The candidate that `name` is most likely a misspelling of, or `()` if none is close.
+    /// > text::nearest("vgrps", ["lds", "vgprs"]) // => "vgprs"
     #[rhai_fn(return_raw)]
     pub fn nearest(name: &str, candidates: Array) -> ScriptResult<Dynamic> {
         let candidates = to_strings(candidates.into())?;
@@ -128,6 +137,7 @@ pub mod module {
     }
 
     /// Whether the expression matches anywhere in the text.
+    /// > [gpu.matches("sm_80"), gpu.captures("gfx90a")[1]] // => [false, "90a"]
     #[rhai_fn(global, pure)]
     pub fn matches(regex: &mut Regex, text: &str) -> bool {
         regex.is_match(text)
@@ -141,6 +151,7 @@ pub mod module {
     }
 
     /// The text of every match.
+    /// > gpu.find_all("gfx90a;gfx942") // => ["gfx90a", "gfx942"]
     #[rhai_fn(global, pure)]
     pub fn find_all(regex: &mut Regex, text: &str) -> Array {
         to_array(regex.find_iter(text).map(|found| found.as_str().to_owned()))

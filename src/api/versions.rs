@@ -10,6 +10,7 @@ use crate::primitives::versions;
 #[export_module(manifest)]
 pub mod module {
     /// A fingerprint of 32 hexadecimal digits (XXH3). It is not cryptographic.
+    /// > versions::digest("") // => "99aa06d3014798d86001c324468d497f"
     #[rhai_fn(return_raw)]
     pub fn digest(data: Dynamic) -> ScriptResult<String> {
         Ok(versions::digest(&to_bytes(data)?))
@@ -22,12 +23,14 @@ pub mod module {
     }
 
     /// The data of a frame that `compress` made. More than `limit` bytes are an error.
+    /// > versions::decompress(versions::compress("text"), 100).text // => "text"
     #[rhai_fn(return_raw)]
     pub fn decompress(frame: Bytes, limit: i64) -> ScriptResult<Bytes> {
         Ok(versions::decompress(&frame, limit as usize).map_err(malformed)?.into())
     }
 
     /// How much of the longer text is in lines that the other has too, from 0 to 100.
+    /// > versions::likeness("a\nb\n", "a\nc\n") // => 50
     #[rhai_fn(return_raw)]
     pub fn likeness(one: Dynamic, other: Dynamic) -> ScriptResult<i64> {
         Ok(versions::likeness(&to_bytes(one)?, &to_bytes(other)?) as i64)
@@ -35,6 +38,7 @@ pub mod module {
 
     /// Merges the changes that `ours` and `theirs` have made to `base`, as git does. The result has
     /// the `text`, and the offset of each of its `clashes`, whose markers carry the two labels.
+    /// > versions::merge("a\nb\nc\n", "A\nb\nc\n", "a\nb\nC\n", "ours", "theirs").text.text // => "A\nb\nC\n"
     #[rhai_fn(return_raw)]
     pub fn merge(
         base: Dynamic,

@@ -10,12 +10,14 @@ use crate::primitives::words;
 #[export_module(manifest)]
 pub mod module {
     /// The offset of each word whose bits under `mask` are `value`.
+    /// > words::find(bytes::integers(4, [0x10, 0x21, 0x31]), 0xf, 1) // => [4, 8]
     pub fn find(bytes: Bytes, mask: i64, value: i64) -> Array {
         to_array(words::find(&bytes, mask as u32, value as u32).into_iter().map(|at| at as i64))
     }
 
     /// A 48-bit hash of the bytes that ignores the words at the offsets `holes`. Do not store it:
     /// another release may give another.
+    /// > words::digest(bytes::of("sameTHIS"), [4]) == words::digest(bytes::of("sameTHAT"), [4]) // => true
     #[rhai_fn(return_raw)]
     pub fn digest(bytes: Bytes, holes: Array) -> ScriptResult<i64> {
         let offset = |hole: &Dynamic| {

@@ -11,6 +11,7 @@ use super::convert::mismatch;
 use crate::primitives::writer::{self, Template};
 
 /// Generated code, written line by line. Every copy of a writer adds to the same text.
+/// > let out = writer::indenting("  ");
 #[export_module(manifest)]
 pub mod module {
     pub type Writer = Arc<Mutex<writer::Writer>>;
@@ -29,6 +30,7 @@ pub mod module {
     }
 
     /// As `line`, and what follows is indented by one more level.
+    /// > out.open("{"); out.line("f();"); out.close("}"); out.text // => "{\n  f();\n}\n"
     #[rhai_fn(global, pure, volatile)]
     pub fn open(out: &mut Writer, text: &str) {
         let mut out = out.lock();
@@ -47,6 +49,7 @@ pub mod module {
     /// The template once for each map in `rows`, with the map's value for each `@name@`. A hole that
     /// has a line to itself takes any number of lines, and indents them all. `@@` stands for `@`.
     /// As for `line`, the template may be a block.
+    /// > [#{ n: 1 }, #{ n: 2 }].fill("f(@n@)", ", ") // => "f(1), f(2)"
     #[rhai_fn(global, pure, return_raw)]
     pub fn fill(
         context: NativeCallContext,

@@ -40,6 +40,7 @@ fn from_yaml(node: &Node) -> Dynamic {
 pub mod module {
     /// The document in a string or bytes. Keys become strings, and an integer past `i64` its bit
     /// pattern.
+    /// > yaml::parse("a: [1, x]") // => #{ a: [1, "x"] }
     #[rhai_fn(return_raw)]
     pub fn parse(text: Dynamic) -> ScriptResult<Dynamic> {
         let text = input::text(&to_bytes(text)?);
@@ -48,6 +49,7 @@ pub mod module {
 
     /// The value as a document. The keys that `first` lists come first, in that order, and the
     /// integers under the keys that `hex` lists are in hexadecimal.
+    /// > yaml::pretty(#{ a: 1, b: 16 }, ["b"], ["b"]) // => "b: 0x10\na: 1\n"
     #[rhai_fn(return_raw)]
     pub fn pretty(value: Dynamic, first: Array, hex: Array) -> ScriptResult<String> {
         let style = Style { first: to_strings(first.into())?, hex: to_strings(hex.into())? };

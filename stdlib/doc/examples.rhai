@@ -1,79 +1,53 @@
-//! The examples in the reference.
+//! The examples in doc comments.
 //!
-//! Those of the modules in `FOLDER/` are in `doc/examples/FOLDER.txt`, and those of the native ones
-//! in `primitives.txt`. A line is a heading, `# NAME…`, or one statement, which may end in
-//! `// => VALUE`. A function's example is the first line that uses it under a heading that names its
-//! module or, for a method or a property, its type; with the earlier `let` and `import` lines that it needs.
-//! A bundled module that no heading names is an inner part of some tool, and not in the reference.
+//! An example is a line `> CODE`, which may end in `// => VALUE`. In a module's own comment, such
+//! lines are set-up for all its examples. A function that has no example borrows the first one of
+//! its module that uses it.
 
-/// The lines of examples for the module `name`, each with the `topics` of its heading.
-fn lines(name) {
-    let topics = [];
-    let lines = [];
-    for line in file_for(name).lines {
-        if line.starts_with("# ") { topics = line.words; continue; }
-        if line != "" { lines.push(#{ text: line, topics: topics }); }
-    }
-    lines
+/// A doc comment without its examples, and without the mark of a public module.
+fn prose(doc) {
+    doc.lines.filter(|line| !line.starts_with("> ") && line != "Public.").join("\n").trimmed()
 }
 
-/// The example of a function of the module `name`, from that module's `lines`; or ().
-/// It has its `line`, and the lines of its `setup`.
-fn of(lines, name, function) {
-    let topic = if function.form in ["qualified", "global"] || "/" in name { name } else { function.owner };
+/// The examples in a doc comment.
+fn written_in(doc) {
+    doc.lines.filter(|line| line.starts_with("> ")).map(|line| line.sub_string(2))
+}
+
+/// The examples of one of a module's functions.
+fn of(unit, function) {
+    let own = written_in(function.doc);
+    if !own.is_empty { return own; }
     let usage = text::regex(switch function.form {
-        "qualified" => `(?-u:\b|_)${function.owner}::${function.name}\(`,
+        "qualified" => `${function.owner}::${function.name}\(`,
         "global" | "method" => `(?-u:\b)${function.name}\(`,
         "property" => `\.${function.name}($|[^A-Za-z0-9_(])`,
         "index" => `[a-z)]\[`,
         _ => ` ${function.name.replaced("+", "[+]")} `,
     });
-    for index in 0..lines.len {
-        if topic in lines[index].topics && usage.matches(lines[index].text) {
-            return #{ line: lines[index].text, setup: setup(lines, index) };
-        }
-    }
+    let all = written_in(unit.functions.map(|other| other.doc).join("\n") + "\n" + unit.doc);
+    all.filter(|line| usage.matches(line)).extract(0, 1)
 }
 
-/// The modules among `names` that are not inner parts of the bundled tools.
-fn without_inner(names) {
-    let bundled = library::bundled();
-    let kept = [];
-    for name in names {
-        let examples = file_for(name);
-        if ` ${name}${"\n"}` in examples || ` ${name} ` in examples || !bundled.contains(`${name}.rhai`) { kept.push(name); }
+/// The lines of a module's set-up that these examples need.
+fn setup(unit, lines) {
+    let offered = written_in(unit.doc);
+    if "/" in unit.name { offered.insert(0, import_line(unit.name)); }
+    let name = text::regex(`"(?:[^"\\]|\\.)*"|(?:\.|::)?[a-z_][a-z0-9_]*(?:::|\(|: )?`);
+    let used = name.find_all(lines.join(" "));
+    let needed = [];
+    offered.reverse();
+    for line in offered {
+        let words = line.words;
+        let defined = switch words[0] { "let" => words[1], "import" => words[3] - ";" + "::" };
+        if line in lines || line in needed || defined != () && defined !in used { continue; }
+        used += name.find_all(line);
+        needed.insert(0, line);
     }
-    kept
+    needed
 }
 
-private fn file_for(name) {
-    try {
-        return library::read(`doc/examples/${if "/" in name { name.split("/")[0] } else { "primitives" }}.txt`).text;
-    } catch {
-        // A team's module need not have examples.
-        return "";
-    }
-}
-
-/// The earlier lines that define the names which the line at `index` uses.
-private fn setup(lines, index) {
-    let needed = names_in(lines[index].text);
-    let setup = [];
-    for earlier in range(index - 1, -1, -1) {
-        let text = lines[earlier].text;
-        let words = text.words;
-        let name = switch words[0] { "let" => words[1], "import" => words[3] - ";" + "::" };
-        if name !in needed { continue; }
-        needed.retain(|other| other != name);
-        needed += names_in(text);
-        setup.insert(0, text);
-    }
-    setup
-}
-
-/// The variables, and the modules with their `::`, that a line may use.
-private fn names_in(line) {
-    if line.starts_with("import ") { return []; }
-    let code = if line.starts_with("let ") { line.sub_string(line.index_of("=")) } else { line };
-    text::regex(`"(?:[^"\\]|\\.)*"|(?:\.|::)?[a-z_][a-z0-9_]*(?:::|\(|: )?`).find_all(code)
+/// The statement that imports a module of the library.
+fn import_line(path) {
+    `import "${path}" as ${path.name};`
 }

@@ -3,25 +3,36 @@ import "doc/examples" as examples;
 
 /// The primitives, and the library's modules other than the inner parts of the bundled tools.
 fn modules() {
-    described(library::primitives(), examples::without_inner(library::modules()))
+    described(library::primitives(), without_inner(library::modules()))
 }
 
 /// The `primitives` and the modules `names`, as `library::describe` gives them.
 fn described(primitives, names) {
     let units = [];
-    for unit in take(primitives) + names.par_map(|name| library::describe(name)) {
+    for unit in primitives + names.par_map(|name| library::describe(name)) {
         // Every value can be printed, so these would only be clutter.
-        unit?.functions.retain(|| this.name != "to_string" && this.name != "to_debug");
-        if unit != () && !unit.functions.is_empty { units.push(take(unit)); }
+        unit?.functions.retain(|function| function.name !in ["to_string", "to_debug"]);
+        if unit != () && !unit.functions.is_empty { units.push(unit); }
     }
-    take(units)
+    units
+}
+
+/// A bundled module is public if its header says so. A team's own always is.
+private fn without_inner(names) {
+    let bundled = library::bundled();
+    let kept = [];
+    for name in names {
+        let contents = bundled.get(`${name}.rhai`);
+        if contents == () || contents.find("\n//! Public.\n", 0) != () { kept.push(name); }
+    }
+    kept
 }
 
 /// Prints each module, with its purpose and the names of its functions.
 fn list() {
     for unit in modules() {
         say(`${unit.name}: ${first_sentence(unit.doc)}`);
-        say(indented(distinct(unit.functions.fill("@name@ ").words).join(" ")));
+        say(indented(distinct(unit.functions.map(|function| function.name)).join(" ")));
     }
     say("\n`rhoc doc NAME` explains a module or a function. For Rhai itself, see https://rhai.rs/book/.");
 }
@@ -70,7 +81,7 @@ private fn candidates(name, word) {
             if text.find(`fn ${word}(`, 0) != () || text.find(`".${word}(`, 0) != () { defining.push(path); }
         }
     }
-    named + examples::without_inner(defining)
+    named + without_inner(defining)
 }
 
 private fn is_called(path, name) {
@@ -89,7 +100,7 @@ private fn summaries(all, name) {
             if is_whole || function.owner == name { members.push(function.signature + "\n" + indented(first_sentence(function.doc))); }
         }
         if members.is_empty { continue; }
-        pages.push(if is_whole { (import_line(unit.name) ?? name) + "\n" + unit.doc } else { `${name}, of ${home(unit.name)}` });
+        pages.push(if is_whole { (if "/" in unit.name { examples::import_line(unit.name) } else { name }) + "\n" + examples::prose(unit.doc) } else { `${name}, of ${home(unit.name)}` });
         pages += members;
     }
     pages
@@ -100,21 +111,23 @@ private fn entries(all, name) {
     for unit in all {
         for function in unit.functions {
             if name.ends_with(function.name) && name in [function.name, full_name(function), `${unit.name}::${function.name}`] {
-                pages.push(entry(unit.name, function));
+                pages.push(entry(unit, function));
             }
         }
     }
     pages
 }
 
-private fn entry(path, function) {
-    let lines = [`${function.signature}    // ${home(path)}`];
-    for line in function.doc.lines { lines.push(if line == "" { "" } else { `    ${line}` }); }
-    let example = if path != "" { examples::of(examples::lines(path), path, function) };
-    if example != () {
-        lines.push("");
-        for line in example.setup + [example.line] { lines.push(`        ${line}`); }
+private fn entry(unit, function) {
+    let lines = [`${function.signature}    // ${home(unit.name)}`];
+    for line in examples::prose(function.doc).lines { lines.push(if line == "" { "" } else { `    ${line}` }); }
+    if unit.name == "" { return lines.join("\n"); }
+    // An example may be borrowed from any function of the module, and not only those that were asked for.
+    if "/" !in unit.name && examples::written_in(function.doc).is_empty {
+        unit = library::primitives_about(unit.name).find(|whole| whole.name == unit.name) ?? unit;
     }
+    let shown = examples::of(unit, function);
+    if !shown.is_empty { lines += [""] + (examples::setup(unit, shown) + shown).map(|line| `        ${line}`); }
     lines.join("\n")
 }
 
@@ -130,13 +143,8 @@ private fn full_name(function) {
     }
 }
 
-/// The statement that imports a module of the library; () for a native one, which needs none.
-private fn import_line(name) {
-    if "/" in name { `import "${name}" as ${name.split("/")[-1]};` }
-}
-
 private fn first_sentence(doc) {
-    let paragraph = doc.split("\n\n")[0].words.join(" ");
+    let paragraph = examples::prose(doc).split("\n\n")[0].words.join(" ");
     let end = paragraph.index_of(". ");
     if end < 0 { paragraph } else { paragraph.sub_string(0, end + 1) }
 }

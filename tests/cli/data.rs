@@ -18,12 +18,79 @@ fn a_command_declares_its_format_once() {
 }
 
 #[test]
-fn derive_calls_once_per_distinct_input() {
+fn a_column_is_computed_once_per_distinct_input() {
     let script = r#"
         let calls = 0;
-        let rows = table::of(["n"], [[3], [4], [3]]).derive("square", "n", |n| { calls += 1; n * n });
-        print(`${rows.column("square")} ${calls} ${rows.having("n", [4, 5])[-1].square}`);"#;
+        let rows = table::of(["n"], [[3], [4], [3]]).with_column("square", "n", |n| { calls += 1; n * n });
+        print(`${rows.column("square")} ${calls} ${rows.filter("n", [4, 5])[-1].square}`);"#;
     assert_eq!(prints(script), "[9, 16, 9] 2 16\n");
+}
+
+#[test]
+fn rows_are_selected_alike_by_a_closure_a_query_or_a_value() {
+    let script = r#"
+        let rows = table::of(["n", "flags"], [[1, 4], [2, 3], [3, 6], [4, ()]]);
+        let odd = [rows.filter(|row| row.n % 2 == 1), rows.filter("flags & 4 > 0"), rows.filter("n", [1, 3])];
+        for found in odd { for row in found { console::write(`${row.n} `); } }
+        print([rows.find(|row| row.n > 2).flags, rows.find("n >> 1 == 1").n, rows.find("n", 5)]);
+        print(rows.with_column("sum", |row| row.n + (row.flags ?? 0)).column("sum - 1"));
+        rows.filter(|row| row.n);"#;
+    let run = Sandbox::new().script(script, &[]).exits(2).says("true or false");
+    assert_eq!(run.stdout, "1 3 1 3 1 3 [6, 2, ()]\n[4, 4, 8, 3]\n");
+}
+
+#[test]
+fn a_removed_function_names_its_successor() {
+    let run = Sandbox::new().script(r#"table::of(["n"], []).having("n", 1)"#, &[]);
+    run.exits(2).says("did you mean `filter(name, value)`?");
+}
+
+#[test]
+fn msgpack_can_be_looped_over_calculated_with_and_reached_into() {
+    let script = r#"
+        let root = msgpack::of(#{ list: [#{ ".a": [#{ ".n": 4 }], "b.c": 1, d: #{ e: 2 } }, #{ d: 0 }], n: [1, 2.5] });
+        let total = 0;
+        for number in root.n { total += number * 2; }
+        for key in root { console::write(key + " "); }
+        print([total, 8 >> root.n[0], -root.n[0], root.n[0] + root.n[1]]);
+        let rows = root.list.to_table([".a[0].n", "b.c", "d.e"]);
+        print(json::compact(rows.filter(".a[0].n == 4 || d.e == null")));
+        msgpack::parse(bytes::from_hex("cf ff ff ff ff ff ff ff ff")) + 1"#;
+    let run =
+        Sandbox::new().script(script, &[]).exits(2).says("18446744073709551615 is not between");
+    let rows = r#"[{".a[0].n":4,"b.c":1,"d.e":2},{".a[0].n":null,"b.c":null,"d.e":null}]"#;
+    assert_eq!(run.stdout, format!("list n [7.0, 4, -1, 3.5]\n{rows}\n"));
+}
+
+#[test]
+fn a_string_has_the_parts_of_a_path() {
+    let script = r#"let it = "a/b.CU"; print(`${it.name} ${it.stem} ${it.extension} ${it.parent.join("c")} ${"a".join(it)} ${it.relative_to("a")}`)"#;
+    assert_eq!(prints(script), "b.CU b cu a/c a/a/b.CU b.CU\n");
+}
+
+#[test]
+fn numbers_are_formatted_as_python_does() {
+    let cases = [
+        ("2.675", ".2f", "2.67"),
+        ("7", ".1", "7.0"),
+        ("-1234567", ",", "-1,234,567"),
+        ("999.96", ",.1f", "1,000.0"),
+        ("-5", "05", "-0005"),
+        ("42", "<4", "42  "),
+        ("42", "4d", "  42"),
+        ("255", "#06x", "0x00ff"),
+        ("5", "b", "101"),
+        (r#""é""#, "3", "é  "),
+        // These are our own: 64 bits as they are stored, and sizes.
+        ("-1", "X", "FFFFFFFFFFFFFFFF"),
+        ("1023", "size", "1023 B"),
+        ("1048575", "size", "1.0 MiB"),
+    ];
+    let script = cases.map(|(value, spec, _)| format!("print(({value}).format({spec:?}));"));
+    assert!(prints(&script.concat()).lines().eq(cases.map(|(.., text)| text)));
+    for wrong in [r#"1.5.format("x")"#, r#"1.format("{}")"#, r#"1.format("99999")"#] {
+        Sandbox::new().script(wrong, &[]).exits(2).says("cannot format");
+    }
 }
 
 #[test]

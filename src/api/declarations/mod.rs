@@ -11,9 +11,7 @@ use self::handles::{HeaderHandle, Loaded, SpanHandle, TypeHandle};
 use super::ScriptResult;
 use super::convert::{from_path, mismatch, or_unit, to_array, to_bytes, to_path};
 use crate::io::diagnostic::{Diagnostic, Place};
-use crate::primitives::declarations::{
-    self, Class, Error, Options, Qualifiers, Search, Shape, Signature,
-};
+use crate::primitives::declarations::{self, Class, Error, Options, Search, Shape, Signature};
 use crate::primitives::lexer::LineIndex;
 
 fn to_text(value: Dynamic) -> ScriptResult<String> {
@@ -58,6 +56,11 @@ fn to_diagnostic(error: Error) -> Diagnostic {
 }
 
 /// What a C header declares, read without a compiler.
+/// > let header = declarations::open("tests/fixtures/wrap/shapes.h", #{ search: [#{ "stdarg.h": "typedef __builtin_va_list va_list;", "stdbool.h": "#define bool _Bool", "stddef.h": "typedef unsigned long size_t;" }] });
+/// > let span = header.functions[0].name_span;
+/// > let greet = header.functions.find(|function| function.name == "greet").type;
+/// > let letter = greet.target.target;
+/// > let box = header.tags.find(|tag| tag.name == "box");
 #[export_module(manifest)]
 pub mod module {
     pub type Header = HeaderHandle;
@@ -77,6 +80,7 @@ pub mod module {
     }
 
     /// The processor that rhoc runs on, such as "x86_64".
+    /// > declarations::processor().is_identifier // => true
     pub fn processor() -> ImmutableString {
         std::env::consts::ARCH.into()
     }
@@ -84,6 +88,7 @@ pub mod module {
     /// The header's own functions, as maps of `name`, `symbol` (the name for the linker), `type`,
     /// `attributes` (such as "static" and "noreturn"), `has_body`, `span` and `name_span`. The
     /// attribute "retyped_parameter" means that a parameter has one that changes its type.
+    /// > [header.functions[0].name, header.typedefs[0].name, header.macros[0].name] // => ["paint", "colour", "API"]
     #[rhai_fn(get = "functions", pure)]
     pub fn functions(header: &mut Header) -> Array {
         let own = header.functions.iter().filter(|function| header.owns(function.name_span));
@@ -91,6 +96,7 @@ pub mod module {
     }
 
     /// The header, and every file on disk that it includes.
+    /// > header.files[0].extension // => "h"
     #[rhai_fn(get = "files", pure, volatile)]
     pub fn files(header: &mut Header) -> Array {
         let paths = header.sources.files().iter().map(|file| &file.path);
@@ -113,6 +119,7 @@ pub mod module {
     }
 
     /// The header's own structs, unions and enums, as types.
+    /// > header.tags.map(|tag| tag.kind) // => ["enum", "struct", "struct", "union"]
     #[rhai_fn(get = "tags", pure)]
     pub fn tags(header: &mut Header) -> Array {
         let own = header.tags.iter().filter(|tag| header.owns(tag.span));
@@ -128,12 +135,14 @@ pub mod module {
     }
 
     /// Whether a macro of this name, from any file, is defined at the end of the header.
+    /// > header.has_macro("bool") // => true
     #[rhai_fn(global, pure)]
     pub fn has_macro(header: &mut Header, name: &str) -> bool {
         header.has_macro(name)
     }
 
     /// What could not be followed, as maps of `code`, `message` and `span`.
+    /// > [header.problems, header.files_with_functions] // => [[], []]
     #[rhai_fn(get = "problems", pure)]
     pub fn problems(header: &mut Header) -> Array {
         header.problems.iter().map(|problem| header.problem(problem)).collect()
@@ -142,6 +151,7 @@ pub mod module {
     /// The outermost layer of the type: "void", "bool", "char", "signed", "unsigned", "float",
     /// "complex", "typedef", "struct", "union", "enum", "pointer", "array", "function", "opaque"
     /// (only a compiler can see into it) or "undeclared".
+    /// > [greet.kind, greet.has_prototype, greet.is_variadic, greet.unusable_types] // => ["function", true, false, []]
     #[rhai_fn(get = "kind", pure)]
     pub fn kind(ty: &mut CType) -> ImmutableString {
         let kind = match ty.shape() {
@@ -179,19 +189,15 @@ pub mod module {
     }
 
     /// The size in bits of a type that keywords name, on 64-bit Linux. `()` for other types.
+    /// > [letter.name, letter.bits, letter.length] // => ["char", 8, ()]
     #[rhai_fn(get = "bits", pure)]
     pub fn bits(ty: &mut CType) -> Dynamic {
         let Shape::Basic(basic) = ty.shape() else { return Dynamic::UNIT };
         (i64::from(basic.bits) << u8::from(basic.is_complex)).into()
     }
 
-    /// Whether the outermost layer is `const`.
-    #[rhai_fn(get = "is_const", pure)]
-    pub fn is_const(ty: &mut CType) -> bool {
-        ty.ty.qualifiers.contains(Qualifiers::CONST)
-    }
-
     /// The keywords that qualify the outermost layer.
+    /// > [letter.qualifiers, letter.unqualified.qualifiers] // => [["const"], []]
     #[rhai_fn(get = "qualifiers", pure)]
     pub fn qualifiers(ty: &mut CType) -> Array {
         ty.ty.qualifiers.keywords().map(Dynamic::from).collect()
@@ -211,6 +217,7 @@ pub mod module {
 
     /// The next layer: what a pointer points to, an array holds, a function returns or a typedef
     /// names. `()` for other types.
+    /// > header.functions[0].type.target.resolved.constants.map(|constant| constant.value) // => [0, 4, 4]
     #[rhai_fn(get = "target", pure)]
     pub fn target(ty: &mut CType) -> Dynamic {
         let target = match ty.shape() {
@@ -229,6 +236,7 @@ pub mod module {
     }
 
     /// A function's parameters, as maps of `name` (`()` if it has none), `type` and `span`.
+    /// > [greet.parameters[0].name, greet.named_parameters("arg")[0].declaration] // => ["name", "const char *name"]
     #[rhai_fn(get = "parameters", pure)]
     pub fn parameters(ty: &mut CType) -> Array {
         let parameters = ty.header.signature(ty.ty).into_iter().flat_map(|it| &it.parameters);
@@ -272,6 +280,7 @@ pub mod module {
 
     /// The members of a struct or union, as maps of `name` (`()` if it has none), `type`, `bits`
     /// (the width of a bit-field as an expression, or `()`) and `span`.
+    /// > [box.fields[1].name, box.span.line, box.is_incomplete] // => ["filled", 11, false]
     #[rhai_fn(get = "fields", pure)]
     pub fn fields(ty: &mut CType) -> Array {
         ty.tag().into_iter().flat_map(|tag| &tag.fields).map(|it| ty.header.field(it)).collect()
@@ -286,6 +295,7 @@ pub mod module {
     }
 
     /// A number that tells a struct, union or enum from all others of its header, or `()`.
+    /// > box.tag_id == header.tags[0].tag_id // => false
     #[rhai_fn(get = "tag_id", pure)]
     pub fn tag_id(ty: &mut CType) -> Dynamic {
         or_unit(ty.tag_index().map(|index| index as i64))
@@ -298,6 +308,7 @@ pub mod module {
     }
 
     /// The C that declares `name` to have this type, such as `void (*name)(int)`.
+    /// > greet.declare("f") // => "const char *f(const char *name)"
     #[rhai_fn(global, pure)]
     pub fn declare(ty: &mut CType, name: &str) -> String {
         ty.header.declare(ty.ty, name)
@@ -310,6 +321,7 @@ pub mod module {
     }
 
     /// The file that the span lies in.
+    /// > [span.path.name, span.line, span.text, span.doc] // => ["shapes.h", 14, "paint", ()]
     #[rhai_fn(get = "path", pure)]
     pub fn path(span: &mut HeaderSpan) -> Dynamic {
         from_path(&span.header.sources.file(span.span).path)
@@ -335,6 +347,7 @@ pub mod module {
     }
 
     /// The diagnostic placed at a span of a header.
+    /// > error("bad-name", "this name is taken").at(span).line // => 14
     #[rhai_fn(global)]
     pub fn at(diagnostic: Diagnostic, span: HeaderSpan) -> Diagnostic {
         let file = span.header.sources.file(span.span);

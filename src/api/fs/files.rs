@@ -23,9 +23,12 @@ fn to_access(like: Dynamic) -> ScriptResult<Option<Access>> {
 }
 
 /// Files and folders. Wherever a path is wanted, a string will do, also before the dot.
+/// > let entry = fs::walk("examples/saxpy/src").find(|entry| entry.path.stem == "main");
+/// > let path = fs::path("src/Main.CU");
 #[export_module(manifest)]
 pub mod module {
     /// The contents of a file, or of standard input for `-`. A large file is mapped, not copied.
+    /// > fs::read("LICENSE").starts_with("MIT") // => true
     #[rhai_fn(return_raw, volatile)]
     pub fn read(path: Dynamic) -> ScriptResult<Bytes> {
         Ok(input::read(&to_path(&path)?)?)
@@ -33,6 +36,7 @@ pub mod module {
 
     /// The contents of a file as a string, without its byte-order mark and with `\n` ending each
     /// line. It is UTF-8, unless that mark says UTF-16. Whatever else it holds becomes U+FFFD.
+    /// > fs::write("target/demo/a.txt", "a\r\n"); fs::read_text("target/demo/a.txt") // => "a\n"
     #[rhai_fn(return_raw, volatile)]
     pub fn read_text(path: Dynamic) -> ScriptResult<String> {
         Ok(input::text(&read(path)?))
@@ -59,6 +63,7 @@ pub mod module {
 
     /// As `write` with `like`, for a file that was read as `old`. If it has changed since, that is
     /// an error, and the file stays.
+    /// > fs::write("target/demo/b.txt", "old"); fs::replace("target/demo/b.txt", "old", "new", []) // => true
     #[rhai_fn(return_raw, volatile)]
     pub fn replace(
         context: NativeCallContext,
@@ -75,6 +80,7 @@ pub mod module {
     }
 
     /// Leaves a file no more readable than `like`, as `write` does. Returns whether that changed it.
+    /// > fs::write("target/demo/b.txt", ""); fs::restrict("target/demo/b.txt", []) // => false
     #[rhai_fn(return_raw, volatile)]
     pub fn restrict(
         context: NativeCallContext,
@@ -86,12 +92,14 @@ pub mod module {
     }
 
     /// Moves a file to a name that is free. Both must be where `write` may write.
+    /// > fs::write("target/demo/c", ""); fs::rename("target/demo/c", "target/demo/d"); fs::remove(fs::set_aside("target/demo/d")) // => true
     #[rhai_fn(return_raw, volatile)]
     pub fn rename(context: NativeCallContext, from: Dynamic, to: Dynamic) -> ScriptResult<()> {
         Ok(session(&context).output.rename(&to_path(&from)?, &to_path(&to)?)?)
     }
 
     /// Makes `path` a symbolic link to `target`. Returns whether that changed it.
+    /// > fs::link("target/demo/here", "."); fs::status("target/demo/here").kind // => "link"
     #[rhai_fn(return_raw, volatile)]
     pub fn link(context: NativeCallContext, path: Dynamic, target: Dynamic) -> ScriptResult<bool> {
         Ok(session(&context).output.link(&to_path(&path)?, &to_path(&target)?)?)
@@ -112,6 +120,7 @@ pub mod module {
     }
 
     /// Marks a file, as it is now, as one that rhoc wrote. The mark is an extended attribute.
+    /// > fs::write("target/demo/b.txt", ""); fs::stamp("target/demo/b.txt"); fs::is_stamped("LICENSE") // => false
     #[rhai_fn(return_raw, volatile)]
     pub fn stamp(context: NativeCallContext, path: Dynamic) -> ScriptResult<()> {
         Ok(session(&context).output.stamp(&to_path(&path)?)?)
@@ -124,6 +133,7 @@ pub mod module {
     }
 
     /// Calls `work` while no other run is doing so for this folder, and returns its result.
+    /// > fs::in_turn("target/demo", || 7) // => 7
     #[rhai_fn(return_raw, volatile)]
     pub fn in_turn(
         context: NativeCallContext,
@@ -139,12 +149,14 @@ pub mod module {
 
     /// Copies a file or a folder with its permissions, or a link as a link. Returns whether
     /// `to` changed. A folder's contents are not copied.
+    /// > fs::copy("LICENSE", "target/demo/LICENSE"); fs::exists("target/demo/LICENSE") // => true
     #[rhai_fn(return_raw, volatile)]
     pub fn copy(context: NativeCallContext, from: Dynamic, to: Dynamic) -> ScriptResult<bool> {
         Ok(session(&context).output.copy(&to_path(&from)?, &to_path(&to)?)?)
     }
 
     /// Creates a folder and those above it.
+    /// > fs::create_folder("target/demo/new"); fs::is_folder("target/demo/new") // => true
     #[rhai_fn(return_raw, volatile)]
     pub fn create_folder(context: NativeCallContext, path: Dynamic) -> ScriptResult<()> {
         Ok(session(&context).output.create_folder(&to_path(&path)?)?)
@@ -176,6 +188,7 @@ pub mod module {
     }
 
     /// Whether a file is marked read-only, or this user may not write to it.
+    /// > fs::is_read_only("LICENSE") // => false
     #[rhai_fn(return_raw, volatile)]
     pub fn is_read_only(path: Dynamic) -> ScriptResult<bool> {
         let path = to_path(&path)?;
@@ -190,6 +203,7 @@ pub mod module {
     }
 
     /// The changes from `old` to `new`, as a patch of the file at `path` that `git apply` accepts.
+    /// > fs::diff("a.txt", "old\n", "new\n").text.lines.extract(3) // => ["-old", "+new"]
     #[rhai_fn(return_raw)]
     pub fn diff(path: Dynamic, old: Dynamic, new: Dynamic) -> ScriptResult<Bytes> {
         Ok(diff::unified(&to_path(&path)?, &to_bytes(old)?, &to_bytes(new)?).into())

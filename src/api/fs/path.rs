@@ -20,12 +20,14 @@ pub mod module {
     pub type Path = PathHandle;
 
     /// A string as a `Path`.
+    /// > fs::path("50%").escaped // => "50%25"
     #[rhai_fn(return_raw)]
     pub fn path(path: Dynamic) -> ScriptResult<Path> {
         to_path(&path)
     }
 
     /// The absolute form of a path, with no link, `.` or `..` in it. The path need not exist.
+    /// > fs::resolve("./LICENSE") == fs::resolve("LICENSE") // => true
     #[rhai_fn(return_raw, volatile)]
     pub fn resolve(path: Dynamic) -> ScriptResult<Path> {
         let path = to_path(&path)?;
@@ -33,6 +35,7 @@ pub mod module {
     }
 
     /// The last part of the path.
+    /// > [path.name, path.stem] // => ["Main.CU", "Main"]
     #[rhai_fn(get = "name", pure)]
     pub fn name(path: &mut Path) -> ImmutableString {
         lossy(path.file_name())
@@ -45,6 +48,7 @@ pub mod module {
     }
 
     /// What follows the last dot of the name, in lower case. Empty if there is no dot.
+    /// > "src/Main.CU".extension // => "cu"
     #[rhai_fn(get = "extension", pure)]
     pub fn extension(path: &mut Path) -> ImmutableString {
         lossy(path.extension().map(OsStr::to_ascii_lowercase).as_deref())
@@ -58,11 +62,13 @@ pub mod module {
     }
 
     /// The path that a string from `escaped` stands for.
+    /// > fs::unescaped("café".escaped) == "café" // => true
     pub fn unescaped(text: &str) -> Path {
         PathBuf::from(OsStr::from_bytes(&Cow::from(percent_decode_str(text)))).into()
     }
 
     /// The path without its last part. A root is its own parent.
+    /// > path.parent.join("other.h") == "src/other.h" // => true
     #[rhai_fn(get = "parent", pure)]
     pub fn parent(path: &mut Path) -> Path {
         path.parent().unwrap_or(path).into()
@@ -80,12 +86,14 @@ pub mod module {
     }
 
     /// What is left of the path after `folder`, or `()` if it does not start with `folder`.
+    /// > path.relative_to("src") // => fs::path("Main.CU")
     #[rhai_fn(global, pure, return_raw)]
     pub fn relative_to(path: &mut Path, folder: Dynamic) -> ScriptResult<Dynamic> {
         Ok(path.strip_prefix(to_path(&folder)?).map_or(Dynamic::UNIT, from_path))
     }
 
     /// The path with `suffix` added to its name.
+    /// > path.with_suffix(".bak") != path // => true
     #[rhai_fn(global, pure)]
     pub fn with_suffix(path: &mut Path, suffix: &str) -> Path {
         let mut name = path.as_os_str().to_owned();
@@ -105,15 +113,13 @@ pub mod module {
         format!("{path:?}")
     }
 
-    /// Whether two paths have the same parts.
-    #[rhai_fn(name = "==", global, pure, return_raw)]
-    pub fn equals(path: &mut Path, other: Dynamic) -> ScriptResult<bool> {
-        Ok(!other.is_unit() && *path == to_path(&other)?)
-    }
-
-    /// Whether two paths differ in a part.
-    #[rhai_fn(name = "!=", global, pure, return_raw)]
-    pub fn differs(path: &mut Path, other: Dynamic) -> ScriptResult<bool> {
-        equals(path, other).map(|equal| !equal)
+    /// Compares two paths, part by part.
+    #[rhai_fn(name = "==", name = "!=", global, pure, return_raw)]
+    pub fn compare(
+        context: NativeCallContext,
+        path: &mut Path,
+        other: Dynamic,
+    ) -> ScriptResult<bool> {
+        Ok((!other.is_unit() && *path == to_path(&other)?) == (context.fn_name() == "=="))
     }
 }

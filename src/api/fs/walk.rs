@@ -60,12 +60,14 @@ pub mod module {
     }
 
     /// An `Entry` of a script's own, to go with those of a walk. Its `kind` may be any word.
+    /// > fs::entry("../src/a.cu", "file", "src/a.cu").relative.name // => "a.cu"
     #[rhai_fn(return_raw)]
     pub fn entry(path: Dynamic, kind: ImmutableString, relative: Dynamic) -> ScriptResult<Entry> {
         Ok(Arc::new(Listed { path: to_path(&path)?, kind, relative: to_path(&relative)? }))
     }
 
     /// The entry's path, starting with the folder that was walked.
+    /// > [entry.kind, `${entry.relative}`, `${entry.path}`] // => ["file", "main.cu", "examples/saxpy/src/main.cu"]
     #[rhai_fn(get = "path", pure)]
     pub fn entry_path(entry: &mut Entry) -> PathHandle {
         entry.path.clone()

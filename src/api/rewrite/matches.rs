@@ -37,6 +37,7 @@ pub mod module {
     }
 
     /// The pattern's first token that is not a hole, such as the name in a call.
+    /// > [call_of_f.head().text, call_of_f["a"].text, call_of_f.span().len] // => ["f", "x", 6]
     #[rhai_fn(global, pure)]
     pub fn head(m: &mut Match) -> Span {
         Span::of_tokens(&m.document, m.found.anchor..m.found.anchor + 1)
@@ -49,6 +50,7 @@ pub mod module {
     }
 
     /// Every match of a pattern that starts within a span.
+    /// > program.span.find("f($rest...)").len // => 1
     #[rhai_fn(global, pure, return_raw)]
     pub fn find(span: &mut Span, pattern: &str) -> ScriptResult<Array> {
         let (document, pattern) = (

@@ -88,6 +88,12 @@ fn action(
 
 /// Rules that rewrite source by its tokens. They all apply in one pass, so none sees another's
 /// output. Where several start at the same token, the one that was added last comes first.
+/// > let set = rewrite::rules();
+/// > let program = source::parse("src/a.cu", "#include <old.h>\nf(x, \"x\");");
+/// > let result = |set| { set.apply(program); program.rewritten().text.lines };
+/// > let call_of_f = program.find("f($a, $b)")[0];
+/// > let cmake_set = rewrite::cmake_rules();
+/// > let project = source::open_cmake("examples/saxpy/CMakeLists.txt");
 #[export_module(manifest)]
 pub mod module {
     pub type Rules = RulesHandle;
@@ -106,6 +112,7 @@ pub mod module {
     }
 
     /// An empty rule set that carries `options`, for its rules to read.
+    /// > rewrite::rules(#{ loud: true }).options.loud // => true
     #[rhai_fn(name = "rules", return_raw, volatile)]
     pub fn rules_with(mut options: Map) -> ScriptResult<Rules> {
         options.values_mut().try_for_each(callback::detach)?;
@@ -113,6 +120,7 @@ pub mod module {
     }
 
     /// The same for CMake files.
+    /// > rewrite::cmake_rules(#{ loud: true }).options // => #{ loud: true }
     #[rhai_fn(name = "cmake_rules", return_raw, volatile)]
     pub fn cmake_rules_with(options: Map) -> ScriptResult<Rules> {
         Ok(Rules { syntax: Syntax::Cmake, ..rules_with(options)? })
@@ -126,6 +134,7 @@ pub mod module {
 
     /// The set that is being applied to the source, or was last; `()` before any. A rule's closure
     /// reaches its set this way: one that captured it would keep it in memory for ever.
+    /// > set.rename("f", "g"); set.apply(program); program.rules.renamed("f") // => "g"
     #[rhai_fn(get = "rules", pure, volatile)]
     pub fn applied(source: &mut Arc<Document>) -> Dynamic {
         or_unit(source.rules.lock().as_ref().and_then(|set| set.downcast_ref::<Rules>().cloned()))
@@ -145,6 +154,7 @@ pub mod module {
     /// Replaces each match of a pattern, or of any of an array of them. In a pattern, `$a` is one
     /// argument and `$rest...` any number. `to` is a string that may use those holes, or a closure
     /// that gets the `Match` and returns a string, or `()` to let earlier rules apply.
+    /// > set.rewrite("f($a, $b)", "f($b, $a)"); result.call(set)[1] // => `f("x", x);`
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn rewrite(
         context: NativeCallContext,
@@ -158,6 +168,7 @@ pub mod module {
     }
 
     /// Stops earlier rules from applying to a name or a pattern, or to any of an array of them.
+    /// > set.rename("f", "g"); set.keep("f"); result.call(set)[1] // => `f(x, "x");`
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn keep(context: NativeCallContext, set: &mut Rules, pattern: Dynamic) -> ScriptResult<()> {
         set.add_patterns(&context, pattern, |_| Ok(Action::Keep))
@@ -176,6 +187,7 @@ pub mod module {
 
     /// Changes each include of the path `old`, or of anything in it if it is a top folder such as
     /// "old/". `to` is the new path or folder, or a closure that gets its span and may return that.
+    /// > set.include("old.h", "new.h"); result.call(set)[0] // => "#include <new.h>"
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn include(
         context: NativeCallContext,
@@ -192,6 +204,7 @@ pub mod module {
 
     /// Changes each CMake word that fits a wildcard with one `*`, unless another rule starts with
     /// that word. `to` is the new word, or a closure that gets its span and may return that.
+    /// > cmake_set.words_like("*.cu", "main.hip"); cmake_set.apply(project); "main.hip" in project.rewritten().text // => true
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn words_like(
         context: NativeCallContext,
@@ -208,6 +221,7 @@ pub mod module {
     /// Renames each name in the first column of a tab-separated table with a header row. The new
     /// name is in the first of `columns` that is filled. If none is, `otherwise` gets the name's
     /// span and its row as a map, and may return a replacement.
+    /// > set.rename_all("old\tnew\nf\tg\n", "new", |name, row| ()); set.renamed("f") // => "g"
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn rename_all(
         context: NativeCallContext,
@@ -228,6 +242,7 @@ pub mod module {
 
     /// As `include`, for each path in the first column of a table. `to` gets the span of the whole
     /// path and the row as a map.
+    /// > set.include_all("old\tnew\nold.h\tnew.h\n", |path, row| row["new"]); result.call(set)[0] // => "#include <new.h>"
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn include_all(
         context: NativeCallContext,
@@ -241,6 +256,7 @@ pub mod module {
 
     /// Calls `to` for each word in a string literal that the rules would rename as a token. It gets
     /// the word's span and its new name, "" if a table lists none, and may return a replacement.
+    /// > set.rename("x", "y"); set.in_strings(|word, to| to); result.call(set)[1] // => `f(y, "y");`
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn in_strings(context: NativeCallContext, set: &mut Rules, to: FnPtr) -> ScriptResult<()> {
         set.add(&context, Trigger::QuotedName, Action::Call(Callback::new(to)?))
@@ -248,6 +264,7 @@ pub mod module {
 
     /// Calls `to` for each string literal that holds a text, or any of an array of them. It gets
     /// the literal's span, and may return a replacement.
+    /// > set.strings_with("x", |literal| "NAME"); result.call(set)[1] // => "f(x, NAME);"
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn strings_with(
         context: NativeCallContext,
@@ -260,6 +277,7 @@ pub mod module {
 
     /// Calls `step` with the source when the rules have done anything to it. Such steps come after
     /// all the other rules, in the order that they were added.
+    /// > set.mark("f", "seen"); set.finish("seen", |source| source.span.insert_after(" // seen")); result.call(set)[1] // => `f(x, "x"); // seen`
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn finish(context: NativeCallContext, set: &mut Rules, step: FnPtr) -> ScriptResult<()> {
         finish_marked(context, set, Array::new().into(), step)
@@ -283,12 +301,14 @@ pub mod module {
     }
 
     /// The same set. Rules added through the result also mark each match with `label`.
+    /// > set.mark("f", "seen"); set.marking("seen").rename("x", "y"); set.apply(program); program.marked("seen").len // => 2
     #[rhai_fn(global, pure)]
     pub fn marking(set: &mut Rules, label: ImmutableString) -> Rules {
         Rules { mark: Some(label), ..set.clone() }
     }
 
     /// The same set. Rules added through the result count as written at that line of a data file.
+    /// > set.written_at("team.tsv", 7).rename("f", "g"); set.all[0].line // => 7
     #[rhai_fn(global, pure)]
     pub fn written_at(set: &mut Rules, file: ImmutableString, line: i64) -> Rules {
         Rules { written_at: Some((file, line.max(0) as usize)), ..set.clone() }
@@ -296,6 +316,7 @@ pub mod module {
 
     /// The same set. Rules added through the result apply only to files that match a glob, or one
     /// of an array of them. A glob may match from any folder on, as `kernels/*.cu` does.
+    /// > set.only_in("tests/*").rename("f", "g"); result.call(set)[1] // => `f(x, "x");`
     #[rhai_fn(global, pure, return_raw)]
     pub fn only_in(set: &mut Rules, globs: Dynamic) -> ScriptResult<Rules> {
         let mut builder = GlobSetBuilder::new();
@@ -313,6 +334,7 @@ pub mod module {
     }
 
     /// Turns off the rules called `name`.
+    /// > set.named("calls").rename("f", "g"); set.disable("calls"); result.call(set)[1] // => `f(x, "x");`
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn disable(set: &mut Rules, name: &str) -> ScriptResult<()> {
         let mut rules = set.write()?;
@@ -340,6 +362,7 @@ pub mod module {
     }
 
     /// The name in each of a source's `#define`s, if the first rule for it has one of the `names`.
+    /// > set.named("calls").rename("f", "g"); set.redefined_in(source::parse("a.h", "#define f 1"), "calls").len // => 1
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn redefined_in(
         set: &mut Rules,
@@ -356,6 +379,7 @@ pub mod module {
     }
 
     /// The names that the rules know and that start with `prefix`.
+    /// > set.rename("acme_free", "free"); set.names_starting("acme") // => ["acme_free"]
     #[rhai_fn(global, pure, volatile)]
     pub fn names_starting(set: &mut Rules, prefix: &str) -> Array {
         let rules = set.read();
@@ -364,6 +388,7 @@ pub mod module {
 
     /// Whether the rules could match anything in this text. `false` is certain, and much quicker to
     /// learn than by applying them.
+    /// > set.rename("old", "new"); set.may_match("int other;") // => false
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn may_match(set: &mut Rules, text: Dynamic) -> ScriptResult<bool> {
         Ok(set.read().may_match(&to_bytes(text)?))
@@ -390,6 +415,7 @@ pub mod module {
     }
 
     /// Applies the rules to a source, which gathers their edits, findings and marks.
+    /// > set.rename("f", "g"); set.apply(program); program.rewritten().text.lines[1] // => `g(x, "x");`
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn apply(
         context: NativeCallContext,

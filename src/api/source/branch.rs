@@ -67,6 +67,7 @@ pub mod module {
     }
 
     /// A number for that branch, from 1. Outside every `#if` but the include guard, 0.
+    /// > [branch.body.scope, source::parse("b.h", "x").span.scope] // => [1, 0]
     #[rhai_fn(get = "scope", pure)]
     pub fn scope(span: &mut Span) -> i64 {
         let source = &span.document.source;
@@ -89,27 +90,24 @@ pub mod module {
     }
 
     /// The branch around this one's `#if`, or `()`.
+    /// > [branch.parent, branch.body.branch.directive.line] // => [(), 1]
     #[rhai_fn(get = "parent", pure)]
     pub fn parent(branch: &mut Branch) -> Dynamic {
         or_unit(branch.get().parent.map(|index| BranchHandle::new(&branch.document, index)))
     }
 
     /// Every branch of this one's `#if`, itself included.
+    /// > [branch.directive.text, branch.body.text, branch.alternatives.len] // => ["#ifdef FAST", "fast();", 2]
     #[rhai_fn(get = "alternatives", pure)]
     pub fn alternatives(branch: &mut Branch) -> Array {
         branch.others(branch.document.source.alternatives(branch.index))
     }
 
     /// The branches of this one's `#if` that cannot be active under the assumptions.
+    /// > branch.excluded(fast)[0].body.text // => "slow();"
     #[rhai_fn(global, pure)]
     pub fn excluded(branch: &mut Branch, assumptions: Assumptions) -> Array {
         branch.others(branch.document.source.excluded(branch.index, &assumptions))
-    }
-
-    /// Whether the branch is the file's include guard.
-    #[rhai_fn(get = "is_guard", pure)]
-    pub fn is_guard(branch: &mut Branch) -> bool {
-        branch.document.source.guard() == Some(branch.index)
     }
 
     /// The directive that opens the branch.

@@ -39,6 +39,7 @@ fn insert_lines(context: &NativeCallContext, span: &Span, lines: &str, is_after:
 pub mod module {
     /// Reads and lexes a CMake file. Its tokens are command names, words, separators, and the two
     /// ends of each pair of quotes, variable reference and generator expression.
+    /// > source::open_cmake("examples/saxpy/CMakeLists.txt").span.first.command_name // => "cmake_minimum_required"
     #[rhai_fn(return_raw, volatile)]
     pub fn open_cmake(path: Dynamic) -> ScriptResult<Arc<Document>> {
         load(&path, Syntax::Cmake)
@@ -64,6 +65,7 @@ pub mod module {
     }
 
     /// The arguments of that command, as spans.
+    /// > [n.command_name, n.command_arguments.len, n.assigned.text, n.command.line] // => ["set", 3, "FLAGS", 1]
     #[rhai_fn(get = "command_arguments", pure)]
     pub fn command_arguments(span: &mut Span) -> Array {
         let inside = command_of(span).map_or(0..0, |tokens| tokens.start + 1..tokens.end);
@@ -77,6 +79,7 @@ pub mod module {
     }
 
     /// Whether the span is the name in a CMake reference, `${name}`, `$CACHE{name}` or `@name@`.
+    /// > [n.is_read, n.is_item, n.is_in_quotes, n.block.line] // => [true, false, false, 1]
     #[rhai_fn(get = "is_read", pure)]
     pub fn is_read(span: &mut Span) -> bool {
         let (source, open) = (&span.document.source, span.tokens.start.wrapping_sub(1));
@@ -104,6 +107,7 @@ pub mod module {
     }
 
     /// The item after the span, in the same list.
+    /// > [n.item.text, n.item.next_item.unquoted.text] // => ["-DN=${n}", "-g"]
     #[rhai_fn(get = "next_item", pure)]
     pub fn next_item(span: &mut Span) -> Span {
         span.to_tokens(span.document.source.next_item(span.tokens.clone()))
@@ -130,6 +134,7 @@ pub mod module {
 
     /// The CMake items that are marked with `label`, ready for `remove_word`: neighbours are one
     /// span, which also takes in the quotes or the `$<condition:...>` that hold nothing else.
+    /// > n.item.mark("old"); lists.marked_items("old")[0].remove_word(); lists.rewritten().text // => "set(FLAGS \"-g\")\n"
     #[rhai_fn(global, pure, volatile)]
     pub fn marked_items(document: &mut Arc<Document>, label: &str) -> Array {
         let (source, draft) = (&document.source, document.draft());
@@ -139,7 +144,7 @@ pub mod module {
 
     /// Removes the span and the spaces after it. From a CMake list it removes items with one
     /// separator, and their line if nothing else is on it; comments stay.
-    #[rhai_fn(name = "remove_word", name = "remove_items", global, pure, volatile)]
+    #[rhai_fn(global, pure, volatile)]
     pub fn remove_word(context: NativeCallContext, span: &mut Span) {
         let (source, cause) = (&span.document.source, span.cause(&context));
         if source.syntax() == Syntax::C {
@@ -152,13 +157,15 @@ pub mod module {
     }
 
     /// Puts lines before the CMake command that the span is part of, indented as that is.
+    /// > n.insert_above("# above"); n.insert_below("# below"); lists.rewritten().text.lines.len // => 3
     #[rhai_fn(global, pure, volatile)]
     pub fn insert_above(context: NativeCallContext, span: &mut Span, lines: &str) {
         insert_lines(&context, span, lines, false);
     }
 
     /// Puts lines after the CMake command or the C directive that the span is part of.
-    #[rhai_fn(name = "insert_below", name = "insert_line_after", global, pure, volatile)]
+    /// > code.includes[0].insert_below("#include <b.h>"); code.rewritten().text.lines[1] // => "#include <b.h>"
+    #[rhai_fn(global, pure, volatile)]
     pub fn insert_below(context: NativeCallContext, span: &mut Span, lines: &str) {
         let source = &span.document.source;
         if source.syntax() == Syntax::Cmake {

@@ -16,11 +16,21 @@ use crate::primitives::rewrite::Level;
 
 /// C, C++ and CUDA source as tokens. A `Source` also gathers the edits and findings that are made
 /// on its spans, while its own text and tokens never change.
+/// > let code = source::parse("a.cu", "#include <a.h>\nf(x, 16); // TODO\n");
+/// > let x = code.find("f($a, $b)")[0].a;
+/// > let list = x.enclosing.inside;
+/// > let after_x = x.next;
+/// > let lists = source::parse_cmake("a.cmake", "set(FLAGS -DN=${n} \"-g\")\n");
+/// > let n = lists.tokens.find(|token| token == "n");
+/// > let guarded = source::parse("a.h", "#ifdef FAST\nfast();\n#else\nslow();\n#endif\n");
+/// > let fast = source::assume(#{ FAST: true });
+/// > let branch = guarded.conditionals_on(fast)[0];
 #[export_module(manifest)]
 pub mod module {
     pub type Source = Arc<Document>;
 
     /// Reads and lexes a file.
+    /// > source::open("examples/saxpy/include/check.h").macros[0].text // => "CHECK"
     #[rhai_fn(return_raw, volatile)]
     pub fn open(path: Dynamic) -> ScriptResult<Source> {
         load(&path, Syntax::C)
@@ -33,6 +43,7 @@ pub mod module {
     }
 
     /// The file's path.
+    /// > [code.path.name, code.line_count, code.bytes.len, code.guard] // => ["a.cu", 2, 33, ()]
     #[rhai_fn(get = "path", pure)]
     pub fn path(source: &mut Source) -> PathHandle {
         source.path.clone()
@@ -63,6 +74,7 @@ pub mod module {
     }
 
     /// The path of each include, as a span without its quotes or angle brackets.
+    /// > [code.includes[0].text, code.tokens[1].text, code.span.first.text] // => ["a.h", "include", "#"]
     #[rhai_fn(get = "includes", pure)]
     pub fn includes(source: &mut Source) -> Array {
         let names = source.source.directives().iter().map(|directive| directive.start + 2);
@@ -80,6 +92,7 @@ pub mod module {
     }
 
     /// Each identifier spelt `name`, as a span. Unlike `find`, this is quick to ask for many names.
+    /// > code.uses_of("x")[0].line // => 2
     #[rhai_fn(global, pure)]
     pub fn uses_of(source: &mut Source, name: &str) -> Array {
         let uses = source.source.uses_of(name.as_bytes());
@@ -87,6 +100,7 @@ pub mod module {
     }
 
     /// The comments that hold `text`, as spans. With "", every comment.
+    /// > code.comments_with("TODO")[0].text // => "// TODO"
     #[rhai_fn(global, pure)]
     pub fn comments_with(source: &mut Source, text: &str) -> Array {
         let (all, finder) = (source.source.text(), memmem::Finder::new(text));
@@ -97,6 +111,7 @@ pub mod module {
     }
 
     /// The lines that hold `text` in any letter case, as spans without their ends.
+    /// > code.lines_with("todo")[0].line // => 2
     #[rhai_fn(global, pure)]
     pub fn lines_with(source: &mut Source, text: &str) -> Array {
         let (all, text) = (source.source.text().to_ascii_lowercase(), text.to_ascii_lowercase());
@@ -113,12 +128,14 @@ pub mod module {
     }
 
     /// Undoes whatever a token spelt `name` causes in this file, now or later.
+    /// > x.replace("y"); code.keep("x"); code.edits // => []
     #[rhai_fn(global, pure, volatile)]
     pub fn keep(source: &mut Source, name: &str) {
         source.draft().keep_name(name.as_bytes());
     }
 
     /// The spans that were marked with `label`, in order.
+    /// > x.mark("seen"); [code.marked("seen").len, code.extent("seen").text] // => [1, "x"]
     #[rhai_fn(global, pure, volatile)]
     pub fn marked(source: &mut Source, label: &str) -> Array {
         let draft = source.draft();
@@ -126,6 +143,7 @@ pub mod module {
     }
 
     /// Whether any span is marked with `label`.
+    /// > code.span.first.mark("start"); code.has_mark("start") // => true
     #[rhai_fn(global, pure, volatile)]
     pub fn has_mark(source: &mut Source, label: &str) -> bool {
         source.draft().marks(&source.source, label).next().is_some()
@@ -142,6 +160,7 @@ pub mod module {
     }
 
     /// How many edits and findings there are so far.
+    /// > x.replace("y"); [code.pending, code.edits[0].after, code.rewritten().text.lines[1]] // => [1, "y", "f(y, 16); // TODO"]
     #[rhai_fn(get = "pending", pure, volatile)]
     pub fn pending(source: &mut Source) -> i64 {
         source.draft().pending(&source.source) as i64
@@ -183,6 +202,7 @@ pub mod module {
     }
 
     /// The findings as diagnostics, in order, with the repeats of each gathered into it.
+    /// > x.warn("short", "this name is short", "rename it"); [code.findings[0].code, code.warnings[0].span.text] // => ["short", "x"]
     #[rhai_fn(get = "findings", pure, volatile)]
     pub fn findings(source: &mut Source) -> Array {
         let draft = source.draft();

@@ -33,6 +33,7 @@ pub mod module {
     }
 
     /// Whether the span's text is `text`.
+    /// > [x == "x", x != "y", x.source.path.name] // => [true, true, "a.cu"]
     #[rhai_fn(name = "==", global, pure)]
     pub fn equals(span: &mut Span, text: &str) -> bool {
         *span.spelling() == *text.as_bytes()
@@ -46,12 +47,14 @@ pub mod module {
 
     /// The kind of the first token: "identifier", "number", "string", "char", "header", "punct",
     /// "directive-start" or "other". For a span with no token, "".
+    /// > [x.text, x.kind, x.len, x.offset, x.line, x.last_line, x.is_empty] // => ["x", "identifier", 1, 17, 2, 2, false]
     #[rhai_fn(get = "kind", pure)]
     pub fn kind(span: &mut Span) -> ImmutableString {
         span.first().and_then(|at| span.document.source.kind(at)).map_or("", Kind::name).into()
     }
 
     /// The value of a span that is one integer literal, or `()`.
+    /// > [list.first.text, list.last.integer, list.tokens.len, list.arguments.len] // => ["x", 16, 3, 2]
     #[rhai_fn(get = "integer", pure)]
     pub fn integer(span: &mut Span) -> Dynamic {
         or_unit(IntegerLiteral::parse(&span.spelling()).map(|literal| literal.value as i64))
@@ -125,6 +128,7 @@ pub mod module {
     }
 
     /// The token before the span, by the rules of `next`.
+    /// > [x.previous.text, x.next.text, x.after.text] // => ["(", ",", ","]
     #[rhai_fn(get = "previous", pure)]
     pub fn previous(span: &mut Span) -> Span {
         span.step(span.first(), Source::previous)
@@ -160,6 +164,7 @@ pub mod module {
     }
 
     /// Up to `count` bytes of the text just before the span.
+    /// > [x.text_before(2), x.text_after(4)] // => ["f(", ", 16"]
     #[rhai_fn(global, pure)]
     pub fn text_before(span: &mut Span, count: i64) -> ImmutableString {
         let before = &span.document.source.text()[..span.offsets.start];
@@ -174,6 +179,7 @@ pub mod module {
     }
 
     /// The innermost brackets around the span, with all between them.
+    /// > [x.enclosing.text, x.statement.text, x.whole_lines.text] // => ["(x, 16)", "f(x, 16)", "f(x, 16); // TODO\n"]
     #[rhai_fn(get = "enclosing", pure)]
     pub fn enclosing(span: &mut Span) -> Span {
         span.to_tokens(span.first().and_then(|at| span.document.source.enclosing(at)))
@@ -194,6 +200,7 @@ pub mod module {
     }
 
     /// Whether a macro would take the span for several arguments: it has a comma outside parentheses.
+    /// > [list.has_bare_comma, list.contains(x), x.to(list.last).text] // => [true, true, "x, 16"]
     #[rhai_fn(get = "has_bare_comma", pure)]
     pub fn has_bare_comma(span: &mut Span) -> bool {
         span.document.source.has_bare_comma(span.tokens.clone())
@@ -213,6 +220,7 @@ pub mod module {
     }
 
     /// The word after the `#` of the directive that the span is part of, or "" in code.
+    /// > [code.includes[0].keyword, code.includes[0].directive.text] // => ["include", "#include <a.h>"]
     #[rhai_fn(get = "keyword", pure)]
     pub fn keyword(span: &mut Span) -> ImmutableString {
         let source = &span.document.source;
@@ -227,6 +235,7 @@ pub mod module {
     }
 
     /// How often the span's text holds `text`, in any letter case. A long span takes no longer.
+    /// > x.statement.mentions("F(") // => 1
     #[rhai_fn(global, pure)]
     pub fn mentions(span: &mut Span, text: &str) -> i64 {
         span.document.source.mentions(span.offsets.clone(), text.as_bytes()) as i64
@@ -245,6 +254,7 @@ pub mod module {
     }
 
     /// Puts `text` just before the span.
+    /// > x.replace("y"); x.insert_before("("); x.insert_after(")"); code.rewritten().text.lines[1] // => "f((y), 16); // TODO"
     #[rhai_fn(global, pure, volatile)]
     pub fn insert_before(context: NativeCallContext, span: &mut Span, text: &str) {
         span.edit(&context, span.offsets.start..span.offsets.start, text);
@@ -257,6 +267,7 @@ pub mod module {
     }
 
     /// Removes the span, and its line too if nothing else is on it.
+    /// > x.remove(); x.next.remove_word(); code.rewritten().text.lines[1] // => "f(16); // TODO"
     #[rhai_fn(global, pure, volatile)]
     pub fn remove(context: NativeCallContext, span: &mut Span) {
         let cause = span.cause(&context);
@@ -264,6 +275,7 @@ pub mod module {
     }
 
     /// Undoes every edit, finding and mark that a token of the span causes, now or later.
+    /// > x.replace("y"); x.keep(); code.edits // => []
     #[rhai_fn(global, pure, volatile)]
     pub fn keep(span: &mut Span) {
         span.document.draft().keep(span.offsets.clone());
@@ -271,6 +283,7 @@ pub mod module {
 
     /// Calls `work`, and counts the span as the cause of its edits and findings. Only keeping this
     /// span then undoes them, wherever they are.
+    /// > x.causes(|| after_x.replace(";")); x.keep(); code.pending // => 0
     #[rhai_fn(global, return_raw, volatile)]
     pub fn causes(context: NativeCallContext, span: Span, work: FnPtr) -> ScriptResult<Dynamic> {
         let cause = Cause { anchor: span.offsets.clone(), ..span.cause(&context) };
@@ -284,30 +297,35 @@ pub mod module {
     }
 
     /// Remembers the span under `label`, for the source's `marked` and `extent`.
+    /// > x.mark("seen"); code.marked("seen")[0].text // => "x"
     #[rhai_fn(global, pure, volatile)]
     pub fn mark(span: &mut Span, label: &str) {
         span.document.draft().mark(label, span.offsets.clone());
     }
 
     /// Adds a warning about the span to its source's findings, with a remedy.
+    /// > x.warn("short", "this name is short", "rename it"); x.silence(); code.findings // => []
     #[rhai_fn(global, pure, volatile)]
     pub fn warn(span: &mut Span, code: &str, message: &str, help: &str) {
         span.add_finding(finding(Level::Warning, code, message, help));
     }
 
     /// As `warn`, for code that may compile and still compute the wrong thing.
+    /// > x.caution("short", "this may overflow", "widen it"); code.findings[0].is_caution // => true
     #[rhai_fn(global, pure, volatile)]
     pub fn caution(span: &mut Span, code: &str, message: &str, help: &str) {
         span.add_finding(finding(Level::Caution, code, message, help));
     }
 
     /// As `warn`, for something that needs no action.
+    /// > x.note("short", "this name is short", ""); code.findings[0].severity // => "note"
     #[rhai_fn(global, pure, volatile)]
     pub fn note(span: &mut Span, code: &str, message: &str, help: &str) {
         span.add_finding(finding(Level::Note, code, message, help));
     }
 
     /// The diagnostic placed at a span.
+    /// > error("short", "this name is short").at(x).line // => 2
     #[rhai_fn(global)]
     pub fn at(diagnostic: Diagnostic, span: Span) -> Diagnostic {
         diagnostic.at(place(&span.document, span.offsets.clone()))

@@ -20,16 +20,16 @@ fn markdown(modules) {
     let links = modules.map(|unit| `[${unit.name}](#${unit.name.replaced("/", "")})`);
     let page = [global::INTRODUCTION, links.join(" · ")];
     for unit in modules {
-        let lines = examples::lines(unit.name);
-        let setup = [];
+        let shown = [];
         let rows = ["| Function | Meaning | Example |", "|---|---|---|"];
         for function in unit.functions {
-            let example = examples::of(lines, unit.name, function);
-            if example != () { setup += example.setup.filter(|line| line !in setup); }
-            let cells = [code(function.signature), function.doc.words.join(" "), code(example?.line ?? "")];
+            let lines = examples::of(unit, function);
+            shown += lines;
+            let cells = [code(function.signature), examples::prose(function.doc).words.join(" "), lines.map(|line| code(line)).join("<br>")];
             rows.push(`| ${cells.map(|cell| cell.replaced("|", "\\|")).join(" | ")} |`);
         }
-        page += ["", `## ${unit.name}`, "", unit.doc, ""];
+        page += ["", `## ${unit.name}`, "", examples::prose(unit.doc), ""];
+        let setup = examples::setup(unit, [shown.join(" ")]);
         if !setup.is_empty { page += ["```rhai"] + setup + ["```", ""]; }
         page += rows;
     }
@@ -37,7 +37,7 @@ fn markdown(modules) {
 }
 
 private fn code(text) {
-    if text == "" { "" } else if "`" in text { "`` " + text + " ``" } else { "`" + text + "`" }
+    if "`" in text { "`` " + text + " ``" } else { "`" + text + "`" }
 }
 
 /// The text of each `.d.rhai` file, by its name. What needs no `module::` is in `__static__.d.rhai`.
@@ -45,7 +45,7 @@ fn definitions(modules) {
     let files = #{};
     let statics = ["module static;"];
     for unit in modules {
-        let header = unit.doc.lines.map(|line| `//! ${line}`.trimmed());
+        let header = examples::prose(unit.doc).lines.map(|line| `//! ${line}`.trimmed());
         let own = [(header + [if "/" in unit.name { `module "${unit.name}";` } else { `module ${unit.name};` }]).join("\n")];
         for function in unit.functions {
             let is_static = function.form != "qualified" && "/" !in unit.name;
