@@ -286,13 +286,19 @@ fn the_picture_has_a_box_for_each_slot() {
 }
 
 #[test]
-fn a_team_adds_a_chip_with_one_entry() {
-    let chips = r#"
-        import "spm/chips" as bundled;
-        fn chips() { bundled::chips() + #{ gfx906: #{ engines: 3, family: "gfx9", cache_channels: 16 } } }
-    "#;
-    let sandbox = Sandbox::with(&[("team/spm/chips.rhai", chips)]);
-    assert!(
-        rhoc(&sandbox, "--lib team spm-layout gfx906 TD_A").exits(0).stdout.contains("\n3: TD_A")
-    );
+fn a_team_adds_a_chip_with_one_row_or_by_replacing_the_function() {
+    let chip = r#"#{ name: "gfx906", engines: 3, family: "gfx9", cache_channels: 16 }"#;
+    for addition in [
+        format!("export const CHIPS = chips::CHIPS + [{chip}];"),
+        format!("fn chips() {{ chips::chips() + #{{ gfx906: {chip} }} }}"),
+    ] {
+        let script = format!("import \"spm/chips\" as chips; {addition}");
+        let sandbox = Sandbox::with(&[("team/spm/chips.rhai", &script)]);
+        let layout = rhoc(&sandbox, "--lib team spm-layout gfx906 TD_A").exits(0).stdout;
+        assert!(layout.contains("\n3: TD_A"));
+        // Two lines of 32 bytes for the global segment, and two for each engine.
+        sandbox.write("one.bin", [0; (2 + 3 * 2) * 32]);
+        let rows = rhoc(&sandbox, "--lib team spm-decode gfx906 one.bin TD_A --format csv");
+        assert_eq!(rows.exits(0).stdout, "timestamp,TD_A\n0,0\n");
+    }
 }

@@ -150,3 +150,43 @@ fn a_script_looks_kernels_and_regions_up_by_name() {
     let run = Sandbox::new().script(script, &[&fixture("libmixed.so")]).exits(0);
     assert_eq!(run.stdout, "true\n7\ntrue\ntrue\n");
 }
+
+#[test]
+fn the_short_name_and_a_nested_key_are_columns() {
+    let library = fixture("libmixed.so");
+    let line = "--target gfx1100 --columns kernel,.args[2].size --sort -kernel --where";
+    let condition = "kernel ~ 'tile' && .args[0].size == 8";
+    let words = ["kernels", &library].into_iter().chain(line.split(' ')).chain([condition]);
+    let rows = json(&Sandbox::new(), &words.collect::<Vec<_>>());
+    let sizes = cells(&rows, &["kernel", ".args[2].size"]);
+    assert_eq!(sizes, ["demo::tile<float, 256> 16", "demo::tile<double, 4096> 16"]);
+    let same =
+        json(&Sandbox::new(), &["diff", &library, &library, "--where", "kernel == 'matrix'"]);
+    assert!(!same.is_empty() && same.iter().all(|row| row["name"].to_string().contains("matrix")));
+}
+
+#[test]
+fn one_row_of_a_team_adds_a_gpu_to_every_command() {
+    let row = r#"import "rocm/gpu" as gpu;
+        export const GPUS = gpu::GPUS + [#{ name: "gfx1299", number: 0x7e, design: "rdna4" }];"#;
+    let kernel = "{name: k, vgprs: 200, sgprs: 5, code: [0xbfb00000]}";
+    let description = format!("{{format: 1, target: gfx1299, kernels: [{kernel}]}}");
+    let sandbox = Sandbox::with(&[("k.yaml", &description)]);
+    let run = |line: &str| sandbox.rhoc(&line.split(' ').collect::<Vec<_>>());
+    run("build k.yaml -o k.hsaco").exits(2);
+    sandbox.write("config/rhoc/rocm/gpu.rhai", row);
+    run("build k.yaml -o k.hsaco").exits(0);
+    // `e_flags` is at byte 48 of the ELF header.
+    assert_eq!(fs::read(sandbox.path("k.hsaco")).unwrap()[48], 0x7e);
+    for line in ["targets k.hsaco --gpu gfx1299", "inspect k.hsaco", "extract k.hsaco -o out"] {
+        assert!(run(line).exits(0).stdout.contains("gfx1299"), "{line}");
+    }
+    for line in ["verify k.hsaco", "diff k.hsaco k.hsaco --check", "unpack k.hsaco -o parts"] {
+        assert_eq!(run(line).exits(0).stderr.matches("warning").count(), 0, "{line}");
+    }
+    // 1,536 registers for waves of 32, in steps of 24, hold seven times 216.
+    let rows = json(&sandbox, &["kernels", "k.hsaco"]);
+    assert_eq!(cells(&rows, &["target", "wavefront", "occupancy"]), ["gfx1299 32 7"]);
+    sandbox.write("config/rhoc/rocm/gpu.rhai", row.replace("rdna4", "rdna9"));
+    run("kernels k.hsaco").exits(2).says("unknown design `rdna9`");
+}

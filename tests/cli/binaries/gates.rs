@@ -212,6 +212,51 @@ fn builds_with_no_kernel_in_common_do_not_pass() {
     run(&sandbox, "diff old new --check").exits(2).says("nothing-checked");
 }
 
+/// A bundle with the kernel `k` for each of the targets, which spaces separate.
+fn library(sandbox: &Sandbox, path: &str, targets: &str) {
+    let mut entries = Vec::new();
+    for target in targets.split(' ') {
+        let kernel = "{name: k, vgprs: 2, sgprs: 5, code: [0xbf810000]}";
+        sandbox.write("k.yaml", format!("{{format: 1, target: '{target}', kernels: [{kernel}]}}"));
+        sandbox.rhoc(&["build", "k.yaml", "-o", "k"]).exits(0);
+        let object = fs::read(sandbox.path("k")).unwrap();
+        entries.push((format!("hipv4-amdgcn-amd-amdhsa--{target}"), object));
+    }
+    let entries: Vec<_> = entries.iter().map(|(id, object)| (&id[..], &object[..])).collect();
+    sandbox.write(path, bundle(&entries, 8));
+}
+
+#[test]
+fn a_build_that_has_lost_a_gpu_does_not_pass() {
+    let sandbox = Sandbox::new();
+    library(&sandbox, "old", "gfx908 gfx90a gfx1100");
+    for (targets, lost) in [
+        ("gfx908 gfx90a", Some("gfx1100")),
+        ("gfx908 gfx90a:xnack- gfx1100", Some("gfx90a")),
+        ("gfx908 gfx90a:xnack- gfx90a:xnack+ gfx11-generic", None),
+    ] {
+        library(&sandbox, "new", targets);
+        for gate in ["diff old new --check", "diff old new --check --where new_lds>0"] {
+            let result = run(&sandbox, gate).exits(lost.is_some().into());
+            if let Some(target) = lost {
+                result.says(&format!("code for {target}, and this one has none"));
+            }
+        }
+        run(&sandbox, "diff old new --check --allow lost-target").exits(0);
+    }
+}
+
+#[test]
+fn another_library_does_not_make_up_for_a_lost_gpu() {
+    let sandbox = Sandbox::new();
+    for path in ["old/a.so", "old/b.so", "new/a.so"] {
+        library(&sandbox, path, "gfx908 gfx90a");
+    }
+    run(&sandbox, "diff old new --check").exits(0);
+    library(&sandbox, "new/b.so", "gfx908");
+    run(&sandbox, "diff old new --check").exits(1).says("lost-target").says("b.so");
+}
+
 #[test]
 fn a_failed_check_tells_programs_of_each_row_and_people_only_in_its_table() {
     let sandbox = with_objects(&[("old", "earlier.hsaco"), ("new", "later.hsaco")]);

@@ -33,6 +33,7 @@ fn a_slip_gets_its_remedy() {
         ("file.kernel(\"tile\")", "2 kernels go by `tile`"),
         ("fs::raed(\"x\")", "did you mean `read`?"),
         ("gpu::named(\"x\")", "first enter `import \"rocm/gpu\" as gpu;`"),
+        ("file.kernel(0).kernels()", "not a file with code for an AMD GPU"),
         ("fille", "did you mean `file`?"),
     ];
     for (code, remedy) in slips {
@@ -80,6 +81,17 @@ fn a_damaged_file_opens_as_bytes() {
 fn a_closure_can_use_the_file_that_its_chain_starts_with() {
     let code = "file.kernels().rows().all(|row| file.kernel(row).code.len == row.code_size)";
     assert_eq!(Sandbox::new().rhoc(&["eval", code, &fixture("libmixed.so")]).stdout, "true\n");
+}
+
+#[test]
+fn a_kernel_has_all_that_its_row_has() {
+    let code = "for row in file.kernels() {
+        let kernel = file.kernel(row);
+        for key in row.keys() { if kernel[key] != row[key] { throw key; } }
+    }
+    file.kernel(\"tile<float\").lds";
+    let run = Sandbox::new().rhoc(&["eval", code, &fixture("libmixed.so")]).exits(0);
+    assert_eq!(run.stdout, "1024\n");
 }
 
 #[test]
