@@ -106,6 +106,11 @@ fn primary_name(name) {
 /// The rows of `GPUS` as a table.
 /// > gpu::all().filter("generic", "gfx12-generic").column("name") // => ["gfx1200", "gfx1201"]
 fn all() {
+    for row in global::GPUS {
+        if type_of(row) != "map" { continue; }
+        let key = row.keys().find(|key| key !in global::GPU_COLUMNS) ?? continue;
+        throw bad_row(row, `has the unknown key ``${key}```).help(`the keys are ${global::GPU_COLUMNS.join(", ")}`);
+    }
     table::of(global::GPU_COLUMNS, global::GPUS)
 }
 
@@ -124,11 +129,16 @@ fn numbered(number) {
 private fn described(rows) {
     if rows.len == 0 { return; }
     let gpu = rows[-1];
+    if type_of(gpu.number) != "i64" || gpu.number !in 1..256 { throw bad_row(gpu, "needs a `number` from 1 to 255"); }
     let designs = table::of(global::DESIGN_COLUMNS, global::DESIGNS);
     let design = designs.find("design", gpu.design);
     if design == () {
-        throw error("bad-gpu", `the row of ${gpu.name} in rocm/gpu.rhai has the unknown design ``${gpu.design}```)
+        throw bad_row(gpu, `has the unknown design ``${gpu.design}```)
             .help(`add a row to DESIGNS, or choose from ${designs.column("design").join(", ")}`);
     }
     gpu + design + #{ xnack: gpu.xnack == true, sramecc: gpu.sramecc == true }
+}
+
+private fn bad_row(gpu, fault) {
+    error("bad-gpu", `the row of ${gpu.get("name")} in rocm/gpu.rhai ${fault}`)
 }

@@ -187,6 +187,12 @@ fn one_row_of_a_team_adds_a_gpu_to_every_command() {
     // 1,536 registers for waves of 32, in steps of 24, hold seven times 216.
     let rows = json(&sandbox, &["kernels", "k.hsaco"]);
     assert_eq!(cells(&rows, &["target", "wavefront", "occupancy"]), ["gfx1299 32 7"]);
-    sandbox.write("config/rhoc/rocm/gpu.rhai", row.replace("rdna4", "rdna9"));
-    run("kernels k.hsaco").exits(2).says("unknown design `rdna9`");
+    for (right, wrong, message) in [
+        ("rdna4", "rdna9", "unknown design `rdna9`"),
+        ("number", "numbr", "unknown key `numbr`"),
+        ("0x7e", "0x17e", "from 1 to 255"),
+    ] {
+        sandbox.write("config/rhoc/rocm/gpu.rhai", row.replace(right, wrong));
+        run("build k.yaml -o k.hsaco").exits(2).says(message);
+    }
 }
