@@ -38,5 +38,5 @@ private fn build_one(path, root) {
     let description = build::parse(contents);
     let inputs = [path];
     for name in build::files_in(description) { inputs.push(path.parent.join(name)); }
-    #{ bytes: build::object(description, path.parent, root ?? path.parent), inputs: inputs }
+    #{ bytes: build::object(take(description), path.parent, root ?? path.parent), inputs: inputs }
 }

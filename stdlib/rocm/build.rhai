@@ -60,13 +60,13 @@ fn files_in(description) {
 /// The files that it names must be in the current folder.
 /// > build::object(#{ format: 1, target: "gfx90a", kernels: [nothing] }) == built // => true
 fn object(description) {
-    object(description, ".", ".")
+    object(take(description), ".", ".")
 }
 
 /// As above, but files are found from `folder`, and must be inside `root`.
 /// > build::object(#{ format: 1, target: "gfx90a", kernels: [nothing] }, "examples", ".") == built // => true
 fn object(description, folder, root) {
-    checked(unchecked(description, folder, root))
+    checked(unchecked(take(description), folder, root))
 }
 
 /// `bytes`, if they are a code object that passes `rhoc verify`. Otherwise reports why not, and throws.
@@ -82,49 +82,49 @@ fn checked(bytes) {
 /// As `object`, without the checks of `rhoc verify`.
 /// > build::unchecked(#{ format: 1, target: "gfx90a" }, ".", ".").starts_with("\x7fELF") // => true
 fn unchecked(description, folder, root) {
-    let top = top_level(description);
-    let kernels = top.remove("kernels") ?? [];
+    // Passing an array copies it. Handing the kernels on with `take` halves the memory for 10,000.
+    description.check_top_level();
+    let kernels = description.remove("kernels") ?? [];
+    let top = description;
     let origin = #{ folder: fs::path(folder), root: fs::resolve(root) };
     let chip = chip::of(top.target, top.get("version"), top.get("flags"));
     let listed = sections::listed(top, origin);
-    let placed = placement::place(encoded(kernels, chip, origin), listed, chip.version);
-    let all_symbols = symbols::collect(placed.symbols, top.remove("symbols"), top.remove("symbol_order"), placed.sections);
-    let noted = sections::with_notes(placed.sections, notes::of(top, chip, placed.kernels, origin), chip, top.get("metadata"));
+    let placed = placement::place(encoded(take(kernels), chip, origin), listed, chip.version);
+    let all_symbols = symbols::collect(placed.symbols.take(), top.remove("symbols"), top.remove("symbol_order"), placed.sections);
+    let noted = sections::with_notes(placed.sections, notes::of(top, chip, placed.entries.take(), origin), chip, top.get("metadata"));
     let links = relocations::of(top, all_symbols, noted);
     let ordered = sections::in_order(links.sections, !links.dynamic.is_empty);
     let plan = elf_writer::plan(#{
         header: chip::header(chip, top.get("entry")),
         page_size: 4096,
         sections: ordered,
-        symbols: all_symbols,
+        symbols: take(all_symbols),
         relocations: links.dynamic,
         tags: tags(top.get("dynamic") ?? []),
     });
 
     let parts = ordered.map(|section| #{ section: section.name, bytes: section.get("bytes") })
-        + placement::parts(placed, chip, plan.addresses) + relocations::parts(links.relative, plan.addresses);
-    let contents = [];
-    for part in parts { contents.push(part.bytes); }
-    plan.write(parts, contents)
+        + placement::parts(take(placed), chip, plan.addresses) + relocations::parts(links.relative, plan.addresses);
+    let contents = parts.map(|part| part.bytes);
+    plan.write(take(parts), contents)
 }
 
-private fn top_level(description) {
+private fn check_top_level() {
     // A later format's keys would look misspelt, so the format is checked first.
-    let format = if type_of(description) == "map" { description.get("format") };
+    let format = if this.type_of() == "map" { this.get("format") };
     if type_of(format) == "i64" && (format < 1 || format > keys::FORMAT) {
         throw keys::wrong("format", `this rhoc reads descriptions of format ${keys::FORMAT}, not ${format}`,
             "upgrade rhoc; for the version of the code object, the key is `version`");
     }
-    let top = keys::checked(description, global::KEYS, "");
+    if !this.conform(global::KEYS) { throw keys::misfit(this, global::KEYS, ""); }
     if format == () { throw keys::missing("", "format", `start the description with "format: ${keys::FORMAT}"`); }
-    if !top.contains("target") { throw keys::missing("", "target", "name the GPU, as in \"target: gfx90a\""); }
-    top
+    if !this.contains("target") { throw keys::missing("", "target", "name the GPU, as in \"target: gfx90a\""); }
 }
 
 private fn encoded(kernels, chip, origin) {
     let numbered = [];
-    for (listed, number) in kernels { numbered.push(#{ listed: listed, path: `kernels[${number}]` }); }
-    numbered.par_map(|each| kernel::encoded(each.listed, chip, origin, each.path))
+    for (listed, number) in take(kernels) { numbered.push(#{ listed: take(listed), path: `kernels[${number}]` }); }
+    par_map(take(numbered), |each| kernel::encoded(each.listed.take(), chip, origin, each.path))
 }
 
 /// The entries of the dynamic table that are not derived.

@@ -28,8 +28,12 @@ fn encoded(listed, chip, origin, path) {
     let args = kernargs::lay_out(listed.remove("args") ?? [], listed.get("hidden") ?? false, chip.version, path);
     let kernel = completed(#{ kernarg: args.size, kernarg_align: args.align } + listed, chip, path);
 
-    let bytes = descriptor_bytes(kernel, chip, path);
-    let entry = defaults::metadata(kernel, chip, chip.layout.read_nonzero(bytes, 0).get("wgp_mode") ?? 0);
+    let bytes = changed(default_descriptor(kernel, chip), kernel.get("descriptor"), chip.layout, `${path}.descriptor`);
+    let fields = chip.layout.read_nonzero(bytes, 0);
+    if chip.gpu != () && kernel.get("descriptor")?.get("user_sgpr_count") == () {
+        bytes = chip.layout.write(#{ user_sgpr_count: fitting(user_sgprs(fields), chip.gpu.generation, path) }, bytes);
+    }
+    let entry = defaults::metadata(kernel, chip, fields.get("wgp_mode") ?? 0);
     if !args.entries.is_empty { entry[".args"] = args.entries; }
     if "metadata" in kernel { entry = keys::changed(entry, kernel.metadata); }
     let home = #{
@@ -86,29 +90,23 @@ fn default_descriptor(kernel, chip) {
     chip.layout.write(if chip.version == 2 { v2_writer::header(kernel, chip) + fields } else { fields })
 }
 
-private fn descriptor_bytes(kernel, chip, path) {
-    let layout = chip.layout;
-    let changes = kernel.get("descriptor") ?? #{};
-    let bytes = default_descriptor(kernel, chip);
+/// A descriptor's `bytes` with the `changes` that a kernel makes, if those fields exist and can hold them.
+private fn changed(bytes, changes, layout, path) {
+    if changes == () { return bytes; }
     try {
-        bytes = layout.write(changes, bytes);
+        return layout.write(changes, bytes);
     } catch (fault) {
-        throw wrong_change(changes, layout.names, fault.message, `${path}.descriptor`);
+        for name in changes.keys() {
+            if name !in layout.names { throw keys::unknown(path, name, layout.names); }
+            if type_of(changes[name]) !in ["i64", "bool"] { throw keys::wrong_type(`${path}.${name}`, "i64", changes[name]); }
+        }
+        throw keys::wrong(path, fault.message, "give a value that the field can hold");
     }
-    if chip.gpu == () || "user_sgpr_count" in changes { return bytes; }
-    let count = user_sgprs(layout.read_nonzero(bytes, 0));
-    if count > if chip.gpu.generation > 12 { 32 } else { 31 } {
-        throw keys::wrong(`${path}.descriptor`, `these fields fill ${count} user SGPRs`, "enable fewer, or preload fewer arguments");
-    }
-    layout.write(#{ user_sgpr_count: count }, bytes)
 }
 
-private fn wrong_change(changes, known, cause, path) {
-    for name in changes.keys() {
-        if name !in known { return keys::unknown(path, name, known); }
-        if type_of(changes[name]) !in ["i64", "bool"] { return keys::wrong_type(`${path}.${name}`, "i64", changes[name]); }
-    }
-    keys::wrong(path, cause, "give a value that the field can hold")
+private fn fitting(count, generation, path) {
+    if count <= if generation > 12 { 32 } else { 31 } { return count; }
+    throw keys::wrong(`${path}.descriptor`, `these fields fill ${count} user SGPRs`, "enable fewer, or preload fewer arguments");
 }
 
 /// How many SGPRs the descriptor's `fields` have the runtime fill.

@@ -7,7 +7,7 @@ import "rocm/build/v2_writer" as v2_writer;
 import "rocm/object" as object;
 import "rocm/v2" as v2;
 
-/// The contents of the `.note` section, for the description `top` and its encoded `kernels`.
+/// The contents of the `.note` section. Each of the `kernels` has its `metadata`, and the `document` for that.
 fn of(top, chip, kernels, origin) {
     let notes = [];
     if chip.version == 2 {

@@ -3,37 +3,32 @@
 import "rocm/build/keys" as keys;
 import "rocm/build/sections" as sections;
 
-/// #{ kernels, sections, symbols }: the kernels with an offset for every symbol, the sections that
-/// have grown to hold them, and those symbols.
+/// #{ kernels, sections, symbols, entries }: the kernels with an offset for every symbol, the sections
+/// that have grown to hold them, those symbols, and each kernel's #{ document, metadata }.
 fn place(kernels, sections, version) {
-    check_names(kernels);
-    let placed = #{ kernels: kernels, sections: sections, symbols: [] };
+    let placed = #{ kernels: take(kernels), sections: sections, symbols: [], entries: [] };
     placed.fit("code", 256, "offset");
     if version > 2 { placed.fit("descriptor", 64, "descriptor_offset"); }
-    for kernel in placed.kernels {
-        placed.symbols.push(kernel.code);
-        if version > 2 { placed.symbols.push(kernel.descriptor); }
-    }
-    placed
-}
-
-private fn check_names(kernels) {
     let numbers = #{};
-    for (kernel, number) in kernels {
+    for (kernel, number) in placed.kernels {
         if numbers.contains(kernel.name) {
             throw keys::wrong(`kernels[${number}].name`, `kernels[${numbers[kernel.name]}] is called ${kernel.name} too`,
                 "give each kernel its own name");
         }
         numbers[kernel.name] = number;
+        placed.entries.push(#{ document: kernel.document, metadata: kernel.metadata });
+        placed.symbols.push(kernel.code);
+        if version > 2 { placed.symbols.push(kernel.descriptor); }
     }
+    take(placed)
 }
 
 /// Gives that `part` of each kernel room at the end of its section, at a multiple of `align`, unless
 /// the description has placed it by `key`.
 private fn fit(part, align, key) {
     let stated = [];
-    for (kernel, number) in this.kernels {
-        let symbol = kernel[part];
+    for number in 0..this.kernels.len {
+        let symbol = this.kernels[number][part];
         let name = symbol.section;
         if symbol.offset != () {
             stated.push(symbol + #{ path: `kernels[${number}].${key}` });
@@ -57,7 +52,7 @@ fn parts(placed, chip, addresses) {
     let header = if chip.version == 2 { layout.size } else { 0 };
     let all_code = [];
     let descriptors = [];
-    for kernel in placed.kernels {
+    for kernel in placed.kernels.take() {
         let code = kernel.code;
         let home = if chip.version == 2 { code } else { kernel.descriptor };
         let bytes = kernel.descriptor.bytes;

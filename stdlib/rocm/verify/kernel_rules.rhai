@@ -1,8 +1,9 @@
 //! Checks that each kernel's symbols, descriptor and metadata agree. A new check is one entry of `RULES`.
 //!
 //! A large library has 100,000 kernels, so a rule is a query on a table of them. A kernel's row has
-//!   the columns of `REQUIRED` and `OPTIONAL`   from its metadata
-//!   the columns of `FIELDS`                    from its descriptor
+//!   name, symbol, vgprs, sgprs, lanes, lds, scratch, kernarg, kernarg_align, workgroup
+//!                                              its metadata; add other keys to `OPTIONAL`
+//!   user_sgpr_count and the rest of `FIELDS`   its descriptor; add other fields there
 //!   own_lds, own_scratch, own_kernarg          its descriptor's sizes, in bytes
 //!   vgpr_blocks, sgpr_blocks, is_narrow        its descriptor's registers, and 1 for 32 lanes
 //!   address, bind, stored, is_kernel           its descriptor's symbol; `stored` is the offset in the file
@@ -147,9 +148,9 @@ private fn rows(found, known, kernels, symbols) {
 /// A problem for each row that breaks each rule.
 private fn broken_rules(rows) {
     let problems = [];
-    for rule in table::of(["code", "condition", "message", "remedy"], global::RULES) {
-        for row in rows.filter(rule.condition) {
-            problems.push(warning(rule.code, `kernel ${row.name ?? row.symbol}: ${filled(rule.message, row)}`).help(rule.remedy));
+    for rule in global::RULES {
+        for row in rows.filter(rule[1]) {
+            problems.push(warning(rule[0], `kernel ${row.name ?? row.symbol}: ${filled(rule[2], row)}`).help(rule[3]));
         }
     }
     problems
