@@ -5,8 +5,7 @@ use rhai::plugin::*;
 use rhai::{Array, Map};
 
 use super::ScriptResult;
-use super::convert::{or_unit, to_array, to_bytes};
-use super::table::TableHandle;
+use super::convert::{TableHandle, or_unit, to_array, to_bytes};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::bundle::{self, Entry, Format, writer};
 use crate::primitives::table::{Cell, Table};

@@ -3,8 +3,7 @@ use std::sync::Arc;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_strings};
-use super::table::TableHandle;
+use super::convert::{TableHandle, from_text, mismatch, or_unit, to_array, to_bytes, to_strings};
 use super::{ScriptResult, malformed};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::bytes::{self as raw, Field, LayoutError, OutOfBounds, Reader};

@@ -12,9 +12,12 @@ use super::ScriptResult;
 /// A path as a script holds it. Unlike a string, it keeps a name that is not UTF-8.
 pub type PathHandle = Arc<Path>;
 
+/// A table as scripts hold it.
+pub type TableHandle = Arc<crate::primitives::table::Table>;
+
 /// The error for a value of the wrong type.
 pub fn mismatch(expected: &str, found: &Dynamic) -> Box<EvalAltResult> {
-    let found = found.type_name().rsplit("::").next().unwrap_or_default();
+    let found = found.type_name();
     EvalAltResult::ErrorMismatchDataType(expected.into(), found.into(), Position::NONE).into()
 }
 

@@ -8,8 +8,7 @@ use rhai::plugin::*;
 use rhai::{Array, Map};
 
 use super::ScriptResult;
-use super::convert::{or_unit, to_array};
-use super::table::TableHandle;
+use super::convert::{TableHandle, or_unit, to_array};
 use crate::primitives::elf::{self, Symbol};
 use crate::primitives::table::{Cell, Table};
 

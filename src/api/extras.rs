@@ -7,9 +7,9 @@ use rhai::plugin::RhaiFunc;
 use rhai::{Dynamic, EvalAltResult, FuncRegistration, ImmutableString, Module, NativeCallContext};
 
 use super::ScriptResult;
-use super::convert::{PathHandle, to_path};
+use super::convert::{PathHandle, TableHandle, to_path};
 use super::msgpack::{self, Node};
-use super::table::{self, TableHandle};
+use super::table;
 
 const ARITHMETIC: &str = "+ - * / % ** & | ^ << >> .. ..= min max";
 

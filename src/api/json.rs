@@ -3,8 +3,7 @@ use rhai::{Array, Map};
 use serde_json::Value;
 
 use super::ScriptResult;
-use super::convert::{PathHandle, mismatch, to_bytes};
-use super::table::TableHandle;
+use super::convert::{PathHandle, TableHandle, mismatch, to_bytes};
 use crate::io::diagnostic::Diagnostic;
 use crate::io::input;
 use crate::primitives::table::Format;

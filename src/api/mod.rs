@@ -6,9 +6,6 @@
 //! any script and works on constants and on captured values.
 
 pub mod convert;
-pub mod json;
-pub mod source;
-pub mod table;
 
 mod bundle;
 mod bytes;
@@ -19,12 +16,15 @@ mod elf;
 mod elf_writer;
 mod extras;
 mod fs;
+mod json;
 mod msgpack;
 mod report;
 mod rewrite;
 mod schema;
+mod source;
 mod spm;
 mod stream;
+mod table;
 mod text;
 mod versions;
 mod words;
@@ -38,7 +38,6 @@ use rhai::{Dynamic, EvalAltResult, NativeCallContext, Position};
 
 use crate::io::diagnostic::Diagnostic;
 use crate::io::session::Session;
-pub(crate) use crate::quirks::callback;
 pub use extras::{register_extras, successor};
 
 /// What a fallible script function returns. `?` turns a [`Diagnostic`] into its error.

@@ -6,9 +6,8 @@ use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{from_text, mismatch, or_unit, to_array, to_strings};
+use super::convert::{TableHandle, from_text, mismatch, or_unit, to_array, to_strings};
 use super::json::to_json;
-use super::table::TableHandle;
 use super::{ScriptResult, malformed};
 use crate::primitives::msgpack::{self, Cursor, Value, Writer};
 use crate::primitives::table::Table;

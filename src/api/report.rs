@@ -8,10 +8,11 @@ use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
 
 use super::convert::{PathHandle, or_unit, to_array, to_bytes, to_path};
-use super::{ScriptResult, callback, session, thrown_diagnostic};
+use super::{ScriptResult, session, thrown_diagnostic};
 use crate::io::diagnostic::{Place, Severity};
 use crate::io::input;
 use crate::primitives::lexer::LineIndex;
+use crate::quirks::callback;
 
 /// A text and its lines.
 struct Indexed {

@@ -3,14 +3,12 @@ use std::sync::Arc;
 use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
 
-use super::convert::{PathHandle, mismatch, or_unit, to_array, to_items, to_strings};
-use super::{ScriptResult, callback, session};
+use super::convert::{PathHandle, TableHandle, mismatch, or_unit, to_array, to_items, to_strings};
+use super::{ScriptResult, session};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::demangle;
 use crate::primitives::table::{self, Cell, Column, ColumnBuilder, Expression, Groups};
-
-/// A table as scripts hold it.
-pub type TableHandle = Arc<table::Table>;
+use crate::quirks::callback;
 
 /// Column names and expressions often come from the command line, so a bad one is bad input.
 impl From<table::Error> for Box<EvalAltResult> {

@@ -25,8 +25,10 @@ fn of(unit, function) {
         "index" => `[a-z)]\[`,
         _ => ` ${function.name.replaced("+", "[+]")} `,
     });
-    let all = written_in(unit.functions.map(|other| other.doc).join("\n") + "\n" + unit.doc);
-    all.filter(|line| usage.matches(line)).extract(0, 1)
+    // Several types have a `line`, so the function's own type comes first.
+    let related = unit.functions.filter(|other| other.owner == function.owner);
+    let docs = (related + [unit] + unit.functions).map(|other| other.doc);
+    written_in(docs.join("\n")).filter(|line| usage.matches(line)).extract(0, 1)
 }
 
 /// The lines of a module's set-up that these examples need.

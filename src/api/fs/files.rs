@@ -9,11 +9,12 @@ use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
 
 use crate::api::convert::{PathHandle, from_path, to_bytes, to_path, to_paths};
-use crate::api::{ScriptResult, callback, session};
+use crate::api::{ScriptResult, session};
 use crate::io::diagnostic::Diagnostic;
 use crate::io::output::{Access, Contents};
 use crate::io::walk::EntryKind;
 use crate::io::{diff, input, output};
+use crate::quirks::callback;
 
 /// What one path or an array of them have in common.
 fn to_access(like: Dynamic) -> ScriptResult<Option<Access>> {

@@ -7,12 +7,12 @@ use rhai::{Dynamic, EvalAltResult, ImmutableString, Map, NativeCallContext};
 
 use super::matches::MatchHandle;
 use crate::api::ScriptResult;
-use crate::api::callback::Callback;
 use crate::api::convert::from_text;
 use crate::api::source::{Document, Span, explain, place};
 use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::rewrite::{Cause, Draft, Error, Event, Handler, Replacement};
+use crate::quirks::callback::Callback;
 
 pub struct ScriptHandler<'a> {
     pub context: &'a NativeCallContext<'a>,

@@ -7,7 +7,6 @@ use rhai::{Array, FnPtr, Map};
 
 use super::handler::ScriptHandler;
 use crate::api::ScriptResult;
-use crate::api::callback::{self, Callback};
 use crate::api::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_strings};
 use crate::api::source::{Document, Span};
 use crate::io::diagnostic::Diagnostic;
@@ -15,6 +14,7 @@ use crate::primitives::lexer::Syntax;
 use crate::primitives::rewrite::{
     self, Action, Caller, NameTable, Origin, Pattern, Rule, Template, Trigger,
 };
+use crate::quirks::callback::{self, Callback};
 
 /// A rule set, and the settings for the rules that are added through this handle.
 #[derive(Clone, Default)]

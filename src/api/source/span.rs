@@ -4,12 +4,13 @@ use rhai::plugin::*;
 use rhai::{Array, FnPtr};
 
 use super::{Document, place};
+use crate::api::ScriptResult;
 use crate::api::convert::{from_text, or_unit, to_array};
-use crate::api::{ScriptResult, callback};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::{IntegerLiteral, Kind};
 use crate::primitives::rewrite::{Cause, Finding, Level};
 use crate::primitives::source::Source;
+use crate::quirks::callback;
 
 fn finding(level: Level, code: &str, message: &str, help: &str) -> Finding {
     Finding { level, code: code.into(), message: message.into(), help: help.into() }

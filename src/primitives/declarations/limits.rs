@@ -1,7 +1,7 @@
 //! How much a header may ask for. Macros and shared types let a few lines stand for any amount, so
 //! these count what is made as well as what is read.
 
-use super::{Problem, ProblemKind, Span};
+use super::Problem;
 
 /// How deep includes, macro arguments, brackets and types may nest.
 pub(super) const MAX_DEPTH: usize = 200;
@@ -31,12 +31,6 @@ pub(super) enum Limit {
     Declared,
     #[error("more than {MAX_PROBLEMS} things cannot be read as C, and this is the first")]
     Problems,
-}
-
-impl Limit {
-    pub fn at(self, span: Span) -> Problem {
-        Problem::new(ProblemKind::Limit, span, self.to_string())
-    }
 }
 
 pub(super) fn check_problems(problems: &[Problem]) -> Result<(), Problem> {

@@ -125,3 +125,9 @@ pub fn read(path: &Path, options: &Options) -> Result<Header, Error> {
 pub fn parse(path: &Path, text: Vec<u8>, options: &Options) -> Result<Header, Error> {
     preprocessor::run(path, text, options).and_then(parser::run)
 }
+
+impl limits::Limit {
+    fn at(self, span: Span) -> Problem {
+        Problem::new(ProblemKind::Limit, span, self.to_string())
+    }
+}

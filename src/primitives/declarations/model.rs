@@ -1,6 +1,9 @@
-//! The things that a header declares.
+//! The things that a header declares, and how to write its types around a name.
 
-use super::{Problem, Shape, Sources, Span, Type};
+use super::{Parameter, Problem, Qualifiers, Shape, Signature, Sources, Span, Type};
+
+/// What a layer of a type, or a parameter, counts for besides its name.
+const LAYER_SIZE: usize = 64;
 
 /// Everything that a header and its includes declare, in order.
 #[derive(Debug)]
@@ -30,6 +33,127 @@ impl Header {
     /// Whether `span` lies in the header itself, and not in a file that it merely includes.
     pub fn owns(&self, span: Span) -> bool {
         self.sources.file(span).is_own
+    }
+
+    pub(super) fn add_type(&mut self, shape: Shape) -> Type {
+        let parameter = |it: &Parameter| LAYER_SIZE + it.name.as_ref().map_or(0, String::len);
+        let inner = match &shape {
+            Shape::Basic(_) => 0,
+            Shape::Typedef(index) => self.typedefs[*index].name.len(),
+            Shape::Tag(index) => self.tags[*index].name.as_ref().map_or(0, String::len),
+            Shape::Pointer(target) => self.size(*target),
+            Shape::Array(element, length) => self.size(*element) + length.len(),
+            Shape::Function(signature) => {
+                let types = signature.types().map(|ty| self.size(ty));
+                types.chain(signature.parameters.iter().map(parameter)).sum()
+            }
+            Shape::Opaque(text) | Shape::Undeclared(text) => text.len(),
+        };
+        self.shapes.push((shape, LAYER_SIZE + inner));
+        Type { shape: self.shapes.len() as u32 - 1, qualifiers: Qualifiers::NONE }
+    }
+
+    /// Adds a struct, union or enum whose body has not been seen.
+    pub(super) fn add_tag(&mut self, kind: TagKind, name: Option<String>, span: Span) {
+        let ty = Type { shape: self.shapes.len() as u32, qualifiers: Qualifiers::NONE };
+        let (fields, constants) = Default::default();
+        self.tags.push(Tag { kind, name, ty, is_complete: false, fields, constants, span });
+        self.add_type(Shape::Tag(self.tags.len() - 1));
+    }
+
+    /// About how many bytes it takes to write `ty` out, and to hand its parts to a script.
+    pub(super) fn size(&self, ty: Type) -> usize {
+        self.shapes[ty.shape as usize].1
+    }
+
+    /// The outermost layer of `ty`.
+    pub fn shape(&self, ty: Type) -> &Shape {
+        &self.shapes[ty.shape as usize].0
+    }
+
+    /// `ty` or, if that is a typedef, the type that it stands for in the end.
+    pub fn resolve(&self, ty: Type) -> Type {
+        match *self.shape(ty) {
+            Shape::Typedef(index) => self.typedefs[index].resolved.with(ty.qualifiers),
+            _ => ty,
+        }
+    }
+
+    /// What `ty` takes and gives, if it is a function.
+    pub fn signature(&self, ty: Type) -> Option<&Signature> {
+        match self.shape(self.resolve(ty)) {
+            Shape::Function(signature) => Some(signature),
+            _ => None,
+        }
+    }
+
+    /// The type at the root of `ty`, if it keeps other code from writing or passing a `ty`: it is
+    /// undeclared, anonymous, or incomplete and not behind a pointer.
+    pub fn unusable_base(&self, ty: Type) -> Option<Type> {
+        let base = self.base(ty);
+        let is_unusable = match (self.shape(base), self.shape(self.resolve(ty))) {
+            (Shape::Undeclared(_), _) => true,
+            (&Shape::Tag(index), _) if self.tags[index].name.is_none() => true,
+            (_, &Shape::Tag(index)) => !self.tags[index].is_complete,
+            _ => false,
+        };
+        is_unusable.then_some(base)
+    }
+
+    /// What is left of `ty` without its pointers, arrays and calls.
+    fn base(&self, mut ty: Type) -> Type {
+        loop {
+            ty = match self.shape(ty) {
+                Shape::Pointer(inner) | Shape::Array(inner, _) => *inner,
+                Shape::Function(signature) => signature.result,
+                _ => return ty,
+            };
+        }
+    }
+
+    /// The C that declares `name` to have type `ty`. With an empty name, it names the type.
+    pub fn declare(&self, mut ty: Type, name: &str) -> String {
+        let mut declarator = name.to_owned();
+        let base = loop {
+            ty = match self.shape(ty) {
+                Shape::Pointer(target) => {
+                    declarator = format!("*{}", words(ty.qualifiers, [&*declarator]));
+                    if matches!(self.shape(*target), Shape::Array(..) | Shape::Function(_)) {
+                        declarator = format!("({declarator})");
+                    }
+                    *target
+                }
+                Shape::Array(element, length) => {
+                    declarator.extend(["[", length, "]"]);
+                    element.with(ty.qualifiers)
+                }
+                Shape::Function(signature) => {
+                    declarator.extend(["(", &self.parameter_list(signature), ")"]);
+                    signature.result
+                }
+                Shape::Basic(basic) => {
+                    break [if basic.is_complex { "_Complex" } else { "" }, basic.name];
+                }
+                Shape::Typedef(index) => break ["", &self.typedefs[*index].name],
+                Shape::Tag(index) => {
+                    let tag = &self.tags[*index];
+                    break [tag.kind.name(), tag.name.as_deref().unwrap_or("{ ... }")];
+                }
+                Shape::Opaque(text) | Shape::Undeclared(text) => break ["", text],
+            };
+        };
+        words(ty.qualifiers, [base[0], base[1], &declarator])
+    }
+
+    fn parameter_list(&self, signature: &Signature) -> String {
+        let declare = |it: &Parameter| self.declare(it.ty, it.name.as_deref().unwrap_or(""));
+        let mut list: Vec<_> = signature.parameters.iter().map(declare).collect();
+        if signature.variadic {
+            list.push("...".into());
+        } else if list.is_empty() && signature.has_prototype {
+            list.push("void".into());
+        }
+        list.join(", ")
     }
 }
 
@@ -143,4 +267,16 @@ pub struct Macro {
     pub body: Span,
     /// The directive.
     pub span: Span,
+}
+
+/// `qualifiers` and then those of `rest` that are not empty, with spaces between.
+fn words<const N: usize>(qualifiers: Qualifiers, rest: [&str; N]) -> String {
+    let mut text = String::with_capacity(48);
+    for word in qualifiers.keywords().map(|keyword| -> &str { keyword }).chain(rest) {
+        if !text.is_empty() && !word.is_empty() {
+            text.push(' ');
+        }
+        text += word;
+    }
+    text
 }

@@ -44,6 +44,15 @@ pub struct Edit {
     pub cause: Cause,
 }
 
+/// A source with its edits made.
+#[derive(Debug)]
+pub struct Rendered<'a> {
+    /// The new text.
+    pub text: Vec<u8>,
+    /// The edits that took effect, each with the offsets of its result in the new text.
+    pub edits: Vec<(&'a Edit, Range<usize>)>,
+}
+
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Level {

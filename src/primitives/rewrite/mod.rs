@@ -23,13 +23,13 @@ mod tests;
 use std::ops::Range;
 
 pub use document::{Caller, Document, Span};
-pub use draft::{Cause, Draft, Edit, Finding, Level, Origin};
+pub use draft::{Cause, Draft, Edit, Finding, Level, Origin, Rendered};
 pub use matcher::Match;
 pub use name_table::NameTable;
 pub use pass::{Event, Handler};
 pub use pattern::Pattern;
 pub use quotes::{Doubt, Quotes};
-pub use render::{MAX_NESTING, Rendered};
+pub use render::MAX_NESTING;
 pub use replacement::{Replacement, Template};
 pub use rules::{Action, Rule, Rules, Trigger};
 

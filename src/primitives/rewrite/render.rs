@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 use super::regroup::{Unit, regroup};
 use super::replacement::Part;
 use super::seam::Seam;
-use super::{Draft, Edit, Error};
+use super::{Draft, Edit, Error, Rendered};
 use crate::primitives::lexer::{Kind, Lexer, Syntax};
 use crate::primitives::source::{Source, Tokens};
 
@@ -22,15 +22,6 @@ pub const MAX_NESTING: usize = 256;
 /// How many times its size a text may grow, beyond [`MIN_ROOM`].
 const MAX_GROWTH: usize = 64;
 const MIN_ROOM: usize = 16 << 20;
-
-/// A source with its edits made.
-#[derive(Debug)]
-pub struct Rendered<'a> {
-    /// The new text.
-    pub text: Vec<u8>,
-    /// The edits that took effect, each with the offsets of its result in the new text.
-    pub edits: Vec<(&'a Edit, Range<usize>)>,
-}
 
 impl Draft {
     /// Makes the edits. Added lines end as the source's do, no comment is lost, and an expression
