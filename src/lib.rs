@@ -1,10 +1,11 @@
 //! Scriptable tools for AMD's ROCm.
 //!
 //! The [`primitives`] do what happens per byte or token. The tools are Rhai scripts, which a
-//! [`Host`] runs. Each layer uses only those after it: [`cli`], [`host`], [`api`], [`io`],
-//! [`primitives`].
+//! [`Host`] runs, and [`cli::run`] is the whole `rhoc` command.
 
-pub mod api;
+#![deny(missing_docs)]
+
+mod api;
 pub mod cli;
 pub mod host;
 pub mod io;

@@ -3,7 +3,7 @@
 use clap::{Arg, ArgMatches, Command};
 
 use crate::host::{Host, Status};
-use crate::io::table::Format;
+use crate::primitives::table::Format;
 use crate::repl;
 
 fn file() -> Arg {

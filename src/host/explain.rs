@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 use regex::Regex;
-use rhai::{EvalAltResult, ParseErrorType, Position};
+use rhai::{Engine, EvalAltResult, ParseErrorType, Position};
 
 use super::engine::{MAX_CALL_DEPTH, StackIsFull};
 use super::library::Script;
@@ -25,9 +25,12 @@ struct Frame {
 }
 
 /// Explains `error`, which came out of the script labelled `label`.
-pub fn explain(loader: &Loader, label: &str, error: Box<EvalAltResult>) -> Diagnostic {
+pub fn explain(engine: &Engine, loader: &Loader, label: &str, error: EvalAltResult) -> Diagnostic {
     let thrown = thrown_diagnostic(&error);
-    let (mut frames, cause) = unwind(loader, label, *error);
+    let (mut frames, mut cause) = unwind(loader, label, error);
+    if let EvalAltResult::ErrorMismatchDataType(_, found, _) = &mut cause {
+        *found = engine.map_type_name(found).to_owned();
+    }
     let is_fault = thrown.is_none() && !matches!(cause, EvalAltResult::ErrorTerminated(..));
     let text = frames.last().map_or("", |frame| &frame.script.text);
     let mut diagnostic = thrown.unwrap_or_else(|| describe(loader, text, cause));

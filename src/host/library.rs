@@ -56,13 +56,13 @@ impl Script {
     }
 
     /// The script or module called `name` that is part of the binary.
-    pub fn bundled(name: &str) -> Option<Self> {
+    pub(crate) fn bundled(name: &str) -> Option<Self> {
         let text = str::from_utf8(bundled(&format!("{name}.rhai"))?).ok()?;
         Some(Self::new(format!("{BUNDLED_PREFIX}{name}.rhai"), text))
     }
 
     /// Whether the script is part of the binary.
-    pub fn is_bundled(&self) -> bool {
+    pub(crate) fn is_bundled(&self) -> bool {
         self.label.starts_with(BUNDLED_PREFIX)
     }
 
@@ -72,7 +72,7 @@ impl Script {
     }
 
     /// The `//!` comment at the top, without its markers.
-    pub fn description(&self) -> String {
+    pub(crate) fn description(&self) -> String {
         let header = self.text.lines().skip_while(|line| !line.starts_with("//!"));
         let lines = header.map_while(|line| line.strip_prefix("//!"));
         lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
@@ -109,7 +109,7 @@ impl Library {
     }
 
     /// The data file called `name`.
-    pub fn resource(&self, name: &str) -> Result<Bytes, Diagnostic> {
+    pub(crate) fn resource(&self, name: &str) -> Result<Bytes, Diagnostic> {
         if let Some(path) = self.overrides(name.to_owned()).next() {
             return input::read(&path);
         }
@@ -119,7 +119,7 @@ impl Library {
     }
 
     /// Every command that is in force, by name.
-    pub fn commands(&self) -> BTreeMap<String, Script> {
+    pub(crate) fn commands(&self) -> BTreeMap<String, Script> {
         let listed = self.folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten();
         let paths = listed.filter_map(|entry| Some(entry.ok()?.path()));
         let paths = paths.chain(BUNDLED[0].files().map(|file| file.path().to_owned()));
@@ -132,7 +132,7 @@ impl Library {
     }
 
     /// The name of every module in a folder of the library, in order.
-    pub fn modules(&self) -> Vec<String> {
+    pub(crate) fn modules(&self) -> Vec<String> {
         let entries = self.folders.iter().flat_map(|folder| walk::walk(folder, &Skip::default()));
         let own = entries.flatten().map(|entry| entry.relative);
         let files = own.chain(bundled_files().into_iter().map(|file| file.path().to_owned()));

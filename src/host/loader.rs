@@ -140,7 +140,7 @@ impl Loader {
     }
 
     /// The module that `importer` means by `name`.
-    pub fn import(
+    fn import(
         &self,
         engine: &Engine,
         importer: &str,

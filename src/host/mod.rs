@@ -1,19 +1,17 @@
-//! Running scripts. The modules are listed from the bottom up: each uses only those before it.
+//! Running scripts.
 
+// From the bottom up: each group uses only those before it.
+pub(crate) mod arguments;
+pub(crate) mod catalog;
 mod library;
 mod threads;
 
-pub mod arguments;
-pub mod catalog;
-mod parallel;
-
-mod parser;
-
 mod overrides;
+mod parallel;
+mod parser;
 
 mod loader;
 
-mod lazy;
 mod reference;
 
 mod resources;
@@ -28,5 +26,6 @@ mod workspace;
 
 pub use library::{Library, Script};
 pub use runner::{Host, Status};
-pub use threads::{on_deep_stack, start_pool};
-pub use workspace::{Workspace, quoted};
+pub(crate) use threads::{on_deep_stack, start_pool};
+pub use workspace::Workspace;
+pub(crate) use workspace::quoted;

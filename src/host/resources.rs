@@ -9,7 +9,7 @@ use rhai::{Array, Map};
 
 use super::library::{self, Script};
 use super::loader::Loader;
-use super::{arguments, lazy, parallel, reference};
+use super::{arguments, parallel, reference};
 use crate::api::convert::{PathHandle, to_array, to_path};
 use crate::api::{self, Native, native};
 use crate::quirks::{ScriptResult, calls};
@@ -21,7 +21,6 @@ const LOADER: &str = "$loader";
 pub fn natives() -> Vec<Native> {
     static OWN: &[Native] = &[
         native!("arguments", arguments::bindings::module),
-        native!("lazy", lazy::module),
         native!("library", module),
         native!("parallel", parallel::module),
     ];
@@ -50,12 +49,6 @@ pub mod module {
     #[rhai_fn(return_raw, volatile)]
     pub fn read(context: NativeCallContext, name: &str) -> ScriptResult<Bytes> {
         Ok(loader(&context).library.resource(name)?)
-    }
-
-    /// A module of the library that is compiled only when one of its functions is first called.
-    #[rhai_fn(name = "lazy")]
-    pub fn lazily(context: NativeCallContext, name: ImmutableString) -> Arc<lazy::LazyModule> {
-        lazy::LazyModule::new(loader(&context), context.call_source().unwrap_or_default(), name)
     }
 
     /// The names of the public functions of the script file at `path`.

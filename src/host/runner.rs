@@ -7,10 +7,11 @@ use std::sync::Arc;
 use rhai::{AST, Array, Dynamic, Engine, EvalAltResult, Module, Position};
 
 use super::arguments::{Command, Invocation};
+use super::explain::explain;
 use super::library::{Library, Script};
 use super::loader::Loader;
 use super::threads::on_deep_stack;
-use super::{catalog, engine, explain, reference, resources};
+use super::{catalog, engine, reference, resources};
 use crate::io::console::Console;
 use crate::io::diagnostic::Diagnostic;
 use crate::io::session::Session;
@@ -166,7 +167,7 @@ impl Host {
         work: impl FnOnce() -> ScriptResult<T>,
     ) -> Result<T, Diagnostic> {
         self.session.output.forget_folders();
-        on_deep_stack(|| work().map_err(|error| explain::explain(&self.loader, label, error)))
+        on_deep_stack(|| work().map_err(|error| explain(&self.engine, &self.loader, label, *error)))
     }
 
     /// The script's command line, and what is left to run once that is accepted.

@@ -11,7 +11,7 @@ use crate::quirks::{ScriptResult, paths};
 
 /// An `import` statement that has run.
 #[derive(Clone, Debug)]
-pub struct Import {
+pub(crate) struct Import {
     /// The module's name in the library.
     pub path: String,
     /// What the code calls it; empty if it has no `as`.
@@ -40,22 +40,22 @@ impl<'a> Workspace<'a> {
     }
 
     /// The host that runs the code.
-    pub fn host(&self) -> &'a Host {
+    pub(crate) fn host(&self) -> &'a Host {
         self.host
     }
 
     /// The functions defined so far.
-    pub fn functions(&self) -> &AST {
+    pub(crate) fn functions(&self) -> &AST {
         &self.carried
     }
 
     /// The modules imported so far.
-    pub fn imports(&self) -> &[Import] {
+    pub(crate) fn imports(&self) -> &[Import] {
         &self.imports
     }
 
     /// How many lines have been entered.
-    pub fn line_count(&self) -> usize {
+    pub(crate) fn line_count(&self) -> usize {
         self.file.text.matches('\n').count()
     }
 
@@ -82,13 +82,13 @@ impl<'a> Workspace<'a> {
     }
 
     /// Makes the methods that the module `path` defines for a type available.
-    pub fn use_methods(&mut self, path: &str) -> Result<(), Diagnostic> {
+    pub(crate) fn use_methods(&mut self, path: &str) -> Result<(), Diagnostic> {
         let import = Import { path: path.into(), alias: String::new() };
         self.host.guarded(path, || self.keep(import))
     }
 
     /// The value of an expression, if it has one, without a trace in the workspace's file.
-    pub fn peek(&mut self, expression: &str) -> Option<Dynamic> {
+    pub(crate) fn peek(&mut self, expression: &str) -> Option<Dynamic> {
         let host = self.host;
         let ast = host.engine.compile_expression_with_scope(&self.scope, expression).ok()?;
         host.guarded("", || self.run(&ast)).ok()

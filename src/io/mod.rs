@@ -1,9 +1,11 @@
+//! The world outside a script: the console, diagnostics, and files that are read or written.
+
 pub mod console;
 pub mod diagnostic;
-pub mod diff;
+pub(crate) mod diff;
 pub mod input;
 pub mod output;
 pub mod session;
-pub mod signals;
-pub mod stream;
-pub mod walk;
+pub(crate) mod signals;
+pub(crate) mod stream;
+pub(crate) mod walk;

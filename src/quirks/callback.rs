@@ -1,4 +1,4 @@
-//! Script closures that several threads can call.
+//! Calling a script's closures, also from several threads.
 //!
 //! A closure shares the variables that it captures, and Rhai refuses a second thread access to
 //! them. A callback holds copies instead. They are constants, so that an assignment, which could

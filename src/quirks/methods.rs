@@ -2,9 +2,14 @@
 //!
 //! Rhai looks for a method in every module that has any, several times per call. So all methods go
 //! into one module, and each named module keeps only what is written `name::…`. Comments stay behind.
+//!
+//! - An error from `name::function(…)` gets no position, unlike a method's.
+//! - A closure prints as `Fn(anon$…)`.
 
-use rhai::plugin::{ModuleManifest, RhaiFunc};
-use rhai::{Engine, FnNamespace, FuncRegistration, Module};
+use std::sync::Arc;
+
+use rhai::plugin::{ModuleManifest, PluginFunc, RhaiFunc};
+use rhai::{Engine, FnNamespace, FnPtr, FuncRegistration, Module, NativeCallContext};
 
 use super::{comparison, constants, paths};
 
@@ -36,7 +41,10 @@ pub fn register<'a>(
                         comparable.push(handle);
                         comparison::register(module, handle);
                     }
-                    let code = RhaiFunc::StaticPlugin { func: function.func };
+                    let code = match is_method {
+                        true => RhaiFunc::StaticPlugin { func: function.func },
+                        false => with_position(function.func),
+                    };
                     FuncRegistration::new(function.name).set_into_module_raw(module, types, code);
                 });
             }
@@ -47,9 +55,31 @@ pub fn register<'a>(
     }
     paths::register(&mut methods);
     constants::register(&mut methods);
+    for name in ["print", "to_string", "debug", "to_debug"] {
+        FuncRegistration::new(name).set_into_module(&mut methods, |function: &mut FnPtr| {
+            format!("Fn({})", if function.is_anonymous() { "closure" } else { function.fn_name() })
+        });
+    }
     // Each method call asks for its type's name, and would search every module for these in vain.
     for name in ["array", "map", "string", "i64"] {
         methods.set_custom_type_raw(name, name);
     }
     methods
+}
+
+fn with_position(function: &'static (dyn PluginFunc + Send + Sync)) -> RhaiFunc {
+    let func = Arc::new(move |context: Option<NativeCallContext>, arguments: &mut [&mut _]| {
+        let position = context.as_ref().map(NativeCallContext::call_position).unwrap_or_default();
+        function.call(context, arguments).map_err(|mut error| {
+            if error.position().is_none() {
+                error.set_position(position);
+            }
+            error
+        })
+    });
+    let (has_context, is_pure, is_volatile) = (true, function.is_pure(), function.is_volatile());
+    match function.is_method_call() {
+        true => RhaiFunc::Method { func, has_context, is_pure, is_volatile },
+        false => RhaiFunc::Pure { func, has_context, is_pure, is_volatile },
+    }
 }

@@ -37,6 +37,7 @@ struct Swapper {
     /// Each alias in scope with its suffix, and how many braces were open at its `import`.
     aliases: Vec<(String, usize)>,
     depth: usize,
+    /// Whether `import` came after the last `export`, the other statement with an `as`.
     is_in_import: bool,
     follows_as: bool,
 }
@@ -102,7 +103,7 @@ impl Swapper {
             }
             Token::Identifier(name) => return self.start_path(name, position).unwrap_or(token),
             Token::Import => self.is_in_import = true,
-            Token::SemiColon => self.is_in_import = false,
+            Token::Export => self.is_in_import = false,
             Token::LeftBrace | Token::MapStart => self.depth += 1,
             Token::RightBrace => {
                 self.depth = self.depth.saturating_sub(1);

@@ -121,6 +121,11 @@ mod handles {
         Arc::new(1)
     }
 
+    #[rhai_fn(return_raw)]
+    pub fn fail() -> ScriptResult<()> {
+        Err("no".into())
+    }
+
     #[rhai_fn(global, pure)]
     pub fn value(handle: &mut Handle) -> i64 {
         **handle
@@ -146,4 +151,20 @@ fn rhai_searches_each_named_module_that_has_methods() {
     engine.register_global_module(methods.into());
     assert_eq!(engine.eval::<i64>("handles::one().value()").unwrap(), 1);
     assert!(engine.eval::<i64>("handles::value(handles::one())").is_err());
+}
+
+#[test]
+fn rhai_gives_no_position_to_the_error_of_a_named_function() {
+    let (mut plain, mut engine) = (Engine::new(), Engine::new());
+    plain.register_static_module("handles", exported_module!(handles).into());
+    methods::register(&mut engine, [("handles", &[exported_manifest!(handles)][..])]);
+    let line = |engine: Engine| engine.run("\nhandles::fail()").unwrap_err().position().line();
+    assert_eq!([line(plain), line(engine)], [None, Some(2)]);
+}
+
+#[test]
+fn rhai_prints_its_inner_name_for_a_closure() {
+    let printed = |engine: Engine| engine.eval::<String>("`${[|| 1]}`").unwrap();
+    assert!(printed(Engine::new()).contains("anon$"));
+    assert_eq!(printed(mended()), "[Fn(closure)]");
 }

@@ -189,37 +189,11 @@ fn a_constant_is_read_in_code_and_nowhere_else() {
 }
 
 #[test]
-fn a_lazy_module_is_compiled_only_when_it_is_called() {
-    let sandbox = Sandbox::with(&[
-        ("lib/my/good.rhai", "fn add(a, b) { a + b }"),
-        ("lib/my/bad.rhai", "fn ("),
-    ]);
-    let eval = |code| sandbox.rhoc(&["--lib", "lib", "eval", code]);
-    let both = r#"let unused = library::lazy("my/bad").f; [2].map(library::lazy("my/good").add.curry(3))[0]"#;
-    assert_eq!(eval(both).exits(0).stdout, "5\n");
-    eval(r#"call(library::lazy("my/bad").f)"#).exits(2).says("bad.rhai:1:");
-    eval(r#"call(library::lazy("my/good").sub, 1)"#).exits(2).says("no `fn sub` with 1 parameter");
-}
-
-#[test]
-fn a_lazy_module_is_found_as_an_import_would_be() {
-    let sandbox = Sandbox::with(&[
-        ("tool/main.rhai", r#"print(call(library::lazy("./part").f));"#),
-        ("tool/part.rhai", r#"fn f() { "beside" }"#),
-        ("part.rhai", r#"fn f() { "current folder" }"#),
-    ]);
-    assert_eq!(sandbox.rhoc(&["run", "tool/main.rhai"]).exits(0).stdout, "beside\n");
-}
-
-#[test]
 fn recursion_through_the_library_is_limited_too() {
-    for call in [r#"library::invoke("lib/NAME.rhai", "f", [])"#, r#"call(library::lazy("NAME").f)"#]
-    {
-        let calls = |name| format!("fn f() {{ {} }}", call.replace("NAME", name));
-        let sandbox = Sandbox::with(&[("lib/a.rhai", &calls("b")), ("lib/b.rhai", &calls("a"))]);
-        let run = sandbox.rhoc(&["--lib", "lib", "eval", &call.replace("NAME", "a")]);
-        run.exits(2).says("calls nest more than 200");
-    }
+    let call = |name| format!(r#"library::invoke("{name}.rhai", "f", [])"#);
+    let [a, b] = ["b", "a"].map(|next| format!("fn f() {{ {} }}", call(next)));
+    let run = Sandbox::with(&[("a.rhai", &a), ("b.rhai", &b)]).rhoc(&["eval", &call("a")]);
+    run.exits(2).says("calls nest more than 200");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A team's module that is laid over another of the same name.
 
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, project};
 
 const BASE: &str = "export const SIZES = [1];
 const FIRST_FREE = SIZES.len() + 1;
@@ -62,4 +62,14 @@ fn constants_without_the_import_are_an_error() {
     let sandbox = Sandbox::with(&[("mine/rocm/gpu.rhai", "export const GPUS = [];")]);
     let run = sandbox.rhoc(&["--lib", "mine", "eval", r#"import "rocm/gpu" as gpu;"#]);
     run.exits(2).says("hides every function").says(r#"import "rocm/gpu""#);
+}
+
+#[test]
+fn the_guides_three_lines_add_a_gpu() {
+    let guide = std::fs::read_to_string(project("docs/scripting.md")).unwrap();
+    let file = guide.split("```rhai\n").find(|code| code.contains("const GPUS")).unwrap();
+    let sandbox = Sandbox::with(&[("mine/rocm/gpu.rhai", file.split("```").next().unwrap())]);
+    let code = r#"import "rocm/gpu" as gpu; gpu::named("gfx999").lds == gpu::named("gfx942").lds"#;
+    let run = sandbox.rhoc(&["--lib", "mine", "eval", code]).exits(0);
+    assert_eq!((&*run.stdout, &*run.stderr), ("true\n", ""));
 }

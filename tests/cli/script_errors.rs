@@ -34,18 +34,20 @@ fn no_message_holds_an_inner_name() {
         "call(|a| a)",
         "[1].map(|a, b, c| a)",
         "throw || 1",
+        "throw error(`odd`, `${|| 1}`)",
         "throw [fs::path(`a`), bytes::of(`a`)]",
         "fs::read(table::of([`a`], []))",
         "table::of(fs::path(`a`), [])",
         "text::regex(`a`).size",
-        "if fs::path(`a`) {}",
+        "if fs::path(`a`) { print(1) }",
         "[1][fs::path(`a`)]",
         "import \"rocm/gpu\" as gpu; gpu::nothing()",
         "import \"rocm/gpu\" as gpu; gpu::NOTHING",
         "import \"prompt/file\"; #{}.kernels()",
     ] {
         let run = Sandbox::new().script(script, &["--message-format", "short"]).exits(2);
-        for inner in ["$", "alloc::", "rhoc::", "rhai::", "std::", "Arc<", "Path>", "`_"] {
+        for inner in ["$", "alloc::", "rhoc::", "rhai::", "std::", "Arc<", "Path>", "Table>", " _"]
+        {
             assert!(!run.stderr.contains(inner), "{script}: {}", run.stderr);
         }
     }
@@ -67,7 +69,7 @@ fn bad_input_shows_only_the_last_line_of_the_users_own() {
 fn an_alias_means_what_its_own_file_imports() {
     let inner = r#"import "./mine" as m;
         fn f() { [1].map(|n| `${m::name()} ${table::of(["a"], [[n]]).len}`)[0] }
-        fn g() { import "./theirs" as m; call(|| m :: name()) + call(|| #{ a: m::name() }.a) }
+        fn g() { import "./theirs" as m; `${call(|| m :: name())}` + call(|| #{ a: m::name() }.a) }
         fn h() { { import "./theirs" as json; } json::compact(m::name()) }"#;
     let sandbox = Sandbox::with(&[
         ("inner.rhai", inner),

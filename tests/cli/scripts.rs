@@ -85,7 +85,7 @@ fn one_edited_line_changes_each_tool() {
     let mut files = sandbox.path("out").read_dir().unwrap().map(|entry| entry.unwrap().path());
     assert!(files.any(|path| std::fs::read_to_string(path).is_ok_and(|it| it.contains("// acme"))));
 
-    edit("spm/chips.rhai", "gfx90a:", "gfx9acme:");
+    edit("spm/chips.rhai", "gfx90a", "gfx9acme");
     assert!(output(&["spm-layout", "gfx9acme", "SQ_WAVES"]).contains("SQ_WAVES"));
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rhoc::rhai::{AST, ASTFlags, ASTNode, Array, Expr, FnAccess, Stmt};
+use rhoc::rhai::{AST, ASTFlags, ASTNode, Array, Engine, Expr, FnAccess, Stmt};
 use rhoc::{Console, Host, Library, Script};
 
 /// A function with its number of parameters, or a constant.
@@ -107,8 +107,11 @@ fn mentions(ast: &AST) -> Vec<(String, Member)> {
 
 #[test]
 fn every_script_compiles_and_names_only_what_exists() {
-    let stdlib = Stdlib::compile();
-    let (mut checked, mut missing) = (0, BTreeSet::new());
+    let mut stdlib = Stdlib::compile();
+    let slips = r#"import "rocm/gpu" as gpu;
+        fn f(a) { a.map(|x| switch x { 1 => gpu::named(), _ => `${fs::reed(global::NONE)}` }) }"#;
+    stdlib.scripts.insert("slips".into(), Engine::new().compile(slips).unwrap());
+    let mut missing = BTreeSet::new();
     for (name, ast) in &stdlib.scripts {
         let imported = imports(ast).into_iter().map(|(alias, path)| (alias, stdlib.offers(&path)));
         let mut modules: BTreeMap<_, _> = imported.collect();
@@ -125,10 +128,10 @@ fn every_script_compiles_and_names_only_what_exists() {
                     .is_some_and(|it| member.1.is_none() || it.contains(&member)),
             };
             missing.extend((!exists).then(|| format!("{name}: {alias}::{member:?}")));
-            checked += 1;
         }
     }
-    assert!(missing.is_empty() && checked > 1000, "of {checked}: {missing:#?}");
+    let (planted, real): (Vec<_>, Vec<_>) = missing.iter().partition(|it| it.starts_with("slips:"));
+    assert!(planted.len() == 3 && real.is_empty(), "{missing:#?}");
 }
 
 #[test]
