@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use rhai::Array;
 use rhai::plugin::*;
-use rhai::{Array, Map};
 
 use super::ScriptResult;
-use super::convert::{TableHandle, or_unit, to_array, to_bytes};
+use super::convert::{TableHandle, or_unit, to_array, to_bytes, to_map};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::bundle::{self, Entry, Format, writer};
 use crate::primitives::table::{Cell, Table};
@@ -77,10 +77,10 @@ pub mod module {
     #[rhai_fn(get = "compression", pure)]
     pub fn compression(container: &mut Container) -> Dynamic {
         or_unit(container.compression().map(|header| {
-            Map::from([
-                ("version".into(), i64::from(header.version).into()),
-                ("method".into(), header.method.name().into()),
-                ("size".into(), (header.size as i64).into()),
+            to_map([
+                ("version", i64::from(header.version).into()),
+                ("method", header.method.name().into()),
+                ("size", (header.size as i64).into()),
             ])
         }))
     }

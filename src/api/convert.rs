@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 use bytes::Bytes;
-use rhai::{Array, Blob, Dynamic, EvalAltResult, ImmutableString, Position};
+use rhai::{Array, Blob, Dynamic, EvalAltResult, ImmutableString, Map, Position};
 
 use super::ScriptResult;
 
@@ -82,4 +82,12 @@ pub fn or_unit<T: Clone + Send + Sync + 'static>(value: Option<T>) -> Dynamic {
 /// Values as a script's array.
 pub fn to_array<T: Clone + Send + Sync + 'static>(items: impl IntoIterator<Item = T>) -> Array {
     items.into_iter().map(Dynamic::from).collect()
+}
+
+/// Named values as a script's map.
+pub fn to_map<const N: usize>(entries: [(&str, Dynamic); N]) -> Map {
+    // For so few entries, inserting is quicker than the sort that `collect` does.
+    let mut map = Map::new();
+    map.extend(entries.map(|(key, value)| (key.into(), value)));
+    map
 }

@@ -1,8 +1,8 @@
+use rhai::Array;
 use rhai::plugin::*;
-use rhai::{Array, Map};
 
 use super::ScriptResult;
-use super::convert::to_array;
+use super::convert::{to_array, to_map};
 use crate::io::diagnostic::Diagnostic;
 
 /// Rows of cells, as spreadsheets save them.
@@ -36,13 +36,8 @@ pub mod module {
                 record.iter().map(|cell| cell.trim().into()).collect();
             while cells.pop_if(|cell| cell.is_empty()).is_some() {}
             if cells.first().is_some_and(|cell| !cell.starts_with('#')) {
-                rows.push(
-                    Map::from([
-                        ("line".into(), line.into()),
-                        ("cells".into(), to_array(cells).into()),
-                    ])
-                    .into(),
-                );
+                let row = to_map([("line", line.into()), ("cells", to_array(cells).into())]);
+                rows.push(row.into());
             }
         }
         Ok(rows)

@@ -8,7 +8,7 @@ use rhai::plugin::*;
 use rhai::{Array, Map};
 
 use super::ScriptResult;
-use super::convert::{TableHandle, or_unit, to_array};
+use super::convert::{TableHandle, or_unit, to_array, to_map};
 use crate::primitives::elf::{self, Symbol};
 use crate::primitives::table::{Cell, Table};
 
@@ -159,11 +159,11 @@ pub mod module {
     #[rhai_fn(global, pure, return_raw)]
     pub fn notes(elf: &mut Elf) -> ScriptResult<Array> {
         Ok(to_array(elf.notes()?.into_iter().map(|note| {
-            Map::from([
-                ("owner".into(), note.owner.into()),
-                ("type".into(), i64::from(note.kind).into()),
-                ("offset".into(), (note.offset as i64).into()),
-                ("data".into(), Dynamic::from(note.data)),
+            to_map([
+                ("owner", note.owner.into()),
+                ("type", i64::from(note.kind).into()),
+                ("offset", (note.offset as i64).into()),
+                ("data", Dynamic::from(note.data)),
             ])
         })))
     }

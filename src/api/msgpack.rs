@@ -6,7 +6,7 @@ use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{TableHandle, from_text, mismatch, or_unit, to_array, to_strings};
+use super::convert::{TableHandle, from_text, mismatch, or_unit, to_array, to_map, to_strings};
 use super::json::to_json;
 use super::{ScriptResult, malformed};
 use crate::primitives::msgpack::{self, Cursor, Value, Writer};
@@ -47,9 +47,9 @@ impl<'a> Decoder<'a> {
             Value::Float(value) => value.into(),
             Value::String(text) => from_text(text).into(),
             Value::Binary(data) => Dynamic::from(self.document.slice_ref(data)),
-            Value::Extension(kind, data) => Dynamic::from_map(Map::from([
-                ("extension".into(), i64::from(kind).into()),
-                ("data".into(), Dynamic::from(self.document.slice_ref(data))),
+            Value::Extension(kind, data) => Dynamic::from_map(to_map([
+                ("extension", i64::from(kind).into()),
+                ("data", Dynamic::from(self.document.slice_ref(data))),
             ])),
             Value::Array(items) => {
                 (0..items).map(|_| self.value(depth + 1)).collect::<ScriptResult<Array>>()?.into()

@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use bytes::Bytes;
 use rhai::plugin::*;
-use rhai::{Array, FnPtr, Map};
+use rhai::{Array, FnPtr};
 
-use super::convert::{PathHandle, or_unit, to_array, to_bytes, to_path};
+use super::convert::{PathHandle, or_unit, to_array, to_bytes, to_map, to_path};
 use super::{ScriptResult, session, thrown_diagnostic};
 use crate::io::diagnostic::{Place, Severity};
 use crate::io::input;
@@ -211,11 +211,11 @@ pub mod module {
     pub fn places(diagnostic: &mut Diagnostic) -> Array {
         to_array(diagnostic.places().map(|place| {
             let excerpt = place.excerpt.as_ref();
-            Map::from([
-                ("path".into(), place.path.clone().into()),
-                ("line".into(), or_unit(excerpt.map(|excerpt| excerpt.line as i64))),
-                ("column".into(), or_unit(excerpt.map(|excerpt| excerpt.column as i64))),
-                ("text".into(), or_unit(excerpt.map(|excerpt| excerpt.text.clone()))),
+            to_map([
+                ("path", place.path.clone().into()),
+                ("line", or_unit(excerpt.map(|excerpt| excerpt.line as i64))),
+                ("column", or_unit(excerpt.map(|excerpt| excerpt.column as i64))),
+                ("text", or_unit(excerpt.map(|excerpt| excerpt.text.clone()))),
             ])
         }))
     }

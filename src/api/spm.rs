@@ -6,7 +6,7 @@ use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{mismatch, or_unit, to_array};
+use super::convert::{mismatch, or_unit, to_array, to_map};
 use super::{ScriptResult, session};
 use crate::primitives::spm::{self, Blank, Column, Lane, Request, Segment};
 
@@ -112,9 +112,9 @@ pub mod module {
     /// > placed.positions(1, 0) // => [#{ line: 0, slot: 4, offset: 8 }]
     #[rhai_fn(global, pure, return_raw)]
     pub fn positions(layout: &mut SampleLayout, request: i64, engine: i64) -> ScriptResult<Array> {
-        let map = |at: spm::Position| -> Map {
+        let map = |at: spm::Position| {
             let fields = [("line", at.line()), ("slot", at.slot()), ("offset", at.offset())];
-            fields.into_iter().map(|(key, value)| (key.into(), (value as i64).into())).collect()
+            to_map(fields.map(|(key, value)| (key, (value as i64).into())))
         };
         Ok(to_array(layout.positions(request as usize, engine as usize)?.into_iter().map(map)))
     }
@@ -236,10 +236,10 @@ pub mod module {
             return Err(format!("the trend has no column {column}").into());
         }
         let each = |value: &dyn Fn(&spm::Span) -> f64| to_array(trend.spans().iter().map(value));
-        Ok(Map::from([
-            ("least".into(), each(&|span| span.least[index] as f64).into()),
-            ("mean".into(), each(&|span| span.mean(index)).into()),
-            ("greatest".into(), each(&|span| span.greatest[index] as f64).into()),
+        Ok(to_map([
+            ("least", each(&|span| span.least[index] as f64).into()),
+            ("mean", each(&|span| span.mean(index)).into()),
+            ("greatest", each(&|span| span.greatest[index] as f64).into()),
         ]))
     }
 }

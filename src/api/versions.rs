@@ -2,7 +2,7 @@ use bytes::Bytes;
 use rhai::Map;
 use rhai::plugin::*;
 
-use super::convert::{to_array, to_bytes};
+use super::convert::{to_array, to_bytes, to_map};
 use super::{ScriptResult, malformed};
 use crate::primitives::versions;
 
@@ -52,6 +52,6 @@ pub mod module {
             versions::merge(&to_bytes(base)?, &to_bytes(ours)?, &to_bytes(theirs)?, labels);
         let clashes = to_array(merged.clashes.into_iter().map(|offset| offset as i64));
         let text = Dynamic::from(Bytes::from(merged.text));
-        Ok(Map::from([("text".into(), text), ("clashes".into(), clashes.into())]))
+        Ok(to_map([("text", text), ("clashes", clashes.into())]))
     }
 }

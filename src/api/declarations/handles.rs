@@ -4,9 +4,9 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
-use rhai::{Dynamic, Identifier, Map};
+use rhai::{Dynamic, Map};
 
-use crate::api::convert::{or_unit, to_array};
+use crate::api::convert::{or_unit, to_array, to_map};
 use crate::primitives::declarations::{
     Constant, Field, Function, Header, Macro, Parameter, Problem, Shape, Span, Tag, Type,
 };
@@ -31,17 +31,6 @@ pub struct TypeHandle {
 pub struct SpanHandle {
     pub header: HeaderHandle,
     pub span: Span,
-}
-
-fn pairs<const N: usize>(entries: [(&str, Dynamic); N]) -> [(Identifier, Dynamic); N] {
-    entries.map(|(key, value)| (key.into(), value))
-}
-
-fn map<const N: usize>(entries: [(&str, Dynamic); N]) -> Map {
-    // For so few entries, inserting is quicker than the sort that `collect` does.
-    let mut map = Map::new();
-    map.extend(pairs(entries));
-    map
 }
 
 impl Deref for Loaded {
@@ -73,7 +62,7 @@ impl Loaded {
 
     /// The entries that every declaration with a type has.
     pub fn named(self: &Arc<Self>, name: Option<&str>, ty: Type, span: Span) -> Map {
-        map([
+        to_map([
             ("name", name.map_or(Dynamic::UNIT, Into::into)),
             ("type", Dynamic::from(self.ty(ty))),
             ("span", Dynamic::from(self.span(span))),
@@ -82,7 +71,7 @@ impl Loaded {
 
     pub fn function(self: &Arc<Self>, function: &Function) -> Dynamic {
         let mut entries = self.named(Some(&function.name), function.ty, function.span);
-        entries.extend(pairs([
+        entries.extend(to_map([
             ("symbol", function.label.as_ref().unwrap_or(&function.name).into()),
             ("attributes", to_array(function.attributes.clone()).into()),
             ("has_body", function.has_body.into()),
@@ -93,7 +82,7 @@ impl Loaded {
 
     pub fn parameter(self: &Arc<Self>, parameter: &Parameter, name: &str) -> Dynamic {
         let mut entries = self.named(Some(name), parameter.ty, parameter.span);
-        entries.extend(pairs([
+        entries.extend(to_map([
             ("is_unnamed", parameter.name.is_none().into()),
             ("type_text", self.declare(parameter.ty, "").into()),
             ("declaration", self.declare(parameter.ty, name).into()),
@@ -108,7 +97,7 @@ impl Loaded {
     }
 
     pub fn constant(self: &Arc<Self>, constant: &Constant) -> Dynamic {
-        Dynamic::from_map(map([
+        Dynamic::from_map(to_map([
             ("name", constant.name.as_str().into()),
             ("value", or_unit(constant.value.map(|value| value as i64))),
             ("span", Dynamic::from(self.span(constant.span))),
@@ -117,7 +106,7 @@ impl Loaded {
 
     pub fn definition(self: &Arc<Self>, definition: &Macro) -> Dynamic {
         let body = String::from_utf8_lossy(self.sources.text(definition.body));
-        Dynamic::from_map(map([
+        Dynamic::from_map(to_map([
             ("name", definition.name.as_str().into()),
             ("parameters", or_unit(definition.parameters.clone().map(to_array))),
             ("is_variadic", definition.variadic.into()),
@@ -127,7 +116,7 @@ impl Loaded {
     }
 
     pub fn problem(self: &Arc<Self>, problem: &Problem) -> Dynamic {
-        Dynamic::from_map(map([
+        Dynamic::from_map(to_map([
             ("code", problem.kind.name().into()),
             ("message", problem.message.as_str().into()),
             ("span", Dynamic::from(self.span(problem.span))),

@@ -6,9 +6,9 @@ use bytes::Bytes;
 use nix::errno::Errno;
 use nix::unistd::{AccessFlags, access};
 use rhai::plugin::*;
-use rhai::{Array, FnPtr, Map};
+use rhai::{Array, FnPtr};
 
-use crate::api::convert::{PathHandle, from_path, to_bytes, to_path, to_paths};
+use crate::api::convert::{PathHandle, from_path, to_bytes, to_map, to_path, to_paths};
 use crate::api::{ScriptResult, session};
 use crate::io::diagnostic::Diagnostic;
 use crate::io::output::{Access, Contents};
@@ -181,10 +181,10 @@ pub mod module {
             found => found.map_err(|cause| Diagnostic::unreadable(&path, &cause))?,
         };
         let target = found.is_symlink().then(|| path.read_link().ok()).flatten();
-        Ok(Dynamic::from_map(Map::from([
-            ("kind".into(), EntryKind::from(found.file_type()).name().into()),
-            ("mode".into(), i64::from(found.mode() & 0o777).into()),
-            ("target".into(), target.map_or(Dynamic::UNIT, from_path)),
+        Ok(Dynamic::from_map(to_map([
+            ("kind", EntryKind::from(found.file_type()).name().into()),
+            ("mode", i64::from(found.mode() & 0o777).into()),
+            ("target", target.map_or(Dynamic::UNIT, from_path)),
         ])))
     }
 

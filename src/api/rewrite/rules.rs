@@ -7,7 +7,7 @@ use rhai::{Array, FnPtr, Map};
 
 use super::handler::ScriptHandler;
 use crate::api::ScriptResult;
-use crate::api::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_strings};
+use crate::api::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_map, to_strings};
 use crate::api::source::{Document, Span};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::Syntax;
@@ -404,12 +404,12 @@ pub mod module {
                 Trigger::Header(path) => path,
                 _ => "",
             };
-            Map::from([
-                ("name".into(), rule.origin.name.clone().into()),
-                ("pattern".into(), pattern.to_owned().into()),
-                ("file".into(), rule.origin.file.clone().into()),
-                ("line".into(), (rule.origin.line as i64).into()),
-                ("matched".into(), matched.into()),
+            to_map([
+                ("name", rule.origin.name.clone().into()),
+                ("pattern", pattern.to_owned().into()),
+                ("file", rule.origin.file.clone().into()),
+                ("line", (rule.origin.line as i64).into()),
+                ("matched", matched.into()),
             ])
         }))
     }

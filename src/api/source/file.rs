@@ -2,14 +2,14 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use memchr::memmem;
+use rhai::Array;
 use rhai::plugin::*;
-use rhai::{Array, Map};
 
 use super::document::{diagnostic, explain, lex, load};
 use super::{Document, Span};
 use crate::api::ScriptResult;
 use crate::api::convert::{
-    PathHandle, from_text, or_unit, to_array, to_bytes, to_path, to_strings,
+    PathHandle, from_text, or_unit, to_array, to_bytes, to_map, to_path, to_strings,
 };
 use crate::primitives::lexer::{Kind, Syntax, line_end, line_start};
 use crate::primitives::rewrite::Level;
@@ -190,13 +190,13 @@ pub mod module {
         Ok(to_array(changing.map(|(edit, result)| {
             let (span, origin) =
                 (Span::of_offsets(source, edit.offsets.clone()), &edit.cause.origin);
-            Map::from([
-                ("before".into(), text(span.bytes())),
-                ("after".into(), text(&rendered.text[result])),
-                ("span".into(), Dynamic::from(span)),
-                ("rule".into(), origin.name.clone().into()),
-                ("file".into(), origin.file.clone().into()),
-                ("line".into(), (origin.line as i64).into()),
+            to_map([
+                ("before", text(span.bytes())),
+                ("after", text(&rendered.text[result])),
+                ("span", Dynamic::from(span)),
+                ("rule", origin.name.clone().into()),
+                ("file", origin.file.clone().into()),
+                ("line", (origin.line as i64).into()),
             ])
         })))
     }
@@ -221,12 +221,12 @@ pub mod module {
             .collect();
         places.sort_by_key(|(_, at)| at.start);
         to_array(places.into_iter().map(|(finding, at)| {
-            Map::from([
+            to_map([
                 (
                     "finding".into(),
                     Dynamic::from(diagnostic(source, finding, std::slice::from_ref(&at))),
                 ),
-                ("span".into(), Dynamic::from(Span::of_offsets(source, at))),
+                ("span", Dynamic::from(Span::of_offsets(source, at))),
             ])
         }))
     }
