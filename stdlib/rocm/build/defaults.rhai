@@ -1,8 +1,7 @@
 //! What a kernel gets unless its description says otherwise. The values are llvm-mc's.
 //!
-//! A `kernel` here is a map with every key that docs/building.md lists as a figure, such as `vgprs`,
-//! `lds` and `kernarg`. A `chip` has the code object's `version` and the `gpu`: a row of `rocm/gpu`,
-//! or () for a GPU that is newer than that table.
+//! A `kernel` has a description's figures, such as `lds`, and its totals `all_vgprs` and `all_sgprs`.
+//! A `chip` has the object's `version` and the `gpu`: a row of `rocm/gpu`, or () for a newer GPU.
 
 // Descriptor fields that every kernel gets, on every GPU. `rocm/descriptor` lists the names.
 export const DESCRIPTOR = #{ float_denorm_mode_16_64: 3, enable_sgpr_workgroup_id_x: 1 };

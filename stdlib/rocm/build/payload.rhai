@@ -80,7 +80,7 @@ private fn from_section(contents, name, path) {
         throw keys::wrong(`${path}.section`, `the file has no section ${name}`,
             keys::suggestion(name, sections.column("name").extract(1)));
     }
-    if sections.filter("type", elf::SHT_RELA).filter("info", section.index).len > 0 {
+    if sections.filter("type", elf::SHT_RELA).find("info", section.index) != () {
         throw keys::wrong(path, `${name} refers to symbols that a linker has yet to fill in`,
             "link the file, or copy the section's bytes to a file and list its `relocations`");
     }

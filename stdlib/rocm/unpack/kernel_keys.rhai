@@ -8,6 +8,8 @@ import "rocm/build/kernel" as kernel;
 import "rocm/build/keys" as keys;
 import "rocm/faults" as faults;
 
+const DOTTED = schema::of(#{ ".*": "any" });
+
 /// A `stub` from `rocm/unpack/kernel_list` as an item of a description's `kernels`. `bytes` is its
 /// object. Unless that `has_metadata`, only the descriptor counts.
 fn of(stub, chip, bytes, has_metadata) {
@@ -73,7 +75,6 @@ private fn segment(all, version, path) {
 
 /// The ways to give the arguments as `args` and `hidden`, the shortest first.
 private fn listings(all, version, path) {
-    let dotted = schema::of(#{ ".*": "any" });
     let listed = [];
     let hidden = [];
     let end = 0;
@@ -82,7 +83,7 @@ private fn listings(all, version, path) {
         let offset = faults::checked(arg.remove(".offset"), "i64", `${path}: .offset`);
         let size = faults::checked(arg.remove(".size"), "i64", `${path}: .size`);
         let kind = faults::checked(arg.remove(".value_kind"), "string", `${path}: .value_kind`);
-        if (offset | size) >> 32 != 0 || !arg.conform(dotted) {
+        if (offset | size) >> 32 != 0 || !arg.conform(global::DOTTED) {
             throw error("odd", `${path} has an argument that a description cannot hold`);
         }
         if kind.starts_with("hidden_") { hidden.push(kind - "hidden_"); }

@@ -127,16 +127,15 @@ private fn rows(found, known, kernels, symbols) {
     for name in global::FIELDS {
         if name in known_fields { fields.push(name); } else { kernels = kernels.with_column(name, 0); }
     }
-    let is_kernel = `type == ${elf::STT_OBJECT} && size >= ${layout.size} && name.ends_with('.kd')`;
+    let is_kernel = `type == ${elf::STT_OBJECT} && size >= ${layout.size} && symbol.ends_with('.kd')`;
     if found.version == 2 {
         kernels = kernels.with_column("symbol", kernels.column("name")).with_column("function", ());
         is_kernel = `type == ${object::STT_AMDGPU_HSA_KERNEL}`;
     } else {
         kernels = kernels.join(symbols.filter("type", elf::STT_FUNC).select(["name", "value as function"]), "name");
     }
-    let homes = symbols.select(["name as symbol", "value as address", "offset as stored", "bind"])
-        .with_column("is_kernel", symbols.column(is_kernel));
-    kernels = layout.read_each(found.elf.bytes, kernels.join(homes, "symbol"), "stored", fields)
+    kernels = kernels.join(symbols.select(["name as symbol", "value as address", "offset as stored", "bind", "type", "size"]), "symbol");
+    kernels = layout.read_each(found.elf.bytes, kernels, "stored", fields).with_column("is_kernel", kernels.column(is_kernel))
         .with_column("gpu_block", known?.block).with_column("gpu_generation", known?.generation)
         .with_column("gpu_architected", known?.architected).with_column("gpu_lds", if known != () { known.lds * 1024 });
     let flags = elf::SHF_EXECINSTR | elf::SHF_ALLOC;
