@@ -147,7 +147,7 @@ private fn has_gaps(rows, figures, target) {
 private fn finish(tables, plan) {
     let rows = table::concat([table::of(plan.kept + plan.origin, [])] + tables);
     for name in global::ZERO_IF_ABSENT {
-        if name in plan.needed { rows = rows.with_column(name, name, |count| count ?? 0); }
+        if name in plan.needed && rows.find(name, ()) != () { rows = rows.with_column(name, name, |count| count ?? 0); }
     }
     if "agprs" in plan.needed {
         // Older compilers do not state the count even where there are AGPRs.
