@@ -24,7 +24,7 @@ pub fn compress(bytes: &[u8]) -> io::Result<Vec<u8>> {
         static COMPRESSOR: RefCell<zstd::bulk::Compressor<'static>> = RefCell::default();
     }
     COMPRESSOR.with_borrow_mut(|compressor| {
-        compressor.set_compression_level(1)?;
+        compressor.set_compression_level(-1)?;
         compressor.compress(bytes)
     })
 }

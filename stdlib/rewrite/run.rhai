@@ -40,17 +40,17 @@ fn all(jobs, to, how, rewrite) {
         } catch (problem) {
             if type_of(problem) != "Diagnostic" { throw; }
             report(problem);
-            if job.kind == "named" { return [result, ()]; }
+            if job.kind == "named" || problem.code == "unreadable" { text = false; }
         }
-        [result, if to.mode == "port" { attempt(|| ports::input(to.port, job, text)) }]
+        #{ result: result, text: if to.mode == "port" { text } }
     });
     let results = [];
-    let inputs = [];
+    let texts = [];
     for outcome in outcomes {
-        if outcome[0] != () { results.push(outcome[0]); }
-        if outcome[1] != () { inputs.push(outcome[1]); }
+        if outcome.result != () { results.push(outcome.result); }
+        texts.push(outcome.text);
     }
-    #{ results: results, clashes: if inputs.is_empty() { 0 } else { ports::update(to.port, jobs, inputs) } }
+    #{ results: results, clashes: if to.mode == "port" { ports::update(to.port, jobs, texts) } else { 0 } }
 }
 
 /// Makes the reports on the rules that the command line asks for, and returns the exit status of a `run`.

@@ -1,15 +1,16 @@
 //! Where a link among the inputs should lead in the port.
 
-/// The target for the copy of the link `job`. One that leads out of the inputs is reported.
-fn target(port, job) {
+/// The target for the copy of the link `job`. One that leads to a name that `is_input` denies is reported.
+fn target(port, job, is_input) {
     let target = fs::status(job.path).target;
     if !fs::exists(job.path) {
         report(warning("broken-link", `this link leads to ${target}, which is not there`).at(job.path));
         return target;
     }
     let real = fs::resolve(job.path);
-    if port.inputs.some(|input| real.relative_to(input) != ()) {
-        return if stays_inside(target, job.relative.parent) { target } else { way(job.relative.parent, real.relative_to(port.base)) };
+    let inside = real.relative_to(port.base);
+    if inside != () && is_input.call(inside.escaped) {
+        return if stays_inside(target, job.relative.parent) { target } else { way(job.relative.parent, inside) };
     }
     let outside = warning("outside-link", `this link leads to ${target}, which is not among the inputs, so it is not converted`);
     report(outside.at(job.path).help("if it holds CUDA code, name it as an input too"));

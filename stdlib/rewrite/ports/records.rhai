@@ -35,14 +35,15 @@ fn open(port) {
 /// `changes` has the new entry for each path, or one without a digest for a path that is to go.
 /// Each also says what the change `leaves` there: a digest, `()`, or "anything" where there was
 /// nothing. They are stored first, so that after a kill the port shows which of them were made.
-fn change(port, record, changes, work) {
+/// The record is left no more readable than the paths `sources`.
+fn change(port, record, changes, sources, work) {
     if changes.is_empty() {
         work.call();
-        for path in files(port) { fs::restrict(path, port.sources); }
+        for path in files(port) { fs::restrict(path, sources); }
         return record;
     }
     for name in global::GIT_FILES.keys() { fs::write(file(port, name), global::GIT_FILES[name]); }
-    write(file(port, "pending"), changes, port.sources + files(port));
+    write(file(port, "pending"), changes, sources + files(port));
     work.call();
     settle(port, record, changes)
 }
@@ -68,7 +69,8 @@ private fn settle(port, record, changes) {
 }
 
 private fn store(port, record) {
-    let like = port.sources + files(port);
+    // `pending` is as private as the sources.
+    let like = files(port);
     let committed = #{};
     for found in fs::walk(port.folder, #{ skip_names: [".git"], skip_ignored: true }) {
         let name = found.relative.escaped;

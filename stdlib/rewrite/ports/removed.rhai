@@ -17,16 +17,16 @@ fn names(port, record, kinds) {
     let removed = [];
     for name in missing {
         let origin = record[name].origin;
-        if (origin == port.origin || lead[origin] >= 0) && is_gone(port, fs::unescaped(name), kinds) { removed.push(name); }
+        if (origin == port.origin || lead[origin] >= 0) && kinds.lacks(port, fs::unescaped(name)) { removed.push(name); }
     }
     removed
 }
 
-/// Whether a path that is not among the inputs would have been, had it existed.
-private fn is_gone(port, relative, kinds) {
+/// Whether a path that is not among the inputs would have been, had it existed. `this` has their kinds.
+private fn lacks(port, relative) {
     let folder = relative.parent;
-    while folder != folder.parent && !kinds.contains(folder.escaped) { folder = folder.parent; }
-    switch kinds.get(folder.escaped) ?? "no input" {
+    while folder != folder.parent && !this.contains(folder.escaped) { folder = folder.parent; }
+    switch this.get(folder.escaped) ?? "no input" {
         "no input" => false,
         // A folder that cannot be read may still have the file.
         "folder" => attempt(|| fs::status(port.base.join(relative)) == ()) ?? false,
@@ -43,13 +43,13 @@ fn renames(port, record, removed, inputs) {
         if found == () || found.kind != "file" || found.digest == record[name].digest { continue; }
         let base = snapshot::unpacked(record[name]);
         if base == () { continue; }
-        added = added ?? inputs.filter(|input| input.kind == "file" && !record.contains(input.name) && fs::status(port.folder.join(input.job.relative)) == ());
+        added = added ?? inputs.filter(|input| input.job.kind == "file" && fs::status(port.folder.join(input.job.relative)) == () && !record.contains(input.job.relative.escaped));
         let best = #{ index: -1, likeness: global::RENAME_LIKENESS - 1 };
         for (input, index) in added {
-            let likeness = versions::likeness(base, input.bytes ?? fs::read(input.job.path));
+            let likeness = versions::likeness(base, input.text ?? fs::read(input.job.path));
             if likeness > best.likeness { best = #{ index: index, likeness: likeness }; }
         }
-        if best.index >= 0 { renames[name] = added.remove(best.index).name; }
+        if best.index >= 0 { renames[name] = added.remove(best.index).job.relative.escaped; }
     }
     renames
 }

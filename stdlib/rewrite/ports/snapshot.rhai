@@ -1,21 +1,26 @@
 //! What a path holds, in a form that can be compared: a map with a `kind` and a `digest`, and the
-//! `bytes` of a file or the `target` of a link.
+//! `bytes` of a file.
 
 // A larger file that is only copied is data, and is not worth storing twice.
 const LARGEST_COPIED_TEXT = 4 << 20;
 const LARGEST_TEXT = 1 << 31;
 
-fn of_file(bytes) {
+/// What upstream has for a job, given its converted `text`, its link's target, or `()` for a copy.
+fn of_job(job, text) {
+    switch job.kind {
+        "folder" => #{ kind: "folder", digest: "folder" },
+        "link" => of_link(text),
+        "special" => throw warning("not-copied", "this is a pipe, a socket or a device, so it is not copied").at(job.path),
+        _ => of_file(text ?? fs::read(job.path)),
+    }
+}
+
+private fn of_file(bytes) {
     #{ kind: "file", digest: versions::digest(bytes), bytes: bytes }
 }
 
-fn of_link(target) {
-    #{ kind: "link", digest: "link " + versions::digest(target.escaped), target: target }
-}
-
-/// A folder, or anything else that has no contents to compare.
-fn of_kind(kind) {
-    #{ kind: kind, digest: kind }
+private fn of_link(target) {
+    #{ kind: "link", digest: "link " + versions::digest(target.escaped) }
 }
 
 /// What the `port` holds at the path `relative`, or `()`. What lies beyond a link is not in it.
@@ -26,7 +31,7 @@ fn in_port(port, relative) {
     switch status.kind {
         "file" => of_file(fs::read(path)),
         "link" => of_link(status.target),
-        _ => of_kind(status.kind),
+        _ => #{ kind: status.kind, digest: status.kind },
     }
 }
 
