@@ -93,6 +93,8 @@ export const GPUS = [
     ["gfx12-5-generic", 0x5b, "gfx12.5",    true,  true,  ()],
 ];
 
+const KNOWN = checked(GPUS, table::of(DESIGN_COLUMNS, DESIGNS));
+
 /// The gfx name of a GPU that LLVM also knows by its code name; any other name as it is.
 /// > gpu::primary_name("fiji") // => "gfx803"
 fn primary_name(name) {
@@ -103,40 +105,42 @@ fn primary_name(name) {
     }.get(name) ?? name
 }
 
-/// The rows of `GPUS` as a table.
+/// A table of every GPU, with the columns of its design.
 /// > gpu::all().filter("generic", "gfx12-generic").column("name") // => ["gfx1200", "gfx1201"]
 fn all() {
-    for row in global::GPUS {
-        if type_of(row) != "map" { continue; }
-        let key = row.keys().find(|key| key !in global::GPU_COLUMNS) ?? continue;
-        throw bad_row(row, `has the unknown key ``${key}```).help(`the keys are ${global::GPU_COLUMNS.join(", ")}`);
-    }
-    table::of(global::GPU_COLUMNS, global::GPUS)
+    global::KNOWN
 }
 
-/// The GPU, with the columns of its design, of a name or a target ID such as "gfx90a:xnack-"; () if it is not in the table.
+/// The GPU of a name or a target ID, such as "gfx90a:xnack-"; () if it is not in the table.
 /// > gpu::named("gfx90a:xnack-").number // => 0x3f
 fn named(target) {
-    described(all().filter("name", target.split(":")[0]))
+    last(all().filter("name", target.split(":")[0]))
 }
 
 /// The GPU with this number in the ELF header; () if it is not in the table.
 /// > gpu::numbered(0x4c).name // => "gfx942"
 fn numbered(number) {
-    described(all().filter("number", number))
+    last(all().filter("number", number))
 }
 
-private fn described(rows) {
-    if rows.len == 0 { return; }
-    let gpu = rows[-1];
-    if type_of(gpu.number) != "i64" || gpu.number !in 1..256 { throw bad_row(gpu, "needs a `number` from 1 to 255"); }
-    let designs = table::of(global::DESIGN_COLUMNS, global::DESIGNS);
-    let design = designs.find("design", gpu.design);
-    if design == () {
+private fn last(rows) {
+    if rows.len > 0 { rows[-1] }
+}
+
+/// The `rows` as a table, joined to their `designs`.
+private fn checked(rows, designs) {
+    for row in rows {
+        if type_of(row) != "map" { continue; }
+        let key = row.keys().find(|key| key !in global::GPU_COLUMNS) ?? continue;
+        throw bad_row(row, `has the unknown key ``${key}```).help(`the keys are ${global::GPU_COLUMNS.join(", ")}`);
+    }
+    let gpus = table::of(global::GPU_COLUMNS, rows).join(designs, "design");
+    for gpu in gpus.filter("generation", [()]) {
         throw bad_row(gpu, `has the unknown design ``${gpu.design}```)
             .help(`add a row to DESIGNS, or choose from ${designs.column("design").join(", ")}`);
     }
-    gpu + design + #{ xnack: gpu.xnack == true, sramecc: gpu.sramecc == true }
+    for gpu in gpus.filter("!(number > 0 && number < 256)") { throw bad_row(gpu, "needs a `number` from 1 to 255"); }
+    gpus.with_column("xnack", "xnack", |stated| stated == true).with_column("sramecc", "sramecc", |stated| stated == true)
 }
 
 private fn bad_row(gpu, fault) {

@@ -38,8 +38,6 @@ export const COLUMNS = table::of(["name", "key"], [
     ["place",         ()],
 ]);
 
-const ZERO_IF_ABSENT = ["lds", "scratch", "vgpr_spills", "sgpr_spills"];
-
 // The numbers that every kernel has, though its file may not tell them.
 export const FIGURES = ["vgprs", "agprs", "sgprs", "kernarg", "wavefront", "code_size", "occupancy"];
 
@@ -146,8 +144,8 @@ private fn has_gaps(rows, figures, target) {
 /// Adds what is better worked out for all objects at once.
 private fn finish(tables, plan) {
     let rows = table::concat([table::of(plan.kept + plan.origin, [])] + tables);
-    for name in global::ZERO_IF_ABSENT {
-        if name in plan.needed && rows.find(name, ()) != () { rows = rows.with_column(name, name, |count| count ?? 0); }
+    for name in ["vgpr_spills", "sgpr_spills"] {
+        if name in plan.needed { rows = rows.with_column(name, name, |count| count ?? 0); }
     }
     if "agprs" in plan.needed {
         // Older compilers do not state the count even where there are AGPRs.

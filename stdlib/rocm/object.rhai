@@ -147,7 +147,8 @@ fn kernel_lists(object) {
 /// and `".key: count"` or `".key: string"` checks its type. This is the quick way to read many kernels.
 /// > object::kernel_table(found, [".name as name"])[0].name // => "empty"
 fn kernel_table(object, keys) {
-    table::concat(kernel_lists(object).map(|list| list.to_table(keys)))
+    let tables = kernel_lists(object).map(|list| list.to_table(keys));
+    if tables.len == 1 { tables[0] } else { table::concat(tables) }
 }
 
 /// The layout of this object's kernel descriptors or, in V2, of its kernel headers.

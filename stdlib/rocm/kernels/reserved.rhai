@@ -21,7 +21,7 @@ fn figures(found) {
     if "accum_offset" in layout.names { fields.push("accum_offset"); }
     let rows = object::descriptors(found, object::kernel_table(found, global::KEYS).with_column("accum_offset", ()), layout, fields);
     for name in ["lds", "scratch", "kernarg"] {
-        rows = rows.with_column(name, [name, `own_${name}`], |stated, own| stated ?? own);
+        rows = rows.with_column(name, [name, `own_${name}`], |stated, own| stated ?? own ?? if name != "kernarg" { 0 });
     }
     rows.with_column("wavefront", ["wavefront", "is_narrow"], |stated, narrow| stated ?? if narrow != () { 64 >> narrow })
         .with_column("dynamic_stack", ["dynamic_stack", "own_stack"], |stated, own| stated == true || own == 1)
