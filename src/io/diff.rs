@@ -9,15 +9,19 @@ use similar::{Algorithm, ChangeTag, DiffOp};
 /// Lines of context around each change.
 const CONTEXT: usize = 3;
 
-/// The changes from `old` to `new` in the file at `path`. Empty if there are none.
-pub fn unified(path: &Path, old: &[u8], new: &[u8]) -> Vec<u8> {
+/// The changes from `old` to `new` in the file at `path`. Empty if there are none. `None` is a
+/// file that is not there.
+pub fn unified(path: &Path, old: Option<&[u8]>, new: Option<&[u8]>) -> Vec<u8> {
+    let name = |side, text: Option<_>| text.map_or(b"/dev/null".to_vec(), |_| label(side, path));
+    let names = [b"--- ", &*name("a", old), b"\n+++ ", &*name("b", new), b"\n"].concat();
     // Only a line feed ends a line for git, while `similar` would also split at a carriage return.
-    let [old, new] = [old, new].map(|text| text.lines_with_terminator().collect::<Vec<_>>());
+    let [old, new] =
+        [old, new].map(|text| Vec::from_iter(text.unwrap_or_default().lines_with_terminator()));
     let operations = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
     let mut out = Vec::new();
     for hunk in similar::group_diff_ops(operations, CONTEXT) {
         if out.is_empty() {
-            out = [b"--- ", &*label("a", path), b"\n+++ ", &*label("b", path), b"\n"].concat();
+            out.extend(&names);
         }
         write_hunk(&mut out, &hunk, &old, &new);
     }

@@ -9,6 +9,7 @@ pub mod elf_writer;
 pub(crate) mod format;
 pub mod lexer;
 pub mod msgpack;
+pub mod project;
 pub mod rewrite;
 pub(crate) mod schema;
 pub mod source;

@@ -6,5 +6,7 @@ mod rules;
 
 use super::{Native, native};
 
+pub use rules::RulesHandle;
+
 /// The `rewrite` module.
 pub const MODULE: Native = native!("rewrite", rules::module, matches::module);

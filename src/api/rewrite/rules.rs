@@ -8,6 +8,7 @@ use rhai::{Array, FnPtr, Map};
 use super::handler::ScriptHandler;
 use crate::api::ScriptResult;
 use crate::api::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_map, to_strings};
+use crate::api::project::{self, Indexing};
 use crate::api::source::{Document, Span};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::Syntax;
@@ -20,6 +21,7 @@ use crate::quirks::callback::{self, Callback};
 #[derive(Clone, Default)]
 pub struct RulesHandle {
     rules: Arc<RwLock<rewrite::Rules<Callback>>>,
+    pub indexing: Arc<RwLock<Indexing>>,
     syntax: Syntax,
     options: Arc<Map>,
     name: ImmutableString,
@@ -29,7 +31,12 @@ pub struct RulesHandle {
 }
 
 impl RulesHandle {
-    fn read(&self) -> RwLockReadGuard<'_, rewrite::Rules<Callback>> {
+    /// The set that was last applied to a source.
+    pub fn of(source: &Document) -> Option<Self> {
+        source.rules.lock().as_ref()?.downcast_ref().cloned()
+    }
+
+    pub fn read(&self) -> RwLockReadGuard<'_, rewrite::Rules<Callback>> {
         self.rules.read()
     }
 
@@ -137,7 +144,7 @@ pub mod module {
     /// > set.rename("f", "g"); set.apply(program); program.rules.renamed("f") // => "g"
     #[rhai_fn(get = "rules", pure, volatile)]
     pub fn applied(source: &mut Arc<Document>) -> Dynamic {
-        or_unit(source.rules.lock().as_ref().and_then(|set| set.downcast_ref::<Rules>().cloned()))
+        or_unit(Rules::of(source))
     }
 
     /// Replaces each token spelt `old` by `new`.
@@ -423,6 +430,7 @@ pub mod module {
         source: Arc<Document>,
     ) -> ScriptResult<()> {
         *source.rules.lock() = Some(Box::new(set.clone()));
+        project::prepare(&context, set, &source)?;
         set.read().apply(
             &source.source,
             &source.path,

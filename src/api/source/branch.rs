@@ -6,7 +6,7 @@ use rhai::{Array, Map};
 use super::{Document, Span};
 use crate::api::ScriptResult;
 use crate::api::convert::{from_text, mismatch, or_unit, to_array};
-use crate::primitives::source;
+use crate::primitives::source::{self, Liveness};
 
 /// One of a document's branches.
 #[derive(Clone)]
@@ -29,19 +29,30 @@ impl BranchHandle {
     }
 }
 
+fn liveness(span: &Span, assumptions: &Arc<source::Assumptions>) -> Liveness {
+    let source = &span.document.source;
+    source
+        .branch_at(span.tokens.start)
+        .map_or(Liveness::Certain, |at| source.liveness(assumptions)[at])
+}
+
 #[export_module(manifest)]
 pub mod module {
     pub type Branch = BranchHandle;
     pub type Assumptions = Arc<source::Assumptions>;
 
     /// Macros to take as set (`true`) or not set (`false`). The key `*WORD*` stands for every
-    /// macro that has `WORD` between its underscores.
+    /// macro that has `WORD` between its underscores. A number is the least that a macro is, where a
+    /// condition compares it with a literal.
     #[rhai_fn(return_raw)]
     pub fn assume(macros: Map) -> ScriptResult<Assumptions> {
         let mut assumptions = source::Assumptions::default();
         for (name, value) in macros {
-            assumptions
-                .assume(&name, value.as_bool().map_err(|_| mismatch("true or false", &value))?);
+            match (value.as_bool(), value.as_int()) {
+                (Ok(is_set), _) => assumptions.assume(&name, is_set),
+                (_, Ok(least @ 0..)) => assumptions.assume_least(&name, least as u64),
+                _ => return Err(mismatch("true, false or a number", &value)),
+            }
         }
         Ok(Arc::new(assumptions))
     }
@@ -51,6 +62,29 @@ pub mod module {
     pub fn conditionals_on(source: &mut Arc<Document>, macros: Assumptions) -> Array {
         let firsts = source.source.conditionals_on(&macros);
         to_array(firsts.into_iter().map(|index| BranchHandle::new(source, index)))
+    }
+
+    /// The branches that cannot be active under the assumptions, those of `#if 0` included.
+    /// > source::parse("a.c", "#if V < 2\n#endif").dead_branches(source::assume(#{ V: 2 })).len // => 1
+    #[rhai_fn(global, pure)]
+    pub fn dead_branches(source: &mut Arc<Document>, assumptions: Assumptions) -> Array {
+        let all = source.source.liveness(&assumptions);
+        let dead = (0..all.len()).filter(|&index| all[index] == Liveness::Dead);
+        to_array(dead.map(|index| BranchHandle::new(source, index)))
+    }
+
+    /// Whether the span lies in such a branch.
+    /// > source::parse("a.c", "#if 0\nx").span.last.is_dead(source::assume(#{})) // => true
+    #[rhai_fn(global, pure)]
+    pub fn is_dead(span: &mut Span, assumptions: Assumptions) -> bool {
+        liveness(span, &assumptions) == Liveness::Dead
+    }
+
+    /// Whether every branch around the span is active under the assumptions.
+    /// > source::parse("a.c", "#if A\nx").span.last.is_certain(source::assume(#{})) // => false
+    #[rhai_fn(global, pure)]
+    pub fn is_certain(span: &mut Span, assumptions: Assumptions) -> bool {
+        liveness(span, &assumptions) == Liveness::Certain
     }
 
     /// The branch that is the file's include guard, or `()`.

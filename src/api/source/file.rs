@@ -142,6 +142,13 @@ pub mod module {
         to_array(draft.marks(&source.source, label).map(|at| Span::of_offsets(source, at)))
     }
 
+    /// What follows `prefix` in each label that a span is marked with, sorted.
+    /// > code.span.first.mark("needs a.h"); code.labels("needs ") // => ["a.h"]
+    #[rhai_fn(global, pure, volatile)]
+    pub fn labels(source: &mut Source, prefix: &str) -> Array {
+        to_array(source.draft().labels(&source.source, prefix).into_iter().map(String::from))
+    }
+
     /// Whether any span is marked with `label`.
     /// > code.span.first.mark("start"); code.has_mark("start") // => true
     #[rhai_fn(global, pure, volatile)]

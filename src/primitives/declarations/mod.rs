@@ -6,6 +6,7 @@
 
 mod constant;
 mod expander;
+pub mod expression;
 mod limits;
 mod model;
 mod parser;

@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use std::mem::take;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::{Cause, Draft, Finding, Origin, Quotes, Replacement};
 use crate::primitives::lexer::Syntax;
+use crate::primitives::project::View;
 use crate::primitives::source::{Source, Tokens};
 
 /// Whoever makes an edit outside any rule.
@@ -29,6 +30,8 @@ pub struct Document {
     pub source: Source,
     /// The rules that were last applied, in the form that their owner knows them.
     pub rules: Mutex<Option<Box<dyn Any + Send>>>,
+    /// Its project, once it has one.
+    pub view: OnceLock<View>,
     state: Mutex<State>,
 }
 
@@ -44,7 +47,8 @@ struct State {
 impl Document {
     /// A file with nothing pending.
     pub fn new(path: Arc<Path>, source: Source) -> Arc<Self> {
-        Arc::new(Self { path, source, rules: Mutex::default(), state: Mutex::default() })
+        let (rules, view, state) = Default::default();
+        Arc::new(Self { path, source, rules, view, state })
     }
 
     /// The edits, findings and marks so far.

@@ -195,6 +195,16 @@ impl Draft {
         marks.iter().filter(|offsets| !self.is_kept(source, offsets)).cloned()
     }
 
+    /// What follows `prefix` in each label that has a mark which nothing has undone, sorted.
+    pub fn labels(&self, source: &Source, prefix: &str) -> Vec<&str> {
+        let is_in_use =
+            |label: &&str| label.starts_with(prefix) && self.marks(source, label).next().is_some();
+        let labels = self.marks.keys().map(|label| &**label).filter(is_in_use);
+        let mut rests: Vec<_> = labels.map(|label| &label[prefix.len()..]).collect();
+        rests.sort_unstable();
+        rests
+    }
+
     /// Each distinct finding that nothing has undone, with its places, in order of first place.
     pub fn findings(&self, source: &Source) -> Vec<(&Finding, Vec<Range<usize>>)> {
         let mut places: HashMap<&Finding, Vec<Range<usize>>> = HashMap::default();

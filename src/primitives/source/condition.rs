@@ -1,8 +1,12 @@
 //! Which branches can be active when only some macros are known.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
+use parking_lot::Mutex;
 
 use super::{Kind, Source, Tokens};
+use crate::primitives::lexer::IntegerLiteral;
 
 /// Parentheses in a condition that nest deeper than this are taken as unknown.
 const MAX_DEPTH: usize = 64;
@@ -12,7 +16,22 @@ const MAX_DEPTH: usize = 64;
 pub struct Assumptions {
     names: HashMap<Vec<u8>, bool>,
     words: Vec<(Vec<u8>, bool)>,
+    least: HashMap<Vec<u8>, u64>,
 }
+
+/// Whether a branch is compiled, given the branches around it too.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Liveness {
+    /// Never.
+    Dead,
+    /// It depends on macros that are not known.
+    Possible,
+    /// Always.
+    Certain,
+}
+
+/// The latest answers of [`Source::liveness`].
+pub(super) type Livenesses = Mutex<Vec<(Arc<Assumptions>, Arc<[Liveness]>)>>;
 
 impl Assumptions {
     /// Assumes that a macro is set or not. `*WORD*` stands for every macro that has `WORD` among
@@ -21,6 +40,26 @@ impl Assumptions {
         match name.strip_prefix('*').and_then(|name| name.strip_suffix('*')) {
             Some(word) => self.words.push((word.into(), is_set)),
             None => drop(self.names.insert(name.into(), is_set)),
+        }
+    }
+
+    /// Assumes that a macro is at least `number`, wherever a condition compares it with a literal.
+    pub fn assume_least(&mut self, name: &str, number: u64) {
+        self.least.insert(name.into(), number);
+    }
+
+    /// The same, without what [`Self::assume_least`] has added.
+    pub fn without_least(&self) -> Self {
+        Self { least: HashMap::default(), ..self.clone() }
+    }
+
+    fn compare(&self, name: &[u8], operator: &[u8], literal: &[u8]) -> Option<bool> {
+        let (least, limit) = (*self.least.get(name)?, IntegerLiteral::parse(literal)?.value);
+        match operator {
+            b">=" | b"<" if least >= limit => Some(operator == b">="),
+            b">" | b"!=" if least > limit => Some(true),
+            b"<=" | b"==" if least > limit => Some(false),
+            _ => None,
         }
     }
 
@@ -55,6 +94,32 @@ impl Source {
             excluded
         };
         self.alternatives(first).filter(is_excluded).collect()
+    }
+
+    /// How live each branch is. The include guard is certain.
+    pub fn liveness(&self, assumptions: &Arc<Assumptions>) -> Arc<[Liveness]> {
+        const REMEMBERED: usize = 4;
+        let mut known = self.livenesses.lock();
+        if let Some((_, all)) = known.iter().find(|(key, _)| Arc::ptr_eq(key, assumptions)) {
+            return all.clone();
+        }
+        let mut all = Vec::with_capacity(self.branches().len());
+        // For each conditional, whether the preprocessor gets as far as its next branch.
+        let mut arrives = vec![Liveness::Certain; self.branches().len()];
+        for (index, branch) in self.branches().iter().enumerate() {
+            let (holds, fails) = match self.condition(branch.directive.clone(), assumptions) {
+                _ if self.guard() == Some(index) => (Liveness::Certain, Liveness::Dead),
+                Some(true) => (Liveness::Certain, Liveness::Dead),
+                Some(false) => (Liveness::Dead, Liveness::Certain),
+                None => (Liveness::Possible, Liveness::Possible),
+            };
+            let outer = branch.parent.map_or(Liveness::Certain, |parent| all[parent]);
+            all.push(outer.min(arrives[branch.first]).min(holds));
+            arrives[branch.first] = arrives[branch.first].min(fails);
+        }
+        known.truncate(REMEMBERED);
+        known.insert(0, (assumptions.clone(), all.into()));
+        known[0].1.clone()
     }
 
     fn condition(&self, directive: Tokens, assumptions: &Assumptions) -> Option<bool> {
@@ -99,6 +164,10 @@ impl Evaluator<'_> {
             b"defined" => self.operand(start + 1..end, depth + 1),
             b"(" if self.closing(start, end) == Some(end - 1) => {
                 self.value(start + 1..end - 1, depth + 1)
+            }
+            name if start + 3 == end => {
+                let spelling = |at| self.source.spelling(start + at);
+                self.assumptions.compare(name, &spelling(1), &spelling(2))
             }
             _ if start + 1 < end => None,
             b"0" => Some(false),

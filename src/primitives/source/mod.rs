@@ -25,7 +25,7 @@ use brackets::Brackets;
 pub use branches::Branch;
 use branches::Branches;
 pub use cmake::CmakeFault;
-pub use condition::Assumptions;
+pub use condition::{Assumptions, Liveness};
 pub use grouping::Grip;
 pub use operators::{ASSIGNMENT, Binding, POSTFIX, PREFIX};
 
@@ -48,6 +48,7 @@ pub struct Source {
     branches: OnceLock<Branches>,
     commands: OnceLock<Vec<cmake::Command>>,
     searches: search::Searches,
+    livenesses: condition::Livenesses,
 }
 
 impl Source {
@@ -80,7 +81,8 @@ impl Source {
             }
             tokens.push(token);
         }
-        let (lines, identifiers, brackets, branches, commands, searches) = Default::default();
+        let (lines, identifiers, brackets, branches, commands, searches, livenesses) =
+            Default::default();
         Self {
             syntax,
             text,
@@ -93,6 +95,7 @@ impl Source {
             branches,
             commands,
             searches,
+            livenesses,
         }
     }
 

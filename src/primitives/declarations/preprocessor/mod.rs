@@ -370,7 +370,7 @@ fn unquote(text: &[u8]) -> Option<&[u8]> {
 }
 
 /// The macro that the rest of a `#define` line describes.
-fn definition(line: &[Token], span: Span) -> Option<Definition> {
+pub(super) fn definition(line: &[Token], span: Span) -> Option<Definition> {
     let (name, mut body) = line.split_first().filter(|(name, _)| name.is_name())?;
     let (mut parameters, mut variadic) = (None, false);
     if body.first().is_some_and(|open| open.is(b'(') && !open.spaced) {
