@@ -3,6 +3,8 @@ import "hipify/builds/build_files" as build_files;
 import "hipify/convert" as convert;
 import "hipify/includes/paths" as paths;
 import "hipify/reports/summary" as summary;
+import "hipify/support" as support;
+import "rewrite/additions" as additions;
 import "rewrite/extensions" as extensions;
 import "rewrite/output" as output;
 import "rewrite/overwrites" as overwrites;
@@ -26,6 +28,7 @@ fn options(command) {
         .flag("hip-dynamic-shared", "Turn extern __shared__ arrays into HIP_DYNAMIC_SHARED")
         .option("exclude", "PATH", "Leave this file or folder as it is").list()
             .alias("exclude-dirs").alias("exclude-files")
+        .option("include-dir", "DIR", "Look for the project's headers here too").short("I").many()
         .option("whitelist", "NAME", "Give no finding on this unsupported name").list()
         .option("report", "FILE", "Write a web page with the findings and each file's changes").writes()
         .flag("print-stats", "Count what was converted, by file and name")
@@ -38,7 +41,7 @@ fn options(command) {
     for name in global::IDLE_FLAGS.words { command = command.alias(name); }
     command = command.option("idle-option", "VALUE", "").many().may_start_with_dash().hidden();
     for name in global::IDLE_OPTIONS.words { command = command.alias(name); }
-    for letter in ["I", "D", "p"] { command = command.option("idle-" + letter, "VALUE", "").short(letter).many().hidden(); }
+    for letter in ["D", "p"] { command = command.option("idle-" + letter, "VALUE", "").short(letter).many().hidden(); }
     command
 }
 
@@ -56,11 +59,13 @@ fn run(args, to, dialect) {
     let jobs = tree::without(tree::jobs(args.paths, to, skips_ignored), args.exclude, args.paths);
     if args.report != () || args.o_stats != () { check_reports(args); }
     let is_written = to.mode in ["port", "inplace", "files"];
-    let set = rules(args, jobs);
+    let set = rules(args, jobs, to);
     let cmake_set = build_files::rules(jobs, set.options.roc, args.rules);
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
+    how.added = #{ folder: support::FOLDER, tops: set.options.tops, texts: |names| support::read_all(names) };
+    if jobs.len() > 1 { index_sources(set, jobs); }
     let run = run::all(jobs, to, how, |job| {
-        let is_source = extensions::is_source(job);
+        let is_source = is_convertible(job);
         // A file on the command line may be either.
         let build = if !is_source || job.kind == "named" { build_files::convert(cmake_set, job) };
         build ?? if is_source { convert::source(set, source::open(job.path)) }
@@ -72,6 +77,22 @@ fn run(args, to, dialect) {
     status
 }
 
+private fn is_convertible(job) {
+    extensions::is_source(job) && (job.kind == "named" || job.path.parent.name != support::FOLDER)
+}
+
+/// Indexes the sources among the jobs, and returns that project.
+private fn index_sources(set, jobs) {
+    let inputs = [];
+    let others = [];
+    for job in jobs {
+        // A pipe can be read only once, so it is left to be a project by itself.
+        if job.kind == "named" && fs::status(fs::resolve(job.path))?.kind != "file" { continue; }
+        if is_convertible(job) { inputs.push(job.path); } else if job.kind != "folder" { others.push(job.path); }
+    }
+    set.index(inputs, others)
+}
+
 private fn check_reports(args) {
     let outputs = if args.output == () { [] } else { [fs::resolve(args.output)] };
     for path in [args.report, args.o_stats].filter(|path| path != ()) {
@@ -81,9 +102,10 @@ private fn check_reports(args) {
     }
 }
 
-private fn rules(args, jobs) {
+private fn rules(args, jobs, to) {
     // A choice that the command line does not make is left to `convert::defaults`.
-    let choices = #{ own_headers: paths::namesakes(jobs) };
+    let choices = #{ own_headers: paths::namesakes(jobs), tops: additions::tops_for(args.paths, to) };
+    if !args.include_dir.is_empty() { choices.include_folders = args.include_dir; }
     if args.roc { choices.roc = true; }
     if args.hip_kernel_execution_syntax { choices.launch_macro = true; }
     if args.hip_dynamic_shared { choices.shared_macro = true; }

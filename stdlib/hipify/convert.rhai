@@ -9,6 +9,8 @@ import "hipify/api/renames" as renames;
 import "hipify/api/scopes" as scopes;
 import "hipify/api/strings" as strings;
 import "hipify/device/lanes" as lanes;
+import "hipify/device/intrinsics" as intrinsics;
+import "hipify/device/numbers" as numbers;
 import "hipify/device/ptx" as ptx;
 import "hipify/device/vectors" as vectors;
 import "hipify/extra" as extra;
@@ -20,6 +22,7 @@ import "hipify/includes/runtime_header" as runtime_header;
 import "hipify/language/launches" as launches;
 import "hipify/language/register" as register;
 import "hipify/language/shared_memory" as shared_memory;
+import "hipify/support" as support;
 import "rewrite/markers" as markers;
 
 /// The choices that `rules` takes, with their defaults. A topic reads them as `set.options`, and a
@@ -35,6 +38,10 @@ fn defaults() {
         shared_macro: false,
         // The project's own headers that have the name of a CUDA one.
         own_headers: [],
+        // Where to look for the project's headers, as with a compiler's `-I`.
+        include_folders: [],
+        // The folders that can get a folder of support headers. Any other file gets them pasted in.
+        tops: [],
     }
 }
 
@@ -58,10 +65,13 @@ fn rules(choices) {
     lanes::rules(set.named("lanes"));
     capabilities::rules(set.named("capabilities"));
     ptx::rules(set.named("ptx"));
+    intrinsics::rules(set.named("intrinsics"));
+    numbers::rules(set.named("numbers"));
     register::rules(set.named("register"));
     vectors::rules(set.named("vector-operators"));
     merged_types::rules(set.named("merged-types"));
     extra::rules(set.named("extra"));
+    support::rules(set.named("support-headers"));
     set
 }
 

@@ -1,7 +1,9 @@
 //! Where rewritten text goes: standard output, a file, a folder, the inputs themselves or a patch.
+import "rewrite/additions" as additions;
 import "rewrite/extensions" as extensions;
 import "rewrite/overwrites" as overwrites;
 import "rewrite/ports" as ports;
+import "rewrite/tree" as tree;
 
 export const BACKUP = ".prehip";
 
@@ -35,7 +37,7 @@ fn destination(args, is_report) {
     }
     if args.output != () { overwrites::check_not_input(args.rules, args.output); }
     if args.no_output { return #{ mode: "nothing" }; }
-    if args.diff { return #{ mode: "diff", current: fs::resolve(".") }; }
+    if args.diff { return #{ mode: "diff", current: fs::resolve("."), base: tree::common_folder(tree::roots(args.paths, true)) }; }
     if args.check { return #{ mode: "list" }; }
     if args.inplace { return #{ mode: "inplace", keeps_backup: !args.no_backup }; }
     if args.out_dir != () { return #{ mode: "port", port: ports::of(fs::path(args.out_dir), args.paths, args.force) }; }
@@ -56,6 +58,22 @@ fn deliver(to, job, source, text, rewrite) {
         "inplace" if is_changed => replace(job.path, source.bytes, text, to.keeps_backup),
         "diff" if is_changed => console::write(fs::diff(patch_name(job, to.current), source.bytes, text)),
         "list" if is_changed => list(source),
+    }
+}
+
+/// Delivers the `changes` to the files that are added to the input folder `top`.
+fn deliver_added(to, top, changes) {
+    for change in changes {
+        let name = change.path.relative_to(fs::resolve("."));
+        switch to.mode {
+            "inplace" if change.text == () => { fs::remove(change.path); additions::tidy(change.path.parent); }
+            "inplace" => fs::replace(change.path, change.old, change.text, additions::model(top, change.text)),
+            "diff" => console::write(fs::diff(name ?? change.path.relative_to(to.base), change.old, change.text)),
+            "list" => {
+                print((name ?? change.path).to_string().printable());
+                if !console::is_for_people() { report(warning("would-change", "the rules would change this file").at(name ?? change.path)); }
+            }
+        }
     }
 }
 

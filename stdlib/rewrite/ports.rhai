@@ -1,4 +1,5 @@
 //! An output folder that follows its upstream, and keeps the edits that people make in it.
+import "rewrite/additions" as additions;
 import "rewrite/ports/links" as links;
 import "rewrite/ports/plan" as plan;
 import "rewrite/ports/records" as records;
@@ -15,13 +16,14 @@ fn of(folder, paths, is_forced) {
 
 /// Brings the port up to date with the `jobs`, and returns the number of paths with a clash.
 /// `texts` has for each job its converted text, `()` to copy it, or `false` to leave it as it was.
-fn update(port, jobs, texts) {
+/// `files` has the texts for the folder `port.added`, by name.
+fn update(port, jobs, texts, files) {
     // The folder comes first, so that it has its permissions before anything is put in it.
     if jobs[0].kind == "folder" && jobs[0].relative == "" { fs::copy(jobs[0].path, port.folder); } else { fs::create_folder(port.folder); }
-    fs::in_turn(port.folder, || update_alone(port, jobs, texts))
+    fs::in_turn(port.folder, || update_alone(port, jobs, texts, files))
 }
 
-private fn update_alone(port, jobs, texts) {
+private fn update_alone(port, jobs, texts, files) {
     let kinds = #{};
     let sources = [];
     for job in jobs {
@@ -34,12 +36,20 @@ private fn update_alone(port, jobs, texts) {
         if job.kind == "link" { text = links::target(port, job, |name| kinds.contains(name)); }
         if job.relative != "" && type_of(text) != "bool" { inputs.push(#{ job: job, text: text }); }
     }
+    for name in files.keys() {
+        let job = fs::entry(port.folder, "added", port.added.join(name));
+        // The inputs may be a port themselves, with their own copy.
+        if kinds.contains(job.relative.escaped) { continue; }
+        kinds[job.relative.escaped] = job.kind;
+        inputs.push(#{ job: job, text: bytes::of(files[name]) });
+    }
 
     let record = records::open(port);
     let gone = removed::names(port, record, kinds);
     if !gone.is_empty() {
         record = move_renamed(port, record, removed::renames(port, record, gone, inputs), sources);
         gone = removed::names(port, record, kinds);
+        gone = removed::without_used(port, record, gone, inputs);
     }
     port.restores = port.is_forced || is_emptied(port, record);
     gone.reverse();
@@ -58,6 +68,7 @@ private fn update_alone(port, jobs, texts) {
     let closed = closed_folders(port, jobs);
     records::change(port, record, changes, sources, || {
         for step in removals { if step.action == "remove" { attempt(|| fs::remove(step.path)); } }
+        if removals.some(|step| step.name.parent == port.added) { additions::tidy(port.folder.join(port.added)); }
         for step in folders { carry_out(step, closed); }
         steps.par_map(|step| if step.kind != "folder" { carry_out(step, closed) });
     });
@@ -104,6 +115,10 @@ private fn carry_out(step, closed) {
     let folders = [];
     for folder in closed { if job.relative.relative_to(folder.relative) != () { folders.push(folder.path); } }
     let like = if folders.is_empty() { job.path } else { folders + [job.path] };
+    if job.kind == "added" {
+        like = additions::model(job.path, step.text.text);
+        folders = [];
+    }
     try {
         if step.action in ["take", "merge"] {
             if step.found != () && step.found != step.kind { fs::remove(step.path); }

@@ -1,4 +1,5 @@
 //! Rewriting many files at once.
+import "rewrite/additions" as additions;
 import "rewrite/output" as output;
 import "rewrite/ports" as ports;
 import "rewrite/review" as review;
@@ -20,10 +21,11 @@ fn options(command) {
 /// Calls `rewrite` on each job, in parallel, and delivers the results to `to`. It returns a `Source`
 /// with its edits, or `()` to leave the file as it is. A file that fails is reported and left too.
 ///
-/// Returns the number of `clashes` in a port, and as `results` a map for each source, with its `path`,
-/// `is_changed` and `findings`. `how` says whether that also `keeps_sources`, as `source`, and
-/// whether the run `is_quiet`.
+/// Returns the number of `clashes` in a port, whether it `changes_added` files, and as `results` a map
+/// for each source, with its `path`, `is_changed` and `findings`. `how` says whether that also
+/// `keeps_sources`, as `source`, whether the run `is_quiet`, and perhaps what may be `added`.
 fn all(jobs, to, how, rewrite) {
+    let added = how.remove("added");
     let outcomes = jobs.par_map(|job| {
         let result = ();
         let text = ();
@@ -33,6 +35,7 @@ fn all(jobs, to, how, rewrite) {
             if source != () {
                 text = source.rewritten();
                 result = #{ path: source.path, is_changed: false, findings: source.findings, source: if how.keeps_sources { source } };
+                result.needs = additions::needs(source);
                 if !how.is_quiet { for finding in result.findings { report(finding); } }
                 if to.mode != "port" { output::deliver(to, job, source, text, rewrite); }
                 result.is_changed = text != source.bytes;
@@ -50,7 +53,18 @@ fn all(jobs, to, how, rewrite) {
         if outcome.result != () { results.push(outcome.result); }
         texts.push(outcome.text);
     }
-    #{ results: results, clashes: if to.mode == "port" { ports::update(to.port, jobs, texts) } else { 0 } }
+    let run = #{ results: results, clashes: 0, changes_added: false };
+    if to.mode == "port" {
+        let files = if added != () { additions::files(added, to.port.base, results) };
+        run.clashes = ports::update(to.port + #{ added: added?.folder }, jobs, texts, files ?? #{});
+    } else {
+        for top in added?.tops ?? [] {
+            let changes = additions::plan(added, top, results, jobs);
+            run.changes_added |= !changes.is_empty();
+            output::deliver_added(to, top, changes);
+        }
+    }
+    run
 }
 
 /// Makes the reports on the rules that the command line asks for, and returns the exit status of a `run`.
@@ -58,5 +72,5 @@ fn finish(args, set, run) {
     let results = run.results;
     if args.explain { review::explain(results); }
     if args.unused_rules { review::report_unused(set); }
-    if run.clashes > 0 || args.check && results.some(|result| result.is_changed) { 1 } else { 0 }
+    if run.clashes > 0 || args.check && (run.get("changes_added") == true || results.some(|result| result.is_changed)) { 1 } else { 0 }
 }

@@ -1,5 +1,8 @@
 //! Code that already serves both vendors, and must go on doing so.
-import "rewrite/extensions" as extensions;
+import "hipify/syntax" as syntax;
+
+// The rules that leave a name alone where the project defines it.
+export const RENAMING = ["names", "calls", "runtime-include", "compiler-macros", "extra"];
 
 // What a HIP compiler for AMD GPUs defines.
 const HIP_MACROS = #{
@@ -21,22 +24,37 @@ const ON_AMD = source::assume(HIP_MACROS + CUDA_MACROS);
 // they turn off are still converted. They are not worth findings, though.
 const PROJECT_SWITCHES = source::assume(#{ "*HIP*": true, "*ROCM*": true });
 
+// The least CUDA and GPU that a port stands for. What a project supplies for older ones is dead.
+export const OLDEST = #{ __CUDA_ARCH__: 700, CUDA_VERSION: 11000, CUDART_VERSION: 11000, HIP_VERSION: 11000, __CUDACC_VER_MAJOR__: 11 };
+export const OUTDATED = source::assume(OLDEST + #{ __INTELLISENSE__: false });
+const LIVE = source::assume(HIP_MACROS + OLDEST + #{ __INTELLISENSE__: false });
+
 fn rules(set) {
+    set.index_assuming(global::LIVE);
+    set.survey(|project| share_own_names(project));
     set.finish(|source| keep_shared_code(source));
+}
+
+/// A header's own definition of a name holds in the files that are certain to include it.
+private fn share_own_names(project) {
+    for header in project.redefining(global::RENAMING) {
+        for name in project.rules.redefined_in(header.open(), global::RENAMING) {
+            if name.is_certain(global::LIVE) && (maps_to_hip(name) || is_own(project.rules, name)) { header.keep_in_includers(name.text); }
+        }
+    }
 }
 
 /// Undoes the changes to names that the file defines itself, and to branches that only NVIDIA's
 /// compiler reads.
 private fn keep_shared_code(source) {
-    for name in source.rules.redefined_in(source, ["names", "calls", "runtime-include", "compiler-macros", "extra"]) {
-        let directive = name.directive;
-        let text = directive.text;
-        // A header that maps CUDA to HIP has hundreds of these, so the usual spellings come first.
-        if " hip" in text || " HIP" in text || names_hip(text) {
+    for name in source.rules.redefined_in(source, global::RENAMING) {
+        if name.is_dead(global::OUTDATED) { continue; }
+        if maps_to_hip(name) {
             source.keep(name.text);
-            directive.first.mark("both-vendors");
-        } else {
-            keep_own_name(name, directive);
+            name.directive.first.mark("both-vendors");
+        } else if is_own(source.rules, name) {
+            source.keep(name.text);
+            flag_unshared(name);
         }
     }
     keep_nvidia_branches(source);
@@ -60,18 +78,37 @@ private fn silence_nvidia_branches(source) {
     }
 }
 
-private fn keep_own_name(name, directive) {
-    let is_api = (name.source.rules.renamed(name.text) ?? "") != "" && !name.text.starts_with("__");
-    // A fallback for an old CUDA, or a wrapper around the real thing, means the API's own name.
-    if is_api && (name.scope != 0 || !name.next.is_empty && name.text in name.next.to(directive)) { return; }
-    name.source.keep(name.text);
-    if is_api && extensions::kind(name.source.path) == "header" {
-        directive.first.caution(
+private fn is_api(set, name) {
+    (set.renamed(name.text) ?? "") != "" && !name.text.starts_with("__")
+}
+
+/// A fallback for an old CUDA, or a wrapper around the real thing, means the API's own name.
+private fn is_own(set, name) {
+    !is_api(set, name) || name.scope == 0 && (name.next.is_empty || name.text !in name.next.to(name.directive))
+}
+
+/// Flags a header's own name if some file may or may not include it, and so gets HIP's name.
+private fn flag_unshared(name) {
+    if is_api(name.source.rules, name) && syntax::once(name.previous, "is optional", || is_optional(name.source.file)) {
+        name.directive.first.caution(
             "own-definition",
-            "this header defines a CUDA name itself and keeps it, but the files that include it get HIP's name",
+            "this header defines a CUDA name itself and keeps it, but the files that include it under an `#if` get HIP's name",
             "define HIP's name here instead, or keep the name everywhere with a `--rules` file",
         );
     }
+}
+
+private fn is_optional(header) {
+    for file in header.includers {
+        for include in file.includes { if include.is_conditional && include.file?.id == header.id { return true; } }
+    }
+    false
+}
+
+private fn maps_to_hip(name) {
+    let text = name.directive.text;
+    // A header that maps CUDA to HIP has hundreds of these, so the usual spellings come first.
+    " hip" in text || " HIP" in text || names_hip(text)
 }
 
 /// Whether "hip" starts a word of the text, as it does not in `chip`.

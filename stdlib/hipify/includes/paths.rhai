@@ -1,6 +1,15 @@
 //! The paths of includes: the table in `hipify/headers.tsv`.
 
+// Headers that a project's file of the same name is never taken for, besides those in the table.
+export const SYSTEM = `
+    assert.h complex.h ctype.h errno.h fcntl.h float.h getopt.h inttypes.h limits.h malloc.h math.h memory.h mpi.h omp.h
+    pthread.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h time.h unistd.h windows.h
+    algorithm cmath cstdio cstdlib iostream string vector hip/ hipcub/ sys/ thrust/
+`;
+
 fn rules(set) {
+    set.system_headers(global::SYSTEM.words);
+    set.search(set.options.include_folders);
     set.include_all(library::read("hipify/headers.tsv"), |path, row| convert(path, row));
 }
 

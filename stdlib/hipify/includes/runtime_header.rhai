@@ -38,11 +38,28 @@ private fn place_include(source) {
     let is_missing = need != () && !is_served(need, includes, is_cuda);
     if is_missing {
         insert(source, need, global::INCLUDE);
+        need.mark("runtime-added");
     } else if !is_cuda && includes.is_empty() && source.has_mark("uses-device") {
         // Host compilers may read this file too, and they skip its device code.
         insert(source, source.extent("uses-device").first, `#ifdef __HIPCC__${'\n'}${global::INCLUDE}${'\n'}#endif`);
     }
     if !includes.is_empty() { remove_copies(includes, is_missing); }
+}
+
+/// Puts `text` after the include of the runtime, so that it is in force at `need`.
+fn add_after(need, text) {
+    let source = need.source;
+    let earlier = (source.marked("runtime-include") + source.marked("host-include")).filter(|include| include.offset < need.offset);
+    // Host compilers may read another file with no ROCm at hand, and then skip its includes.
+    let places = if syntax::is_cuda(source) { [] } else { earlier };
+    let unconditional = earlier.find(|include| include.scope == 0);
+    if unconditional != () { places = [unconditional]; }
+    if places.is_empty() || source.has_mark("runtime-added") { return insert(source, need, text); }
+    let is_served = #{};
+    for include in places {
+        if !is_served.contains(`${include.scope}`) { need.causes(|| include.insert_below(text)); }
+        is_served[`${include.scope}`] = true;
+    }
 }
 
 /// Adds a C header, such as "string", that the file has had from nvcc.

@@ -1,4 +1,6 @@
 //! The files of a port that upstream has removed or renamed.
+import "rewrite/additions" as additions;
+import "rewrite/extensions" as extensions;
 import "rewrite/ports/snapshot" as snapshot;
 
 // As in git, a new file that is at least this alike, in percent, is an old one under a new name.
@@ -25,6 +27,7 @@ fn names(port, record, kinds) {
 /// Whether a path that is not among the inputs would have been, had it existed. `this` has their kinds.
 private fn lacks(port, relative) {
     let folder = relative.parent;
+    if folder == port.added && fs::status(port.base.join(relative)) == () { return true; }
     while folder != folder.parent && !this.contains(folder.escaped) { folder = folder.parent; }
     switch this.get(folder.escaped) ?? "no input" {
         "no input" => false,
@@ -32,6 +35,23 @@ private fn lacks(port, relative) {
         "folder" => attempt(|| fs::status(port.base.join(relative)) == ()) ?? false,
         _ => true,
     }
+}
+
+/// The `removed` names, without the added files that are still in use: by an edited file, or by one
+/// that is not among this run's `inputs`.
+fn without_used(port, record, removed, inputs) {
+    let spare = removed.filter(|name| name.parent == port.added).map(|name| name.name);
+    if spare.is_empty() { return removed; }
+    let is_replaced = #{};
+    for name in removed + inputs.map(|input| input.job.relative.escaped) { is_replaced[name] = true; }
+    let users = [];
+    for entry in fs::walk(port.folder, #{ skip_names: [".git", ".rhoc"] }) {
+        let name = entry.relative.escaped;
+        if entry.kind != "file" || !record.contains(name) && !extensions::is_source(entry) { continue; }
+        if !is_replaced.contains(name) || snapshot::in_port(port, entry.relative)?.digest != record.get(name)?.digest { users.push(entry.path); }
+    }
+    let unused = additions::unused(port.folder.join(port.added), spare, users);
+    removed.filter(|name| name.parent != port.added || name.name in unused)
 }
 
 /// The edited files among the `removed` that upstream has renamed, as a map from old name to new.
