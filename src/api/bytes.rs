@@ -3,23 +3,10 @@ use std::sync::Arc;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
+use super::ScriptResult;
 use super::convert::{TableHandle, from_text, mismatch, or_unit, to_array, to_bytes, to_strings};
-use super::{ScriptResult, malformed};
-use crate::io::diagnostic::Diagnostic;
-use crate::primitives::bytes::{self as raw, Field, LayoutError, OutOfBounds, Reader};
+use crate::primitives::bytes::{self as raw, Field, Reader};
 use crate::primitives::table::{Cell, Table, split_alias};
-
-impl From<OutOfBounds> for Box<EvalAltResult> {
-    fn from(error: OutOfBounds) -> Self {
-        malformed(error)
-    }
-}
-
-impl From<LayoutError> for Box<EvalAltResult> {
-    fn from(error: LayoutError) -> Self {
-        Diagnostic::error("bad-field", error).into()
-    }
-}
 
 fn to_field(declaration: &Dynamic) -> Option<Field> {
     let parts = declaration.read_lock::<Array>()?;

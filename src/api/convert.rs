@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 use bytes::Bytes;
-use rhai::{Array, Blob, Dynamic, EvalAltResult, ImmutableString, Map, Position};
+use rhai::{
+    Array, Blob, Dynamic, EvalAltResult, ImmutableString, Map, NativeCallContext, Position,
+};
 
 use super::ScriptResult;
 
@@ -19,6 +21,17 @@ pub type TableHandle = Arc<crate::primitives::table::Table>;
 pub fn mismatch(expected: &str, found: &Dynamic) -> Box<EvalAltResult> {
     let found = found.type_name();
     EvalAltResult::ErrorMismatchDataType(expected.into(), found.into(), Position::NONE).into()
+}
+
+/// The value as a `T`, which is called `expected` in the error.
+pub fn cast<T: 'static>(value: Dynamic, expected: &str) -> ScriptResult<T> {
+    value.try_cast_result().map_err(|value| mismatch(expected, &value))
+}
+
+/// Any value as `${value}` would show it.
+pub fn to_text(context: &NativeCallContext, value: &Dynamic) -> ScriptResult<ImmutableString> {
+    let shown = |_| context.call_native_fn("to_string", (value.clone(),));
+    value.clone().into_immutable_string().or_else(shown)
 }
 
 /// A string or a `Path`, as a path.
@@ -70,8 +83,7 @@ pub fn to_items(value: Dynamic) -> Array {
 
 /// One string or an array of them, as a list.
 pub fn to_strings(value: Dynamic) -> ScriptResult<Vec<String>> {
-    let string = |item: Dynamic| item.try_cast_result().map_err(|item| mismatch("a string", &item));
-    to_items(value).into_iter().map(string).collect()
+    to_items(value).into_iter().map(|item| cast(item, "a string")).collect()
 }
 
 /// A value, or `()` for none.
@@ -90,4 +102,42 @@ pub fn to_map<const N: usize>(entries: [(&str, Dynamic); N]) -> Map {
     let mut map = Map::new();
     map.extend(entries.map(|(key, value)| (key.into(), value)));
     map
+}
+
+/// A script's map of settings, in which a missing key and `()` are the same.
+pub struct Fields(pub Map);
+
+impl Fields {
+    /// What `convert` makes of each of an array of such maps.
+    pub fn convert<T>(
+        items: Array,
+        convert: impl Fn(Self) -> ScriptResult<T>,
+    ) -> ScriptResult<Vec<T>> {
+        items.into_iter().map(|item| convert(Self(cast(item, "a map")?))).collect()
+    }
+
+    /// Takes the value under `key` out of the map.
+    pub fn take<T: 'static>(&mut self, key: &str) -> ScriptResult<Option<T>> {
+        let wrong = |value| mismatch(&format!("another type for `{key}`"), &value);
+        let value = self.0.get_mut(key).map(Dynamic::take).filter(|value| !value.is_unit());
+        value.map(|value| value.try_cast_result().map_err(wrong)).transpose()
+    }
+
+    pub fn required<T: 'static>(&mut self, key: &str) -> ScriptResult<T> {
+        Ok(self.take(key)?.ok_or_else(|| format!("this map lacks `{key}`"))?)
+    }
+
+    pub fn or_default<T: Default + 'static>(&mut self, key: &str) -> ScriptResult<T> {
+        Ok(self.take(key)?.unwrap_or_default())
+    }
+
+    /// A 64-bit value, which scripts hold as its bit pattern.
+    pub fn bits(&mut self, key: &str) -> ScriptResult<u64> {
+        Ok(self.or_default::<i64>(key)? as u64)
+    }
+
+    pub fn narrow<T: TryFrom<i64>>(&mut self, key: &str) -> ScriptResult<T> {
+        let value: i64 = self.or_default(key)?;
+        Ok(value.try_into().map_err(|_| format!("{value} is out of range for `{key}`"))?)
+    }
 }

@@ -79,17 +79,16 @@ pub mod module {
     #[rhai_fn(get = "header", pure)]
     pub fn header(elf: &mut Elf) -> Map {
         let header = elf.header();
-        let numbers = [
-            ("bits", 32 * i64::from(header.e_ident[4])),
-            ("os_abi", header.e_ident[7].into()),
-            ("abi_version", header.e_ident[8].into()),
-            ("type", header.e_type.into()),
-            ("machine", header.e_machine.into()),
-            ("entry", header.e_entry as i64),
-            ("flags", header.e_flags.into()),
-        ];
-        let numbers = numbers.into_iter().map(|(name, value)| (name.into(), value.into()));
-        numbers.chain([("big_endian".into(), (header.e_ident[5] == 2).into())]).collect()
+        to_map([
+            ("bits", (32 * i64::from(header.e_ident[4])).into()),
+            ("big_endian", (header.e_ident[5] == 2).into()),
+            ("os_abi", i64::from(header.e_ident[7]).into()),
+            ("abi_version", i64::from(header.e_ident[8]).into()),
+            ("type", i64::from(header.e_type).into()),
+            ("machine", i64::from(header.e_machine).into()),
+            ("entry", (header.e_entry as i64).into()),
+            ("flags", i64::from(header.e_flags).into()),
+        ])
     }
 
     /// A row per section: `index`, `name`, `type`, `flags`, `address`, `offset`, `size`, `link`,

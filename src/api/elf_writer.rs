@@ -7,7 +7,7 @@ use rhai::plugin::*;
 use rhai::{Array, Map};
 
 use super::ScriptResult;
-use super::convert::{mismatch, to_bytes};
+use super::convert::{Fields, to_bytes};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::elf_writer::{
     self as raw, FileHeader, Image, Part, Place, Relocation, Section, Symbol, Table, TagValue,
@@ -23,43 +23,6 @@ impl From<raw::Error> for Box<EvalAltResult> {
             _ => diagnostic,
         }
         .into()
-    }
-}
-
-/// A script's map, in which a missing key and `()` are the same.
-struct Fields(Map);
-
-impl Fields {
-    fn each(items: Array) -> ScriptResult<Vec<Self>> {
-        let map = |item: Dynamic| item.try_cast_result().map_err(|item| mismatch("a map", &item));
-        items.into_iter().map(|item| map(item).map(Self)).collect()
-    }
-
-    fn take<T: Clone + Send + Sync + 'static>(&mut self, key: &str) -> ScriptResult<Option<T>> {
-        let wrong = |value| mismatch(&format!("another type for `{key}`"), &value);
-        let value = self.0.get_mut(key).map(Dynamic::take).filter(|value| !value.is_unit());
-        value.map(|value| value.try_cast_result().map_err(wrong)).transpose()
-    }
-
-    fn or_default<T: Clone + Default + Send + Sync + 'static>(
-        &mut self,
-        key: &str,
-    ) -> ScriptResult<T> {
-        Ok(self.take(key)?.unwrap_or_default())
-    }
-
-    /// A 64-bit value, which scripts hold as its bit pattern.
-    fn bits(&mut self, key: &str) -> ScriptResult<u64> {
-        Ok(self.or_default::<i64>(key)? as u64)
-    }
-
-    fn narrow<T: TryFrom<i64>>(&mut self, key: &str) -> ScriptResult<T> {
-        let value: i64 = self.or_default(key)?;
-        Ok(value.try_into().map_err(|_| format!("{value} is out of range for `{key}`"))?)
-    }
-
-    fn list(&mut self, key: &str) -> ScriptResult<Vec<Self>> {
-        Self::each(self.or_default(key)?)
     }
 }
 
@@ -157,21 +120,19 @@ fn to_tag(mut fields: Fields) -> ScriptResult<(i64, TagValue)> {
 }
 
 fn to_image(mut file: Fields) -> ScriptResult<Image> {
-    let mut listed = file.list("sections")?;
+    let mut listed = Fields::convert(file.or_default("sections")?, Ok)?;
     let mut sections = listed.iter_mut().map(to_section).collect::<ScriptResult<Vec<_>>>()?;
     let names = Names::of(&sections);
     for (section, fields) in sections.iter_mut().zip(&mut listed) {
         section.link = names.section(fields, "link")?;
     }
-    let symbols = file.list("symbols")?.into_iter().map(|fields| to_symbol(fields, &names));
-    let symbols = symbols.collect::<ScriptResult<Vec<_>>>()?;
+    let symbols = Fields::convert(file.or_default("symbols")?, |it| to_symbol(it, &names))?;
     let relocation = |fields| to_relocation(fields, &names, symbols.len());
-    let relocations = file.list("relocations")?.into_iter().map(relocation);
     Ok(Image {
         header: to_header(Fields(file.or_default("header")?))?,
         page_size: file.bits("page_size")?,
-        relocations: relocations.collect::<ScriptResult<_>>()?,
-        tags: file.list("tags")?.into_iter().map(to_tag).collect::<ScriptResult<_>>()?,
+        relocations: Fields::convert(file.or_default("relocations")?, relocation)?,
+        tags: Fields::convert(file.or_default("tags")?, to_tag)?,
         sections,
         symbols,
     })
@@ -216,7 +177,7 @@ pub mod module {
     /// > elf::parse(plan.write([#{ section: ".rodata", offset: 0 }], ["hi"])).section(".rodata").text // => "hi"
     #[rhai_fn(global, pure, return_raw)]
     pub fn write(plan: &mut Plan, places: Array, contents: Array) -> ScriptResult<Bytes> {
-        let (names, places) = (Names::of(plan.sections()), Fields::each(places)?);
+        let (names, places) = (Names::of(plan.sections()), Fields::convert(places, Ok)?);
         if places.len() != contents.len() {
             return Err("there must be a place for each of the contents".into());
         }

@@ -14,15 +14,17 @@ use super::table;
 const ARITHMETIC: &str = "+ - * / % ** & | ^ << >> .. ..= min max";
 
 /// Names that people know from an earlier release, and what to write in their place.
-const SUCCESSORS: [(&str, &str); 12] = [
+const SUCCESSORS: [(&str, &str); 14] = [
     ("big_endian", "parse_int(bytes.slice(offset, size).hex, 16)"),
     ("compute", "with_column(name, |row| …)"),
     ("derive", "with_column(name, inputs, work)"),
     ("has", "names.contains(name)"),
     ("having", "filter(name, value)"),
     ("insert_line_after", "insert_below(line)"),
+    ("integer", "decode()"),
     ("items", "values()"),
     ("msgpack::of_pairs", "msgpack::of(map)"),
+    ("named_parameters", "parameters"),
     ("remove_items", "remove_word()"),
     ("table::sort_column", "table::columns_in(key)[0]"),
     ("to_blob", "slice(offset, size)"),

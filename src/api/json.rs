@@ -33,9 +33,7 @@ fn nested(value: &Dynamic, depth: usize) -> ScriptResult<Value> {
     } else if let Some(map) = value.read_lock::<Map>() {
         map.iter().map(|(key, item)| Ok((key.as_str(), nested(item, depth + 1)?))).collect()
     } else if let Some(table) = value.read_lock::<TableHandle>() {
-        let mut text = Vec::new();
-        table.write(Format::Json, &mut text).map_err(|cause| cause.to_string())?;
-        Ok(serde_json::from_slice(&text).map_err(|cause| cause.to_string())?)
+        Ok(serde_json::from_str(&table.render(Format::Json)).map_err(|cause| cause.to_string())?)
     } else if let Some(data) = value.read_lock::<bytes::Bytes>() {
         Ok(format!("{:x}", *data).into())
     } else if let Some(path) = value.read_lock::<PathHandle>() {

@@ -38,6 +38,7 @@ use rhai::{Dynamic, EvalAltResult, NativeCallContext, Position};
 
 use crate::io::diagnostic::Diagnostic;
 use crate::io::session::Session;
+use crate::primitives;
 pub use extras::{register_extras, successor};
 
 /// What a fallible script function returns. `?` turns a [`Diagnostic`] into its error.
@@ -115,10 +116,23 @@ fn malformed(cause: impl ToString) -> Box<EvalAltResult> {
     Diagnostic::error("malformed", cause).into()
 }
 
-impl From<crate::primitives::bytes::Error> for Box<EvalAltResult> {
-    fn from(error: crate::primitives::bytes::Error) -> Self {
-        malformed(error)
-    }
+/// Lets `?` throw each of these errors as bad input, with its code.
+macro_rules! bad_input {
+    ($($error:ty => $code:literal,)*) => {$(
+        impl From<$error> for Box<EvalAltResult> {
+            fn from(error: $error) -> Self {
+                Diagnostic::error($code, error).into()
+            }
+        }
+    )*};
+}
+
+bad_input! {
+    primitives::bytes::Error => "malformed",
+    primitives::bytes::OutOfBounds => "malformed",
+    primitives::bytes::LayoutError => "bad-field",
+    // Column names and expressions often come from the command line.
+    primitives::table::Error => "bad-query",
 }
 
 /// The diagnostic that `error` carries, if it stands for bad input.

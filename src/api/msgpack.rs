@@ -19,12 +19,6 @@ const MAX_DEPTH: usize = 48;
 /// A value can take one byte in a document, and hundreds once it is decoded.
 const MAX_DECODED: usize = 1_000_000;
 
-impl From<msgpack::Error> for Box<EvalAltResult> {
-    fn from(error: msgpack::Error) -> Self {
-        malformed(error)
-    }
-}
-
 /// Turns the values at a cursor into script values.
 struct Decoder<'a> {
     document: &'a Bytes,
@@ -36,9 +30,12 @@ impl<'a> Decoder<'a> {
     fn value(&mut self, depth: usize) -> ScriptResult<Dynamic> {
         self.count += 1;
         if depth > MAX_DEPTH {
-            return Err(fault(self.cursor, format!("values nest over {MAX_DEPTH} deep")));
+            return Err(self.cursor.refuse(format!("values nest over {MAX_DEPTH} deep")).into());
         } else if self.count > MAX_DECODED {
-            return Err(fault(self.cursor, format!("a value holds over {MAX_DECODED} others")));
+            return Err(self
+                .cursor
+                .refuse(format!("a value holds over {MAX_DECODED} others"))
+                .into());
         }
         Ok(match self.cursor.step()? {
             Value::Nil => Dynamic::UNIT,
@@ -84,10 +81,6 @@ impl<'a> Decoder<'a> {
             }
         }
     }
-}
-
-fn fault(at: Cursor, cause: String) -> Box<EvalAltResult> {
-    msgpack::Error::Refused(at.offset(), cause).into()
 }
 
 /// A cursor that keeps its document alive.
@@ -288,13 +281,6 @@ pub mod module {
         let mut decoder = node.decoder(node.cursor());
         let count = decoder.cursor.enter_map()?;
         decoder.pairs(count, 0, &to_strings(keys.into())?)
-    }
-
-    /// The value, which must be an integer from `min` to `max`.
-    /// > pairs["a"].integer(0, 255) // => 2
-    #[rhai_fn(global, pure, return_raw)]
-    pub fn integer(node: &mut Msgpack, min: i64, max: i64) -> ScriptResult<i64> {
-        Ok(node.cursor().integer(min..=max)?)
     }
 
     /// A row per map in an array, with a column per key. `"outer.inner[0]"` is a nested key,

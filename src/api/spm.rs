@@ -1,12 +1,10 @@
-//! The `spm` module.
-
 use std::sync::Arc;
 
 use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{mismatch, or_unit, to_array, to_map};
+use super::convert::{Fields, or_unit, to_array, to_map};
 use super::{ScriptResult, session};
 use crate::primitives::spm::{self, Blank, Column, Lane, Request, Segment};
 
@@ -19,20 +17,6 @@ impl From<spm::Error> for Box<EvalAltResult> {
     }
 }
 
-/// A property of a map, if it is there and not `()`.
-fn optional<T: 'static>(map: &Dynamic, key: &str) -> ScriptResult<Option<T>> {
-    let map = map.read_lock::<Map>().ok_or_else(|| mismatch("a map", map))?;
-    let cast = |value: &Dynamic| {
-        let wrong = || format!("`{key}` cannot be {value:?}").into();
-        value.clone().try_cast().ok_or_else(wrong)
-    };
-    map.get(key).filter(|value| !value.is_unit()).map(cast).transpose()
-}
-
-fn required<T: 'static>(map: &Dynamic, key: &str) -> ScriptResult<T> {
-    optional(map, key)?.ok_or_else(|| format!("{map} lacks `{key}`").into())
-}
-
 fn to_segment(name: &str) -> ScriptResult<Segment> {
     match name {
         "global" => Ok(Segment::Global),
@@ -41,25 +25,25 @@ fn to_segment(name: &str) -> ScriptResult<Segment> {
     }
 }
 
-fn to_request(request: &Dynamic) -> ScriptResult<Request> {
-    let lane = match required::<ImmutableString>(request, "lane")?.as_str() {
+fn to_request(mut request: Fields) -> ScriptResult<Request> {
+    let lane = match request.required::<ImmutableString>("lane")?.as_str() {
         "even" => Lane::Even,
         "odd" => Lane::Odd,
         "both" => Lane::Both,
         name => return Err(format!("a lane is \"even\", \"odd\" or \"both\", not {name:?}").into()),
     };
-    let segment = to_segment(&required::<ImmutableString>(request, "segment")?)?;
-    Ok(Request { segment, lane, bits: required::<i64>(request, "bits")?.try_into().unwrap_or(0) })
+    let segment = to_segment(&request.required::<ImmutableString>("segment")?)?;
+    Ok(Request { segment, lane, bits: request.narrow("bits")? })
 }
 
-fn to_column(column: &Dynamic) -> ScriptResult<Column> {
-    let engine = optional::<i64>(column, "engine")?.map(|engine| engine as usize);
-    Ok(Column { request: required::<i64>(column, "request")? as usize, engine })
+fn to_column(mut column: Fields) -> ScriptResult<Column> {
+    let engine = column.take::<i64>("engine")?.map(|engine| engine as usize);
+    Ok(Column { request: column.required::<i64>("request")? as usize, engine })
 }
 
-fn to_blank(blank: &Dynamic) -> ScriptResult<Blank> {
-    let width = optional::<i64>(blank, "width")?.unwrap_or(0).clamp(0, MAX_WIDTH) as usize;
-    Ok(Blank { before: required(blank, "before")?, width })
+fn to_blank(mut blank: Fields) -> ScriptResult<Blank> {
+    let width = blank.or_default::<i64>("width")?.clamp(0, MAX_WIDTH) as usize;
+    Ok(Blank { before: blank.required("before")?, width })
 }
 
 fn integers(values: impl IntoIterator<Item = u64>) -> Array {
@@ -89,7 +73,7 @@ pub mod module {
     /// ("global" or "engine"), `lane` ("even", "odd", or "both" for each in turn) and `bits`.
     #[rhai_fn(return_raw)]
     pub fn place(requests: Array, engines: i64) -> ScriptResult<SampleLayout> {
-        let requests = requests.iter().map(to_request).collect::<ScriptResult<Vec<_>>>()?;
+        let requests = Fields::convert(requests, to_request)?;
         Ok(Arc::new(spm::Layout::place(&requests, engines as usize)?))
     }
 
@@ -127,7 +111,7 @@ pub mod module {
         timestamp: i64,
         columns: Array,
     ) -> ScriptResult<Decoder> {
-        let columns = columns.iter().map(to_column).collect::<ScriptResult<Vec<_>>>()?;
+        let columns = Fields::convert(columns, to_column)?;
         Ok(Decoder::new(layout, timestamp as usize, &columns)?)
     }
 
@@ -169,14 +153,14 @@ pub mod module {
     /// `separator` comes between rows. With `ticks_per_unit`, time counts from the first sample.
     /// > spm::template(#{ time: #{ before: "" }, columns: [#{ before: "," }], end: "\n" }).show(samples)
     #[rhai_fn(return_raw)]
-    pub fn template(parts: Dynamic) -> ScriptResult<Template> {
-        let columns: Array = required(&parts, "columns")?;
+    pub fn template(parts: Map) -> ScriptResult<Template> {
+        let mut parts = Fields(parts);
         Ok(Arc::new(spm::Template {
-            time: to_blank(&required(&parts, "time")?)?,
-            ticks_per_unit: optional(&parts, "ticks_per_unit")?,
-            columns: columns.iter().map(to_blank).collect::<ScriptResult<_>>()?,
-            end: required(&parts, "end")?,
-            separator: optional(&parts, "separator")?.unwrap_or_default(),
+            time: to_blank(Fields(parts.required("time")?))?,
+            ticks_per_unit: parts.take("ticks_per_unit")?,
+            columns: Fields::convert(parts.required("columns")?, to_blank)?,
+            end: parts.required("end")?,
+            separator: parts.or_default("separator")?,
         }))
     }
 

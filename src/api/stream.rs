@@ -1,5 +1,3 @@
-//! The `stream` module.
-
 use std::sync::Arc;
 use std::time::Instant;
 

@@ -3,19 +3,13 @@ use std::sync::Arc;
 use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
 
-use super::convert::{PathHandle, TableHandle, mismatch, or_unit, to_array, to_items, to_strings};
+use super::convert::{
+    PathHandle, TableHandle, cast, mismatch, or_unit, to_array, to_items, to_strings,
+};
 use super::{ScriptResult, session};
-use crate::io::diagnostic::Diagnostic;
 use crate::primitives::demangle;
 use crate::primitives::table::{self, Cell, Column, ColumnBuilder, Expression, Groups};
 use crate::quirks::callback;
-
-/// Column names and expressions often come from the command line, so a bad one is bad input.
-impl From<table::Error> for Box<EvalAltResult> {
-    fn from(error: table::Error) -> Self {
-        Diagnostic::error("bad-query", error).into()
-    }
-}
 
 /// A cell as a script value.
 fn from_cell(cell: Cell) -> Dynamic {
@@ -126,10 +120,8 @@ pub mod module {
     /// > table::concat([rows, rows]).len // => 6
     #[rhai_fn(return_raw)]
     pub fn concat(tables: Array) -> ScriptResult<Table> {
-        let tables = tables.into_iter().filter(|item| !item.is_unit()).map(|item| {
-            let table = item.try_cast_result::<Table>().map_err(|item| mismatch("a table", &item));
-            table.map(Arc::unwrap_or_clone)
-        });
+        let tables = tables.into_iter().filter(|item| !item.is_unit());
+        let tables = tables.map(|item| cast::<Table>(item, "a table").map(Arc::unwrap_or_clone));
         Ok(Arc::new(table::Table::concat(&tables.collect::<ScriptResult<Vec<_>>>()?)))
     }
 
@@ -296,14 +288,10 @@ pub mod module {
         work: FnPtr,
     ) -> ScriptResult<Table> {
         let groups = Groups::new(table, &to_strings(inputs)?)?;
-        let mut results = ColumnBuilder::default();
-        for key in groups.keys() {
-            push(
-                &mut results,
-                &work.call_raw(&context, None, key.map(from_cell).collect::<Array>())?,
-            )?;
-        }
-        with(table, name, groups.spread(&results.finish()))
+        let keys = groups.keys().map(|key| key.map(from_cell).collect::<Array>());
+        let results: ScriptResult<Array> =
+            keys.map(|key| work.call_raw(&context, None, key)).collect();
+        with(table, name, groups.spread(&to_column(&results?)?))
     }
 
     /// Adds or replaces a column with the C++ names in the column `source`, demangled.
@@ -326,9 +314,7 @@ pub mod module {
     /// > rows.take(1).render("csv") // => "name,size\na,8\n"
     #[rhai_fn(global, pure, return_raw)]
     pub fn render(table: &mut Table, format: &str) -> ScriptResult<String> {
-        let mut text = Vec::new();
-        table.write(format.parse()?, &mut text).map_err(|cause| cause.to_string())?;
-        Ok(String::from_utf8_lossy(&text).into_owned())
+        Ok(table.render(format.parse()?))
     }
 
     /// The table in aligned columns.

@@ -4,7 +4,7 @@ use rhai::Array;
 use rhai::plugin::*;
 
 use super::ScriptResult;
-use super::convert::{or_unit, to_array, to_strings};
+use super::convert::{or_unit, to_array, to_strings, to_text};
 use super::msgpack::operand;
 use super::table::to_column;
 use crate::io::diagnostic::Diagnostic;
@@ -23,11 +23,8 @@ pub mod module {
         items: &mut Array,
         separator: &str,
     ) -> ScriptResult<String> {
-        let text = |item: &Dynamic| match item.clone().into_immutable_string() {
-            Ok(text) => Ok(text),
-            Err(_) => context.call_native_fn("to_string", (item.clone(),)),
-        };
-        Ok(items.iter().map(text).collect::<ScriptResult<Vec<_>>>()?.join(separator))
+        let texts = items.iter().map(|item| to_text(&context, item));
+        Ok(texts.collect::<ScriptResult<Vec<_>>>()?.join(separator))
     }
 
     /// Whether one of the items equals `text`. This is also `text in items`.

@@ -3,7 +3,7 @@ use rhai::Array;
 use rhai::plugin::*;
 
 use super::ScriptResult;
-use super::convert::{mismatch, to_array};
+use super::convert::{cast, to_array};
 use crate::primitives::words;
 
 /// Bytes as little-endian 32-bit words, such as machine code that is not decoded.
@@ -20,10 +20,8 @@ pub mod module {
     /// > words::digest(bytes::of("sameTHIS"), [4]) == words::digest(bytes::of("sameTHAT"), [4]) // => true
     #[rhai_fn(return_raw)]
     pub fn digest(bytes: Bytes, holes: Array) -> ScriptResult<i64> {
-        let offset = |hole: &Dynamic| {
-            hole.as_int().map(|at| at as usize).map_err(|_| mismatch("an offset", hole))
-        };
-        let holes = holes.iter().map(offset).collect::<ScriptResult<_>>()?;
+        let offset = |hole| Ok(cast::<i64>(hole, "an offset")? as usize);
+        let holes = holes.into_iter().map(offset).collect::<ScriptResult<_>>()?;
         Ok((words::digest(&bytes, holes) >> 16) as i64)
     }
 }

@@ -1,5 +1,3 @@
-//! The `writer` module.
-
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -7,7 +5,7 @@ use rhai::plugin::*;
 use rhai::{Array, Map};
 
 use super::ScriptResult;
-use super::convert::mismatch;
+use super::convert::{mismatch, to_text};
 use crate::primitives::writer::{self, Template};
 
 /// Generated code, written line by line. Every copy of a writer adds to the same text.
@@ -71,10 +69,8 @@ pub mod module {
         for (index, row) in rows.iter().enumerate() {
             let row = row.read_lock::<Map>().ok_or_else(|| mismatch("a map", row))?;
             text += if index > 0 { separator } else { "" };
-            template.fill(&mut text, |name| -> ScriptResult<ImmutableString> {
-                let value = row.get(name).ok_or_else(|| format!("no value for `@{name}@`"))?;
-                let shown = |_| context.call_native_fn("to_string", (value.clone(),));
-                value.clone().into_immutable_string().or_else(shown)
+            template.fill(&mut text, |name| {
+                to_text(&context, row.get(name).ok_or_else(|| format!("no value for `@{name}@`"))?)
             })?;
         }
         Ok(text)

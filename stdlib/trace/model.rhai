@@ -15,7 +15,7 @@ const UNWRAPPABLE = #{
 ///
 /// - `name`, `symbol`, `type`, `attributes`, `span` and `name_span`, as in `header.functions`
 /// - `result`: the return type, and `has_result`
-/// - `parameters`: as from `named_parameters`
+/// - `parameters`: maps of `name`, `type`, `span`, `is_unnamed`, `type_text` and `declaration`
 /// - `declarations` and `arguments`: the parameters as C, with their types and without
 /// - `through`: only for a variadic function, the one that takes its arguments as a `va_list`
 ///
@@ -66,7 +66,7 @@ private fn describe() {
     let type = this.type;
     this.result = type.target;
     this.has_result = this.result.resolved.kind != "void";
-    this.parameters = type.named_parameters("arg");
+    this.parameters = named(type.parameters);
     this.declarations = this.parameters.fill("@declaration@", ", ");
     this.arguments = this.parameters.fill("@name@", ", ");
     let text = `${type}`;
@@ -85,6 +85,24 @@ private fn describe() {
         report(warning("undeclared-type", `the type ``${unusable.name}`` is never declared`).at(this.name_span)
             .help("name the header that declares it with --include"));
     }
+}
+
+/// `parameters`, ready to be written as C. One that has no name is called "arg" and its number.
+private fn named(parameters) {
+    let taken = #{};
+    for parameter in parameters { taken[parameter.name ?? ""] = true; }
+    let named = [];
+    for (parameter, index) in parameters {
+        parameter.is_unnamed = parameter.name == ();
+        if parameter.is_unnamed {
+            parameter.name = `arg${index + 1}`;
+            while parameter.name in taken { parameter.name += "_"; }
+        }
+        parameter.type_text = parameter.type.to_string();
+        parameter.declaration = parameter.type.declare(parameter.name);
+        named.push(parameter);
+    }
+    named
 }
 
 /// Whether the body of `function` makes a symbol, as its wrapper would too.

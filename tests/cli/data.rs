@@ -114,9 +114,11 @@ fn msgpack_is_read_lazily_and_in_order() {
         let root = msgpack::parse(fs::read("data"));
         print(`${root.keys().map(|key| key.decode())} ${root["z"].to_table(["n as m"]).column("m")}`);
         print(json::compact(root.decode()));
-        root["z"][1]["n"].integer(0, 255);"#;
-    let run =
-        sandbox.script(script, &[]).exits(2).says("at offset 0xb: 300 is not between 0 and 255");
+        root["z"][1]["n"].keys();"#;
+    let run = sandbox
+        .script(script, &[])
+        .exits(2)
+        .says("at offset 0xb: expected a msgpack map, found int");
     assert_eq!(run.stdout, "[\"z\", \"a\"] [1, 300]\n{\"a\":null,\"z\":[{\"n\":1},{\"n\":300}]}\n");
 }
 

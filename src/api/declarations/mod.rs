@@ -7,20 +7,18 @@ use std::sync::Arc;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use self::handles::{HeaderHandle, Loaded, SpanHandle, TypeHandle};
+use self::handles::{SpanHandle, TypeHandle, from_span, from_type, named};
 use super::ScriptResult;
-use super::convert::{from_path, mismatch, or_unit, to_array, to_bytes, to_path};
+use super::convert::{cast, from_path, from_text, or_unit, to_array, to_bytes, to_map, to_path};
 use crate::io::diagnostic::{Diagnostic, Place};
 use crate::primitives::declarations::{self, Class, Error, Options, Search, Shape, Signature};
-use crate::primitives::lexer::LineIndex;
 
 fn to_text(value: Dynamic) -> ScriptResult<String> {
     Ok(String::from_utf8_lossy(&to_bytes(value)?).into_owned())
 }
 
 fn to_list<T>(value: Dynamic, convert: fn(Dynamic) -> ScriptResult<T>) -> ScriptResult<Vec<T>> {
-    let items: Array = value.try_cast_result().map_err(|value| mismatch("an array", &value))?;
-    items.into_iter().map(convert).collect()
+    cast::<Array>(value, "an array")?.into_iter().map(convert).collect()
 }
 
 fn to_search(place: Dynamic) -> ScriptResult<Search> {
@@ -48,8 +46,7 @@ fn to_diagnostic(error: Error) -> Diagnostic {
     match error {
         Error::Read { path, source } => Diagnostic::unreadable(&path, &source),
         Error::Limit { problem, file } => {
-            let lines = LineIndex::new(&file.text);
-            let place = Place::text(&file.path, &file.text, &lines, problem.span.range());
+            let place = Place::text(&file.path, &file.text, file.lines(), problem.span.range());
             Diagnostic::error(problem.kind.name(), problem.message).at(place)
         }
     }
@@ -63,7 +60,7 @@ fn to_diagnostic(error: Error) -> Diagnostic {
 /// > let box = header.tags.find(|tag| tag.name == "box");
 #[export_module(manifest)]
 pub mod module {
-    pub type Header = HeaderHandle;
+    pub type Header = Arc<declarations::Header>;
     pub type CType = TypeHandle;
     pub type HeaderSpan = SpanHandle;
 
@@ -76,7 +73,7 @@ pub mod module {
     #[rhai_fn(return_raw, volatile)]
     pub fn open(path: Dynamic, settings: Map) -> ScriptResult<Header> {
         let header = declarations::read(&to_path(&path)?, &to_options(settings)?);
-        Ok(Arc::new(Loaded::new(header.map_err(to_diagnostic)?)))
+        Ok(Arc::new(header.map_err(to_diagnostic)?))
     }
 
     /// The processor that rhoc runs on, such as "x86_64".
@@ -92,7 +89,16 @@ pub mod module {
     #[rhai_fn(get = "functions", pure)]
     pub fn functions(header: &mut Header) -> Array {
         let own = header.functions.iter().filter(|function| header.owns(function.name_span));
-        own.map(|function| header.function(function)).collect()
+        to_array(own.map(|it| {
+            let mut entries = named(header, Some(&it.name), it.ty, it.span);
+            entries.extend(to_map([
+                ("symbol", it.label.as_ref().unwrap_or(&it.name).into()),
+                ("attributes", to_array(it.attributes.clone()).into()),
+                ("has_body", it.has_body.into()),
+                ("name_span", from_span(header, it.name_span)),
+            ]));
+            entries
+        }))
     }
 
     /// The header, and every file on disk that it includes.
@@ -115,7 +121,7 @@ pub mod module {
     #[rhai_fn(get = "typedefs", pure)]
     pub fn typedefs(header: &mut Header) -> Array {
         let own = header.typedefs.iter().filter(|typedef| header.owns(typedef.span));
-        own.map(|it| header.named(Some(&it.name), it.ty, it.span).into()).collect()
+        to_array(own.map(|it| named(header, Some(&it.name), it.ty, it.span)))
     }
 
     /// The header's own structs, unions and enums, as types.
@@ -123,7 +129,7 @@ pub mod module {
     #[rhai_fn(get = "tags", pure)]
     pub fn tags(header: &mut Header) -> Array {
         let own = header.tags.iter().filter(|tag| header.owns(tag.span));
-        to_array(own.map(|tag| header.ty(tag.ty)))
+        own.map(|tag| from_type(header, tag.ty)).collect()
     }
 
     /// The header's own macros, as maps of `name`, `parameters` (`()` if it takes none),
@@ -131,21 +137,35 @@ pub mod module {
     #[rhai_fn(get = "macros", pure)]
     pub fn macros(header: &mut Header) -> Array {
         let own = header.macros.iter().filter(|it| header.owns(it.span));
-        own.map(|it| header.definition(it)).collect()
+        to_array(own.map(|it| {
+            to_map([
+                ("name", it.name.as_str().into()),
+                ("parameters", or_unit(it.parameters.clone().map(to_array))),
+                ("is_variadic", it.variadic.into()),
+                ("body", from_text(header.sources.text(it.body)).into()),
+                ("span", from_span(header, it.span)),
+            ])
+        }))
     }
 
     /// Whether a macro of this name, from any file, is defined at the end of the header.
     /// > header.has_macro("bool") // => true
     #[rhai_fn(global, pure)]
     pub fn has_macro(header: &mut Header, name: &str) -> bool {
-        header.has_macro(name)
+        header.macro_names.contains(name)
     }
 
     /// What could not be followed, as maps of `code`, `message` and `span`.
     /// > [header.problems, header.files_with_functions] // => [[], []]
     #[rhai_fn(get = "problems", pure)]
     pub fn problems(header: &mut Header) -> Array {
-        header.problems.iter().map(|problem| header.problem(problem)).collect()
+        to_array(header.problems.iter().map(|problem| {
+            to_map([
+                ("code", problem.kind.name().into()),
+                ("message", problem.message.as_str().into()),
+                ("span", from_span(header, problem.span)),
+            ])
+        }))
     }
 
     /// The outermost layer of the type: "void", "bool", "char", "signed", "unsigned", "float",
@@ -206,13 +226,13 @@ pub mod module {
     /// The type without the qualifiers of its outermost layer.
     #[rhai_fn(get = "unqualified", pure)]
     pub fn unqualified(ty: &mut CType) -> CType {
-        ty.header.ty(ty.ty.unqualified())
+        CType { ty: ty.ty.unqualified(), ..ty.clone() }
     }
 
     /// The type or, if it is a typedef, the type that it stands for in the end.
     #[rhai_fn(get = "resolved", pure)]
     pub fn resolved(ty: &mut CType) -> CType {
-        ty.header.ty(ty.header.resolve(ty.ty))
+        CType { ty: ty.header.resolve(ty.ty), ..ty.clone() }
     }
 
     /// The next layer: what a pointer points to, an array holds, a function returns or a typedef
@@ -226,7 +246,7 @@ pub mod module {
             Shape::Typedef(index) => Some(ty.header.typedefs[*index].ty),
             _ => None,
         };
-        or_unit(target.map(|target| ty.header.ty(target)))
+        or_unit(target.map(|target| from_type(&ty.header, target)))
     }
 
     /// The length of an array as an expression, which may be empty. `()` for other types.
@@ -236,20 +256,11 @@ pub mod module {
     }
 
     /// A function's parameters, as maps of `name` (`()` if it has none), `type` and `span`.
-    /// > [greet.parameters[0].name, greet.named_parameters("arg")[0].declaration] // => ["name", "const char *name"]
+    /// > greet.parameters[0].name // => "name"
     #[rhai_fn(get = "parameters", pure)]
     pub fn parameters(ty: &mut CType) -> Array {
         let parameters = ty.header.signature(ty.ty).into_iter().flat_map(|it| &it.parameters);
-        parameters.map(|it| ty.header.named(it.name.as_deref(), it.ty, it.span).into()).collect()
-    }
-
-    /// As `parameters`, and one that has no name is called `prefix` and its number, from 1. Each
-    /// map also has `is_unnamed`, `type_text`, and the C `declaration` of the parameter.
-    #[rhai_fn(global, pure)]
-    pub fn named_parameters(ty: &mut CType, prefix: &str) -> Array {
-        let Some(signature) = ty.header.signature(ty.ty) else { return Array::new() };
-        let named = signature.parameters.iter().zip(signature.names(prefix));
-        named.map(|(parameter, name)| ty.header.parameter(parameter, &name)).collect()
+        to_array(parameters.map(|it| named(&ty.header, it.name.as_deref(), it.ty, it.span)))
     }
 
     /// The types in a function's result and parameters that other code could not write or pass:
@@ -257,7 +268,7 @@ pub mod module {
     #[rhai_fn(get = "unusable_types", pure)]
     pub fn unusable_types(ty: &mut CType) -> Array {
         let passed = ty.header.signature(ty.ty).into_iter().flat_map(Signature::types);
-        to_array(passed.filter_map(|it| ty.header.unusable_base(it)).map(|it| ty.header.ty(it)))
+        passed.filter_map(|it| Some(from_type(&ty.header, ty.header.unusable_base(it)?))).collect()
     }
 
     /// Whether this is a function whose parameters end in `...`.
@@ -283,15 +294,24 @@ pub mod module {
     /// > [box.fields[1].name, box.span.line, box.is_incomplete] // => ["filled", 11, false]
     #[rhai_fn(get = "fields", pure)]
     pub fn fields(ty: &mut CType) -> Array {
-        ty.tag().into_iter().flat_map(|tag| &tag.fields).map(|it| ty.header.field(it)).collect()
+        to_array(ty.tag().into_iter().flat_map(|tag| &tag.fields).map(|field| {
+            let mut entries = named(&ty.header, field.name.as_deref(), field.ty, field.span);
+            entries.insert("bits".into(), or_unit(field.bits.clone()));
+            entries
+        }))
     }
 
     /// The members of an enum, as maps of `name`, `value` (`()` where only a compiler can tell)
     /// and `span`.
     #[rhai_fn(get = "constants", pure)]
     pub fn constants(ty: &mut CType) -> Array {
-        let constants = ty.tag().into_iter().flat_map(|tag| &tag.constants);
-        constants.map(|constant| ty.header.constant(constant)).collect()
+        to_array(ty.tag().into_iter().flat_map(|tag| &tag.constants).map(|constant| {
+            to_map([
+                ("name", constant.name.as_str().into()),
+                ("value", or_unit(constant.value.map(|value| value as i64))),
+                ("span", from_span(&ty.header, constant.span)),
+            ])
+        }))
     }
 
     /// A number that tells a struct, union or enum from all others of its header, or `()`.
@@ -304,7 +324,7 @@ pub mod module {
     /// Where a struct, union or enum is defined. `()` for other types.
     #[rhai_fn(get = "span", pure)]
     pub fn span(ty: &mut CType) -> Dynamic {
-        or_unit(ty.tag().map(|tag| ty.header.span(tag.span)))
+        or_unit(ty.tag().map(|tag| from_span(&ty.header, tag.span)))
     }
 
     /// The C that declares `name` to have this type, such as `void (*name)(int)`.
@@ -324,13 +344,13 @@ pub mod module {
     /// > [span.path.name, span.line, span.text, span.doc] // => ["shapes.h", 14, "paint", ()]
     #[rhai_fn(get = "path", pure)]
     pub fn path(span: &mut HeaderSpan) -> Dynamic {
-        from_path(&span.header.sources.file(span.span).path)
+        from_path(&span.file().path)
     }
 
     /// The number, from 1, of the line on which the span starts.
     #[rhai_fn(get = "line", pure)]
     pub fn line(span: &mut HeaderSpan) -> i64 {
-        span.lines().line(span.span.range().start) as i64
+        span.file().lines().line(span.span.range().start) as i64
     }
 
     /// The text of the span, as written.
@@ -350,7 +370,7 @@ pub mod module {
     /// > error("bad-name", "this name is taken").at(span).line // => 14
     #[rhai_fn(global)]
     pub fn at(diagnostic: Diagnostic, span: HeaderSpan) -> Diagnostic {
-        let file = span.header.sources.file(span.span);
-        diagnostic.at(Place::text(&file.path, &file.text, span.lines(), span.span.range()))
+        let file = span.file();
+        diagnostic.at(Place::text(&file.path, &file.text, file.lines(), span.span.range()))
     }
 }

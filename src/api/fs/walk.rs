@@ -4,7 +4,7 @@ use std::sync::Arc;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use crate::api::convert::{PathHandle, mismatch, to_array, to_path, to_paths, to_strings};
+use crate::api::convert::{PathHandle, cast, to_array, to_path, to_paths, to_strings};
 use crate::api::{ScriptResult, session};
 use crate::io::walk::{self, Skip};
 
@@ -43,9 +43,7 @@ pub mod module {
                 "skip_paths" => {
                     skip.paths = to_paths(value)?.iter().map(|p| p.to_path_buf()).collect()
                 }
-                "skip_ignored" => {
-                    skip.ignored = value.as_bool().map_err(|_| mismatch("a bool", &value))?
-                }
+                "skip_ignored" => skip.ignored = cast(value, "a bool")?,
                 "under" => under = to_path(&value)?.to_path_buf(),
                 _ => return Err(format!("a walk has no setting `{key}`").into()),
             }

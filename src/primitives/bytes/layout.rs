@@ -9,30 +9,8 @@ const MAX_SIZE: u64 = 1 << 20;
 
 /// Why a layout cannot be declared or written.
 #[derive(Debug, thiserror::Error)]
-pub enum LayoutError {
-    /// The record is larger than the limit.
-    #[error("a record of {0} bytes is over the limit of 1 MiB")]
-    TooLarge(u64),
-    /// A field is empty, too wide, or past the record's end.
-    #[error("field `{0}` must have 1 to 64 bits, all inside the record")]
-    Misplaced(String),
-    /// Two fields share a bit or a name.
-    #[error("fields `{0}` and `{1}` collide")]
-    Collision(String, String),
-    /// A name that the layout does not declare.
-    #[error("this layout has no field `{0}`")]
-    NoSuchField(String),
-    /// A value that its field cannot hold.
-    #[error("{value} does not fit the {bits} bits of `{name}`")]
-    Overflow {
-        /// The field.
-        name: String,
-        /// Its width.
-        bits: u32,
-        /// The value.
-        value: i64,
-    },
-}
+#[error("{0}")]
+pub struct LayoutError(String);
 
 /// A run of bits. Bit 0 is the lowest bit of the record's first byte.
 #[derive(Clone, Debug)]
@@ -73,7 +51,8 @@ impl Field {
     /// Sets the field in a record of its layout, and leaves every other bit alone.
     pub fn write(&self, record: &mut [u8], value: i64) -> Result<(), LayoutError> {
         if self.narrow(value as u64) != value {
-            return Err(LayoutError::Overflow { name: self.name.clone(), bits: self.bits, value });
+            let Self { name, bits, .. } = self;
+            return Err(LayoutError(format!("{value} does not fit the {bits} bits of `{name}`")));
         }
         let placed = |bits: u64| u128::from(bits & self.mask()) << (self.start % 8);
         let window = self.window(record) & !placed(u64::MAX) | placed(value as u64);
@@ -93,19 +72,21 @@ impl Layout {
     /// A record of `size` bytes. Its fields must lie inside it and apart; gaps are allowed.
     pub fn new(size: u64, mut fields: Vec<Field>) -> Result<Self, LayoutError> {
         if size > MAX_SIZE {
-            return Err(LayoutError::TooLarge(size));
+            return Err(LayoutError(format!(
+                "a record of {size} bytes is over the limit of 1 MiB"
+            )));
         }
         fields.sort_by_key(|field| field.start);
         let mut names = foldhash::HashSet::default();
         let mut previous: Option<&Field> = None;
-        for field in &fields {
+        for field @ Field { name, .. } in &fields {
             if !(1..=64).contains(&field.bits) || field.bytes().end as u64 > size {
-                return Err(LayoutError::Misplaced(field.name.clone()));
+                let cause = format!("field `{name}` must have 1 to 64 bits, all inside the record");
+                return Err(LayoutError(cause));
             }
             let overlapped = previous.filter(|other| other.start + other.bits > field.start);
-            if let Some(other) = overlapped.map(|other| &other.name).or(names.replace(&field.name))
-            {
-                return Err(LayoutError::Collision(other.clone(), field.name.clone()));
+            if let Some(other) = overlapped.map(|other| &other.name).or(names.replace(name)) {
+                return Err(LayoutError(format!("fields `{other}` and `{name}` collide")));
             }
             previous = Some(field);
         }
@@ -125,7 +106,7 @@ impl Layout {
     /// The field called `name`.
     pub fn field(&self, name: &str) -> Result<&Field, LayoutError> {
         let field = self.fields.iter().find(|field| field.name == name);
-        field.ok_or_else(|| LayoutError::NoSuchField(name.into()))
+        field.ok_or_else(|| LayoutError(format!("this layout has no field `{name}`")))
     }
 
     /// The name and the value of each field of the record at `offset` in `data`.

@@ -53,7 +53,6 @@ pub fn release(part: &[u8]) {
     let holder = (MAPPINGS.lock().iter())
         .filter_map(|(mapping, _)| mapping.upgrade())
         .find(|mapping| mapping.as_ptr_range().contains(&part.as_ptr()));
-    #[cfg(unix)]
     if let Some(mapping) = holder {
         let offset = part.as_ptr().addr() - mapping.as_ptr().addr();
         let advice = memmap2::UncheckedAdvice::DontNeed;

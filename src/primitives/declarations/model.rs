@@ -1,5 +1,7 @@
 //! The things that a header declares, and how to write its types around a name.
 
+use foldhash::HashSet;
+
 use super::{Parameter, Problem, Qualifiers, Shape, Signature, Sources, Span, Type};
 
 /// What a layer of a type, or a parameter, counts for besides its name.
@@ -18,6 +20,8 @@ pub struct Header {
     pub tags: Vec<Tag>,
     /// The macros that are defined at the end.
     pub macros: Vec<Macro>,
+    /// Their names.
+    pub macro_names: HashSet<String>,
     /// What could not be followed.
     pub problems: Vec<Problem>,
     /// What each [`Type`] refers to, and its [`size`](Self::size).
@@ -27,7 +31,8 @@ pub struct Header {
 impl Header {
     pub(super) fn new(sources: Sources, macros: Vec<Macro>, problems: Vec<Problem>) -> Self {
         let (functions, typedefs, tags, shapes) = Default::default();
-        Self { sources, functions, typedefs, tags, macros, problems, shapes }
+        let macro_names = macros.iter().map(|it| it.name.clone()).collect();
+        Self { sources, functions, typedefs, tags, macros, macro_names, problems, shapes }
     }
 
     /// Whether `span` lies in the header itself, and not in a file that it merely includes.

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{fs, io};
 
 use bytes::Bytes;
 
 use super::limits::{Limit, MAX_TEXT};
-use crate::primitives::lexer::BOM;
+use crate::primitives::lexer::{BOM, LineIndex};
 
 /// A range of bytes in one of a header's files.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -45,6 +46,7 @@ pub struct File {
     pub is_own: bool,
     /// Its comments, in order.
     pub(super) comments: Vec<Range<usize>>,
+    pub(super) lines: OnceLock<LineIndex>,
 }
 
 /// Every file that was read.
@@ -79,6 +81,11 @@ impl Sources {
 }
 
 impl File {
+    /// Its lines, which are indexed when they are first needed.
+    pub fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+
     fn comment_after(&self, span: Span) -> Option<&[Range<usize>]> {
         let index = self.comments.partition_point(|comment| comment.start < span.end as usize);
         let gap = &self.text[span.end as usize..self.comments.get(index)?.start];

@@ -1,10 +1,9 @@
 //! Tokens after lexing: every spelling is a small number, so that comparing two is free.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
+use std::rc::Rc;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
+use foldhash::HashMap;
 
 use super::Span;
 use crate::primitives::lexer::Kind;
@@ -42,21 +41,15 @@ known_symbols! {
 /// The spelling of each [`Symbol`].
 #[derive(Debug)]
 pub(super) struct Spellings {
-    bytes: Vec<u8>,
-    /// Symbol `n` is `bytes[bounds[n]..bounds[n + 1]]`.
-    bounds: Vec<usize>,
-    table: HashTable<(u64, Symbol)>,
-    hasher: RandomState,
+    /// Indexed by symbol.
+    texts: Vec<Rc<[u8]>>,
+    symbols: HashMap<Rc<[u8]>, Symbol>,
 }
 
 impl Spellings {
     pub fn new() -> Self {
-        let mut spellings = Self {
-            bytes: (0..=255).collect(),
-            bounds: (0..=256).collect(),
-            table: HashTable::with_capacity(2048),
-            hasher: RandomState::default(),
-        };
+        let texts = (0..=255).map(|byte| Rc::from([byte])).collect();
+        let mut spellings = Self { texts, symbols: HashMap::default() };
         for known in KNOWN {
             spellings.intern(known.as_bytes());
         }
@@ -68,24 +61,22 @@ impl Spellings {
         if let &[byte] = spelling {
             return Symbol::of(byte);
         }
-        let hash = self.hasher.hash_one(spelling);
-        if let Some(&(_, known)) = self.table.find(hash, |&(_, s)| self.bytes(s) == spelling) {
+        if let Some(&known) = self.symbols.get(spelling) {
             return known;
         }
-        let symbol = Symbol(self.len() as u32);
-        self.bytes.extend_from_slice(spelling);
-        self.bounds.push(self.bytes.len());
-        self.table.insert_unique(hash, (hash, symbol), |&(hash, _)| hash);
+        let (symbol, text) = (Symbol(self.len() as u32), Rc::from(spelling));
+        self.texts.push(Rc::clone(&text));
+        self.symbols.insert(text, symbol);
         symbol
     }
 
     pub fn len(&self) -> usize {
-        self.bounds.len() - 1
+        self.texts.len()
     }
 
     #[inline]
     pub fn bytes(&self, symbol: Symbol) -> &[u8] {
-        &self.bytes[self.bounds[symbol.index()]..self.bounds[symbol.index() + 1]]
+        &self.texts[symbol.index()]
     }
 
     pub fn text(&self, symbol: Symbol) -> Cow<'_, str> {

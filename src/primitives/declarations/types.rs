@@ -1,7 +1,5 @@
 //! C types.
 
-use foldhash::HashSet;
-
 use super::Span;
 
 /// A type of one [`Header`], which knows its [`Shape`].
@@ -39,11 +37,6 @@ impl Qualifiers {
     pub const RESTRICT: Self = Self(4);
     /// `_Atomic`
     pub const ATOMIC: Self = Self(8);
-
-    /// Whether all of `other` are in this set.
-    pub fn contains(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
-    }
 
     /// The keywords, in spellings that C++ accepts too.
     pub fn keywords(self) -> impl Iterator<Item = &'static str> {
@@ -128,20 +121,6 @@ impl Signature {
     /// The return type, and then that of each parameter.
     pub fn types(&self) -> impl Iterator<Item = Type> {
         std::iter::once(self.result).chain(self.parameters.iter().map(|parameter| parameter.ty))
-    }
-
-    /// A name for each parameter. One that has none gets `prefix` and its number, from 1.
-    pub fn names(&self, prefix: &str) -> Vec<String> {
-        let taken: HashSet<_> = self.parameters.iter().filter_map(|it| it.name.as_ref()).collect();
-        let invent = |number: usize| {
-            let mut name = format!("{prefix}{number}");
-            while taken.contains(&name) {
-                name.push('_');
-            }
-            name
-        };
-        let numbered = self.parameters.iter().zip(1..);
-        numbered.map(|(it, number)| it.name.clone().unwrap_or_else(|| invent(number))).collect()
     }
 }
 

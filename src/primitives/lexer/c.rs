@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memchr2, memchr3, memmem};
 
-use super::{BOM, Kind, MAX_TEXT_LEN, Token, TooLarge, is_word_byte};
+use super::{Kind, Token, TooLarge, first_offset, is_word_byte};
 
 /// The longest delimiter that C++ allows in a raw string.
 const MAX_RAW_DELIMITER: usize = 16;
@@ -25,12 +25,9 @@ pub struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     /// Starts at the beginning of `text`.
     pub fn new(text: &'a [u8]) -> Result<Self, TooLarge> {
-        if text.len() > MAX_TEXT_LEN {
-            return Err(TooLarge(text.len()));
-        }
         Ok(Self {
             text,
-            at: if text.starts_with(BOM) { BOM.len() } else { 0 },
+            at: first_offset(text)?,
             line_is_empty: true,
             in_directive: false,
             expects_header: false,
@@ -125,12 +122,9 @@ impl<'a> Lexer<'a> {
         let rest = &self.text[self.at + 1..];
         let head = &rest[..rest.len().min(MAX_RAW_DELIMITER + 1)];
         let ends_delimiter = |&byte: &u8| matches!(byte, b'(' | b')' | b'\\' | ..=b' ');
-        let Some(open) = head.iter().position(ends_delimiter) else {
+        let Some(open) = head.iter().position(ends_delimiter).filter(|&at| head[at] == b'(') else {
             return Kind::Identifier;
         };
-        if head[open] != b'(' {
-            return Kind::Identifier;
-        }
         let close = [b")", &rest[..open], b"\""].concat();
         let length = memmem::find(rest, &close).map_or(rest.len(), |at| at + close.len());
         self.at += 1 + length;

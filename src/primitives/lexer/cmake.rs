@@ -6,7 +6,7 @@
 use bstr::ByteSlice;
 use memchr::memmem;
 
-use super::{BOM, Kind, MAX_TEXT_LEN, Token, TooLarge};
+use super::{Kind, Token, TooLarge, first_offset};
 
 const REFERENCES: [&[u8]; 3] = [b"${", b"$ENV{", b"$CACHE{"];
 
@@ -40,11 +40,7 @@ pub struct CmakeLexer<'a> {
 impl<'a> CmakeLexer<'a> {
     /// Starts at the beginning of `text`.
     pub fn new(text: &'a [u8]) -> Result<Self, TooLarge> {
-        if text.len() > MAX_TEXT_LEN {
-            return Err(TooLarge(text.len()));
-        }
-        let at = if text.starts_with(BOM) { BOM.len() } else { 0 };
-        Ok(Self { text, at, open: Vec::new(), in_quotes: false })
+        Ok(Self { text, at: first_offset(text)?, open: Vec::new(), in_quotes: false })
     }
 
     /// The kind and length of the token that `rest` starts with.

@@ -5,7 +5,7 @@ use memchr::memchr2_iter;
 use super::BOM;
 
 /// The offset of each line of a text, for finding many line numbers.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LineIndex {
     breaks: Vec<usize>,
     first: usize,

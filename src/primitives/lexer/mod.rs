@@ -29,6 +29,11 @@ pub const MAX_TEXT_LEN: usize = 1 << 30;
 #[error("this source has {0} bytes, and the limit is 1 GiB")]
 pub struct TooLarge(pub usize);
 
+/// Where the lexing of `text` starts, if it is within the limit.
+fn first_offset(text: &[u8]) -> Result<usize, TooLarge> {
+    if text.len() > MAX_TEXT_LEN { Err(TooLarge(text.len())) } else { Ok(line_start(text, 0)) }
+}
+
 /// A language that can be lexed.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub enum Syntax {

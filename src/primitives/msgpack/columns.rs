@@ -37,8 +37,7 @@ impl<'a> Spec<'a> {
             other => format!("of type {}", other.kind()),
         };
         let expected = if self.is_count { "a 32-bit count" } else { "a string" };
-        let cause = format!("{} should be {expected}, not {found}", self.key);
-        Err(Error::Refused(cursor.offset(), cause))
+        Err(cursor.refuse(format!("{} should be {expected}, not {found}", self.key)))
     }
 }
 
@@ -56,8 +55,7 @@ pub fn table<'a, E: From<Error> + From<table::Error>>(
     for (origin, &array) in arrays.iter().enumerate() {
         let Some(array) = array else { continue };
         if origins.len() + { array }.enter_array()? > MAX_ROWS {
-            let cause = format!("a table would have over {MAX_ROWS} rows");
-            return Err(Error::Refused(array.offset(), cause).into());
+            return Err(array.refuse(format!("a table would have over {MAX_ROWS} rows")).into());
         }
         array.for_each_row(&keys, |cursors| -> Result<(), E> {
             origins.push(origin);

@@ -10,44 +10,11 @@ use std::ops::RangeInclusive;
 use bstr::ByteSlice;
 use rmp::Marker;
 
-use super::bytes::{OutOfBounds, Reader, sign_extend};
+use super::bytes::{Reader, malformed, sign_extend};
 
+pub use super::bytes::Error;
 pub use columns::table;
 pub use writer::Writer;
-
-/// What is wrong with a document, or with what was asked of it.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A value runs past the end of the data.
-    #[error(transparent)]
-    Truncated(#[from] OutOfBounds),
-    /// The one byte that starts no value.
-    #[error("at offset {0:#x}: no msgpack value starts with the byte 0xc1")]
-    Reserved(usize),
-    /// A value of another type than the one needed.
-    #[error("at offset {offset:#x}: expected a msgpack {expected}, found {found}")]
-    WrongType {
-        /// Where the value starts.
-        offset: usize,
-        /// The type needed.
-        expected: &'static str,
-        /// The value's type.
-        found: &'static str,
-    },
-    /// Any other reason to refuse the value at an offset.
-    #[error("at offset {0:#x}: {1}")]
-    Refused(usize, String),
-    /// An integer outside the range needed.
-    #[error("at offset {offset:#x}: {value} is not between {} and {}", .range.start(), .range.end())]
-    OutOfRange {
-        /// Where the value starts.
-        offset: usize,
-        /// The integer.
-        value: i128,
-        /// The range needed.
-        range: RangeInclusive<i64>,
-    },
-}
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -179,7 +146,9 @@ impl<'a> Cursor<'a> {
             Marker::FixMap(pairs) => Value::Map(pairs.into()),
             Marker::Map16 => Value::Map(counted(&mut r, 2)?),
             Marker::Map32 => Value::Map(counted(&mut r, 4)?),
-            Marker::Reserved => return Err(Error::Reserved(self.offset)),
+            Marker::Reserved => {
+                return Err(self.refuse("no msgpack value starts with the byte 0xc1"));
+            }
         };
         self.offset = r.offset as usize;
         Ok(value)
@@ -233,16 +202,23 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    /// An error about the value here.
+    #[cold]
+    pub fn refuse(self, cause: impl ToString) -> Error {
+        malformed(self.offset as u64, cause)
+    }
+
     /// The error for the value here, which is `found`.
     pub fn wrong_type(self, expected: &'static str, found: Value) -> Error {
-        Error::WrongType { offset: self.offset, expected, found: found.kind() }
+        self.refuse(format!("expected a msgpack {expected}, found {}", found.kind()))
     }
 
     /// The integer here, which must be in `range`.
     pub fn integer(self, range: RangeInclusive<i64>) -> Result<i64> {
+        let (min, max) = (range.start(), range.end());
         match self.value()? {
             Value::Int(value) => (i64::try_from(value).ok().filter(|value| range.contains(value)))
-                .ok_or(Error::OutOfRange { offset: self.offset, value, range }),
+                .ok_or_else(|| self.refuse(format!("{value} is not between {min} and {max}"))),
             other => Err(self.wrong_type("int", other)),
         }
     }

@@ -45,10 +45,8 @@ pub struct Template {
 impl Template {
     /// A row for each sample, in pieces to be written one after the other.
     pub fn render(&self, samples: &Samples) -> Vec<Vec<u8>> {
-        match &samples.split(BATCH_VALUES.div_ceil(1 + self.columns.len()))[..] {
-            [only] => vec![self.rows(only)],
-            several => several.par_iter().map(|batch| self.rows(batch)).collect(),
-        }
+        let batches = samples.split(BATCH_VALUES.div_ceil(1 + self.columns.len()));
+        batches.par_iter().map(|batch| self.rows(batch)).collect()
     }
 
     fn rows(&self, samples: &Samples) -> Vec<u8> {

@@ -112,7 +112,7 @@ impl Expression {
                 None => Ok(Self { text: text.into(), names: parser.names, root }),
             }
         };
-        parse().map_err(|cause| Error::Expression { text: text.into(), cause })
+        parse().map_err(|cause| Error::within(text, cause))
     }
 
     /// The columns that the expression reads.
@@ -124,7 +124,7 @@ impl Expression {
     pub fn values(&self, table: &Table) -> Result<Column> {
         let columns = table.columns(&self.names)?;
         let values = (0..table.len()).map(|row| self.root.value(&columns, row));
-        values.collect::<Outcome<_>>().map_err(|cause| self.error(cause))
+        values.collect::<Outcome<_>>().map_err(|cause| Error::within(&self.text, cause))
     }
 
     /// The rows for which the expression is true.
@@ -132,15 +132,11 @@ impl Expression {
         let columns = table.columns(&self.names)?;
         let mut rows = Vec::new();
         for row in 0..table.len() {
-            if self.root.holds(&columns, row).map_err(|cause| self.error(cause))? {
+            if self.root.holds(&columns, row).map_err(|cause| Error::within(&self.text, cause))? {
                 rows.push(row);
             }
         }
         Ok(rows)
-    }
-
-    fn error(&self, cause: String) -> Error {
-        Error::Expression { text: self.text.clone(), cause }
     }
 }
 

@@ -1,10 +1,6 @@
 //! Operations on the rows that share a key: summaries, joins and work done once per key.
 
-use std::hash::{BuildHasher, Hash, Hasher};
-
-use foldhash::HashSet;
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{Cell, Column, Error, Result, Table, split_alias};
@@ -12,9 +8,8 @@ use super::{Cell, Column, Error, Result, Table, split_alias};
 /// The rows of some columns, numbered by their distinct keys in order of first appearance.
 pub struct Groups<'a> {
     keys: Vec<&'a Column>,
-    hasher: RandomState,
-    /// The hash and the number of each group.
-    index: HashTable<(u64, usize)>,
+    /// The number of each key's group.
+    index: HashMap<Vec<Cell<'a>>, usize>,
     /// The first row of each group.
     pub first_rows: Vec<usize>,
     /// The group of each row.
@@ -24,38 +19,18 @@ pub struct Groups<'a> {
 impl<'a> Groups<'a> {
     /// Groups `table`'s rows by the columns `keys`. With no keys, all rows form one group.
     pub fn new(table: &'a Table, keys: &[impl AsRef<str>]) -> Result<Self> {
-        let mut groups = Self {
-            keys: table.columns(keys)?,
-            hasher: RandomState::default(),
-            index: HashTable::with_capacity(table.len().min(1024)),
-            first_rows: Vec::new(),
-            group_of_row: Vec::with_capacity(table.len()),
+        let (keys, mut key) = (table.columns(keys)?, Vec::new());
+        let (mut index, mut first_rows) = (HashMap::default(), Vec::new());
+        let group = |row| {
+            read_key(&mut key, &keys, row);
+            index.get(&key).copied().unwrap_or_else(|| {
+                index.insert(key.clone(), first_rows.len());
+                first_rows.push(row);
+                first_rows.len() - 1
+            })
         };
-        for row in 0..table.len() {
-            let hash = groups.hash(&groups.keys, row);
-            let group = groups.find(hash, &groups.keys, row).unwrap_or_else(|| {
-                let group = groups.first_rows.len();
-                groups.first_rows.push(row);
-                groups.index.insert_unique(hash, (hash, group), |&(hash, _)| hash);
-                group
-            });
-            groups.group_of_row.push(group);
-        }
-        Ok(groups)
-    }
-
-    fn hash(&self, keys: &[&Column], row: usize) -> u64 {
-        let mut hasher = self.hasher.build_hasher();
-        keys.iter().for_each(|column| column.get(row).hash(&mut hasher));
-        hasher.finish()
-    }
-
-    fn find(&self, hash: u64, keys: &[&Column], row: usize) -> Option<usize> {
-        let same_key = |&(_, group): &(u64, usize)| {
-            let first = self.first_rows[group];
-            self.keys.iter().zip(keys).all(|(ours, theirs)| ours.get(first) == theirs.get(row))
-        };
-        self.index.find(hash, same_key).map(|&(_, group)| group)
+        let group_of_row = (0..table.len()).map(group).collect();
+        Ok(Self { keys, index, first_rows, group_of_row })
     }
 
     /// The cells of each group's key.
@@ -67,13 +42,12 @@ impl<'a> Groups<'a> {
     pub fn spread(&self, per_group: &Column) -> Column {
         per_group.pick(&self.group_of_row)
     }
+}
 
-    /// The rows of each group.
-    pub fn members(&self) -> Vec<Vec<usize>> {
-        let mut members = vec![Vec::new(); self.first_rows.len()];
-        self.group_of_row.iter().enumerate().for_each(|(row, &group)| members[group].push(row));
-        members
-    }
+/// One buffer serves for every row, so that only a new key costs an allocation.
+fn read_key<'a>(key: &mut Vec<Cell<'a>>, columns: &[&'a Column], row: usize) {
+    key.clear();
+    key.extend(columns.iter().map(|column| column.get(row)));
 }
 
 impl Table {
@@ -81,7 +55,8 @@ impl Table {
     /// `max`, `first` or `distinct` of a column, as in `"max(size) as largest"`.
     pub fn group(&self, keys: &[impl AsRef<str>], summaries: &[impl AsRef<str>]) -> Result<Self> {
         let groups = Groups::new(self, keys)?;
-        let members = groups.members();
+        let mut members = vec![Vec::new(); groups.first_rows.len()];
+        groups.group_of_row.iter().enumerate().for_each(|(row, &group)| members[group].push(row));
         let mut table = self.select(keys)?.pick(&groups.first_rows);
         for summary in summaries {
             let (call, alias) = split_alias(summary.as_ref());
@@ -92,7 +67,7 @@ impl Table {
     }
 
     fn summarise(&self, call: &str, members: &[Vec<usize>]) -> Result<Column> {
-        let fail = |cause: &str| Error::Expression { text: call.into(), cause: cause.into() };
+        let fail = |cause: &str| Error::within(call, cause);
         if call == "count" {
             return Ok(members.iter().map(|rows| Cell::Int(rows.len() as i64)).collect());
         }
@@ -122,9 +97,10 @@ impl Table {
     /// They are empty where there is no such row.
     pub fn join(&self, other: &Self, keys: &[impl AsRef<str>]) -> Result<Self> {
         let (ours, theirs) = (self.columns(keys)?, Groups::new(other, keys)?);
+        let mut key = Vec::new();
         let partner = |row| {
-            let group = theirs.find(theirs.hash(&ours, row), &ours, row)?;
-            Some(theirs.first_rows[group])
+            read_key(&mut key, &ours, row);
+            Some(theirs.first_rows[*theirs.index.get(&key)?])
         };
         self.beside(other, keys, &(0..self.len).map(partner).collect::<Vec<_>>())
     }
@@ -167,10 +143,7 @@ impl Table {
             let texts = convert(cells.clone().map(|cell| cell.to_string()).collect());
             cells.zip(&texts).map(|(cell, text)| text.as_deref().map_or(cell, Cell::Text)).collect()
         };
-        let batches: Vec<_> = match &groups.first_rows[..] {
-            few if few.len() <= BATCH => vec![convert_batch(few)],
-            many => many.par_chunks(BATCH).map(convert_batch).collect(),
-        };
+        let batches: Vec<_> = groups.first_rows.par_chunks(BATCH).map(convert_batch).collect();
         Ok(groups.spread(&Column::concat(&batches)))
     }
 }

@@ -21,42 +21,13 @@ pub use output::Format;
 
 /// Why a table operation failed.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A name that is not one of the table's columns.
-    #[error("there is no column `{name}`; {}", advice(.name, .known))]
-    NoSuchColumn {
-        /// The name that was asked for.
-        name: String,
-        /// The names that exist.
-        known: Vec<String>,
-    },
-    /// A column that is longer or shorter than the others.
-    #[error("column `{name}` has {found} cells, but the table has {expected} rows")]
-    Ragged {
-        /// The column.
-        name: String,
-        /// Its length.
-        found: usize,
-        /// The table's length.
-        expected: usize,
-    },
-    /// An expression or a summary that cannot be read or evaluated.
-    #[error("in `{text}`: {cause}")]
-    Expression {
-        /// The expression.
-        text: String,
-        /// What is wrong with it.
-        cause: String,
-    },
-    /// A name that is not an output format.
-    #[error("there is no table format `{0}`; use table, tsv, csv or json")]
-    NoSuchFormat(String),
-}
+#[error("{0}")]
+pub struct Error(String);
 
-fn advice(name: &str, known: &[String]) -> String {
-    match suggest::nearest(name, known.iter().map(String::as_str)) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => format!("the columns are {}", known.join(", ")),
+impl Error {
+    /// An expression or a summary that cannot be read or evaluated.
+    fn within(text: &str, cause: impl std::fmt::Display) -> Self {
+        Self(format!("in `{text}`: {cause}"))
     }
 }
 
@@ -143,9 +114,12 @@ impl Table {
 
     /// The column called `name`.
     pub fn column(&self, name: &str) -> Result<&Column> {
-        self.find(name).ok_or_else(|| Error::NoSuchColumn {
-            name: name.to_owned(),
-            known: self.names().map(String::from).collect(),
+        self.find(name).ok_or_else(|| {
+            let advice = match suggest::nearest(name, self.names()) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => format!("the columns are {}", Vec::from_iter(self.names()).join(", ")),
+            };
+            Error(format!("there is no column `{name}`; {advice}"))
         })
     }
 
@@ -171,7 +145,9 @@ impl Table {
             self.len = column.len();
         }
         if column.len() != self.len {
-            return Err(Error::Ragged { name, found: column.len(), expected: self.len });
+            let (cells, rows) = (column.len(), self.len);
+            let cause = format!("column `{name}` has {cells} cells, but the table has {rows} rows");
+            return Err(Error(cause));
         }
         match self.columns.get_mut(place) {
             Some((_, old)) => *old = column,
@@ -213,24 +189,16 @@ impl Table {
         });
         let keys = keys.collect::<Result<Vec<_>>>()?;
         let mut rows: Vec<usize> = (0..self.len).collect();
-        let compare = |&a: &usize, &b: &usize| {
-            let by_key = keys.iter().map(|&(column, descending)| {
+        rows.par_sort_by(|&a, &b| {
+            let mut by_key = keys.iter().map(|&(column, descending)| {
                 let order = column.get(a).cmp(&column.get(b));
                 if descending { order.reverse() } else { order }
             });
-            by_key.into_iter().find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
-        };
-        if self.len < PARALLEL_ROWS {
-            rows.sort_by(compare);
-        } else {
-            rows.par_sort_by(compare);
-        }
+            by_key.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        });
         Ok(self.pick(&rows))
     }
 }
-
-/// Below this many rows, starting threads costs more than they save.
-const PARALLEL_ROWS: usize = 2048;
 
 /// The column that a sort key names, and whether the largest comes first.
 pub fn sort_key(key: &str) -> (&str, bool) {

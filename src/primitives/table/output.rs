@@ -9,7 +9,7 @@ use std::str::FromStr;
 use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Cell, Column, Error, PARALLEL_ROWS, Table};
+use super::{Cell, Column, Error, Table};
 use crate::primitives::terminal::printable;
 
 /// How a table is written.
@@ -36,14 +36,25 @@ impl FromStr for Format {
     fn from_str(name: &str) -> Result<Self, Error> {
         let index = Self::NAMES.iter().position(|known| *known == name);
         let formats = [Self::Table, Self::Tsv, Self::Csv, Self::Json];
-        index.map(|index| formats[index]).ok_or_else(|| Error::NoSuchFormat(name.into()))
+        let unknown = || format!("there is no table format `{name}`; use table, tsv, csv or json");
+        index.map(|index| formats[index]).ok_or_else(|| Error(unknown()))
     }
 }
 
 /// A longer cell overflows its column, so that one outlier does not widen every row.
 const MAX_PADDED_WIDTH: usize = 100;
 
+/// The rows that one thread formats at a time.
+const BATCH_ROWS: usize = 2048;
+
 impl Table {
+    /// The text that [`write`](Self::write) gives.
+    pub fn render(&self, format: Format) -> String {
+        let mut text = Vec::new();
+        self.write(format, &mut text).expect("writing to memory cannot fail");
+        String::from_utf8_lossy(&text).into_owned()
+    }
+
     /// Writes the table, in large pieces: `out` needs no buffer.
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         match format {
@@ -110,18 +121,14 @@ impl Table {
         out: &mut dyn Write,
         format: impl Fn(&mut Vec<u8>, Range<usize>) -> io::Result<()> + Sync,
     ) -> io::Result<()> {
-        let threads = if self.len <= PARALLEL_ROWS { 1 } else { rayon::current_num_threads() };
+        let threads = rayon::current_num_threads().min(self.len / BATCH_ROWS + 1);
         let mut buffers = vec![Vec::new(); threads];
-        for first in (0..self.len).step_by(threads * PARALLEL_ROWS) {
-            let fill = |(index, buffer): (usize, &mut Vec<u8>)| {
-                let start = first + index * PARALLEL_ROWS;
+        for first in (0..self.len).step_by(threads * BATCH_ROWS) {
+            buffers.par_iter_mut().enumerate().try_for_each(|(index, buffer)| {
+                let start = first + index * BATCH_ROWS;
                 buffer.clear();
-                format(buffer, start..self.len.min(start + PARALLEL_ROWS))
-            };
-            match &mut buffers[..] {
-                [only] => fill((0, only))?,
-                several => several.par_iter_mut().enumerate().try_for_each(fill)?,
-            }
+                format(buffer, start..self.len.min(start + BATCH_ROWS))
+            })?;
             buffers.iter().try_for_each(|buffer| out.write_all(buffer))?;
         }
         Ok(())

@@ -56,8 +56,8 @@ impl<'a> Includes<'a> {
 
     fn add(&mut self, path: &Path, text: Vec<u8>, is_own: bool) -> u32 {
         let file = self.repeats.len() as u32;
-        let comments = Vec::new();
-        self.sources.0.push(File { path: path.into(), text: text.into(), is_own, comments });
+        let (comments, lines) = Default::default();
+        self.sources.0.push(File { path: path.into(), text: text.into(), is_own, comments, lines });
         self.repeats.push(Repeat::Always);
         file
     }
