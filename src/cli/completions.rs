@@ -27,7 +27,7 @@ pub fn run(host: &Host, matches: &ArgMatches) -> Status {
     let mut text = Vec::new();
     clap_complete::generate(shell, &mut parser, env!("CARGO_PKG_NAME"), &mut text);
     console.write(&text);
-    host.finish(Ok(Status::Success), false)
+    Status::Success
 }
 
 /// A shell waits for this at each start, so only what comes before `fn main` is loaded if that will do.

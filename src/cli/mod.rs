@@ -11,7 +11,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, ValueEnum, value_parser};
 use rayon::prelude::*;
 
 use crate::host::{Host, Library, Script, Status, arguments, on_deep_stack, start_pool};
-use crate::io::console::Console;
+use crate::io::console::{Console, Reporting};
 use crate::io::diagnostic::{Diagnostic, MessageFormat};
 use crate::io::signals;
 use crate::primitives::suggest;
@@ -24,7 +24,7 @@ pub fn run(mut words: Vec<OsString>) -> Status {
     if let Some(name) = program.filter(|name| Library::default().scripts(name).next().is_some()) {
         words.insert(1, name.into());
     }
-    let format = message_format(&words);
+    let format = message_format(&words).unwrap_or_default();
     let matches = parser().try_get_matches_from(&words).unwrap_or_else(|usage| {
         // What follows the first command's name is that command's.
         let is_command = |word: &OsString| parser().find_subcommand(word).is_some();
@@ -34,17 +34,13 @@ pub fn run(mut words: Vec<OsString>) -> Status {
     let folders: Vec<PathBuf> = matches.get_many("lib").into_iter().flatten().cloned().collect();
     let missing =
         folders.iter().find_map(|dir| Some(Diagnostic::unreadable(dir, &dir.read_dir().err()?)));
-    let start_other_threads = start_pool();
     let host = Host::new(Library::from_environment(folders), Console::standard());
-    if let Some(format) = format {
-        host.session().console.expect_format(format);
-    }
-    let result = on_deep_stack(|| {
-        // Under a cap on address space, they get what this stack has left.
-        rayon::spawn(start_other_threads);
+    host.session().console.set_reporting(Reporting { format, ..Reporting::default() });
+    let status = host.session().console.finish(on_deep_stack(|| {
+        // Under a cap on address space, the other threads get what this stack has left.
+        start_pool();
         missing.map_or_else(|| dispatch(&host, &matches), Err)
-    });
-    let status = result.unwrap_or_else(|error| host.finish(Err(error), false));
+    }));
     // The process ends now, which frees everything sooner.
     std::mem::forget(host);
     status
@@ -101,21 +97,21 @@ fn dispatch(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
         matches.get_many(name).into_iter().flatten().cloned().collect()
     };
     let Some((name, matches)) = matches.subcommand() else {
-        let asked = matches.get_flag("help");
-        return Ok(show_help(host).max(if asked { Status::Success } else { Status::Error }));
+        show_help(host);
+        return Ok(if matches.get_flag("help") { Status::Success } else { Status::Error });
     };
     if name != "repl" || !crate::repl::is_interactive() {
         signals::exit_between_writes(host.session().clone());
     }
     match name {
-        "eval" => Ok(prompt::eval(host, matches)),
-        "repl" => Ok(prompt::repl(host, matches)),
-        "test" => Ok(test::run(host, matches)),
+        "eval" => prompt::eval(host, matches),
+        "repl" => prompt::repl(host, matches),
+        "test" => test::run(host, matches),
         "completions" => Ok(completions::run(host, matches)),
         "run" => {
             let mut words = words(matches, "script");
             let path = words.remove(0);
-            Ok(host.run(&path.to_string_lossy(), &Script::read(Path::new(&path))?, words))
+            host.start(&path.to_string_lossy(), &Script::read(Path::new(&path))?, words)
         }
         "help" => match words(matches, "").first() {
             Some(name) => show_help_of(host, &name.to_string_lossy()),
@@ -126,12 +122,9 @@ fn dispatch(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
 }
 
 fn run_command(host: &Host, name: &str, words: Vec<OsString>) -> Result<Status, Diagnostic> {
-    let script = host
-        .library()
-        .scripts(name)
-        .next()
-        .ok_or_else(|| unknown_command(host, name, &words))??;
-    Ok(host.run(&format!("rhoc {name}"), &script, words))
+    let script = host.library().scripts(name).next();
+    let script = script.ok_or_else(|| unknown_command(host, name, &words))??;
+    host.start(&format!("rhoc {name}"), &script, words)
 }
 
 /// The parser with a subcommand for every script, which `describe` makes.
@@ -151,17 +144,14 @@ fn summary(name: &str, script: &Script) -> Command {
 
 fn show_help_of(host: &Host, name: &str) -> Result<Status, Diagnostic> {
     match parser().try_get_matches_from([env!("CARGO_PKG_NAME"), name, "--help"]) {
-        Err(built_in) => Ok(host.finish(Ok(host.show_usage(&built_in)), false)),
+        Err(built_in) => Ok(host.session().console.show_usage(&built_in)),
         Ok(_) => run_command(host, name, vec!["--help".into()]),
     }
 }
 
 fn show_help(host: &Host) -> Status {
-    let help = parser_with_scripts(host, summary).render_help();
-    let console = &host.session().console;
-    let text = if console.has_colour() { help.ansi().to_string() } else { help.to_string() };
-    console.write(text.as_bytes());
-    host.finish(Ok(Status::Success), false)
+    host.session().console.show_help(&parser_with_scripts(host, summary).render_help());
+    Status::Success
 }
 
 fn unknown_command(host: &Host, name: &str, words: &[OsString]) -> Diagnostic {

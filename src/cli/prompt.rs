@@ -3,6 +3,7 @@
 use clap::{Arg, ArgMatches, Command};
 
 use crate::host::{Host, Status};
+use crate::io::diagnostic::Diagnostic;
 use crate::primitives::table::Format;
 use crate::repl;
 
@@ -27,12 +28,11 @@ fn word<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a str> {
     matches.get_one::<String>(name).map(String::as_str)
 }
 
-pub fn repl(host: &Host, matches: &ArgMatches) -> Status {
-    host.finish(repl::run(host, word(matches, "FILE")), false)
+pub fn repl(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
+    repl::run(host, word(matches, "FILE"))
 }
 
-pub fn eval(host: &Host, matches: &ArgMatches) -> Status {
+pub fn eval(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
     let [code, format] = ["EXPR", "format"].map(|name| word(matches, name).unwrap_or_default());
-    let result = repl::eval(host, code, word(matches, "FILE"), format);
-    host.finish(result.map(|()| Status::Success), false)
+    repl::eval(host, code, word(matches, "FILE"), format).map(|()| Status::Success)
 }

@@ -33,10 +33,8 @@ pub fn command() -> Command {
         )
 }
 
-pub fn run(host: &Host, matches: &ArgMatches) -> Status {
-    let mut runner = Runner { host, matches, passed: 0, failed: 0 };
-    let result = runner.run_all();
-    host.finish(result, false)
+pub fn run(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
+    Runner { host, matches, passed: 0, failed: 0 }.run_all()
 }
 
 struct Runner<'a> {
@@ -63,7 +61,8 @@ impl Runner<'_> {
                 "a test is a `fn test_NAME()` in a .rhai file, a .cases file, or NAME.before.cu beside NAME.after.cu",
             ));
         }
-        self.say(&format!("{} passed, {} failed", self.passed, self.failed));
+        let summary = format!("{} passed, {} failed", self.passed, self.failed);
+        self.host.session().console.write_line(&summary);
         Ok(if self.failed == 0 { Status::Success } else { Status::CheckFailed })
     }
 
@@ -133,20 +132,15 @@ impl Runner<'_> {
     fn conclude(&mut self, name: &str, failure: Option<Diagnostic>) {
         let console = &self.host.session().console;
         let verdict = if failure.is_some() { "FAILED" } else { "ok" };
-        self.say(&format!("{verdict:6} {}", printable(name)));
+        console.write_line(&format!("{verdict:6} {}", printable(name)));
         match failure {
             None => self.passed += 1,
             Some(error) => {
                 self.failed += 1;
-                console.report(error);
-                // A failed test is a failed check, not an error of the run.
-                console.finish();
+                // A failed test is a failed check, so its status is not that of the run.
+                console.finish(Err(error));
             }
         }
-    }
-
-    fn say(&self, line: &str) {
-        self.host.session().console.write(format!("{line}\n").as_bytes());
     }
 }
 

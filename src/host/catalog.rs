@@ -3,7 +3,9 @@
 use std::any::TypeId;
 use std::fmt;
 
-use rhai::{AST, Engine, FnAccess, FnNamespace, FuncInfo, FuncMetadata, is_valid_identifier};
+use rhai::{AST, Engine, FnAccess, FnNamespace, FuncInfo, Module, is_valid_identifier};
+
+use crate::api::Native;
 
 /// How a function is written in a script.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -41,16 +43,19 @@ pub struct Function {
     pub doc: String,
 }
 
-/// The functions of Rhai and of the native modules that are wanted, given their module and what
-/// Rhai knows of them, in order of module and name.
-pub fn native_where(
-    engine: &Engine,
-    is_wanted: impl Fn(&str, &FuncMetadata) -> bool,
-) -> Vec<Function> {
-    let wanted = |info: FuncInfo| {
-        is_wanted(&info.namespace, info.metadata).then(|| Function::native(info))?
-    };
-    let mut all = engine.collect_fn_metadata(None, wanted, true);
+/// The functions of Rhai and of `natives`, in order of module and name.
+pub fn native(natives: &[Native]) -> Vec<Function> {
+    // The host's own engine knows no function's module, parameters or comment.
+    let mut engine = Engine::new();
+    for native in natives {
+        let mut module = Module::new();
+        for manifest in native.manifests {
+            manifest.init_eager(&mut module);
+            manifest.functions.iter().for_each(|function| function.register_into(&mut module));
+        }
+        engine.register_static_module(native.name, module.into());
+    }
+    let mut all = engine.collect_fn_metadata(None, Function::native, true);
     all.sort_by_cached_key(|function| (function.module.clone(), function.to_string()));
     all
 }
@@ -165,7 +170,7 @@ impl fmt::Display for Function {
 }
 
 /// The name and the type, as scripts know them, of a parameter that a native function declares.
-pub fn parameter(declared: &str) -> (String, String) {
+fn parameter(declared: &str) -> (String, String) {
     let (name, rust) = declared.split_once(':').unwrap_or((declared, ""));
     (name.trim().trim_start_matches("mut ").to_owned(), script_type(rust))
 }

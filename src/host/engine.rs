@@ -32,7 +32,7 @@ pub fn new(session: &Arc<Session>, loader: &Arc<Loader>) -> Engine {
         .set_default_tag(Dynamic::from(session.clone()));
 
     let own = session.clone();
-    engine.on_print(move |line| own.console.write(format!("{line}\n").as_bytes()));
+    engine.on_print(move |line| own.console.write_line(line));
     let own = session.clone();
     engine.on_debug(move |line, _, _| own.console.message(&format!("{line}\n")));
     let own = session.clone();

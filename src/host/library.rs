@@ -4,12 +4,12 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
-use std::sync::LazyLock;
+use std::path::{Component, Path, PathBuf};
 
 use bytes::Bytes;
 use include_dir::{Dir, File, include_dir};
 
+use super::catalog::without_markers;
 use crate::io::diagnostic::{Diagnostic, Place};
 use crate::io::input;
 use crate::io::walk::{self, Skip};
@@ -17,9 +17,6 @@ use crate::io::walk::{self, Skip};
 /// The commands and the modules that are part of the binary.
 static BUNDLED: [Dir; 2] =
     [include_dir!("$CARGO_MANIFEST_DIR/scripts"), include_dir!("$CARGO_MANIFEST_DIR/stdlib")];
-
-/// What stands before a bundled file's name in messages.
-const BUNDLED_PREFIX: &str = "<bundled>/";
 
 /// The text of a script or module.
 #[derive(Clone, Debug)]
@@ -56,14 +53,9 @@ impl Script {
     }
 
     /// The script or module called `name` that is part of the binary.
-    pub(crate) fn bundled(name: &str) -> Option<Self> {
+    fn bundled(name: &str) -> Option<Self> {
         let text = str::from_utf8(bundled(&format!("{name}.rhai"))?).ok()?;
-        Some(Self::new(format!("{BUNDLED_PREFIX}{name}.rhai"), text))
-    }
-
-    /// Whether the script is part of the binary.
-    pub(crate) fn is_bundled(&self) -> bool {
-        self.label.starts_with(BUNDLED_PREFIX)
+        Some(Self::new(format!("<bundled>/{name}.rhai"), text))
     }
 
     /// Whether the script is bundled, or an ejected copy that nobody has changed.
@@ -74,8 +66,7 @@ impl Script {
     /// The `//!` comment at the top, without its markers.
     pub(crate) fn description(&self) -> String {
         let header = self.text.lines().skip_while(|line| !line.starts_with("//!"));
-        let lines = header.map_while(|line| line.strip_prefix("//!"));
-        lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect::<Vec<_>>().join("\n")
+        without_markers(header.take_while(|line| line.starts_with("//!")))
     }
 }
 
@@ -136,9 +127,7 @@ impl Library {
         let entries = self.folders.iter().flat_map(|folder| walk::walk(folder, &Skip::default()));
         let own = entries.flatten().map(|entry| entry.relative);
         let files = own.chain(bundled_files().into_iter().map(|file| file.path().to_owned()));
-        let module = |file: PathBuf| {
-            Some(file.to_str()?.strip_suffix(".rhai")?.replace(MAIN_SEPARATOR, "/"))
-        };
+        let module = |file: PathBuf| Some(file.to_str()?.strip_suffix(".rhai")?.to_owned());
         let names: BTreeSet<_> = files.filter_map(module).filter(|it| it.contains('/')).collect();
         names.into_iter().collect()
     }
@@ -161,7 +150,5 @@ pub fn bundled_files() -> Vec<&'static File<'static>> {
 }
 
 fn bundled(name: &str) -> Option<&'static [u8]> {
-    // `Dir::get_file` compares every path part by part, which shows in the time of a short run.
-    static FILES: LazyLock<Vec<&File>> = LazyLock::new(bundled_files);
-    FILES.iter().find(|file| file.path().as_os_str() == name).map(|file| file.contents())
+    BUNDLED.iter().find_map(|folder| folder.get_file(name)).map(File::contents)
 }

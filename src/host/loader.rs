@@ -40,9 +40,10 @@ struct State {
     replaced: HashMap<String, Arc<Loaded>>,
 }
 
-struct Loaded {
+/// A script whose top level has run.
+pub struct Loaded {
     script: Script,
-    module: Arc<Module>,
+    pub module: Arc<Module>,
     constants: Constants,
     /// Its own names, and those that it inherits.
     names: Names,
@@ -76,17 +77,8 @@ impl Loader {
         parser::compile(engine, &Scope::new(), script)
     }
 
-    /// Runs the top level of `script`, which compiles to `ast`, and returns it as a module.
-    pub fn instantiate(
-        &self,
-        engine: &Engine,
-        script: &Script,
-        ast: AST,
-    ) -> ScriptResult<Arc<Module>> {
-        Ok(self.run(engine, script, ast)?.module.clone())
-    }
-
-    fn run(&self, engine: &Engine, script: &Script, ast: AST) -> ScriptResult<Arc<Loaded>> {
+    /// Runs the top level of `script`, which compiles to `ast`.
+    pub fn run(&self, engine: &Engine, script: &Script, ast: AST) -> ScriptResult<Arc<Loaded>> {
         if LOADING.with_borrow(|loading| loading.contains(&script.label)) {
             return Err("this module imports itself, through the imports listed here".into());
         }
@@ -110,17 +102,13 @@ impl Loader {
         Ok(loaded)
     }
 
-    /// `script` as a module.
-    pub fn module(
+    /// Compiles `script` and runs its top level, unless that has been done.
+    pub fn load(
         &self,
         engine: &Engine,
         script: &Script,
         at: Position,
-    ) -> ScriptResult<Arc<Module>> {
-        Ok(self.load(engine, script, at)?.module.clone())
-    }
-
-    fn load(&self, engine: &Engine, script: &Script, at: Position) -> ScriptResult<Arc<Loaded>> {
+    ) -> ScriptResult<Arc<Loaded>> {
         let known = self.state.lock().loaded.get(&script.label).cloned();
         if let Some(loaded) = known.filter(|loaded| loaded.script.text == script.text) {
             return Ok(loaded);
@@ -137,45 +125,6 @@ impl Loader {
         }
         let missing = || Diagnostic::error("script", format!("there is no module `{name}`"));
         self.library.scripts(name).next().ok_or_else(missing)?
-    }
-
-    /// The module that `importer` means by `name`.
-    fn import(
-        &self,
-        engine: &Engine,
-        importer: &str,
-        name: &str,
-        at: Position,
-    ) -> ScriptResult<Arc<Module>> {
-        let key = (importer.to_owned(), name.to_owned());
-        if let Some(module) = self.state.lock().imports.get(&key) {
-            return Ok(module.clone());
-        }
-        let found = if is_path(name) {
-            let path = Path::new(importer).with_file_name(format!("{name}.rhai"));
-            vec![Script::read(&path.components().collect::<PathBuf>())?]
-        } else {
-            self.library.scripts(name).collect::<Result<_, _>>()?
-        };
-        // A module that imports its own name means the one that it replaces.
-        let own = found.iter().position(|script| script.label == importer);
-        let [script, hidden @ ..] = &found[own.map_or(0, |own| own + 1)..] else {
-            return Err(EvalAltResult::ErrorModuleNotFound(name.into(), at).into());
-        };
-        let loaded = self.load(engine, script, at)?;
-        let has_functions = |script: &Script| script.text.contains("fn ");
-        if loaded.base.is_none() && !has_functions(script) && hidden.iter().any(has_functions) {
-            let message = format!("this file hides every function of `{name}`");
-            let help = format!("to change only constants, start it with `import \"{name}\";`");
-            let place = Place::file(&script.label);
-            return Err(Diagnostic::error("override", message).at(place).with_help(help).into());
-        }
-        let mut state = self.state.lock();
-        if own.is_some() {
-            state.replaced.insert(importer.to_owned(), loaded.clone());
-        }
-        state.imports.insert(key, loaded.module.clone());
-        Ok(loaded.module.clone())
     }
 }
 
@@ -222,6 +171,35 @@ impl ModuleResolver for Resolver {
         name: &str,
         at: Position,
     ) -> ScriptResult<Arc<Module>> {
-        self.0.import(engine, importer.unwrap_or_default(), name, at)
+        let (loader, importer) = (&self.0, importer.unwrap_or_default());
+        let key = (importer.to_owned(), name.to_owned());
+        if let Some(module) = loader.state.lock().imports.get(&key) {
+            return Ok(module.clone());
+        }
+        let found = if is_path(name) {
+            let path = Path::new(importer).with_file_name(format!("{name}.rhai"));
+            vec![Script::read(&path.components().collect::<PathBuf>())?]
+        } else {
+            loader.library.scripts(name).collect::<Result<_, _>>()?
+        };
+        // A module that imports its own name means the one that it replaces.
+        let own = found.iter().position(|script| script.label == importer);
+        let [script, hidden @ ..] = &found[own.map_or(0, |own| own + 1)..] else {
+            return Err(EvalAltResult::ErrorModuleNotFound(name.into(), at).into());
+        };
+        let loaded = loader.load(engine, script, at)?;
+        let has_functions = |script: &Script| script.text.contains("fn ");
+        if loaded.base.is_none() && !has_functions(script) && hidden.iter().any(has_functions) {
+            let message = format!("this file hides every function of `{name}`");
+            let help = format!("to change only constants, start it with `import \"{name}\";`");
+            let place = Place::file(&script.label);
+            return Err(Diagnostic::error("override", message).at(place).with_help(help).into());
+        }
+        let mut state = loader.state.lock();
+        if own.is_some() {
+            state.replaced.insert(importer.to_owned(), loaded.clone());
+        }
+        state.imports.insert(key, loaded.module.clone());
+        Ok(loaded.module.clone())
     }
 }

@@ -3,8 +3,9 @@
 // From the bottom up: each group uses only those before it.
 pub(crate) mod arguments;
 pub(crate) mod catalog;
-mod library;
 mod threads;
+
+mod library;
 
 mod overrides;
 mod parallel;
@@ -24,8 +25,10 @@ mod runner;
 
 mod workspace;
 
+pub use crate::io::console::Status;
 pub use library::{Library, Script};
-pub use runner::{Host, Status};
+pub(crate) use resources::NATIVE_FUNCTIONS;
+pub use runner::Host;
 pub(crate) use threads::{on_deep_stack, start_pool};
 pub use workspace::Workspace;
 pub(crate) use workspace::quoted;

@@ -21,17 +21,12 @@ pub fn new() -> Engine {
 
 /// Compiles `script`, in which the variables of `scope` count as defined.
 pub fn compile(engine: &Engine, scope: &Scope, script: &Script) -> ScriptResult<AST> {
-    Ok(labelled(paths::compile(engine, scope, &script.text, owner(script))?, script))
+    Ok(labelled(paths::compile(engine, scope, &script.text, &script.label)?, script))
 }
 
 /// Compiles `script` with other `values` for some of its constants.
 pub fn compile_with(script: &Script, values: &Map) -> ScriptResult<AST> {
-    Ok(labelled(constants::compile_with(new(), &script.text, owner(script), values)?, script))
-}
-
-/// The bundled scripts can share their aliases, since a test holds each to one module.
-fn owner(script: &Script) -> Option<&str> {
-    (!script.is_bundled()).then_some(&script.label)
+    Ok(labelled(constants::compile_with(new(), &script.text, &script.label, values)?, script))
 }
 
 fn labelled(mut ast: AST, script: &Script) -> AST {

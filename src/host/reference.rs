@@ -1,46 +1,15 @@
 //! The catalogue of functions as script values, for `rhoc doc`.
 
-use rhai::{Array, Dynamic, Engine, FuncMetadata, Map, Module};
+use rhai::{Array, Dynamic, Engine, Map};
 
 use super::catalog::{self, Function};
 use super::loader::Loader;
-use crate::api::convert::to_array;
+use crate::api::convert::{to_array, to_map};
 use crate::api::{Native, ScriptResult};
 
-/// An engine that runs nothing, but knows each native function's module, parameters and comment.
-pub fn documented(natives: &[Native]) -> Engine {
-    let mut engine = Engine::new();
-    for native in natives {
-        let mut module = Module::new();
-        for manifest in native.manifests {
-            manifest.init_eager(&mut module);
-            manifest.functions.iter().for_each(|function| function.register_into(&mut module));
-        }
-        engine.register_static_module(native.name, module.into());
-    }
-    engine
-}
-
-/// A map per native module, in order of name.
-pub fn primitives(natives: &[Native]) -> Array {
-    native(natives, |module, _| !module.is_empty())
-}
-
-/// The same, with only the functions that `word` could mean: those of that name, Rhai's own
-/// included, and those of the module or the type of that name.
-pub fn primitives_about(natives: &[Native], word: &str) -> Array {
-    let is_type = word.starts_with(char::is_uppercase);
-    let is_on_type = |function: &FuncMetadata| {
-        function.params_info.first().is_some_and(|first| catalog::parameter(first).1 == word)
-    };
-    native(natives, |module, function| {
-        let name = function.name.trim_start_matches("get$").replace("index$get$", "[]");
-        name == word || !module.is_empty() && (module == word || is_type && is_on_type(function))
-    })
-}
-
-fn native(natives: &[Native], is_wanted: impl Fn(&str, &FuncMetadata) -> bool) -> Array {
-    let functions = catalog::native_where(&documented(natives), is_wanted);
+/// A map for each module that one of `functions`, which are of `natives` or of Rhai, belongs to.
+pub fn native<'a>(natives: &[Native], functions: impl Iterator<Item = &'a Function>) -> Array {
+    let functions: Vec<_> = functions.cloned().collect();
     let modules = functions.chunk_by(|a, b| a.module == b.module).map(|functions| {
         let name = &functions[0].module;
         let native = natives.iter().find(|native| native.name == name);
@@ -59,14 +28,14 @@ pub fn scripted(engine: &Engine, loader: &Loader, name: &str) -> ScriptResult<Dy
 
 fn module(name: &str, doc: String, functions: &[Function]) -> Dynamic {
     let functions = to_array(functions.iter().map(function));
-    record([("name", name.into()), ("doc", doc.into()), ("functions", functions.into())])
+    to_map([("name", name.into()), ("doc", doc.into()), ("functions", functions.into())]).into()
 }
 
-fn function(function: &Function) -> Dynamic {
+fn function(function: &Function) -> Map {
     let parameters = function.parameters.iter();
     let parameters =
-        parameters.map(|(name, kind)| record([("name", name.into()), ("type", kind.into())]));
-    record([
+        parameters.map(|(name, kind)| to_map([("name", name.into()), ("type", kind.into())]));
+    to_map([
         ("name", function.name.as_str().into()),
         ("form", format!("{:?}", function.form).to_lowercase().into()),
         ("owner", function.owner().into()),
@@ -75,8 +44,4 @@ fn function(function: &Function) -> Dynamic {
         ("result", function.result.as_str().into()),
         ("doc", function.doc.as_str().into()),
     ])
-}
-
-fn record<const N: usize>(fields: [(&str, Dynamic); N]) -> Dynamic {
-    fields.into_iter().map(|(key, value)| (key.into(), value)).collect::<Map>().into()
 }

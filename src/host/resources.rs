@@ -1,12 +1,13 @@
 //! What scripts can ask of the library that they come from.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
+use super::catalog::{self, Function};
 use super::library::{self, Script};
 use super::loader::Loader;
 use super::{arguments, parallel, reference};
@@ -16,6 +17,10 @@ use crate::quirks::{ScriptResult, calls};
 
 /// A name that no script can write.
 const LOADER: &str = "$loader";
+
+/// The functions of Rhai and of the native modules.
+pub static NATIVE_FUNCTIONS: LazyLock<Vec<Function>> =
+    LazyLock::new(|| catalog::native(&natives()));
 
 /// Every native module: those of `api`, and those that need the host.
 pub fn natives() -> Vec<Native> {
@@ -38,7 +43,7 @@ fn loader(context: &NativeCallContext) -> Arc<Loader> {
 
 fn load(context: &NativeCallContext, path: &Dynamic) -> ScriptResult<Arc<Module>> {
     let script = Script::read(&to_path(path)?)?;
-    loader(context).module(context.engine(), &script, context.call_position())
+    Ok(loader(context).load(context.engine(), &script, context.call_position())?.module.clone())
 }
 
 /// The scripts and data files that rhoc's search path holds.
@@ -109,7 +114,7 @@ pub mod module {
     /// > library::primitives().some(|unit| unit.name == "json") // => true
     #[rhai_fn(volatile)]
     pub fn primitives() -> Array {
-        reference::primitives(&natives())
+        reference::native(&natives(), NATIVE_FUNCTIONS.iter().filter(|it| !it.module.is_empty()))
     }
 
     /// As `primitives`, with only the functions of that name, module or type. Rhai's own
@@ -117,6 +122,11 @@ pub mod module {
     /// > library::primitives_about("sub_string")[0].functions[0].result // => "string"
     #[rhai_fn(volatile)]
     pub fn primitives_about(word: &str) -> Array {
-        reference::primitives_about(&natives(), word)
+        let is_type = word.starts_with(char::is_uppercase);
+        let is_meant = |it: &&Function| {
+            let is_on_type = is_type && it.parameters.first().is_some_and(|(_, kind)| kind == word);
+            it.name == word || !it.module.is_empty() && (it.module == word || is_on_type)
+        };
+        reference::native(&natives(), NATIVE_FUNCTIONS.iter().filter(is_meant))
     }
 }

@@ -1,39 +1,21 @@
 //! The host: it calls a script's functions, and runs a script as a command.
 
 use std::ffi::OsString;
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use rhai::{AST, Array, Dynamic, Engine, EvalAltResult, Module, Position};
 
-use super::arguments::{Command, Invocation};
+use super::arguments::Command;
 use super::explain::explain;
 use super::library::{Library, Script};
 use super::loader::Loader;
 use super::threads::on_deep_stack;
-use super::{catalog, engine, reference, resources};
-use crate::io::console::Console;
+use super::{catalog, engine};
+use crate::io::console::{Console, Status};
 use crate::io::diagnostic::Diagnostic;
 use crate::io::session::Session;
 use crate::quirks::ScriptResult;
 use crate::quirks::calls::call_in;
-
-/// How a run ended.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Status {
-    /// All went well.
-    Success = 0,
-    /// The job was done, and a check that the user asked for failed.
-    CheckFailed = 1,
-    /// Some of the job was not done.
-    Error = 2,
-}
-
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        Self::from(status as u8)
-    }
-}
 
 enum Body {
     Main(Arc<Module>),
@@ -88,8 +70,8 @@ impl Host {
         arguments: impl IntoIterator<Item = Dynamic>,
     ) -> Result<Dynamic, Diagnostic> {
         self.guarded(&script.label, || {
-            let module = self.loader.module(&self.engine, script, Position::NONE)?;
-            call_in(&self.engine, 0, &module, function, arguments.into_iter().collect())
+            let loaded = self.loader.load(&self.engine, script, Position::NONE)?;
+            call_in(&self.engine, 0, &loaded.module, function, arguments.into_iter().collect())
         })
     }
 
@@ -109,55 +91,40 @@ impl Host {
         Ok(declared?.0.to_clap(name, &script.description()))
     }
 
-    /// The functions of Rhai and of the native modules.
-    pub(crate) fn native_functions() -> Vec<catalog::Function> {
-        catalog::native_where(&reference::documented(&resources::natives()), |_, _| true)
-    }
-
     /// Runs `script` as the command `name`, with `words` as its command line.
     pub fn run(&self, name: &str, script: &Script, words: Vec<OsString>) -> Status {
-        let mut deny_warnings = false;
-        let result = self.guarded(&script.label, || {
+        self.session.console.finish(self.start(name, script, words))
+    }
+
+    /// As [`Self::run`], but leaves it to the caller to finish the console.
+    pub(crate) fn start(
+        &self,
+        name: &str,
+        script: &Script,
+        words: Vec<OsString>,
+    ) -> Result<Status, Diagnostic> {
+        self.guarded(&script.label, || {
             let (command, body) = self.declared(script)?;
-            let invocation = match command.parse(name, &script.description(), words) {
-                Ok(invocation) => invocation,
-                Err(usage) => return Ok(self.show_usage(&usage)),
+            let arguments = match command.parse(name, &script.description(), words) {
+                Ok(matches) => command.apply(&matches, &self.session)?,
+                Err(usage) => return Ok(self.session.console.show_usage(&usage)),
             };
-            deny_warnings = invocation.deny_warnings;
-            self.start(body, invocation)
-        });
-        self.finish(result, deny_warnings)
-    }
-
-    /// Ends a run: reports its error if it has one, writes what is pending and weighs the tally.
-    pub(crate) fn finish(&self, result: Result<Status, Diagnostic>, deny_warnings: bool) -> Status {
-        let console = &self.session.console;
-        let status = result.unwrap_or_else(|error| {
-            // A script that stopped because its reader left has nothing to tell.
-            if !console.is_closed() {
-                console.report(error);
-            }
-            Status::Success
-        });
-        match console.finish() {
-            tally if tally.errors > 0 => Status::Error,
-            tally if tally.warnings > 0 && deny_warnings => status.max(Status::CheckFailed),
-            _ => status,
-        }
-    }
-
-    /// Prints clap's help or complaint.
-    pub(crate) fn show_usage(&self, usage: &clap::Error) -> Status {
-        let console = &self.session.console;
-        let styled = usage.render();
-        if usage.use_stderr() {
-            console.message(&styled.to_string());
-            return Status::Error;
-        }
-        let text =
-            if console.has_colour() { styled.ansi().to_string() } else { styled.to_string() };
-        console.write(text.as_bytes());
-        Status::Success
+            let result = match body {
+                Body::Main(module) => {
+                    call_in(&self.engine, 0, &module, "main", vec![arguments.into()])
+                }
+                Body::Statements(ast) => self.engine.eval_ast(&ast),
+            };
+            let value = result.or_else(|error| match *error {
+                EvalAltResult::Exit(value, _) => Ok(value),
+                _ => Err(error),
+            })?;
+            Ok(match value.as_int() {
+                Ok(0) | Err(_) => Status::Success,
+                Ok(1) => Status::CheckFailed,
+                Ok(_) => Status::Error,
+            })
+        })
     }
 
     /// Runs script code on a stack that is deep enough for it, and explains its error.
@@ -166,7 +133,6 @@ impl Host {
         label: &str,
         work: impl FnOnce() -> ScriptResult<T>,
     ) -> Result<T, Diagnostic> {
-        self.session.output.forget_folders();
         on_deep_stack(|| work().map_err(|error| explain(&self.engine, &self.loader, label, *error)))
     }
 
@@ -177,7 +143,7 @@ impl Host {
         if !ast.iter_functions().any(|function| matches!(function.name, "cli" | "main")) {
             return Ok((Command::any_words(), Body::Statements(ast)));
         }
-        let module = self.loader.instantiate(&self.engine, script, ast)?;
+        let module = self.loader.run(&self.engine, script, ast)?.module.clone();
         let command = match module.get_script_fn("cli", 0) {
             Some(_) => call_in(&self.engine, 0, &module, "cli", Array::new())?
                 .try_cast()
@@ -185,30 +151,5 @@ impl Host {
             None => Command::any_words(),
         };
         Ok((command, Body::Main(module)))
-    }
-
-    fn start(&self, body: Body, invocation: Invocation) -> ScriptResult<Status> {
-        self.session.console.set_reporting(invocation.reporting);
-        for path in &invocation.writable {
-            self.session.output.allow(path)?;
-        }
-        for path in &invocation.derived {
-            self.session.output.allow_derived(path)?;
-        }
-        let result = match body {
-            Body::Main(module) => {
-                call_in(&self.engine, 0, &module, "main", vec![invocation.arguments.into()])
-            }
-            Body::Statements(ast) => self.engine.eval_ast(&ast),
-        };
-        let value = result.or_else(|error| match *error {
-            EvalAltResult::Exit(value, _) => Ok(value),
-            _ => Err(error),
-        })?;
-        Ok(match value.as_int() {
-            Ok(0) | Err(_) => Status::Success,
-            Ok(1) => Status::CheckFailed,
-            Ok(_) => Status::Error,
-        })
     }
 }

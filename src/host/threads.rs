@@ -1,8 +1,4 @@
 //! The threads that scripts run on, and their stacks.
-//!
-//! All parallel work goes to one pool. A thread that is made when it is needed often waits for its
-//! maker's core until the scheduler's next tick, which takes longer than most commands. One that is
-//! woken finds an idle core at once.
 
 use std::thread;
 
@@ -16,25 +12,14 @@ const HELPER_STACK: usize = 8 << 20;
 const RESERVE: usize = 2 << 20;
 
 /// Makes this thread, for good, the first of the pool that its parallel work goes to.
-///
-/// One more thread starts now, and the rest when the result is called. Pass it to [`rayon::spawn`]
-/// after any urgent work, so that a short run on many cores does not wait for them.
-pub fn start_pool() -> impl FnOnce() + Send {
-    let mut helpers = Vec::new();
-    let hold_back = |helper| {
-        helpers.push(helper);
-        Ok(())
-    };
-    // This fails only for a thread that has a pool already.
-    std::mem::forget(
-        ThreadPoolBuilder::new().use_current_thread().spawn_handler(hold_back).build(),
-    );
+pub fn start_pool() {
     // A thread that cannot start leaves its share to the others.
     let start = |helper: ThreadBuilder| {
         let _ = thread::Builder::new().stack_size(HELPER_STACK).spawn(|| helper.run());
+        Ok(())
     };
-    helpers.pop().into_iter().for_each(start);
-    move || helpers.into_iter().for_each(start)
+    // This fails only for a thread that has a pool already.
+    std::mem::forget(ThreadPoolBuilder::new().use_current_thread().spawn_handler(start).build());
 }
 
 /// Runs `work` on a stack that is deep enough for scripts, and for copying or dropping their values.

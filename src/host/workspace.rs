@@ -23,13 +23,13 @@ pub(crate) struct Import {
 /// The pieces count as the lines of one growing file, so that an error can show a function that
 /// was defined long before.
 pub struct Workspace<'a> {
-    host: &'a Host,
+    pub(crate) host: &'a Host,
     /// The variables.
     pub scope: Scope<'static>,
     file: Script,
     /// The functions so far, and the imports as statements that run before each piece.
-    carried: AST,
-    imports: Vec<Import>,
+    pub(crate) carried: AST,
+    pub(crate) imports: Vec<Import>,
 }
 
 impl<'a> Workspace<'a> {
@@ -37,21 +37,6 @@ impl<'a> Workspace<'a> {
     pub fn new(host: &'a Host, label: &str) -> Self {
         let file = Script::new(label, "");
         Self { host, scope: Scope::new(), file, carried: AST::empty(), imports: Vec::new() }
-    }
-
-    /// The host that runs the code.
-    pub(crate) fn host(&self) -> &'a Host {
-        self.host
-    }
-
-    /// The functions defined so far.
-    pub(crate) fn functions(&self) -> &AST {
-        &self.carried
-    }
-
-    /// The modules imported so far.
-    pub(crate) fn imports(&self) -> &[Import] {
-        &self.imports
     }
 
     /// How many lines have been entered.

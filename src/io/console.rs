@@ -1,14 +1,16 @@
-//! Standard output, standard error and the tally of diagnostics.
+//! Standard output, standard error and how a run ends.
 
 use std::cell::RefCell;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::mem;
+use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
+use clap::builder::StyledStr;
 use indicatif::ProgressBar;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use super::diagnostic::{Diagnostic, MessageFormat, SarifLog, Severity};
 use crate::primitives::terminal::{printable_colours, printable_lines};
@@ -58,15 +60,25 @@ pub struct Reporting {
     pub format: MessageFormat,
     /// The codes of findings to leave out. Errors always show.
     pub allowed: Vec<String>,
+    /// Whether a warning fails the run.
+    pub deny_warnings: bool,
 }
 
-/// How many diagnostics a run has reported.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-pub struct Tally {
-    /// The number of warnings.
-    pub warnings: usize,
-    /// The number of errors.
-    pub errors: usize,
+/// How a run ended.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Status {
+    /// All went well.
+    Success = 0,
+    /// The job was done, and a check that the user asked for failed.
+    CheckFailed = 1,
+    /// Some of the job was not done.
+    Error = 2,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
 }
 
 #[derive(Default)]
@@ -76,9 +88,7 @@ struct State {
     transcript: Transcript,
     sarif: SarifLog,
     reporting: Reporting,
-    /// The command line has named a format, but has not been accepted yet.
-    awaits_command_line: bool,
-    tally: Tally,
+    worst: Option<Severity>,
     progress: Option<ProgressBar>,
 }
 
@@ -112,10 +122,6 @@ impl Console {
         Self::default()
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
-    }
-
     /// Whether results go to a terminal.
     pub fn is_terminal(&self) -> bool {
         self.is_terminal
@@ -133,26 +139,23 @@ impl Console {
 
     /// Chooses which diagnostics are shown, and how.
     pub fn set_reporting(&self, reporting: Reporting) {
-        let mut state = self.state();
-        (state.reporting, state.awaits_command_line) = (reporting, false);
-    }
-
-    /// Uses `format` for what goes wrong before a command line is accepted, and so before
-    /// [`Self::set_reporting`]. A message in that time is a complaint about the command line.
-    pub fn expect_format(&self, format: MessageFormat) {
-        let mut state = self.state();
-        (state.reporting.format, state.awaits_command_line) = (format, true);
+        self.state.lock().reporting = reporting;
     }
 
     /// Whether standard error is for people, rather than for a program that parses it.
     pub fn is_for_people(&self) -> bool {
-        self.state().reporting.format == MessageFormat::Human
+        self.state.lock().reporting.format == MessageFormat::Human
     }
 
     /// Whether the user has silenced `diagnostic`.
     pub fn is_allowed(&self, diagnostic: &Diagnostic) -> bool {
         diagnostic.severity != Severity::Error
-            && self.state().reporting.allowed.contains(&diagnostic.code)
+            && self.state.lock().reporting.allowed.contains(&diagnostic.code)
+    }
+
+    /// Writes a line to standard output.
+    pub fn write_line(&self, line: &str) {
+        self.write(format!("{line}\n").as_bytes());
     }
 
     /// Writes to standard output. A terminal gets no control code but those for colours.
@@ -160,7 +163,7 @@ impl Console {
         if !hold(|| Event::Result(bytes.to_vec())) {
             let safe = self.is_terminal.then(|| printable_colours(bytes));
             let bytes = safe.as_ref().map_or(bytes, String::as_bytes);
-            self.with_stdout(&mut self.state(), |out| out.write_all(bytes));
+            self.with_stdout(&mut self.state.lock(), |out| out.write_all(bytes));
         }
     }
 
@@ -181,21 +184,38 @@ impl Console {
         if hold(|| Event::Message(text.to_owned())) {
             return;
         }
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if state.stdout.is_none() || !state.reporting.format.is_strict() {
             self.write_stderr(&mut state, &printable_lines(text.as_bytes()));
-        } else if state.awaits_command_line
-            && let Some(complaint) = text.strip_prefix("error: ")
-        {
-            let cause = complaint.split("\n\n").next().unwrap_or_default();
-            self.record(&mut state, Diagnostic::error("usage", cause.trim_end()));
         }
     }
 
-    /// Counts and shows a finding or an error.
+    /// Prints a help text, in colour if results may be.
+    pub(crate) fn show_help(&self, help: &StyledStr) {
+        let text = if self.has_colour() { help.ansi().to_string() } else { help.to_string() };
+        self.write(text.as_bytes());
+    }
+
+    /// Prints clap's help, or its complaint about a command line.
+    pub(crate) fn show_usage(&self, usage: &clap::Error) -> Status {
+        if !usage.use_stderr() {
+            self.show_help(&usage.render());
+            return Status::Success;
+        }
+        let text = usage.to_string();
+        if self.state.lock().reporting.format.is_strict() {
+            let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+            self.report(Diagnostic::error("usage", cause.trim_end()));
+        } else {
+            self.message(&text);
+        }
+        Status::Error
+    }
+
+    /// Shows a finding or an error.
     pub fn report(&self, diagnostic: Diagnostic) {
         if !self.is_allowed(&diagnostic) && !hold(|| Event::Diagnostic(diagnostic.clone())) {
-            self.record(&mut self.state(), diagnostic);
+            self.record(&mut self.state.lock(), diagnostic);
         }
     }
 
@@ -226,7 +246,7 @@ impl Console {
     /// Shows that `done` of `total` steps are over, on a terminal and once the work is slow.
     pub fn show_progress(&self, started: Instant, done: usize, total: usize) {
         if self.messages_on_terminal && started.elapsed() > PROGRESS_DELAY {
-            let mut state = self.state();
+            let mut state = self.state.lock();
             if state.reporting.format.is_strict() {
                 return;
             }
@@ -237,30 +257,41 @@ impl Console {
 
     /// Takes the progress bar away.
     pub fn end_progress(&self) {
-        if let Some(bar) = self.state().progress.take() {
+        if let Some(bar) = self.state.lock().progress.take() {
             bar.finish_and_clear();
         }
     }
 
-    /// Ends a run: writes what is pending, and returns and resets the tally.
-    pub fn finish(&self) -> Tally {
-        let mut state = self.state();
+    /// Ends a run: reports its error if it has one, and writes what is pending. The diagnostics
+    /// since the last such call can make the status worse.
+    pub fn finish(&self, result: Result<Status, Diagnostic>) -> Status {
+        let status = result.unwrap_or_else(|error| {
+            // A script that stopped because its reader left has nothing to tell.
+            if !self.is_closed() {
+                self.report(error);
+            }
+            Status::Success
+        });
+        let mut state = self.state.lock();
         self.with_stdout(&mut state, |out| out.flush());
         if state.stdout.is_some() && state.reporting.format == MessageFormat::Sarif {
             let log = mem::take(&mut state.sarif).text();
             self.write_stderr(&mut state, &log);
         }
-        mem::take(&mut state.tally)
+        status.max(match state.worst.take() {
+            Some(Severity::Error) => Status::Error,
+            Some(Severity::Warning) if state.reporting.deny_warnings => Status::CheckFailed,
+            _ => Status::Success,
+        })
     }
 
     /// Empties a console in memory.
     pub fn take_transcript(&self) -> Transcript {
-        mem::take(&mut self.state().transcript)
+        mem::take(&mut self.state.lock().transcript)
     }
 
     fn record(&self, state: &mut State, diagnostic: Diagnostic) {
-        state.tally.warnings += usize::from(diagnostic.severity == Severity::Warning);
-        state.tally.errors += usize::from(diagnostic.severity == Severity::Error);
+        state.worst = state.worst.max(Some(diagnostic.severity));
         if state.stdout.is_none() {
             state.transcript.diagnostics.push(diagnostic);
         } else if state.reporting.format == MessageFormat::Sarif {

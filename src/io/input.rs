@@ -14,7 +14,7 @@ const MAP_FROM: u64 = 1 << 20;
 
 /// The contents of the file at `path`, or of standard input if `path` is `-`.
 pub fn read(path: &Path) -> Result<Bytes, Diagnostic> {
-    let contents = if path == "-" { read_all(io::stdin(), 0) } else { read_file(path) };
+    let contents = if path == "-" { read_all(io::stdin()) } else { read_file(path) };
     contents.map_err(|cause| Diagnostic::unreadable(path, &cause))
 }
 
@@ -39,18 +39,16 @@ pub fn piped_lines() -> impl Iterator<Item = Result<String, Diagnostic>> {
 
 fn read_file(path: &Path) -> io::Result<Bytes> {
     let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    if size < MAP_FROM {
-        // Through `take`, the file is not asked for its size and position once more.
-        return read_all(file.take(u64::MAX), size as usize + 1);
+    if file.metadata()?.len() < MAP_FROM {
+        return read_all(file);
     }
     // SAFETY: rhoc replaces files by renaming, so it never changes one that it has mapped. If
     // another process truncates it, `signals` ends this one with an error.
     unsafe { map(&file, path) }
 }
 
-fn read_all(mut reader: impl Read, capacity: usize) -> io::Result<Bytes> {
-    let mut contents = Vec::with_capacity(capacity);
+fn read_all(mut reader: impl Read) -> io::Result<Bytes> {
+    let mut contents = Vec::new();
     reader.read_to_end(&mut contents)?;
     Ok(contents.into())
 }

@@ -66,7 +66,7 @@ pub fn declared(ast: &AST) -> impl Iterator<Item = (&str, bool)> {
 pub fn compile_with(
     mut parser: Engine,
     text: &str,
-    owner: Option<&str>,
+    owner: &str,
     values: &Map,
 ) -> ScriptResult<AST> {
     parser.set_optimization_level(OptimizationLevel::None);

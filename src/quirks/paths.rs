@@ -32,8 +32,8 @@ struct Swapper {
     paths: VecDeque<(Position, String)>,
     /// What the next tokens become, last first.
     pending: Vec<Token>,
-    /// What the suffixes are made from, if aliases get any.
-    owner: Option<String>,
+    /// What the suffixes are made from.
+    owner: String,
     /// Each alias in scope with its suffix, and how many braces were open at its `import`.
     aliases: Vec<(String, usize)>,
     depth: usize,
@@ -66,13 +66,8 @@ pub fn register(methods: &mut Module) {
 
 /// Compiles `text`, in which the variables of `scope` count as defined. Its aliases are shared only
 /// with texts of the same `owner`.
-pub fn compile(
-    engine: &Engine,
-    scope: &Scope,
-    text: &str,
-    owner: Option<&str>,
-) -> Result<AST, ParseError> {
-    let swapper = |paths| Swapper { paths, owner: owner.map(Into::into), ..Swapper::default() };
+pub fn compile(engine: &Engine, scope: &Scope, text: &str, owner: &str) -> Result<AST, ParseError> {
+    let swapper = |paths| Swapper { paths, owner: owner.into(), ..Swapper::default() };
     SWAPPER.set(paths(text).map(swapper));
     let parsed = engine.compile_with_scope(scope, text);
     SWAPPER.take();
@@ -99,7 +94,7 @@ impl Swapper {
         match &token {
             _ if let Some(swap) = self.pending.pop() => return swap,
             Token::Identifier(name) if is_alias && self.is_in_import => {
-                return self.declare(name, position).unwrap_or(token);
+                return self.declare(name, position);
             }
             Token::Identifier(name) => return self.start_path(name, position).unwrap_or(token),
             Token::Import => self.is_in_import = true,
@@ -114,13 +109,13 @@ impl Swapper {
         token
     }
 
-    fn declare(&mut self, alias: &str, position: Position) -> Option<Token> {
+    fn declare(&mut self, alias: &str, position: Position) -> Token {
         // The pieces that are typed at a prompt have one top level.
         let place = if self.depth == 0 { Position::NONE } else { position };
-        let suffix = xxh3_64(format!("{} {place}", self.owner.as_ref()?).as_bytes());
+        let suffix = xxh3_64(format!("{} {place}", self.owner).as_bytes());
         let unique = format!("{alias}${suffix:016x}");
         self.aliases.push((unique.clone(), self.depth));
-        Some(identifier(&unique))
+        identifier(&unique)
     }
 
     fn start_path(&mut self, name: &str, position: Position) -> Option<Token> {

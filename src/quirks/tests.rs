@@ -20,7 +20,7 @@ fn mended() -> Engine {
 }
 
 fn compile(engine: &Engine, text: &str) -> AST {
-    paths::compile(engine, &Scope::new(), text, Some(text)).unwrap()
+    paths::compile(engine, &Scope::new(), text, text).unwrap()
 }
 
 /// Rhai's own count of the modules that it searches for a function.
@@ -71,7 +71,7 @@ fn rhai_copies_a_literal_constant_into_later_statements() {
 
     let (module, old) = constants::evaluate(&engine, plain).unwrap();
     let values = Map::from([("A".into(), 10_i64.into())]);
-    let changed = constants::compile_with(mended(), text, None, &values).unwrap();
+    let changed = constants::compile_with(mended(), text, text, &values).unwrap();
     old.copy_from(&constants::evaluate(&engine, changed).unwrap().1);
     let b = calls::call_in(&engine, 0, &Arc::new(module), "b", Vec::new());
     assert_eq!(b.unwrap().as_int(), Ok(11));

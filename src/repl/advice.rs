@@ -39,7 +39,7 @@ fn remedy(explorer: &mut Explorer, code: &str, offset: usize) -> Option<String> 
         if known.contains(&format!("{name}::")) {
             at += 2;
         } else {
-            let modules = explorer.workspace.host().library().modules();
+            let modules = explorer.workspace.host.library().modules();
             let namesake = modules.iter().find(|path| path.rsplit('/').next() == Some(name));
             if let Some(path) = namesake {
                 return Some(format!("first enter `import \"{path}\" as {name};`"));

@@ -1,13 +1,13 @@
 //! What can come next in a line, judged by the values that are really there.
 
 use std::any::TypeId;
-use std::cell::OnceCell;
 
 use rhai::{Array, Dynamic, is_valid_identifier};
 
+use super::REFERENCE;
 use super::syntax::{self, KEYWORDS, Kind, LAST_VALUE, Token};
 use crate::host::catalog::{self, Form, Function};
-use crate::host::{Host, Workspace, quoted};
+use crate::host::{NATIVE_FUNCTIONS, Workspace, quoted};
 use crate::io::console::Console;
 
 /// The script that knows which names a value holds, and which methods only read.
@@ -23,18 +23,9 @@ pub struct Completions {
 /// A workspace, and the questions that an editor asks of it.
 pub struct Explorer<'a> {
     pub workspace: Workspace<'a>,
-    native: OnceCell<Vec<Function>>,
 }
 
-impl<'a> Explorer<'a> {
-    pub fn new(workspace: Workspace<'a>) -> Self {
-        Self { workspace, native: OnceCell::new() }
-    }
-
-    fn native(&self) -> &[Function] {
-        self.native.get_or_init(Host::native_functions)
-    }
-
+impl Explorer<'_> {
     /// The completions of `line`, which ends at the cursor. `None` where a path is wanted.
     pub fn complete(&mut self, line: &str) -> Option<Completions> {
         let tokens = syntax::tokens(line);
@@ -82,8 +73,9 @@ impl<'a> Explorer<'a> {
         } else if !before.trim_end().ends_with(['.', ':']) {
             let variables = self.workspace.scope.iter_raw().map(|(name, ..)| name);
             let words = variables.filter(|name| *name != LAST_VALUE).chain(KEYWORDS);
-            let aliases = self.workspace.imports().iter().map(|import| &import.alias);
-            let modules = self.native().iter().filter(|function| function.form == Form::Qualified);
+            let aliases = self.workspace.imports.iter().map(|import| &import.alias);
+            let modules =
+                NATIVE_FUNCTIONS.iter().filter(|function| function.form == Form::Qualified);
             let modules = modules.map(|function| &function.module).chain(aliases);
             let modules = modules.filter(|name| !name.is_empty()).map(|name| format!("{name}::"));
             names.extend(words.map(String::from).chain(modules));
@@ -100,11 +92,10 @@ impl<'a> Explorer<'a> {
     /// The functions that can follow `before`. After a dot, they are those of `receiver` or, if
     /// that is not known, of any value.
     pub fn functions_after(&self, before: &str, receiver: Option<&Dynamic>) -> Vec<Function> {
-        let native = self.native().iter().filter(|function| function.form < Form::Index);
+        let native = NATIVE_FUNCTIONS.iter().filter(|function| function.form < Form::Index);
         let mut found: Vec<_> = match &syntax::code_tokens(before)[..] {
             [.., module, colons] if colons.text == "::" => {
-                let imports = self.workspace.imports();
-                match imports.iter().find(|import| import.alias == module.text) {
+                match self.workspace.imports.iter().find(|import| import.alias == module.text) {
                     Some(import) => self.scripted(&import.path, Form::Qualified),
                     None => native
                         .filter(|f| f.module == module.text && f.form == Form::Qualified)
@@ -115,7 +106,7 @@ impl<'a> Explorer<'a> {
             [.., dot] if dot.is_dot() => {
                 let modules = match receiver {
                     Some(value) => self.ask("method_modules", [value.clone()]).unwrap_or_default(),
-                    None => self.workspace.imports().iter().map(|it| it.path.clone()).collect(),
+                    None => self.workspace.imports.iter().map(|it| it.path.clone()).collect(),
                 };
                 // A map that stands for something else should not be offered as a map.
                 let is_plain = receiver.is_none() || modules.is_empty();
@@ -124,7 +115,7 @@ impl<'a> Explorer<'a> {
                 scripted.chain(native.filter(|f| f.receiver.is_some_and(fits)).cloned()).collect()
             }
             _ => {
-                let own = catalog::scripted("", self.workspace.functions());
+                let own = catalog::scripted("", &self.workspace.carried);
                 own.into_iter().chain(native.filter(|f| f.form == Form::Global).cloned()).collect()
             }
         };
@@ -133,7 +124,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn scripted(&self, path: &str, form: Form) -> Vec<Function> {
-        let all = self.workspace.host().functions_of(path).unwrap_or_default();
+        let all = self.workspace.host.functions_of(path).unwrap_or_default();
         all.into_iter().filter(|function| function.form == form).collect()
     }
 
@@ -163,7 +154,7 @@ impl<'a> Explorer<'a> {
         let typed = text.text.strip_prefix('"')?;
         let tokens = syntax::code_tokens(&line[..text.start]);
         let names = match tokens.last()?.text {
-            "import" => self.workspace.host().library().modules(),
+            "import" => self.workspace.host.library().modules(),
             _ => self.names_for_argument(line, &tokens)?,
         };
         let word = typed.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or(typed);
@@ -209,7 +200,7 @@ impl<'a> Explorer<'a> {
     fn harmless_chain(&self, line: &str, tokens: &[Token]) -> Option<String> {
         let (before, chain) = tokens.split_at(syntax::chain_start(tokens)?);
         let readers = self.ask("readers", []).unwrap_or_default();
-        let own = self.workspace.functions();
+        let own = &self.workspace.carried;
         let only_reads = |name: &str, has_arguments: bool| {
             readers.contains(&format!("{name}({})", if has_arguments { "…" } else { "" }))
                 && own.iter_functions().all(|function| function.name != name)
@@ -234,11 +225,19 @@ impl<'a> Explorer<'a> {
         Some(root + &line[chain[0].end()..chain.last()?.end()])
     }
 
+    /// What `:help` can explain.
+    pub fn help_topics(&self) -> Vec<String> {
+        self.workspace.host.call(REFERENCE, "topics", []).ok().and_then(strings).unwrap_or_default()
+    }
+
     /// The strings that a function of [`NAMES`] returns, unless it returns `()` or fails.
     fn ask<const N: usize>(&self, function: &str, arguments: [Dynamic; N]) -> Option<Vec<String>> {
-        let (answer, _) = Console::hold(|| self.workspace.host().call(NAMES, function, arguments));
-        Some(answer.ok()?.try_cast::<Array>()?.iter().map(Dynamic::to_string).collect())
+        strings(Console::hold(|| self.workspace.host.call(NAMES, function, arguments)).0.ok()?)
     }
+}
+
+fn strings(array: Dynamic) -> Option<Vec<String>> {
+    Some(array.try_cast::<Array>()?.iter().map(Dynamic::to_string).collect())
 }
 
 /// A completion without its brackets or colons.
@@ -252,7 +251,7 @@ mod tests {
     use proptest::test_runner::{RngSeed, TestRunner};
 
     use super::*;
-    use crate::host::Library;
+    use crate::host::{Host, Library};
 
     #[test]
     fn any_line_can_be_completed_and_nothing_changes() {
@@ -260,7 +259,7 @@ mod tests {
         let mut workspace = Workspace::new(&host, "test");
         let setup = r#"let a = [#{ "é": 1, b: [2] }]; let t = table::of(["b"], a); a.to_string()"#;
         let before = workspace.enter(setup).unwrap().to_string();
-        let explorer = std::cell::RefCell::new(Explorer::new(workspace));
+        let explorer = std::cell::RefCell::new(Explorer { workspace });
         let lines = r#"(a|t|b|fs|import |\.map\(\|a\| |\.(pop|take|select)\(|\[0\]|::|[.()\[\]"`é\\, =]|\$\{){0,9}"#;
         let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() };
         let result = TestRunner::new(config).run(&lines, |line| {

@@ -89,7 +89,7 @@ impl Assistant<'_, '_> {
         for twin in self.prepared.try_iter() {
             let file = workspace.scope.get("file").cloned().unwrap_or_default();
             // Without it, the same is read when it is needed.
-            let _ = workspace.host().call(NAMES, "adopt", [file, twin]);
+            let _ = workspace.host.call(NAMES, "adopt", [file, twin]);
         }
     }
 }
@@ -114,7 +114,7 @@ impl Completer for Assistant<'_, '_> {
         let found = match typed.split_once(' ') {
             _ if !typed.starts_with(':') => prompt.explorer.complete(typed),
             None => among(COMMANDS.map(|(name, ..)| name.to_owned()).into(), typed),
-            Some((":help", word)) => among(prompt.help_topics(), word.trim_start()),
+            Some((":help", word)) => among(prompt.explorer.help_topics(), word.trim_start()),
             Some(_) => None,
         };
         let Some(Completions { start, texts }) = found else {

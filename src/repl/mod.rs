@@ -10,7 +10,7 @@ use std::io::{self, IsTerminal};
 use std::mem;
 use std::path::{self, Path};
 
-use rhai::{Array, Dynamic};
+use rhai::Dynamic;
 use terminal_size::{Height, Width, terminal_size};
 
 use crate::host::{Host, Script, Status, Workspace, quoted};
@@ -18,7 +18,6 @@ use crate::io::diagnostic::{Diagnostic, Place};
 use crate::io::input;
 use crate::primitives::suggest;
 use complete::Explorer;
-use record::Record;
 use syntax::{Entry, LAST_VALUE};
 
 const OPEN: &str = "prompt/open";
@@ -48,7 +47,7 @@ pub fn run(host: &Host, file: Option<&str>) -> Result<Status, Diagnostic> {
         None => {}
     }
     if prompt.greets {
-        host.session().console.finish();
+        host.session().console.finish(Ok(Status::Success));
         return editor::run(prompt).map(|()| Status::Success);
     }
     let mut entry = Entry::default();
@@ -84,7 +83,8 @@ enum Flow {
 struct Prompt<'a> {
     explorer: Explorer<'a>,
     label: &'static str,
-    record: Record,
+    /// The script that `:save` writes.
+    record: String,
     /// The files that `:save` has written, and so may write again.
     saved: Vec<String>,
     /// A file that has just been opened, for the editor to read ahead in.
@@ -102,9 +102,9 @@ impl<'a> Prompt<'a> {
         let mut workspace = Workspace::new(host, label);
         workspace.scope.push(LAST_VALUE, ());
         Self {
-            explorer: Explorer::new(workspace),
+            explorer: Explorer { workspace },
             label,
-            record: Record::default(),
+            record: record::imports(),
             saved: Vec::new(),
             opened: None,
             greets: false,
@@ -113,11 +113,11 @@ impl<'a> Prompt<'a> {
     }
 
     fn host(&self) -> &'a Host {
-        self.explorer.workspace.host()
+        self.explorer.workspace.host
     }
 
     fn say(&self, line: &str) {
-        self.host().session().console.write(format!("{line}\n").as_bytes());
+        self.host().session().console.write_line(line);
     }
 
     /// Carries out one entry, and reports its error.
@@ -139,7 +139,7 @@ impl<'a> Prompt<'a> {
             _ if command.starts_with(':') => Err(unknown_command(command)),
             _ => self.evaluate(&syntax::with_last_value(entry)),
         };
-        let status = self.host().finish(result.map(|()| Status::Success), false);
+        let status = self.host().session().console.finish(result.map(|()| Status::Success));
         self.status = self.status.max(status);
         if self.host().session().console.is_closed() { Flow::Leave } else { Flow::Stay }
     }
@@ -147,11 +147,11 @@ impl<'a> Prompt<'a> {
     fn evaluate(&mut self, code: &str) -> Result<(), Diagnostic> {
         let value = self.enter(code)?;
         let is_silenced = syntax::code_tokens(code).last().is_some_and(|last| last.text == ";");
-        let has_value = !value.is_unit() && !is_silenced;
-        self.record.ran(code, has_value);
-        if !has_value {
+        if value.is_unit() || is_silenced {
+            self.record += &record::terminated(code);
             return Ok(());
         }
+        self.record += &record::showing(code);
         self.explorer.workspace.scope.set_or_push(LAST_VALUE, value.clone());
         self.show(value, "table", "`:all` shows everything")
     }
@@ -190,7 +190,7 @@ impl<'a> Prompt<'a> {
         }
         // A constant is not locked during `file.a().map(|x| file.b(x))`, as a variable would be.
         self.explorer.workspace.scope.push_constant_dynamic("file", file.clone());
-        self.record.opened(path);
+        self.record += &record::opening(path);
         self.opened = Path::new(path).is_file().then(|| path.to_owned());
         if self.greets {
             self.say(&self.host().call(OPEN, "banner", [file, path.into()])?.to_string());
@@ -211,7 +211,7 @@ impl<'a> Prompt<'a> {
             }
             _ => error,
         })?;
-        self.record.ran(&code, false);
+        self.record += &record::terminated(&code);
         Ok(())
     }
 
@@ -220,11 +220,7 @@ impl<'a> Prompt<'a> {
             let refusal = Diagnostic::error("exists", "there is a file of this name already");
             return Err(refusal.at(Place::file(path)).with_help("choose another name"));
         }
-        self.host().session().output.forget_folders();
-        self.host()
-            .session()
-            .output
-            .write(path.as_ref(), self.record.script().as_bytes().into())?;
+        self.host().session().output.write(path.as_ref(), self.record.as_bytes().into())?;
         self.saved.push(path.to_owned());
         Ok(())
     }
@@ -235,12 +231,6 @@ impl<'a> Prompt<'a> {
         }
         self.say("Anything else is Rhai code. Tab completes it, and Ctrl-C stops it.");
         Ok(())
-    }
-
-    fn help_topics(&self) -> Vec<String> {
-        let topics = self.host().call(REFERENCE, "topics", []).ok();
-        let topics = topics.and_then(Dynamic::try_cast::<Array>).unwrap_or_default();
-        topics.iter().map(Dynamic::to_string).collect()
     }
 }
 
@@ -255,9 +245,9 @@ fn unknown_command(name: &str) -> Diagnostic {
 /// A path as a shell would take it: in quotes or with `\ ` for a space, and with `~/` for home.
 fn unquoted(typed: &str) -> String {
     let inside = |quote| typed.strip_prefix(quote).map(|rest| rest.trim_end_matches(quote).into());
-    let path = inside('"').or_else(|| inside('\'')).unwrap_or_else(|| {
-        rustyline::completion::unescape(typed, cfg!(unix).then_some('\\')).into_owned()
-    });
+    let path = inside('"')
+        .or_else(|| inside('\''))
+        .unwrap_or_else(|| rustyline::completion::unescape(typed, Some('\\')).into_owned());
     match (path.strip_prefix("~/"), dirs::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest).display().to_string(),
         _ => path,

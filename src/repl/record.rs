@@ -6,46 +6,25 @@ use super::syntax::{self, LAST_VALUE};
 use super::{OPEN, SHOW};
 use crate::host::quoted;
 
-#[derive(Default)]
-pub struct Record {
-    steps: Vec<Step>,
+/// How the script starts.
+pub fn imports() -> String {
+    format!("import \"{OPEN}\" as prompt_open;\nimport \"{SHOW}\" as prompt_show;\n\n")
 }
 
-enum Step {
-    Open(String),
-    Run(String),
-    Show(String),
+/// The line that opens the file at `path`.
+pub fn opening(path: &str) -> String {
+    format!("let file = prompt_open::open({});\n", quoted(path))
 }
 
-impl Record {
-    pub fn opened(&mut self, path: &str) {
-        self.steps.push(Step::Open(path.to_owned()));
-    }
-
-    pub fn ran(&mut self, code: &str, has_value: bool) {
-        self.steps.push(if has_value { Step::Show } else { Step::Run }(code.to_owned()));
-    }
-
-    pub fn script(&self) -> String {
-        let imports =
-            format!("import \"{OPEN}\" as prompt_open;\nimport \"{SHOW}\" as prompt_show;\n\n");
-        let steps = self.steps.iter().map(|step| match step {
-            Step::Open(path) => format!("let file = prompt_open::open({});\n", quoted(path)),
-            Step::Run(code) => terminated(code),
-            Step::Show(code) => match last_expression(code) {
-                Some((before, value)) => format!(
-                    "{before}let {LAST_VALUE} = {}prompt_show::show({LAST_VALUE}, \"table\");\n",
-                    terminated(value)
-                ),
-                None => terminated(code),
-            },
-        });
-        [imports].into_iter().chain(steps).collect()
-    }
+/// The lines that run `code`, and show its value.
+pub fn showing(code: &str) -> String {
+    let Some((before, value)) = last_expression(code) else { return terminated(code) };
+    let value = terminated(value);
+    format!("{before}let {LAST_VALUE} = {value}prompt_show::show({LAST_VALUE}, \"table\");\n")
 }
 
 /// `code` as lines that other statements can follow.
-fn terminated(code: &str) -> String {
+pub fn terminated(code: &str) -> String {
     let end = syntax::code_tokens(code).last().filter(|last| last.text != ";").map(|it| it.end());
     syntax::edited(code.trim_end(), end.map(|end| (end..end, ";".to_owned()))) + "\n"
 }

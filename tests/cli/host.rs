@@ -42,6 +42,15 @@ fn help_lists_a_teams_commands_and_their_options() {
 }
 
 #[test]
+fn each_declared_conflict_holds() {
+    let script = r#"fn main(args) {} fn cli() {
+        command().flag("a", "").flag("b", "").flag("c", "").conflicts_with("a").conflicts_with("b") }"#;
+    for other in ["--a", "--b"] {
+        Sandbox::new().script(script, &["--c", other]).exits(2).says("cannot be used with");
+    }
+}
+
+#[test]
 fn nothing_loads_from_the_current_folder_unasked() {
     let sandbox = Sandbox::with(&[("greet.rhai", "fn main(args) { print(1); }")]);
     Run::of(sandbox.command(&["greet"]).env("RHOC_PATH", ":"), b"").exits(2).says("no command");

@@ -1,13 +1,11 @@
 //! The builder that `fn cli()` uses. It refuses whatever clap would panic on.
 
-use std::sync::Arc;
-
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, value_parser};
 use rhai::Array;
 use rhai::plugin::*;
 
-use super::{Argument, COMMON_OPTIONS, Grant};
+use super::{Argument, Grant};
 use crate::api::ScriptResult;
 use crate::api::convert::to_strings;
 use crate::primitives::table::Format;
@@ -17,9 +15,7 @@ impl super::Command {
         if name.is_empty() || name.starts_with('-') {
             return Err("name an argument without its dashes".into());
         }
-        let is_taken =
-            self.has(name) || self.arguments.iter().any(|argument| argument.has_long(name));
-        if is_taken || COMMON_OPTIONS.contains(&name) {
+        if self.has(name) || self.has_long(name) {
             return Err(format!("this command has an argument called `{name}` already").into());
         }
         Ok(())
@@ -47,7 +43,7 @@ impl super::Command {
             Needs::Name if last.arg.is_positional() => {
                 return Err("this applies to options and flags only".into());
             }
-            _ => change(Arc::make_mut(last)),
+            _ => change(last),
         }
         Ok(self)
     }
@@ -56,9 +52,7 @@ impl super::Command {
         if !self.has(inputs) {
             return Err(format!("no argument called `{inputs}` is declared").into());
         }
-        let is_plain = |name: &String| {
-            !name.is_empty() && !name.starts_with('.') && !name.contains(std::path::is_separator)
-        };
+        let is_plain = |it: &String| !it.is_empty() && !it.starts_with('.') && !it.contains('/');
         if !templates.iter().all(is_plain) {
             return Err("a derived file cannot be hidden, nor in another folder".into());
         }
@@ -98,7 +92,7 @@ pub mod module {
         placeholder: &str,
         help: &str,
     ) -> ScriptResult<Command> {
-        let is_open = |argument: &Arc<Argument>| {
+        let is_open = |argument: &Argument| {
             argument.arg.is_positional() && matches!(argument.arg.get_action(), ArgAction::Append)
         };
         if command.arguments.iter().any(is_open) {
@@ -216,8 +210,7 @@ pub mod module {
     /// > command().option("jobs", "N", "How many at once").integer().defaults_to(4)
     #[rhai_fn(global, return_raw)]
     pub fn integer(command: Command) -> ScriptResult<Command> {
-        let command = command.refine(Needs::Value, |arg| arg.value_parser(value_parser!(i64)))?;
-        command.change(Needs::Value, |argument| argument.is_integer = true)
+        command.refine(Needs::Value, |arg| arg.value_parser(value_parser!(i64)))
     }
 
     /// Lets the last option's value start with a dash, as in `--sort -size`.
@@ -238,7 +231,7 @@ pub mod module {
     pub fn conflicts_with(command: Command, names: Dynamic) -> ScriptResult<Command> {
         let names = to_strings(names)?;
         names.iter().try_for_each(|name| command.check_declared(name))?;
-        command.change(Needs::Nothing, |argument| argument.conflicts = names)
+        command.refine(Needs::Nothing, |arg| arg.conflicts_with_all(names))
     }
 
     /// Makes the last argument an output: the script may write that file, or inside that folder.

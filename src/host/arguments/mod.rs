@@ -5,7 +5,6 @@ pub mod bindings;
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::builder::EnumValueParser;
 use clap::error::{ContextKind, ContextValue};
@@ -14,7 +13,8 @@ use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use rhai::{Array, Dynamic, Map};
 
 use crate::io::console::Reporting;
-use crate::io::diagnostic::MessageFormat;
+use crate::io::diagnostic::{Diagnostic, MessageFormat};
+use crate::io::session::Session;
 
 /// The options that the host adds to every command.
 const COMMON_OPTIONS: [&str; 5] =
@@ -24,46 +24,31 @@ const COMMON_OPTIONS: [&str; 5] =
 pub const LIB_COMES_FIRST: &str = "`--lib` goes before the command: `rhoc --lib DIR COMMAND …`";
 
 /// What giving an argument permits the script to write.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 enum Grant {
-    #[default]
     Nothing,
     /// The paths that are its values.
     Values,
     /// Names made from the paths in an argument: in each template, `{path}` stands for a path and
     /// `{name}` for its last part.
-    Derived { inputs: String, templates: Vec<String> },
+    Derived {
+        inputs: String,
+        templates: Vec<String>,
+    },
 }
 
 #[derive(Clone, Debug)]
 struct Argument {
     arg: Arg,
-    is_integer: bool,
     grant: Grant,
-    conflicts: Vec<String>,
 }
 
 /// The arguments that a script accepts.
 #[derive(Clone, Debug, Default)]
 pub struct Command {
-    /// Scripts pass a command by value at each step of building it, so copies must be cheap.
-    arguments: Vec<Arc<Argument>>,
+    arguments: Vec<Argument>,
     single_dash: bool,
     ignores_after_dashes: bool,
-}
-
-/// A parsed command line.
-pub struct Invocation {
-    /// The value for `main`.
-    pub arguments: Map,
-    /// The paths that the user has allowed the script to write.
-    pub writable: Vec<PathBuf>,
-    /// Further such paths, which are only named after the user's.
-    pub derived: Vec<PathBuf>,
-    /// Which diagnostics are shown, and how.
-    pub reporting: Reporting,
-    /// Whether a warning fails the run.
-    pub deny_warnings: bool,
 }
 
 impl Command {
@@ -74,13 +59,7 @@ impl Command {
     }
 
     fn with(mut self, arg: Arg) -> Self {
-        let grant = Grant::Nothing;
-        self.arguments.push(Arc::new(Argument {
-            arg,
-            is_integer: false,
-            grant,
-            conflicts: Vec::new(),
-        }));
+        self.arguments.push(Argument { arg, grant: Grant::Nothing });
         self
     }
 
@@ -93,13 +72,12 @@ impl Command {
         let common = |name: &'static str, help| {
             Arg::new(name).long(name).help(help).help_heading("Common options")
         };
-        let own = self.arguments.iter().map(|a| a.arg.clone().conflicts_with_all(&a.conflicts));
         clap::Command::new(name.to_owned())
             .no_binary_name(true)
             .args_override_self(true)
             .about(description.lines().next().unwrap_or_default().to_owned())
             .long_about(description.to_owned())
-            .args(own)
+            .args(self.arguments.iter().map(|argument| &argument.arg))
             .args([
                 common("message-format", "How findings and errors are printed")
                     .value_name("FORMAT")
@@ -123,7 +101,7 @@ impl Command {
         name: &str,
         description: &str,
         mut words: Vec<OsString>,
-    ) -> Result<Invocation, clap::Error> {
+    ) -> Result<ArgMatches, clap::Error> {
         // A `--` before any other word still only ends the options.
         let dashes = words.iter().position(|word| word == "--").filter(|&at| at > 0);
         words.truncate(dashes.filter(|_| self.ignores_after_dashes).unwrap_or(words.len()));
@@ -134,58 +112,57 @@ impl Command {
             });
         }
         let matches = self.to_clap(name, description).try_get_matches_from(&words);
-        let advised = if self.has("lib") { &[][..] } else { &words };
-        let matches = matches.map_err(|usage| with_advice(usage, advised))?;
-        let entry = |argument: &Arc<Argument>| {
-            (argument.arg.get_id().as_str().replace('-', "_").into(), argument.value(&matches))
-        };
-        let extra = matches.get_many::<PathBuf>("allow-write").into_iter().flatten().cloned();
-        let granted = self.arguments.iter().flat_map(|argument| argument.writable(&matches));
-        let typed = matches.ids().flat_map(|id| strings(&matches, id.as_str()));
-        let typed: HashSet<_> = typed.map(Path::new).collect();
-        let (named, derived): (Vec<_>, _) = granted.partition(|path| typed.contains(&**path));
-        Ok(Invocation {
-            arguments: self.arguments.iter().map(entry).collect(),
-            writable: named.into_iter().chain(extra).collect(),
-            derived,
-            reporting: Reporting {
-                format: matches.get_one("message-format").copied().unwrap_or_default(),
-                allowed: strings(&matches, "allow").cloned().collect(),
-            },
+        matches.map_err(|usage| if self.has("lib") { usage } else { with_advice(usage, &words) })
+    }
+
+    /// Sets `session` up as the parsed command line says, and returns the value for `main`.
+    pub fn apply(&self, matches: &ArgMatches, session: &Session) -> Result<Map, Diagnostic> {
+        session.console.set_reporting(Reporting {
+            format: matches.get_one("message-format").copied().unwrap_or_default(),
+            allowed: values(matches, "allow").cloned().collect(),
             deny_warnings: matches.get_flag("deny-warnings"),
-        })
+        });
+        let typed = matches.ids().flat_map(|id| values::<String>(matches, id.as_str()));
+        let typed: HashSet<_> = typed.map(Path::new).collect();
+        for path in self.arguments.iter().flat_map(|argument| argument.writable(matches)) {
+            match typed.contains(&*path) {
+                true => session.output.allow(&path)?,
+                false => session.output.allow_derived(&path)?,
+            }
+        }
+        values::<PathBuf>(matches, "allow-write")
+            .try_for_each(|path| session.output.allow(path))?;
+        let entry = |argument: &Argument| {
+            (argument.arg.get_id().as_str().replace('-', "_").into(), argument.value(matches))
+        };
+        Ok(self.arguments.iter().map(entry).collect())
+    }
+
+    /// Whether an option, be it a common one, answers to `--NAME`.
+    fn has_long(&self, name: &str) -> bool {
+        let answers = |Argument { arg, .. }: &Argument| {
+            arg.get_long() == Some(name)
+                || arg.get_all_aliases().is_some_and(|all| all.contains(&name))
+        };
+        COMMON_OPTIONS.contains(&name) || self.arguments.iter().any(answers)
     }
 
     fn is_long_with_one_dash(&self, word: &OsString) -> bool {
-        let Some(option) = word.to_str().and_then(|word| word.strip_prefix('-')) else {
-            return false;
-        };
-        let name = option.split('=').next().unwrap_or_default();
-        COMMON_OPTIONS.contains(&name)
-            || self.arguments.iter().any(|argument| argument.has_long(name))
+        let option = word.to_str().and_then(|word| word.strip_prefix('-')?.split('=').next());
+        option.is_some_and(|name| self.has_long(name))
     }
 }
 
 impl Argument {
-    fn has_long(&self, name: &str) -> bool {
-        self.arg.get_long() == Some(name)
-            || self.arg.get_all_aliases().is_some_and(|aliases| aliases.contains(&name))
-    }
-
     fn value(&self, matches: &ArgMatches) -> Dynamic {
         let name = self.arg.get_id().as_str();
-        if matches!(self.arg.get_action(), ArgAction::SetTrue) {
-            return matches.get_flag(name).into();
-        }
-        let mut values: Array = match self.is_integer {
-            true => {
-                matches.get_many::<i64>(name).into_iter().flatten().map(|&n| n.into()).collect()
-            }
-            false => strings(matches, name).map(|text| text.clone().into()).collect(),
-        };
+        // Only one of these two types is the argument's.
+        let numbers = values::<i64>(matches, name).map(|&number| Dynamic::from(number));
+        let mut given = numbers.chain(values::<String>(matches, name).map(Into::into));
         match self.arg.get_action() {
-            ArgAction::Append => values.into(),
-            _ => values.pop().unwrap_or(Dynamic::UNIT),
+            ArgAction::SetTrue => matches.get_flag(name).into(),
+            ArgAction::Append => given.collect::<Array>().into(),
+            _ => given.next().unwrap_or_default(),
         }
     }
 
@@ -193,7 +170,8 @@ impl Argument {
         let name = self.arg.get_id().as_str();
         // A default comes from the script, which must not grant itself anything.
         let is_typed = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
-        let typed = |name| is_typed(name).then(|| strings(matches, name)).into_iter().flatten();
+        let typed =
+            |name| is_typed(name).then(|| values::<String>(matches, name)).into_iter().flatten();
         match &self.grant {
             Grant::Values => typed(name).map(PathBuf::from).collect(),
             Grant::Derived { inputs, templates } if is_typed(name) => {
@@ -201,19 +179,13 @@ impl Argument {
                     let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
                     PathBuf::from(template.replace("{name}", &name).replace("{path}", path))
                 };
-                let mut paths = Vec::new();
-                for path in typed(inputs) {
+                let derive = |path: &String| {
                     // A suffix on a folder such as `dir/.` could spell its parent.
-                    let applies = |template: &&String| {
-                        *template == "{path}"
-                            || !Path::new(path).is_dir()
-                            || !template.contains('{')
-                    };
-                    paths.extend(
-                        templates.iter().filter(applies).map(|template| fill(path, template)),
-                    );
-                }
-                paths
+                    let is_folder = Path::new(path).is_dir();
+                    let applies = |it: &&String| !is_folder || *it == "{path}" || !it.contains('{');
+                    templates.iter().filter(applies).map(|it| fill(path, it)).collect::<Vec<_>>()
+                };
+                typed(inputs).flat_map(derive).collect()
             }
             _ => Vec::new(),
         }
@@ -235,6 +207,10 @@ pub fn with_advice(mut usage: clap::Error, words: &[OsString]) -> clap::Error {
     usage
 }
 
-fn strings<'a>(matches: &'a ArgMatches, name: &str) -> impl Iterator<Item = &'a String> + use<'a> {
-    matches.try_get_many::<String>(name).ok().flatten().into_iter().flatten()
+/// The values of the argument `name`, if they have this type.
+fn values<'a, T: Clone + Send + Sync + 'static>(
+    matches: &'a ArgMatches,
+    name: &str,
+) -> impl Iterator<Item = &'a T> + use<'a, T> {
+    matches.try_get_many(name).ok().flatten().into_iter().flatten()
 }

@@ -1,7 +1,7 @@
 //! A SARIF 2.1.0 log, with all that GitHub's code scanning requires of one.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -107,7 +107,7 @@ fn uri(path: &str) -> String {
     };
     let here = Path::new(".").canonicalize().unwrap_or_default();
     let path = path.strip_prefix(here).unwrap_or(&path);
-    let text = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    let text = path.to_string_lossy();
     let encoded = utf8_percent_encode(if text.is_empty() { "." } else { &text }, NOT_IN_URI);
     format!("{}{encoded}", if path.is_absolute() { "file://" } else { "" })
 }
