@@ -29,6 +29,20 @@ fn a_script_writes_only_where_its_user_said() {
 }
 
 #[test]
+fn a_folder_that_has_moved_or_become_a_link_is_judged_as_it_now_is() {
+    let sandbox = Sandbox::with(&[("other/kept", "")]);
+    let moved = r#"fs::write("out/a/f", "1"); fs::rename("out/a", "out/b");"#;
+    let linked = format!(r#"{moved} fs::link("out/a", "../other"); fs::write("out/a/g", "2");"#);
+    sandbox.script(&linked, &["--allow-write", "out"]).exits(2).says("write-denied");
+    assert!(!sandbox.path("other/g").exists());
+
+    let sandbox = Sandbox::new();
+    let again = format!(r#"{moved} fs::write("out/a/f", "2");"#);
+    sandbox.script(&again, &["--allow-write", "out"]).exits(0);
+    assert_eq!([sandbox.read("out/b/f"), sandbox.read("out/a/f")], ["1", "2"]);
+}
+
+#[test]
 fn a_scripts_own_default_grants_nothing() {
     write(&Sandbox::new(), "a", &[]).exits(2).says("write-denied");
 }

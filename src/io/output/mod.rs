@@ -5,12 +5,10 @@ mod guard;
 mod stage;
 mod stamp;
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
 use parking_lot::RwLock;
 
 use super::diagnostic::{Diagnostic, Place};
@@ -26,8 +24,6 @@ pub use stamp::is_stamped;
 pub struct Output {
     /// Every write holds this for reading, so [`Output::halt`] can wait for them all.
     guard: RwLock<Guard>,
-    /// Folders that are known to exist, by their paths as given, to where they really are.
-    folders: RwLock<HashMap<OsString, PathBuf>>,
 }
 
 impl Output {
@@ -48,11 +44,6 @@ impl Output {
         self.guard.write().allow_all();
     }
 
-    /// Forgets which folders exist, for when others may have changed them since the last write.
-    pub fn forget_folders(&self) {
-        self.folders.write().clear();
-    }
-
     /// Waits for the writes in progress, and runs `last_words` while no other can start.
     pub fn halt<T>(&self, last_words: impl FnOnce() -> T) -> T {
         let _exclusive = self.guard.write();
@@ -61,7 +52,7 @@ impl Output {
 
     /// Makes `contents` the file at `path`, and returns whether that changed it.
     pub fn write(&self, path: &Path, contents: Contents) -> Result<bool, Diagnostic> {
-        if path.to_string_lossy().ends_with(std::path::is_separator) {
+        if path.to_string_lossy().ends_with('/') {
             return Err(Diagnostic::unwritable(path, &io::Error::other("this names a folder")));
         }
         if !is_descriptor(path)
@@ -108,9 +99,7 @@ impl Output {
         if fs::symlink_metadata(path).is_err() {
             return Ok(false);
         }
-        let was_removed = self.guarded(path, stage::remove);
-        self.forget_folders();
-        was_removed
+        self.guarded(path, stage::remove)
     }
 
     /// Leaves the file at `path` no more readable than `like`. Returns whether that changed it.
@@ -150,20 +139,10 @@ impl Output {
         act: impl FnOnce(&Path) -> io::Result<T>,
     ) -> Result<T, Diagnostic> {
         let fail = |cause| Diagnostic::unwritable(path, &cause);
-        let folder = path.parent().unwrap_or(path).as_os_str();
-        let known = path.file_name().and_then(|name| {
-            let folders = self.folders.read();
-            Some(folders.get(folder)?.join(name))
-        });
-        let is_known = known.is_some();
-        let entry = known.map_or_else(|| guard::resolve_folder_of(path), Ok).map_err(fail)?;
         let guard = self.guard.read();
+        let entry = guard::resolve_folder_of(path).map_err(fail)?;
         let destination = guard.destination(entry.clone()).ok_or_else(|| forbidden(path))?;
-        if !is_known && let (Some(real), Some(_)) = (entry.parent(), path.file_name()) {
-            fs::create_dir_all(real).map_err(fail)?;
-            let mut folders = self.folders.write();
-            folders.insert(folder.to_owned(), real.to_owned());
-        }
+        entry.parent().map_or(Ok(()), fs::create_dir_all).map_err(fail)?;
         act(&destination).map_err(fail)
     }
 }

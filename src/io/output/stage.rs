@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use tempfile::Builder;
+use tempfile::{Builder, NamedTempFile};
 
 use super::access::{self, Access};
 
@@ -33,8 +33,10 @@ impl<'a> From<&'a [u8]> for Contents<'a> {
 /// `None` if a device or a pipe is there, which is not to be replaced.
 pub fn file(path: &Path, contents: Contents) -> io::Result<Option<bool>> {
     let Some(existing) = fs::symlink_metadata(path).ok().filter(|found| !found.is_symlink()) else {
-        check_unchanged(path, contents)?;
-        return create(path, contents).map(|()| Some(true));
+        let staged = stage(path, contents.like.map_or(0o666, Access::first_mode))?;
+        contents.like.map_or(Ok(()), |like| like.grant(staged.as_file()))?;
+        staged.as_file().write_all(contents.bytes)?;
+        return put_in_place(staged, path, contents.replacing);
     };
     if existing.is_dir() {
         return Err(io::Error::other("a folder is there"));
@@ -47,12 +49,10 @@ pub fn file(path: &Path, contents: Contents) -> io::Result<Option<bool>> {
     }
     let mode = contents.like.map_or(existing.mode() & 0o7777, |like| like.limit(&existing, path));
     // A replacement is its owner's alone until it is whole: whoever opened it earlier could read on.
-    let mut staged = Builder::new().prefix(STAGED_PREFIX).tempfile_in(folder_of(path))?;
-    staged.as_file_mut().write_all(contents.bytes)?;
+    let staged = stage(path, 0o600)?;
+    staged.as_file().write_all(contents.bytes)?;
     access::inherit(staged.as_file(), path, &existing, mode)?;
-    check_unchanged(path, contents)?;
-    staged.persist(path)?;
-    Ok(Some(true))
+    put_in_place(staged, path, contents.replacing)
 }
 
 /// Leaves the file at `path` no more readable than `like`. Returns whether that changed it.
@@ -69,49 +69,22 @@ fn holds(path: &Path, bytes: &[u8]) -> bool {
     fs::read(path).is_ok_and(|found| found == bytes)
 }
 
-fn check_unchanged(path: &Path, contents: Contents) -> io::Result<()> {
-    match contents.replacing {
-        Some(old) if !holds(path, old) => {
-            Err(io::Error::other("it has changed since it was read, so it is left as it is"))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn create(path: &Path, contents: Contents) -> io::Result<()> {
-    let mode = contents.like.map_or(0o666, Access::first_mode);
-    let fill = |mut file: &File| {
-        contents.like.map_or(Ok(()), |like| like.grant(file))?;
-        file.write_all(contents.bytes)
-    };
-    #[cfg(target_os = "linux")]
-    if create_unnamed(path, mode, fill).is_ok() {
-        return Ok(());
-    }
+/// An empty file that is to become `path`.
+fn stage(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
     let open = |staged: &Path| File::options().write(true).create_new(true).mode(mode).open(staged);
-    let staged = Builder::new().prefix(STAGED_PREFIX).make_in(folder_of(path), open)?;
-    fill(staged.as_file())?;
-    staged.persist(path)?;
-    Ok(())
+    Builder::new().prefix(STAGED_PREFIX).make_in(folder_of(path), open)
 }
 
-/// Writes a file that has no name, and then names it. Where the file system can do this, it takes
-/// a quarter less time than renaming, and no lock on the folder until the end.
-#[cfg(target_os = "linux")]
-fn create_unnamed(
+fn put_in_place(
+    staged: NamedTempFile,
     path: &Path,
-    mode: u32,
-    fill: impl Fn(&File) -> io::Result<()>,
-) -> io::Result<()> {
-    use std::os::fd::AsRawFd;
-
-    use rustix::fs::{AtFlags, CWD, OFlags, linkat, open};
-
-    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-    let file = File::from(open(folder_of(path), flags, mode.into())?);
-    fill(&file)?;
-    let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
-    Ok(linkat(CWD, unnamed, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    old: Option<&[u8]>,
+) -> io::Result<Option<bool>> {
+    if old.is_some_and(|old| !holds(path, old)) {
+        return Err(io::Error::other("it has changed since it was read, so it is left as it is"));
+    }
+    staged.persist(path)?;
+    Ok(Some(true))
 }
 
 /// Makes `path` a symbolic link to `target`. Returns whether anything changed.
