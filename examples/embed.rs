@@ -19,7 +19,7 @@ fn hipify(path, text) {
 const CUDA: &str = r#"#include <cuda_runtime.h>
 
 void clear(int n) { cudaMemset(pool_alloc(n), 0, n); }
-__device__ void wait() { asm("membar.gl;"); }
+__device__ void quit() { asm("exit;"); }
 "#;
 
 fn main() -> Result<(), Diagnostic> {

@@ -15,8 +15,6 @@ export const ALSO_VARIABLES = "cudaError cudaDataType cublasStatus cufftResult c
 export const UNLISTED = #{
     __cluster_dims__: "AMD GPUs have no clusters: exchange the data through global memory",
     __maxnreg__: "use `__attribute__((amdgpu_num_vgpr(N)))`",
-    __ldcg: "HIP has it only for half types: use a volatile or an atomic load",
-    __ldcv: "HIP has it only for half types: use a volatile or an atomic load",
 };
 
 fn rules(set) {

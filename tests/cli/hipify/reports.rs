@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::Sandbox;
 
 fn tree() -> Sandbox {
-    let ptx = "asm(\"trap;\"); // <script>\nasm(\"exit;\");\n";
+    let ptx = "asm(\"exit;\"); // <script>\nasm(\"exit;\");\n";
     Sandbox::with(&[("in/a <b>.cu", ptx), ("in/c.cu", "cudaFree(p);\n"), ("in/d.h", "")])
 }
 

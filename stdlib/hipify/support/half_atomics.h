@@ -1,0 +1,36 @@
+// CUDA's atomics on 16-bit values and their pairs, which older ROCm lacks.
+// Each is a template only so that a function of the same name, ROCm's or the project's, is chosen before it.
+#ifndef HIP_SUPPORT_HALF_ATOMICS_H
+#define HIP_SUPPORT_HALF_ATOMICS_H
+#include "atomics.h"
+#ifdef __HIPCC__
+
+#include <type_traits>
+
+// Their headers declare plain names such as `half`, so it is left to the program to include them.
+struct __half;
+struct __half2;
+struct __hip_bfloat16;
+struct __hip_bfloat162;
+
+// Not unsafeAtomicAdd, which some GPUs drop without a word when the memory is the host's.
+#define HIP_SUPPORT_ATOMIC_ADD(T, add)                                                                                 \
+  template <class Complete = T> __device__ inline Complete(atomicAdd)(T * address, std::remove_cv_t<Complete> value) { \
+    return hip_support::atomic_update(static_cast<Complete *>(address),                                                \
+                                      [=](Complete old) { return add(old, value); });                                  \
+  }
+HIP_SUPPORT_ATOMIC_ADD(__half, __hadd)
+HIP_SUPPORT_ATOMIC_ADD(__half2, __hadd2)
+HIP_SUPPORT_ATOMIC_ADD(__hip_bfloat16, __hadd)
+HIP_SUPPORT_ATOMIC_ADD(__hip_bfloat162, __hadd2)
+#undef HIP_SUPPORT_ATOMIC_ADD
+
+template <class = void>
+__device__ inline unsigned short(atomicCAS)(unsigned short *address, unsigned short expected, unsigned short value) {
+  __hip_atomic_compare_exchange_strong(address, &expected, value, __ATOMIC_RELAXED, __ATOMIC_RELAXED,
+                                       __HIP_MEMORY_SCOPE_AGENT);
+  return expected;
+}
+
+#endif
+#endif
