@@ -11,11 +11,38 @@ export const CHIPS = [
     #{ name: "gfx1030", engines: 4, family: "gfx103", arrays: 2 },
 ];
 
+// The counts that each family's module reads from a row: its TCC instances, or the shader arrays of an engine.
+export const FAMILY_KEYS = #{ gfx9: ["cache_channels"], gfx103: ["arrays"] };
+
 /// The rows of `CHIPS` by name. Of two with one name, the later counts.
 fn chips() {
     let chips = #{};
-    for chip in global::CHIPS { chips[chip.name] = chip; }
+    for chip in global::CHIPS {
+        if type_of(chip.get("name")) != "string" { throw bad_row(chip, "needs a `name`"); }
+        chips[chip.name] = chip;
+    }
     chips
+}
+
+/// Throws unless the row `chip` has all that its family needs.
+/// > chips::check(chips::chips().gfx90a)
+fn check(chip) {
+    let families = global::FAMILY_KEYS;
+    let family = chip.get("family");
+    if type_of(family) != "string" {
+        throw bad_row(chip.name, "needs a `family`").help(`the families are ${families.keys().join(", ")}`);
+    }
+    let counts = ["engines"] + (families.get(family) ?? []);
+    for key in counts {
+        let count = chip.get(key);
+        if type_of(count) == "i64" && count > 0 { continue; }
+        throw bad_row(chip.name, `needs ``${key}``, a whole number above 0`)
+            .help(`a chip of the family ${family} has name, family, ${counts.join(", ")}`);
+    }
+}
+
+private fn bad_row(row, fault) {
+    error("bad-chip", `the row ${row} in spm/chips.rhai ${fault}`)
 }
 
 /// What holds for a chip whose row does not say otherwise.

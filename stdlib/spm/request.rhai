@@ -40,6 +40,7 @@ fn chip(target, engines) {
     let name = target.split(":")[0].to_lower();
     if name !in known { throw mistakes::unknown_chip(target, known.keys()); }
     let chip = chips::defaults() + known[name] + #{ name: name };
+    chips::check(chip);
     import `spm/blocks/${chip.family}` as family;
     chip.blocks = family::blocks(chip);
     chip.engines = engines ?? chip.engines;
