@@ -93,7 +93,7 @@ export const GPUS = [
     ["gfx12-5-generic", 0x5b, "gfx12.5",    true,  true,  ()],
 ];
 
-const KNOWN = checked(GPUS, table::of(DESIGN_COLUMNS, DESIGNS));
+const KNOWN = checked(GPUS, checked_designs(DESIGNS));
 
 /// The gfx name of a GPU that LLVM also knows by its code name; any other name as it is.
 /// > gpu::primary_name("fiji") // => "gfx803"
@@ -125,6 +125,18 @@ fn numbered(number) {
 
 private fn last(rows) {
     if rows.len > 0 { rows[-1] }
+}
+
+/// The `rows` as a table, if each has every column.
+private fn checked_designs(rows) {
+    let designs = table::of(global::DESIGN_COLUMNS, rows);
+    for column in global::DESIGN_COLUMNS {
+        for row in designs.filter(column, [()]) {
+            throw error("bad-gpu", `the design ${row.design} in rocm/gpu.rhai has no ``${column}```)
+                .help(`a design needs ${global::DESIGN_COLUMNS.join(", ")}`);
+        }
+    }
+    designs
 }
 
 /// The `rows` as a table, joined to their `designs`.

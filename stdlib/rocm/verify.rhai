@@ -36,8 +36,7 @@ fn examine(found, label) {
         outcome.problems += checked.problems;
         outcome.kernels = checked.count;
     } catch (fault) {
-        if type_of(fault) != "Diagnostic" { throw; }
-        if !faults::is_in_input(fault) { throw `a rule in rocm/verify is at fault, not the object: ${fault.message}`; }
+        if !faults::is_in_input(fault) { throw; }
         outcome.problems.push(warning("malformed", fault.message).help("the object is damaged: build it again"));
     }
     outcome

@@ -87,7 +87,17 @@ private fn check(kernel, chip, path) {
 /// The bytes of a descriptor, or of V2's header, before a kernel's own changes.
 fn default_descriptor(kernel, chip) {
     let fields = defaults::descriptor(kernel, chip);
-    chip.layout.write(if chip.version == 2 { v2_writer::header(kernel, chip) + fields } else { fields })
+    if chip.version == 2 { fields = v2_writer::header(kernel, chip) + fields; }
+    try {
+        return chip.layout.write(fields);
+    } catch (fault) {
+        let names = chip.layout.names;
+        let name = fields.keys().find(|name| name !in names);
+        if name == () { throw; }
+        let near = text::nearest(name, names);
+        throw error("bad-field", `rocm/build/defaults sets ``${name}``, which a descriptor for ${chip.name} does not have`)
+            .help(if near != () { `did you mean ``${near}``?` } else { "set it in `fn descriptor`, only for the GPUs that have it" });
+    }
 }
 
 /// A descriptor's `bytes` with the `changes` that a kernel makes, if those fields exist and can hold them.

@@ -1,7 +1,7 @@
 //! Checks that each kernel's symbols, descriptor and metadata agree. A new check is one entry of `RULES`.
 //!
 //! A large library has 100,000 kernels, so a rule is a query on a table of them. A kernel's row has
-//!   name, symbol, vgprs, sgprs, lanes, lds, scratch, kernarg, kernarg_align, workgroup
+//!   name, symbol, vgprs, sgprs, wavefront, lds, scratch, kernarg, kernarg_align, workgroup
 //!                                              its metadata; add other keys to `OPTIONAL`
 //!   user_sgpr_count and the rest of `FIELDS`   its descriptor; add other fields there
 //!   own_lds, own_scratch, own_kernarg          its descriptor's sizes, in bytes
@@ -19,7 +19,7 @@ import "rocm/object" as object;
 // The metadata that the HIP runtime needs, and its column in a kernel's row.
 const REQUIRED = table::of(["key", "type", "column"], [
     [".name", "string", "name"], [".symbol", "string", "symbol"], [".vgpr_count", "count", "vgprs"],
-    [".sgpr_count", "count", "sgprs"], [".wavefront_size", "count", "lanes"],
+    [".sgpr_count", "count", "sgprs"], [".wavefront_size", "count", "wavefront"],
     [".group_segment_fixed_size", "count", "lds"], [".private_segment_fixed_size", "count", "scratch"],
     [".kernarg_segment_size", "count", "kernarg"], [".kernarg_segment_align", "count", "kernarg_align"],
     [".max_flat_workgroup_size", "count", "workgroup"],
@@ -58,8 +58,8 @@ export const RULES = [
     ["kernarg-mismatch", "own_kernarg != kernarg && own_kernarg > 0 && kernarg != null",
         "its descriptor has {own_kernarg} bytes of arguments, but its metadata {kernarg}",
         "make the kernarg size the same in both"],
-    ["wavefront-mismatch", "64 - 32 * is_narrow != lanes && is_narrow != null && lanes != null",
-        "its metadata has wavefronts of {lanes} lanes, but its descriptor does not",
+    ["wavefront-mismatch", "64 - 32 * is_narrow != wavefront && is_narrow != null && wavefront != null",
+        "its metadata has wavefronts of {wavefront} lanes, but its descriptor does not",
         "make .wavefront_size agree with enable_wavefront_size32"],
     ["bad-argument", "kernarg_preload_spec_length > 0"
         + " && 4 * (kernarg_preload_spec_length + kernarg_preload_spec_offset) > kernarg",
@@ -148,11 +148,18 @@ private fn rows(found, known, kernels, symbols) {
 private fn broken_rules(rows) {
     let problems = [];
     for rule in global::RULES {
-        for row in rows.filter(rule[1]) {
+        let matching;
+        try { matching = rows.filter(rule[1]); } catch (fault) { throw bad_rule(rule[0], fault); }
+        for row in matching {
             problems.push(warning(rule[0], `kernel ${row.name ?? row.symbol}: ${filled(rule[2], row)}`).help(rule[3]));
         }
     }
     problems
+}
+
+private fn bad_rule(code, fault) {
+    error("bad-query", `a rule in rocm/verify is at fault, not the object: in ``${code}``, ${fault.message}`)
+        .help("`rhoc doc rocm/verify/kernel_rules` lists the columns, and how to add one")
 }
 
 private fn filled(message, row) {
