@@ -14,6 +14,7 @@ import "hipify/device/numbers" as numbers;
 import "hipify/device/ptx" as ptx;
 import "hipify/device/vectors" as vectors;
 import "hipify/extra" as extra;
+import "hipify/features/branches" as branches;
 import "hipify/features/capabilities" as capabilities;
 import "hipify/features/macros" as macros;
 import "hipify/features/vendors" as vendors;
@@ -71,6 +72,8 @@ fn rules(choices) {
     vectors::rules(set.named("vector-operators"));
     merged_types::rules(set.named("merged-types"));
     extra::rules(set.named("extra"));
+    // These two finish last, when every finding and every need for a header is known.
+    branches::rules(set.named("feature-tests"));
     support::rules(set.named("support-headers"));
     set
 }

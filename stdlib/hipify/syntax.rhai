@@ -1,8 +1,17 @@
 //! Questions about C++ that several rules ask.
 
-/// Whether a name is being declared: it follows a type, or `#define`.
+// The least CUDA and GPU that a port stands for. What a project supplies for older ones, or for an editor, is dead.
+export const OLDEST = #{
+    __CUDA_ARCH__: 700, CUDA_VERSION: 11000, CUDART_VERSION: 11000, HIP_VERSION: 11000, __CUDACC_VER_MAJOR__: 11, __INTELLISENSE__: false,
+};
+export const OUTDATED = source::assume(OLDEST);
+
+/// Whether a name is being declared: it follows a type, or `#define`. An intrinsic that a dead branch
+/// supplies is kept as it is there, and does not count.
 fn is_declaration(name) {
-    if name.previous.text in ["*", "&", "&&", ">"] { has_parameters(name) } else { follows_name(name) }
+    let is_declared = if name.previous.text in ["*", "&", "&&", ">"] { has_parameters(name) } else { follows_name(name) };
+    if !is_declared || !name.is_dead(global::OUTDATED) { return is_declared; }
+    if name.keyword == "" && name.text.starts_with("__") { name.keep(); false } else { true }
 }
 
 /// Whether a name is in a namespace or a class.
@@ -25,6 +34,15 @@ private fn has_parameters(name) {
 /// Whether only a GPU compiler reads the file. Standard input, which has no extension, counts as such.
 fn is_cuda(source) {
     source.path.extension in ["cu", "cuh", "hip", ""]
+}
+
+/// The places of the findings so far that stop the build.
+fn build_stoppers(source) {
+    let places = [];
+    for warning in source.warnings {
+        if !warning.finding.is_caution && warning.finding.code !in ["both-vendors", "ambiguous-header", "unknown-marker"] { places.push(warning.span); }
+    }
+    places
 }
 
 /// What `test` says, found out only once for each `question` about the file of `span`. Without

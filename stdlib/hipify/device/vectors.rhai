@@ -10,8 +10,9 @@ fn rules(set) {
 
 private fn check_operator(m) {
     let sign = m.sign.text;
+    if sign !in global::CLASHING { return; }
     let type = vector_type(m.left);
-    if sign !in global::CLASHING || type == () || type != vector_type(m.right) { return; }
+    if type == () || type != vector_type(m.right) { return; }
     let start = m.head().statement.first;
     if m.head().keyword == "" && start != "template" && is_element_wise(m, type, sign) {
         // HIP's operator computes the very same, and takes over.
@@ -27,10 +28,10 @@ private fn check_operator(m) {
     }
 }
 
-/// The type of a parameter such as `const float4 &a`, if it is a vector of two to four elements.
+/// The type of a parameter such as `const float4 &a` or `real4 b`, if it is a vector of two to four elements.
 private fn vector_type(parameter) {
     for token in parameter.tokens {
-        let name = token.text;
+        let name = token.aliased;
         if name.sub_string(-1) in "234" && name.sub_string(0, name.len - 1) in global::SCALARS.words { return name; }
     }
 }
@@ -44,7 +45,8 @@ private fn is_element_wise(m, type, sign) {
     if sign.ends_with("=") {
         body in [steps.join(";") + ";", `${steps.join(";")};return${m.left.last.text};`]
     } else {
-        body == `returnmake_${type}(${steps.join(",")});`
+        let maker = m.body.first.next;
+        maker.aliased == "make_" + type && body == `return${maker.text}(${steps.join(",")});`
     }
 }
 

@@ -2,8 +2,11 @@
 import "hipify/syntax" as syntax;
 
 // How a running program asks which GPU and which CUDA it has.
-export const CAPABILITIES = "cudaDevAttrComputeCapabilityMajor CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR";
+export const CAPABILITIES = "cuDeviceComputeCapability cudaDevAttrComputeCapabilityMajor CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR";
 export const VERSION_QUERIES = "cudaRuntimeGetVersion cudaDriverGetVersion cuDriverGetVersion";
+
+// The least generation that ROCm supports. It is also the number of Hopper, which no AMD GPU is like.
+const GENERATION = 9;
 
 const TESTS = ["<", "<=", ">", ">=", "==", "!=", "*", "/", "<<"];
 
@@ -18,8 +21,16 @@ fn rules(set) {
 private fn flag_major(source) {
     if source.bytes.find("cudaDeviceProp", 0) == () { return; }
     for member in source.marked("major") {
-        if member.previous.text in [".", "->"] && member.next.text in global::TESTS { flag_capability(member); }
+        if member.previous.text in [".", "->"] && member.next.text in global::TESTS && !is_surpassed(member) { flag_capability(member); }
     }
+}
+
+/// Whether every AMD GPU comes out of this test as newer, which is what the code is to take it for.
+private fn is_surpassed(member) {
+    let limit = member.next.next;
+    if limit.next.text !in [")", "&&", "||", ";", "?"] { return false; }
+    let value = limit.value ?? global::GENERATION;
+    switch member.next.text { ">=" | "<" => value < global::GENERATION, ">" | "<=" => value + 1 < global::GENERATION, _ => false }
 }
 
 private fn flag_capability(place) {

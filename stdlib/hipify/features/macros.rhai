@@ -1,4 +1,6 @@
 //! The macros of CUDA's compiler and headers, and the tests of CUDA's version and the GPU's.
+import "hipify/features/branches" as branches;
+import "hipify/features/levels" as levels;
 import "hipify/syntax" as syntax;
 
 // What CUDA's compiler defines, and the guards by which code learns that a header is included.
@@ -14,6 +16,7 @@ export const COMPILER_MACROS = #{
     __DRIVER_TYPES_H__: "HIP_INCLUDE_HIP_DRIVER_TYPES_H",
     __VECTOR_TYPES_H__: "HIP_INCLUDE_HIP_HIP_VECTOR_TYPES_H",
     __CUDA_FP16_H__: "HIP_INCLUDE_HIP_HIP_FP16_H",
+    __CUDA_FP16_TYPES_EXIST__: "HIP_INCLUDE_HIP_AMD_DETAIL_HIP_FP16_H",
     CUBLAS_API_H_: "HIPBLAS_H",
     _CUFFT_H_: "HIPFFT_H_",
     CURAND_H_: "HIPRAND_H_",
@@ -25,6 +28,9 @@ export const COMPILER_VERSIONS = "__CUDACC_VER_MAJOR__ __CUDACC_VER_MINOR__ __CU
 // Calling conventions that matter only on 32-bit Windows, and a hint that only spares a copy.
 export const NEEDLESS = "CUDART_CB CUDA_CB CUDARTAPI CUDAAPI __grid_constant__";
 
+// What a macro may consist of that says where a function runs.
+const ATTRIBUTES = "__host__ __device__ __forceinline__ __noinline__ __inline__ inline static constexpr";
+
 // HIP follows the API of every CUDA up to this one, so it counts as newer than those.
 const SURPASSED_VERSION = 11000;
 
@@ -32,32 +38,72 @@ fn rules(set) {
     for name in global::COMPILER_MACROS.keys() {
         let renamed = global::COMPILER_MACROS[name];
         // nvcc has included the runtime's headers before it reads the first line.
-        let marked = if renamed.starts_with("HIP_INCLUDE") { set.marking("uses-device") } else { set };
+        let marked = if renamed.starts_with("HIP_INCLUDE") && "DETAIL" !in renamed { set.marking("uses-device") } else { set };
         marked.rename(name, renamed);
     }
     set.rewrite(global::NEEDLESS.words, |m| m.span().remove_word());
     set.rewrite("__CUDA_ARCH__", |m| architecture(m.span()));
     set.rewrite(["CUDART_VERSION", "CUDA_VERSION"], |m| version(m.span()));
     set.rewrite(global::COMPILER_VERSIONS.words, |m| unknown_version(m.span()));
+    for name in ["bf16", "fp8"] { set.rewrite(levels::FEATURES[name].macros, |m| types_exist(m.span(), name)); }
 }
 
-/// A test of whether this is the device pass converts. A test of which NVIDIA GPU it is has no
-/// answer. Converting only `defined` beside it would turn on the code for the oldest GPUs.
+/// CUDA's header defines this macro, so the guard of HIP's header says the same.
+private fn types_exist(name, feature) {
+    if name.keyword in ["if", "elif", "ifdef", "ifndef"] { branches::mark_test(name, true); }
+    levels::FEATURES[feature].sign
+}
+
+/// A test of whether this is the device pass converts. A test of which NVIDIA GPU it is gets a finding,
+/// until `branches` answers it. Converting only `defined` beside it would turn on the code for the oldest GPUs.
 private fn architecture(name) {
     let keyword = name.keyword;
-    if keyword == "ifdef" || keyword == "ifndef" { return "__HIP_DEVICE_COMPILE__"; }
+    if keyword == "ifdef" || keyword == "ifndef" { return device_pass(name); }
     let is_condition = keyword == "if" || keyword == "elif";
     if is_condition && !is_numeric(name) {
-        if !has_any_use(name, |other| is_numeric(other)) { return "__HIP_DEVICE_COMPILE__"; }
+        if !has_any_use(name, |other| is_numeric(other)) { return device_pass(name); }
     } else if is_condition {
+        branches::mark_test(name, false);
         name.caution(
             "cuda-arch",
             "`__CUDA_ARCH__` is not defined for AMD GPUs, so this test takes it as 0",
             "choose the branch that AMD needs: test `__HIP_DEVICE_COMPILE__`, or a GPU's own macro such as `__gfx90a__`",
         );
-    } else if keyword != "undef" {
+    } else if keyword != "undef" && !is_tested_macro(name) {
         name.caution("cuda-arch", "`__CUDA_ARCH__` is not defined for AMD GPUs", "test a GPU's own macro, such as `__gfx90a__`");
     }
+}
+
+/// Whether `name` is in the body of a macro that conditions test. `branches` answers those.
+private fn is_tested_macro(name) {
+    let prefix = `derived ${name.directive.first.next.next.text} `;
+    let testers = if name.keyword == "define" { name.source.file.project.testing(prefix.words[1]) } else { [] };
+    !testers.is_empty() && testers[0].has_mark(prefix + "gpu")
+}
+
+/// The macro for a test of the device pass. clang also checks a kernel's calls in the host's pass, so
+/// a function must be for the device in both.
+private fn device_pass(name) {
+    let body = name.branch?.body;
+    let sides = if body != () && body.first.keyword == "define" && body.len < 256 { name.branch.alternatives } else { [] };
+    let marking = sides.filter(|branch| defines_device(branch.body));
+    if marking.len() != 1 || sides.len() != 2 { return "__HIP_DEVICE_COMPILE__"; }
+    if "__host__" in marking[0].body && sides.all(|branch| has_only_attributes(branch.body)) { return "__HIPCC__"; }
+    name.warn(
+        "cuda-arch",
+        "this makes functions `__device__` only in the device's pass, and clang checks a kernel's calls in the host's too",
+        "make them `__host__ __device__` under `#ifdef __HIPCC__`",
+    );
+    "__HIP_DEVICE_COMPILE__"
+}
+
+private fn defines_device(body) {
+    body.find("__device__").some(|m| m.span().keyword == "define" && m.span().previous != "define" && m.span().next.text in global::ATTRIBUTES.words + [""])
+}
+
+private fn has_only_attributes(body) {
+    let words = global::ATTRIBUTES.words + ["#", "define"];
+    body.tokens.all(|token| token.text in words || token.previous == "define")
 }
 
 /// Whether a condition uses the macro's value, other than to tell it from 0.
@@ -91,7 +137,7 @@ private fn is_argument(operand) {
     operand.previous == "(" && callee.kind == "identifier" && callee.text !in ["defined", "if", "elif"]
 }
 
-/// A test that HIP would pass converts. One for a newer CUDA has no answer.
+/// A test that HIP would pass converts. One for a newer CUDA gets a finding, until `branches` answers it.
 private fn version(name) {
     if name.keyword !in ["if", "elif", "ifdef", "ifndef"] {
         name.caution(
@@ -106,6 +152,7 @@ private fn version(name) {
         return;
     }
     if is_version_test(name) {
+        branches::mark_test(name, true);
         name.note("cuda-version", "HIP counts as newer than this CUDA, so `HIP_VERSION` takes its place", "");
     }
     "HIP_VERSION"
@@ -129,7 +176,9 @@ private fn is_surpassed(name) {
 }
 
 private fn unknown_version(name) {
-    let effect = if name.keyword in ["if", "elif"] { ", so this test takes it as 0" } else { "" };
+    let is_condition = name.keyword in ["if", "elif"];
+    if is_condition && name.text in levels::FEATURES.cuda.macros.words { branches::mark_test(name, false); }
+    let effect = if is_condition { ", so this test takes it as 0" } else { "" };
     name.caution(
         "cuda-version",
         "`" + name.text + "` is not defined in HIP" + effect,

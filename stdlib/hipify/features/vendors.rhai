@@ -24,10 +24,7 @@ const ON_AMD = source::assume(HIP_MACROS + CUDA_MACROS);
 // they turn off are still converted. They are not worth findings, though.
 const PROJECT_SWITCHES = source::assume(#{ "*HIP*": true, "*ROCM*": true });
 
-// The least CUDA and GPU that a port stands for. What a project supplies for older ones is dead.
-export const OLDEST = #{ __CUDA_ARCH__: 700, CUDA_VERSION: 11000, CUDART_VERSION: 11000, HIP_VERSION: 11000, __CUDACC_VER_MAJOR__: 11 };
-export const OUTDATED = source::assume(OLDEST + #{ __INTELLISENSE__: false });
-const LIVE = source::assume(HIP_MACROS + OLDEST + #{ __INTELLISENSE__: false });
+const LIVE = source::assume(HIP_MACROS + syntax::OLDEST);
 
 fn rules(set) {
     set.index_assuming(global::LIVE);
@@ -48,7 +45,7 @@ private fn share_own_names(project) {
 /// compiler reads.
 private fn keep_shared_code(source) {
     for name in source.rules.redefined_in(source, global::RENAMING) {
-        if name.is_dead(global::OUTDATED) { continue; }
+        if name.is_dead(syntax::OUTDATED) { continue; }
         if maps_to_hip(name) {
             source.keep(name.text);
             name.directive.first.mark("both-vendors");
@@ -58,7 +55,6 @@ private fn keep_shared_code(source) {
         }
     }
     keep_nvidia_branches(source);
-    silence_nvidia_branches(source);
     let place = source.extent("both-vendors");
     if place != () {
         place.first.warn(
@@ -70,7 +66,7 @@ private fn keep_shared_code(source) {
 }
 
 /// Undoes the findings in branches that the project's own switches turn off on AMD.
-private fn silence_nvidia_branches(source) {
+fn silence_nvidia_branches(source) {
     let switches = global::PROJECT_SWITCHES;
     for conditional in source.conditionals_on(switches) {
         if "__HIP_DEVICE_COMPILE__" in conditional.directive { continue; }
