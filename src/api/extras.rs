@@ -13,21 +13,27 @@ use super::table;
 
 const ARITHMETIC: &str = "+ - * / % ** & | ^ << >> .. ..= min max";
 
-/// Names that people know from an earlier release, and what to write in their place.
-const SUCCESSORS: [(&str, &str); 14] = [
+/// Names that people know from an earlier release or another language, and what to write instead.
+const SUCCESSORS: &[(&str, &str)] = &[
     ("big_endian", "parse_int(bytes.slice(offset, size).hex, 16)"),
     ("compute", "with_column(name, |row| …)"),
     ("derive", "with_column(name, inputs, work)"),
     ("has", "names.contains(name)"),
     ("having", "filter(name, value)"),
+    ("hex", "number.format(\"#x\")"),
     ("insert_line_after", "insert_below(line)"),
     ("integer", "decode()"),
     ("items", "values()"),
+    ("map", "rows().map(…)"),
     ("msgpack::of_pairs", "msgpack::of(map)"),
     ("named_parameters", "parameters"),
     ("remove_items", "remove_word()"),
+    ("round", "format(\".2\")"),
+    ("sum", "reduce(|sum, item| sum + item, 0)"),
     ("table::sort_column", "table::columns_in(key)[0]"),
     ("to_blob", "slice(offset, size)"),
+    ("warn", "head().warn(code, message, help)"),
+    ("where", "filter(query)"),
     ("write_each", "write(fields, old)"),
 ];
 
@@ -75,7 +81,7 @@ fn forward(
     FuncRegistration::new(name).set_into_module_raw(methods, types, code);
 }
 
-/// Advice for a script that calls a function which is gone.
+/// Advice for a script that calls a function by one of those names.
 pub fn successor(error: &EvalAltResult) -> Option<String> {
     let EvalAltResult::ErrorFunctionNotFound(signature, _) = error else { return None };
     let name = signature.split(' ').next()?;

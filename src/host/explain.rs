@@ -115,6 +115,7 @@ fn describe(loader: &Loader, text: &str, cause: EvalAltResult) -> Diagnostic {
         }
         ErrorAssignmentToConstant(..) | ErrorNonPureMethodCallOnConstant(..) => fault(&cause)
             .with_help("what a rule or a `par_map` closure captures is constant too: return values instead"),
+        ErrorFor(_) => fault(&cause).with_help("for a map, loop over `map.keys()`"),
         ErrorDataRace(..) => fault(&cause).with_help(
             "a closure cannot use the variable that its chain starts with: put the chain's first steps in a `let`",
         ),
