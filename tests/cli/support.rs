@@ -114,6 +114,27 @@ impl Sandbox {
         Run::of(&mut self.program(program, arguments), b"").exits(0)
     }
 
+    /// Any program of the tests' ROCm, not yet started. It sees this folder and the project's.
+    pub fn in_rocm(&self, program: &str, arguments: &[&str]) -> Command {
+        self.program(project("tools/in-rocm"), &[&[program], arguments].concat())
+    }
+
+    /// Runs a program of that ROCm, such as `hipcc` or `cmake`, which must succeed.
+    #[track_caller]
+    pub fn rocm(&self, program: &str, arguments: &[&str]) -> Run {
+        Run::of(&mut self.in_rocm(program, arguments), b"").exits(0)
+    }
+
+    /// Checks a source's syntax against HIP 7's headers, which have no fp16, groups or libraries.
+    #[track_caller]
+    pub fn check_with_hip7(&self, arguments: &[&str]) -> Run {
+        let default = || std::env::home_dir().unwrap().join(".cache/rhoc-data");
+        let data = std::env::var_os("RHOC_DATA").map_or_else(default, PathBuf::from);
+        let headers = data.join("hip7").canonicalize().expect("run tools/install-rocm");
+        let flags = ["-fsyntax-only", "--offload-arch=gfx942", "-I", headers.to_str().unwrap()];
+        self.rocm("hipcc", &[&flags, arguments].concat())
+    }
+
     /// Runs `text` as a script, with these arguments.
     pub fn script(&self, text: &str, arguments: &[&str]) -> Run {
         self.write("script.rhai", text);

@@ -84,7 +84,7 @@ fn other_programs_keep_their_flags() {
 }
 
 #[test]
-#[ignore = "needs clang-15"]
+#[ignore = "needs ROCm"]
 fn clang_accepts_every_flag_that_the_table_names() {
     let table = std::fs::read_to_string(project("stdlib/hipify/cmake/flags.tsv")).unwrap();
     let cells =
@@ -94,6 +94,6 @@ fn clang_accepts_every_flag_that_the_table_names() {
     let mut arguments = vec!["-###", "-c", "-nogpuinc", "-nogpulib", "--offload-arch=gfx90a"];
     arguments.extend(choices.filter(|flag| !flag.is_empty()).chain(["a.hip"]));
     assert!(arguments.len() > 20);
-    let run = Sandbox::with(&[("a.hip", "")]).tool("clang-15", &arguments);
+    let run = Sandbox::with(&[("a.hip", "")]).rocm("hipcc", &arguments);
     assert!(!run.stderr.contains("unknown argument"), "{}", run.stderr);
 }

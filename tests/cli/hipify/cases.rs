@@ -102,14 +102,15 @@ fn the_byte_order_mark_latin_1_and_crlf_all_stay() {
 }
 
 #[test]
-#[ignore = "needs hipcc"]
+#[ignore = "needs ROCm"]
 fn converted_cases_compile() {
     let sandbox = Sandbox::new();
     for (_, text) in inputs().into_iter().filter(|(name, _)| name == "compiles.cu") {
         for options in [&[], &[AS_MACRO[0], "--hip-dynamic-shared"][..]] {
             sandbox.write("a.cu", convert("a.cu", &text, options).stdout);
             let flags = ["--offload-arch=gfx90a", "--cuda-device-only", "-fsyntax-only", "a.cu"];
-            sandbox.tool("hipcc", &flags);
+            sandbox.rocm("hipcc", &flags);
+            sandbox.check_with_hip7(&flags[1..]);
         }
     }
 }
