@@ -118,3 +118,45 @@ fn the_bundled_tables_name_each_identifier_once_and_never_rename_a_result() {
     }
     assert_eq!(names.intersection(&results).next(), None);
 }
+
+#[test]
+fn changed_numbers_moved_fields_and_refusals_are_derived() {
+    let cuda = "enum cudaDeviceAttr { cudaDevAttrWarpSize = 10, cudaDevAttrMaxPitch };
+        enum cudaMemcpyKind { cudaMemcpyHostToHost };
+        struct cudaMemsetParams { void *dst; int pitch[2]; };
+        struct cudaPos { int x, y; };";
+    let hip = "typedef enum { hipDeviceAttributeWarpSize = 87 } hipDeviceAttribute_t;
+        enum hipMemcpyKind { hipMemcpyHostToHost };
+        struct hipMemsetParams { int pitch[2]; void *dst; };
+        struct hipPos { int x, y; };
+        /** @returns #hipErrorNotSupported */
+        int hipProfilerStop(void);
+        /** @returns #hipErrorNotSupported, #hipSuccess */
+        int hipDeviceReset(void);";
+    let sandbox = Sandbox::new();
+    let script = project("tools/derive-meanings.rhai");
+    let folders = ["--cuda", "cuda", "--rocm", "rocm", "--out-dir", "out"];
+    let arguments = [&["run", script.to_str().unwrap()], &folders[..]].concat();
+    sandbox.write("cuda/cuda_runtime_api.h", cuda);
+    sandbox.write("rocm/hip/hip_runtime_api.h", hip);
+    sandbox.rhoc(&arguments).exits(2).says("no --cuda folder has cuda.h");
+
+    for name in "cuda nvrtc cublas_v2 cublasLt cufft curand cusparse cusolverDn".split(' ') {
+        sandbox.write(&format!("cuda/{name}.h"), "");
+    }
+    sandbox.write("rocm/hip/hiprtc.h", "");
+    for name in "blas blaslt fft rand sparse solver".split(' ') {
+        sandbox.write(&format!("rocm/hip{name}/hip{name}.h"), "");
+    }
+    sandbox.rhoc(&arguments).exits(0);
+    let rows = |table| sandbox.read(table).split_once('\n').unwrap().1.replace('\t', " | ");
+    assert_eq!(
+        rows("out/enums.tsv"),
+        "cudaDeviceAttr | cudaDevAttrWarpSize=10:87 cudaDevAttrMaxPitch=11:\n"
+    );
+    assert_eq!(rows("out/structs.tsv"), "cudaMemsetParams | dst pitch{} | pitch{} dst\n");
+    assert_eq!(
+        rows("out/refused.tsv"),
+        "cuProfilerStop | hipProfilerStop\ncudaProfilerStop | hipProfilerStop\n"
+    );
+}

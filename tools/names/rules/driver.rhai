@@ -63,6 +63,11 @@ export const LIBRARY = #{
         ],
         suffixes: ["_[vV][0-9]", "_st", "_enum", "_union"],
         exceptions: #{
+            // HIP refuses these on a context, and accepts the same on its device.
+            cuCtxSetCacheConfig: "hipDeviceSetCacheConfig",
+            cuCtxSetSharedMemConfig: "hipDeviceSetSharedMemConfig",
+            cuCtxSynchronize: "hipDeviceSynchronize",
+
             CUDA_ARRAY3D_SURFACE_LDST: "hipArraySurfaceLoadStore",
             CUDA_ERROR_ECC_UNCORRECTABLE: "hipErrorECCNotCorrectable",
             CUDA_ERROR_INVALID_PTX: "hipErrorInvalidKernelFile",

@@ -1,0 +1,106 @@
+//! Initialisers of the structs whose fields HIP has in another order: the table `structs.tsv`.
+//! They get the fields' names, in HIP's order, which C, g++ and clang all accept.
+import "hipify/api/variables" as variables;
+
+const ZEROS = ["0", "NULL", "nullptr", "{}", "{0}"];
+
+fn rules(set) {
+    let file = "hipify/api/structs.tsv";
+    for row in csv::parse(library::read(file).text, '\t').extract(1) {
+        let cells = row.cells;
+        set.written_at(file, row.line).rewrite(cells[0].words, |m| check_type(m.span(), #{ cuda: cells[1], hip: cells[2] }));
+    }
+}
+
+/// Finds the initialisers that follow from one mention of a type.
+private fn check_type(type, fields) {
+    if type.previous == "typedef" && type.next.kind == "identifier" {
+        for alias in variables::uses(type.next).extract(1) { check_type(alias, fields); }
+    } else if type.next == "{" && type.previous != "struct" {
+        reorder(type.next, fields);
+    } else if type.previous == "(" && type.next == ")" && type.previous.previous.text in ["=", "(", ",", "&", "return"] {
+        reorder(type.next.next, fields);
+    } else {
+        for name in variables::declared(type) { check_name(name, fields); }
+    }
+}
+
+private fn check_name(name, fields) {
+    if name.next == "(" {
+        let body = variables::closing(name.next).next;
+        if body == "{" { for m in body.inside.find("return") { reorder(m.span().next, fields); } }
+        return;
+    }
+    for place in variables::uses(name) {
+        let is_element = place.next == "[";
+        let after = if is_element { variables::closing(place.next).next } else { place.next };
+        let open = if after == "=" { after.next } else { after };
+        if open != "{" { continue; }
+        if !is_element || place.offset != name.offset {
+            reorder(open, fields);
+        } else if open.next == "{" {
+            for element in open.inside.arguments { reorder(element.first, fields); }
+        } else if !is_zero(open.inside) && open.next.kind != "identifier" {
+            flag(open);
+        }
+    }
+}
+
+/// Rewrites the initialiser that starts at `open`, unless it means the same in HIP as it is.
+private fn reorder(open, fields) {
+    if open != "{" { return; }
+    let values = open.inside.arguments.filter(|value| !value.is_empty);
+    if values.all(|value| is_zero(value)) { return; }
+    let given = by_field(values, fields.cuda.words);
+    if given == () || "#" in open.inside { return flag(open); }
+
+    let order = fields.hip.words;
+    let places = given.map(|entry| order.index_of(entry.field));
+    if given.some(|entry, i| places[i] < 0 && !is_zero(entry.value)) { return flag(open); }
+    let is_in_order = |entry, i| if entry.is_named { i == 0 || places[i - 1] < places[i] } else { places[i] == i };
+    if given.all(is_in_order) { return; }
+
+    let parts = [];
+    for field in order {
+        let entry = given.find(|entry| entry.field == field);
+        if entry != () { parts.push(`.${field.replaced("{}", "")} = ${entry.value}`); }
+    }
+    values[0].to(values[-1]).replace(parts.join(separator(values)));
+}
+
+/// Each value with the field that it sets, or `()` if only a compiler can tell.
+private fn by_field(values, fields) {
+    let given = [];
+    let next = 0;
+    for value in values {
+        let is_named = value.first == ".";
+        if is_named {
+            let name = value.first.next;
+            if name.next != "=" { return; }
+            next = fields.index_of(|field| field.replaced("{}", "") == name.text);
+            value = name.next.next.to(value.last);
+        }
+        if next !in 0..fields.len { return; }
+        // Without braces, a number may be the first of several that fill one field. `dim3` takes just one.
+        let may_spread = fields[next].ends_with("{}") && !fields[next].ends_with("Dim{}") && value.kind == "number";
+        if may_spread { return; }
+        given.push(#{ field: fields[next], value: value, is_named: is_named });
+        next += 1;
+    }
+    given
+}
+
+/// A list with a value on each line keeps that form.
+private fn separator(values) {
+    if values.len < 2 || values[1].line == values[0].last_line { return ", "; }
+    let line = values[1].first.whole_lines.text;
+    (if line.ends_with("\r\n") { ",\r\n" } else { ",\n" }) + text::regex(#"^[ \t]*"#).captures(line)[0]
+}
+
+private fn is_zero(value) {
+    value.is_empty || value.text in global::ZEROS
+}
+
+private fn flag(open) {
+    open.caution("field-order", "HIP has this struct's fields in another order, or has other fields", "set each field by its name");
+}
