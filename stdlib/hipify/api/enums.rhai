@@ -5,6 +5,10 @@ import "hipify/syntax" as syntax;
 // Programs pass a status through integers and back all the time, which keeps its meaning.
 export const STATUSES = "cudaError cudaError_t";
 
+// Queries that other rules adapt or report, which they can do only where the source names them.
+export const OTHER_ANSWERS = `cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE
+    cudaDevAttrComputeCapabilityMajor CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR`;
+
 const ENDS = [")", ";", ",", "&&", "||", "?", ":"];
 
 fn rules(set) {
@@ -21,29 +25,25 @@ fn rules(set) {
 private fn check_type(type, listed) {
     let operand = cast_operand(type);
     if operand != () { return check_cast(type, operand, listed); }
-    if type.previous == "typedef" { return check_alias(type.next, listed); }
-    if type.previous.previous.previous == "using" { return check_alias(type.previous.previous, listed); }
+    let aliases = variables::alias_uses(type);
+    if aliases != () {
+        for alias in aliases { check_type(alias, listed); }
+        return;
+    }
     for name in variables::declared(type) {
         if name.next == "(" { continue; }
         for place in variables::uses(name) { check_variable(place, listed); }
     }
 }
 
-private fn check_alias(alias, listed) {
-    if alias.kind != "identifier" { return; }
-    for place in variables::uses(alias).extract(1) {
-        let operand = cast_operand(place);
-        if operand != () { check_cast(place, operand, listed); }
-    }
-}
-
 /// What is cast to `type` here, or `()`.
 private fn cast_operand(type) {
-    let before = type.previous.previous;
+    let open = variables::start_of(type).previous;
+    let before = open.previous;
     if type.next == ">" && before == "static_cast" { return type.next.next.inside; }
     if type.next == "(" && variables::closing(type.next).next != "(" { return type.next.inside; }
-    if type.previous != "(" || type.next != ")" || before.kind == "identifier" && before.text !in ["return", "case"] { return; }
-    type.previous.find("(" + type.text + ") $operand").get(0)?.operand
+    if open != "(" || type.next != ")" || before.kind == "identifier" && before.text !in ["return", "case"] { return; }
+    open.find("($type...) $operand").get(0)?.operand
 }
 
 private fn check_cast(type, operand, listed) {
@@ -107,6 +107,9 @@ private fn name_number(number, listed) {
         number.caution("enum-number", `this number is ${constant.name}, which has no HIP counterpart`, "write this part another way");
     } else if constant.has_moved {
         number.replace(constant.new_name);
+        if constant.name in global::OTHER_ANSWERS.words {
+            number.caution("enum-number", `this number is ${constant.name}, whose answer differs on AMD GPUs`, "name it in the CUDA source, and convert again");
+        }
     }
 }
 

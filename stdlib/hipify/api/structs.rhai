@@ -1,6 +1,7 @@
 //! Initialisers of the structs whose fields HIP has in another order: the table `structs.tsv`.
 //! They get the fields' names, in HIP's order, which C, g++ and clang all accept.
 import "hipify/api/variables" as variables;
+import "hipify/syntax" as syntax;
 
 const ZEROS = ["0", "NULL", "nullptr", "{}", "{0}"];
 
@@ -14,11 +15,13 @@ fn rules(set) {
 
 /// Finds the initialisers that follow from one mention of a type.
 private fn check_type(type, fields) {
-    if type.previous == "typedef" && type.next.kind == "identifier" {
-        for alias in variables::uses(type.next).extract(1) { check_type(alias, fields); }
+    let aliases = variables::alias_uses(type);
+    let before = variables::start_of(type).previous;
+    if aliases != () {
+        for alias in aliases { check_type(alias, fields); }
     } else if type.next == "{" && type.previous != "struct" {
         reorder(type.next, fields);
-    } else if type.previous == "(" && type.next == ")" && type.previous.previous.text in ["=", "(", ",", "&", "return"] {
+    } else if before == "(" && type.next == ")" && before.previous.text in ["=", "(", ",", "&", "return"] {
         reorder(type.next.next, fields);
     } else {
         for name in variables::declared(type) { check_name(name, fields); }
@@ -60,10 +63,15 @@ private fn reorder(open, fields) {
     let is_in_order = |entry, i| if entry.is_named { i == 0 || places[i - 1] < places[i] } else { places[i] == i };
     if given.all(is_in_order) { return; }
 
+    // Comments must stay by their values, and clang takes named fields in any order.
+    if open.inside.mentions("//") + open.inside.mentions("/*") > 0 && syntax::is_cuda(open.source) {
+        for entry in given { if !entry.is_named { entry.value.insert_before(designator(entry.field)); } }
+        return;
+    }
     let parts = [];
     for field in order {
         let entry = given.find(|entry| entry.field == field);
-        if entry != () { parts.push(`.${field.replaced("{}", "")} = ${entry.value}`); }
+        if entry != () { parts.push(designator(field) + `${entry.value}`); }
     }
     values[0].to(values[-1]).replace(parts.join(separator(values)));
 }
@@ -88,6 +96,10 @@ private fn by_field(values, fields) {
         next += 1;
     }
     given
+}
+
+private fn designator(field) {
+    "." + field.replaced("{}", "") + " = "
 }
 
 /// A list with a value on each line keeps that form.

@@ -16,6 +16,18 @@ fn declared(type) {
     names
 }
 
+/// Each later use of the name that a `typedef` or a `using` gives to `type` here, or `()` if this is neither.
+fn alias_uses(type) {
+    let start = start_of(type).previous;
+    let alias = if start == "typedef" { type.next } else if start.previous.previous == "using" { start.previous };
+    if alias != () && alias.kind == "identifier" { uses(alias).extract(1) }
+}
+
+/// Where a type's name starts, with any `enum` or `struct` before it.
+fn start_of(type) {
+    if type.previous.text in ["enum", "struct"] { type.previous } else { type }
+}
+
 /// The partner of an opening bracket.
 fn closing(open) {
     if open.inside.is_empty { open.next } else { open.inside.next }
