@@ -3,16 +3,22 @@
 //! Each topic is one file in the form of a team's rules file: its words, its `fn rules(set)` and its handlers.
 //! > let set = convert::rules(#{ roc: true });
 //! Public.
+import "hipify/api/addresses" as addresses;
 import "hipify/api/calls" as calls;
+import "hipify/api/enums" as enums;
 import "hipify/api/merged_types" as merged_types;
+import "hipify/api/refusals" as refusals;
 import "hipify/api/renames" as renames;
+import "hipify/api/resources" as resources;
 import "hipify/api/scopes" as scopes;
 import "hipify/api/strings" as strings;
+import "hipify/api/structs" as structs;
 import "hipify/device/lanes" as lanes;
 import "hipify/device/intrinsics" as intrinsics;
 import "hipify/device/numbers" as numbers;
 import "hipify/device/ptx" as ptx;
 import "hipify/device/vectors" as vectors;
+import "hipify/device/waiting" as waiting;
 import "hipify/extra" as extra;
 import "hipify/features/branches" as branches;
 import "hipify/features/capabilities" as capabilities;
@@ -20,6 +26,7 @@ import "hipify/features/macros" as macros;
 import "hipify/features/vendors" as vendors;
 import "hipify/includes/paths" as paths;
 import "hipify/includes/runtime_header" as runtime_header;
+import "hipify/language/launch_bounds" as launch_bounds;
 import "hipify/language/launches" as launches;
 import "hipify/language/register" as register;
 import "hipify/language/shared_memory" as shared_memory;
@@ -63,6 +70,13 @@ fn rules(choices) {
     macros::rules(set.named("compiler-macros"));
     scopes::rules(set.named("scopes"));
     calls::rules(set.named("calls"));
+    structs::rules(set.named("field-order"));
+    enums::rules(set.named("enum-numbers"));
+    addresses::rules(set.named("addresses"));
+    refusals::rules(set.named("refused-calls"));
+    resources::rules(set.named("resources"));
+    launch_bounds::rules(set.named("launch-bounds"));
+    waiting::rules(set.named("waiting"));
     lanes::rules(set.named("lanes"));
     capabilities::rules(set.named("capabilities"));
     ptx::rules(set.named("ptx"));
