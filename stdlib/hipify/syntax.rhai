@@ -1,10 +1,10 @@
 //! Questions about C++ that several rules ask.
 
-// The least CUDA and GPU that a port stands for. What a project supplies for older ones, or for an editor, is dead.
-export const OLDEST = #{
-    __CUDA_ARCH__: 700, CUDA_VERSION: 11000, CUDART_VERSION: 11000, HIP_VERSION: 11000, __CUDACC_VER_MAJOR__: 11, __INTELLISENSE__: false,
+// The CUDA and the GPU that a port stands for where it can. What a project supplies for older ones, or for an editor, is dead.
+export const NEWEST = #{
+    __CUDA_ARCH__: 1210, CUDA_VERSION: 12090, CUDART_VERSION: 12090, HIP_VERSION: 12090, __CUDACC_VER_MAJOR__: 12, __INTELLISENSE__: false,
 };
-export const OUTDATED = source::assume(OLDEST);
+export const OUTDATED = source::assume(NEWEST);
 
 /// Whether a name is being declared: it follows a type, or `#define`. An intrinsic that a dead branch
 /// supplies is kept as it is there, and does not count.

@@ -259,6 +259,7 @@ pub mod module {
     }
 
     /// Whether two are different files.
+    /// > file != tree.files[1] // => true
     #[rhai_fn(name = "!=", global, pure)]
     pub fn differs(file: &mut ProjectFile, other: ProjectFile) -> bool {
         !equals(file, other)

@@ -103,7 +103,7 @@ pub mod module {
     /// > set.index_assuming(source::assume(#{ _WIN32: false }))
     #[rhai_fn(global, pure, volatile)]
     pub fn index_assuming(set: &mut RulesHandle, assumptions: Arc<Assumptions>) {
-        set.indexing.write().settings.assumptions = assumptions;
+        set.indexing.write().settings.assume(assumptions);
     }
 
     /// Has the index look for headers in a folder, or an array of them, as `-I` would. It looks

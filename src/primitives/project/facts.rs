@@ -43,6 +43,8 @@ impl Facts {
         let definitions = definitions::scan(source, &liveness, false);
         let definitions = definitions.into_iter().map(Arc::new).collect();
         let mut facts = Self { definitions, ..Self::default() };
+        // An old version's fallback may yet be the only branch that is of use.
+        let liveness = source.liveness(&settings.for_any_version);
         for directive in source.directives() {
             let state =
                 source.branch_at(directive.start).map_or(Liveness::Certain, |at| liveness[at]);
@@ -82,19 +84,12 @@ impl Facts {
     }
 
     fn find_words(&mut self, source: &Source, settings: &Settings, liveness: &[Liveness]) {
-        // An old version's fallback may yet be the only branch that converts.
-        let mut built = None;
-        let mut is_dead = |branch: usize| {
-            let without_least = || source.liveness(&settings.assumptions.without_least().into());
-            liveness[branch] == Liveness::Dead
-                && built.get_or_insert_with(without_least)[branch] == Liveness::Dead
-        };
         let mut found = foldhash::HashSet::default();
         for (at, token) in source.tokens().iter().enumerate() {
             if settings.may_watch(token)
                 && let Some(word) = settings.words.get(&*token.spelling(source.text()))
                 && !found.contains(word)
-                && !source.branch_at(at).is_some_and(&mut is_dead)
+                && source.branch_at(at).is_none_or(|branch| liveness[branch] != Liveness::Dead)
             {
                 found.insert(word);
             }

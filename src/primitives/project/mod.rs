@@ -34,8 +34,8 @@ pub type FileId = usize;
 /// What an index records, and where it looks.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    /// What decides which branches are dead.
-    pub assumptions: Arc<Assumptions>,
+    assumptions: Arc<Assumptions>,
+    for_any_version: Arc<Assumptions>,
     /// Where a compiler's `-I` would look.
     pub folders: Vec<PathBuf>,
     words: HashSet<Arc<[u8]>>,
@@ -44,6 +44,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Sets what decides which branches are dead. The least values of macros count only for definitions.
+    pub fn assume(&mut self, assumptions: Arc<Assumptions>) {
+        self.for_any_version = assumptions.without_least().into();
+        self.assumptions = assumptions;
+    }
+
     /// Records which files use `word`.
     pub fn watch(&mut self, word: &[u8]) {
         if let Some(&first) = word.first() {

@@ -22,6 +22,16 @@ fn is_device_only(head) {
     ("__global__" in head || "__device__" in head) && "__host__" !in head
 }
 
+/// Whether a span defines one of CUDA's own functions, as code does for GPUs that lack it.
+fn supplies_intrinsic(span) {
+    for name in span.tokens {
+        let text = name.text;
+        if name.next != "(" || !(text.starts_with("__") || text.starts_with("atomic") || text.starts_with("make_")) { continue; }
+        if name.previous == "define" || name.next.inside.next.next == "{" { return true; }
+    }
+    false
+}
+
 /// Whether a function's `body` has lost its work, if the branches `off` are left out and those
 /// `on` stay. `off` are in order, and none lies in another.
 fn is_emptied(body, off, on) {

@@ -149,6 +149,7 @@ private fn outcome_of(unit, build) {
     for test in unit.tests {
         let is_inside_off = is_off.contains(this.tested_around(test.branches[0].parent) ?? "");
         let taken = possible(test, macros);
+        if unit.body == () && loses_kernel(test, taken) { outcome.faults += global::EMPTIED; }
         for (branch, index) in test.branches {
             if is_inside_off || index !in taken {
                 is_off[key(branch)] = true;
@@ -162,6 +163,16 @@ private fn outcome_of(unit, build) {
     outcome.off.sort(|a, b| a.directive.offset - b.directive.offset);
     if unit.body != () && bodies::is_emptied(unit.body, outcome.off, outcome.on) { outcome.faults += global::EMPTIED; }
     outcome
+}
+
+/// Whether the host's code could launch a kernel that the newest GPU has, and that the branches `taken` lack.
+private fn loses_kernel(test, taken) {
+    let holders = [];
+    for (branch, index) in test.branches { if "__global__" in branch.body { holders.push(index); } }
+    if holders.is_empty() || holders.some(|index| index in taken) { return false; }
+    let on_host = possible(test, levels::macros_in(levels::newest() + #{ gpu: 0 }));
+    let on_newest = possible(test, levels::macros_in(levels::newest()));
+    "gpu" in test.features && holders.some(|index| index in on_host && index in on_newest)
 }
 
 /// The indexes of the branches that a test may take.
@@ -182,8 +193,13 @@ private fn rewrite_unit(unit, outcome) {
     let newest = levels::macros_in(levels::newest());
     for test in unit.tests {
         let taken = possible(test, macros);
-        let is_newest = taken == possible(test, newest);
-        let cases = this.cases_for(unit, test, outcome.build, taken);
+        let best = possible(test, newest);
+        // HIP has CUDA's functions whatever build the file stands for, so the project's own would clash.
+        let is_pinned = unit.body == () && taken != best && this.count_in(test, best) == 0
+            && taken.some(|index| bodies::supplies_intrinsic(test.branches[index].body));
+        if is_pinned { taken = best; }
+        let is_newest = taken == best;
+        let cases = this.cases_for(unit, test, if is_pinned { levels::newest() } else { outcome.build }, taken);
         let reached = taken + possible(test, cases.otherwise).filter(|index| cases.sign == levels::FEATURES.gpu.sign);
         let is_needed = !is_newest || test.branches.some(|branch| branch.body.source.has_mark(`unanswered ${branch.directive.offset}`));
         for (branch, index) in test.branches {
@@ -194,6 +210,12 @@ private fn rewrite_unit(unit, outcome) {
         is_lowered |= !is_newest;
     }
     is_lowered
+}
+
+private fn count_in(test, indexes) {
+    let count = 0;
+    for index in indexes { count += this[key(test.branches[index])]; }
+    count
 }
 
 /// The values that the macros have in a test. They are not defined in the host's pass, or in a file
@@ -217,6 +239,12 @@ private fn cases_for(unit, test, build, taken) {
         if index !in taken && (this[key(branch)] > 0 || unit.body == () && bodies::is_device_only(branch.body)) { is_same = true; }
     }
     if is_same || !test.conditions.all(|condition| conditions::is_answerable(condition, cases.otherwise)) { cases.otherwise = cases.when; }
+    // Whether a header is included stays a question.
+    for name in ["bf16", "fp8"] {
+        if name == feature || build[name] == 0 { continue; }
+        cases.when.remove(levels::FEATURES[name].macros);
+        cases.otherwise.remove(levels::FEATURES[name].macros);
+    }
     cases
 }
 

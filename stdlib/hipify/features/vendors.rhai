@@ -24,7 +24,7 @@ const ON_AMD = source::assume(HIP_MACROS + CUDA_MACROS);
 // they turn off are still converted. They are not worth findings, though.
 const PROJECT_SWITCHES = source::assume(#{ "*HIP*": true, "*ROCM*": true });
 
-const LIVE = source::assume(HIP_MACROS + syntax::OLDEST);
+const LIVE = source::assume(HIP_MACROS + syntax::NEWEST);
 
 fn rules(set) {
     set.index_assuming(global::LIVE);

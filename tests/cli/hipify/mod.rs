@@ -1,11 +1,15 @@
 //! `rhoc hipify` on C++ and CUDA sources.
 
+mod answers;
 pub mod cases;
 mod damage;
 mod drop_in;
 mod files;
 mod includes;
+mod project;
 mod reports;
+mod support_headers;
+mod warps;
 
 use crate::support::{Run, Sandbox};
 
