@@ -1,4 +1,4 @@
-//! The same as hipify, but FILE goes to FILE.hip, as with hipify-clang.
+//! The same as hipify-perl, but FILE goes to FILE.hip, as with hipify-clang.
 import "hipify/command" as command;
 import "rewrite/run" as run;
 
@@ -7,6 +7,8 @@ fn cli() {
 }
 
 fn main(args) {
+    // Build scripts call this link on code that was written for it, and so minds its own warps.
+    args.warps = args.warps ?? "native";
     let to = command::destination(args);
     if to.mode == "stdout" && args.output == () && "-" !in args.paths {
         to = #{ mode: "files", is_forced: args.force, place: |job| job.path.with_suffix(".hip") };

@@ -23,9 +23,12 @@ const IDLE_OPTIONS = "clang-resource-directory cuda-gpu-arch cuda-path extra-arg
 /// Adds every option to a command line that has its inputs.
 fn options(command) {
     let command = run::options(command.single_dash().ignores_after_dashes())
+        .option("gpu", "GFX", "Make the port for this GPU, such as gfx90a, in build files and findings").list()
         .flag("roc", "Prefer the roc* libraries, such as rocBLAS, to the hip* ones")
         .flag("hip-kernel-execution-syntax", "Turn <<<...>>> launches into hipLaunchKernelGGL")
         .flag("hip-dynamic-shared", "Turn extern __shared__ arrays into HIP_DYNAMIC_SHARED")
+        .option("warps", "LANES", "Keep CUDA's 32 lanes, or leave warp code as it is [default: decided for each program]")
+            .choices(["32", "native"])
         .option("exclude", "PATH", "Leave this file or folder as it is").list()
             .alias("exclude-dirs").alias("exclude-files")
         .option("include-dir", "DIR", "Look for the project's headers here too").short("I").many()
@@ -63,7 +66,7 @@ fn run(args, to, dialect) {
     let cmake_set = build_files::rules(jobs, set.options.roc, args.rules);
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
     how.added = #{ folder: support::FOLDER, tops: set.options.tops, texts: |names| support::read_all(names) };
-    if jobs.len() > 1 { index_sources(set, jobs); }
+    let project = if jobs.len() > 1 { index_sources(set, jobs) };
     let run = run::all(jobs, to, how, |job| {
         let is_source = is_convertible(job);
         // A file on the command line may be either.
@@ -73,7 +76,7 @@ fn run(args, to, dialect) {
     if cmake_set != () { run::finish(args, cmake_set, #{ results: [], clashes: 0 }); }
     let status = run::finish(args, set, run);
     if how.keeps_sources { write_reports(args, jobs, run.results, dialect, is_written); }
-    if jobs.len() > 1 && jobs[0].kind == "folder" && !how.is_quiet && console::is_for_people() { summary::show(run, is_written); }
+    if jobs.len() > 1 && jobs[0].kind == "folder" && !how.is_quiet && console::is_for_people() { summary::show(run, is_written, project, set.options); }
     status
 }
 
@@ -106,6 +109,13 @@ private fn rules(args, jobs, to) {
     // A choice that the command line does not make is left to `convert::defaults`.
     let choices = #{ own_headers: paths::namesakes(jobs), tops: additions::tops_for(args.paths, to) };
     if !args.include_dir.is_empty() { choices.include_folders = args.include_dir; }
+    if args.warps != () { choices.warps = args.warps; }
+    if args.paths.some(|path| fs::is_folder(path)) { choices.has_folder = true; }
+    if to.mode == "port" { choices.port = to.port; }
+    if !args.gpu.is_empty() {
+        import "hipify/builds/gpus" as gpus;
+        choices.gpus = gpus::checked(args.gpu);
+    }
     if args.roc { choices.roc = true; }
     if args.hip_kernel_execution_syntax { choices.launch_macro = true; }
     if args.hip_dynamic_shared { choices.shared_macro = true; }

@@ -31,6 +31,11 @@ import "hipify/language/launches" as launches;
 import "hipify/language/register" as register;
 import "hipify/language/shared_memory" as shared_memory;
 import "hipify/support" as support;
+import "hipify/warps/choice" as warp_choice;
+import "hipify/warps/cub" as warp_cub;
+import "hipify/warps/functions" as warp_functions;
+import "hipify/warps/groups" as warp_groups;
+import "hipify/warps/size" as warp_size;
 import "rewrite/markers" as markers;
 
 /// The choices that `rules` takes, with their defaults. A topic reads them as `set.options`, and a
@@ -40,10 +45,18 @@ fn defaults() {
     #{
         // Prefer the roc* libraries to the hip* ones.
         roc: false,
+        // The GPUs that the port is for, such as "gfx90a" or "gfx942:xnack+". With none, it is for any.
+        gpus: [],
         // Turn `k<<<g, b>>>(x)` into a call of `hipLaunchKernelGGL`.
         launch_macro: false,
         // Turn `extern __shared__ T a[]` into `HIP_DYNAMIC_SHARED(T, a)`.
         shared_macro: false,
+        // "32" to keep CUDA's warps, "native" to leave warp code as it is, or "" to decide for each program.
+        warps: "",
+        // Whether the inputs are whole folders, so that a header which is not found is not the project's.
+        has_folder: false,
+        // The port that is being updated, with its `folder` and the `base` of its inputs, or `()`.
+        port: (),
         // The project's own headers that have the name of a CUDA one.
         own_headers: [],
         // Where to look for the project's headers, as with a compiler's `-I`.
@@ -78,6 +91,11 @@ fn rules(choices) {
     launch_bounds::rules(set.named("launch-bounds"));
     waiting::rules(set.named("waiting"));
     lanes::rules(set.named("lanes"));
+    warp_choice::rules(set.named("warps"));
+    warp_functions::rules(set.named("warps"));
+    warp_size::rules(set.named("warps"));
+    warp_cub::rules(set.named("warps"));
+    warp_groups::rules(set.named("groups"));
     capabilities::rules(set.named("capabilities"));
     ptx::rules(set.named("ptx"));
     intrinsics::rules(set.named("intrinsics"));

@@ -1,6 +1,6 @@
-//! Code that takes a warp to have 32 lanes. An AMD wavefront can have 64.
+//! Findings for a program whose warp code stays as it is, where it takes a warp to have 32 lanes.
 //!
-//! None of this is rewritten: a wider mask alone would compile, and give wrong sums.
+//! `hipify/warps/` decides that, and converts the other programs.
 import "hipify/syntax" as syntax;
 
 // Warp functions, with a lane mask and without.
@@ -26,13 +26,32 @@ const NARROW = ["int", "unsigned", "uint32_t"];
 const NARROW_READERS = ["__popc", "__ffs", "__clz", "__brev"];
 
 fn rules(set) {
+    // Only a file with a watched word learns that its program's warp code stays.
+    set.watch(global::WARP_SIZES.words + ["threadIdx", "blockDim", "tid"]);
     let warps = set.marking("uses-warps");
-    warps.rewrite(global::UNMASKED.words, |m| check_shuffle(m));
-    for name in global::MASKED.words { warps.rewrite(name + "($mask, $rest...)", |m| check_mask(m)); }
-    warps.rewrite(global::BALLOTS.words, |m| check_ballot(m.span()));
-    for name in global::WARP_SIZES.words { set.rewrite(["define " + name, name + " =", name + "{$value}"], |m| check_size(m)); }
+    warps.rewrite(global::UNMASKED.words, |m| if stays(m) { check_shuffle(m) });
+    for name in global::MASKED.words { warps.rewrite(name + "($mask, $rest...)", |m| if stays(m) { check_mask(m) }); }
+    warps.rewrite(global::BALLOTS.words, |m| if stays(m) { check_ballot(m.span()) });
+    for name in global::WARP_SIZES.words { set.rewrite(["define " + name, name + " =", name + "{$value}"], |m| if stays(m) { check_size(m) }); }
     set.mark(global::LANE_ARITHMETIC, "lane-arithmetic");
-    set.finish("lane-arithmetic", |source| flag_arithmetic(source));
+    set.finish("lane-arithmetic", |source| if source.has_mark("native-warps") { flag_arithmetic(source) });
+    set.finish(["native-warps", "two-sided-warps"], |source| {
+        for size in source.uses_of("warpSize") { if size.previous.previous == "define" { check_constant(size.previous); } }
+    });
+}
+
+private fn stays(m) {
+    m.head().source.has_mark("native-warps")
+}
+
+/// Reports a macro for `warpSize` that gives an array its length.
+private fn check_constant(name) {
+    if !name.source.uses_of(name.text).some(|other| other.enclosing.first == "[" && "__shared__" in other.statement) { return; }
+    name.caution(
+        "warp-size",
+        "this gives an array its length, and since ROCm 7 `warpSize` is no constant",
+        "size the array for 32 lanes, or define this as 64 or 32 by the GPU",
+    );
 }
 
 /// Reports a warp size that is fixed at 32.

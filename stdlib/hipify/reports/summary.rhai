@@ -1,4 +1,5 @@
 //! The last lines of a run on a folder: what changed, what needs a person, and where to start.
+import "hipify/warps/choice" as warp_choice;
 
 /// The warnings' places, counted by `codes` and by `files`, largest `count` first.
 fn tally(results) {
@@ -30,12 +31,12 @@ fn headline(results, tally, is_written) {
     `${changes}. A person is needed at ${plural(places, "place")} in ${plural(tally.files.len(), "file")}.`
 }
 
-/// Prints the summary of a `run`.
-fn show(run, is_written) {
+/// Prints the summary of a `run` on a `project`, which had these `options`.
+fn show(run, is_written, project, options) {
     let results = run.results;
     if run.clashes > 0 { return console::message(`The port clashes with upstream in ${plural(run.clashes, "file")}. The rest is up to date.`); }
     let tally = tally(results);
-    let lines = [headline(results, tally, is_written)];
+    let lines = warp_choice::describe(project, options) + [headline(results, tally, is_written)];
     for row in tally.codes {
         lines.push(`${row.count.format(">6")}  ${row.code}${if row.is_caution { " (may compile and be wrong)" } else { "" }}`);
     }
