@@ -24,10 +24,10 @@ template <class = void> __device__ inline size_t(__cvta_generic_to_global)(const
 template <class = void> __device__ inline void *(__cvta_global_to_generic)(size_t address) { return (void *)address; }
 
 template <class = void> __device__ inline unsigned(__isShared)(const void *pointer) {
-  return __builtin_amdgcn_is_shared(pointer);
+  return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void *)pointer);
 }
 template <class = void> __device__ inline unsigned(__isLocal)(const void *pointer) {
-  return __builtin_amdgcn_is_private(pointer);
+  return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)pointer);
 }
 
 #endif

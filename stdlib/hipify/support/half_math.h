@@ -2,7 +2,7 @@
 // Each is a template only so that a function of the same name, ROCm's or the project's, is chosen before it.
 #ifndef HIP_SUPPORT_HALF_MATH_H
 #define HIP_SUPPORT_HALF_MATH_H
-#include "bits.h"
+#include "rounding.h"
 #ifdef __HIPCC__
 
 #include <hip/hip_bf16.h>
@@ -26,6 +26,12 @@ template <class T, class Pair, class Operation> __device__ inline Pair each_half
 // All ones in each half for which a test of two floats holds.
 template <class Pair, class Test> __device__ inline unsigned mask_of_halves(Pair a, Pair b, Test test) {
   return (test(to_float(a.x), to_float(b.x)) ? 0xffffu : 0) | (test(to_float(a.y), to_float(b.y)) ? 0xffff0000u : 0);
+}
+
+// HIP's __hfma rounds a bfloat16 twice.
+__device__ inline __half fused(__half a, __half b, __half c) { return __hfma(a, b, c); }
+__device__ inline __hip_bfloat16 fused(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfloat16 c) {
+  return __float2bfloat16(rounded_fma(to_float(a), to_float(b), to_float(c), Round::odd));
 }
 
 template <class T> __device__ inline T relu(T x) { return to_float(x) <= 0 ? from_float<T>(0) : x; }
@@ -67,11 +73,13 @@ template <class T> __device__ inline T relu(T x) { return to_float(x) <= 0 ? fro
   HIP_SUPPORT_MASK(Pair, __hleu2_mask, !(x > y))                                                                       \
   HIP_SUPPORT_MASK(Pair, __hgtu2_mask, !(x <= y))                                                                      \
   HIP_SUPPORT_MASK(Pair, __hgeu2_mask, !(x < y))                                                                       \
-  HIP_SUPPORT_DEFINE(T, __hfma_relu, (T a, T b, T c), hip_support::relu(__hfma(a, b, c)))                              \
+  HIP_SUPPORT_DEFINE(T, __hfma_relu, (T a, T b, T c), hip_support::relu(hip_support::fused(a, b, c)))                  \
   HIP_SUPPORT_DEFINE(Pair, __hfma2_relu, (Pair a, Pair b, Pair c),                                                     \
-                     Pair(hip_support::relu(__hfma(a.x, b.x, c.x)), hip_support::relu(__hfma(a.y, b.y, c.y))))         \
+                     Pair(hip_support::relu(hip_support::fused(a.x, b.x, c.x)),                                        \
+                          hip_support::relu(hip_support::fused(a.y, b.y, c.y))))                                       \
   HIP_SUPPORT_DEFINE(Pair, __hcmadd, (Pair a, Pair b, Pair c),                                                         \
-                     Pair(__hfma(__hneg(a.y), b.y, __hfma(a.x, b.x, c.x)), __hfma(a.x, b.y, __hfma(a.y, b.x, c.y))))   \
+                     Pair(hip_support::fused(__hneg(a.y), b.y, hip_support::fused(a.x, b.x, c.x)),                     \
+                          hip_support::fused(a.y, b.x, hip_support::fused(a.x, b.y, c.y))))                            \
   HIP_SUPPORT_DEFINE(T, htanh, (T a), hip_support::from_float<T>(tanhf(hip_support::to_float(a))))                     \
   HIP_SUPPORT_DEFINE(T, htanh_approx, (T a), (htanh)(a))                                                               \
   HIP_SUPPORT_DEFINE(Pair, h2tanh, (Pair a), Pair((htanh)(a.x), (htanh)(a.y)))                                         \

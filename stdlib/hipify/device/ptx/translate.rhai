@@ -43,8 +43,10 @@ private fn named_operands(tables, row, given) {
         let parts = parse::bare(row.operands[at]).split(":");
         let type = if parts.len() == 1 {
             row.type
+        } else if parts[1].starts_with("$") {
+            row.types[parts[1].sub_string(1)]
         } else {
-            row.types.get(parts[1].sub_string(1)) ?? tables.types.get(parts[1]) ?? parts[1]
+            tables.types.get(parts[1]) ?? parts[1]
         };
         let shape = parse::shape(operand);
         operands[parts[0]] = #{ text: parse::bare(operand), shape: shape, type: type, is_written: parts[0] == "d" || shape == "|" };
