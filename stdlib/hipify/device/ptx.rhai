@@ -16,7 +16,10 @@ export const NO_COUNTERPART = #{
 };
 
 fn rules(set) {
-    set.rewrite(["asm", "__asm", "__asm__"], |m| convert_assembly(m.span()));
+    let keywords = ["asm", "__asm", "__asm__"];
+    // Only a file with a watched word is told the choice of warps.
+    set.watch(keywords);
+    set.rewrite(keywords, |m| convert_assembly(m.span()));
 }
 
 private fn convert_assembly(keyword) {

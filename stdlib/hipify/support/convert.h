@@ -1,6 +1,7 @@
 // Conversions between integers and floating-point formats, which round in a given direction and never overflow.
 #ifndef HIP_SUPPORT_CONVERT_H
 #define HIP_SUPPORT_CONVERT_H
+#include "formats16.h"
 #include "rounding.h"
 #ifdef __HIPCC__
 
@@ -38,20 +39,7 @@ template <class T, class From> __host__ __device__ inline T to_floating(From x, 
   return redirected(nearest, (x > From(nearest)) - (x < From(nearest)), mode);
 }
 
-// The 16-bit formats, held as their bits so that no 16-bit header of HIP's is needed.
-struct Fp16 {
-  __host__ __device__ static float widened(uint16_t bits) { return bit_cast<_Float16>(bits); }
-  __host__ __device__ static uint16_t nearest(float x) { return bit_cast<uint16_t>(_Float16(x)); }
-};
-struct Bf16 {
-  __host__ __device__ static float widened(uint16_t bits) { return bit_cast<float>(uint32_t(bits) << 16); }
-  __host__ __device__ static uint16_t nearest(float x) {
-    const auto bits = bit_cast<uint32_t>(x);
-    return x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-  }
-};
-
-// Any number in one of those formats.
+// Any number in one of the 16-bit formats.
 template <class Format, class From> __host__ __device__ inline uint16_t narrowed(From from, Round mode) {
   const float x = opaque(to_floating<float>(from, Round::odd));
   const uint16_t nearest = Format::nearest(x);

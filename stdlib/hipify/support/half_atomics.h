@@ -3,6 +3,7 @@
 #ifndef HIP_SUPPORT_HALF_ATOMICS_H
 #define HIP_SUPPORT_HALF_ATOMICS_H
 #include "atomics.h"
+#include "formats16.h"
 #ifdef __HIPCC__
 
 #include <type_traits>
@@ -13,16 +14,27 @@ struct __half2;
 struct __hip_bfloat16;
 struct __hip_bfloat162;
 
+namespace hip_support {
+
 // Not unsafeAtomicAdd, which some GPUs drop without a word when the memory is the host's.
-#define HIP_SUPPORT_ATOMIC_ADD(T, add)                                                                                 \
+template <class Format, class T> __device__ inline T atomic_add_halves(T *address, T value) {
+  const uint32_t terms = bit_cast<Bits<T>>(value);
+  return bit_cast<T>(atomic_update(reinterpret_cast<Bits<T> *>(address), [=](uint32_t old) {
+    const auto sum = [=](int at) { return Format::nearest(Format::widened(old >> at) + Format::widened(terms >> at)); };
+    return uint32_t(sum(16)) << 16 | sum(0);
+  }));
+}
+
+} // namespace hip_support
+
+#define HIP_SUPPORT_ATOMIC_ADD(T, Format)                                                                              \
   template <class Complete = T> __device__ inline Complete(atomicAdd)(T * address, std::remove_cv_t<Complete> value) { \
-    return hip_support::atomic_update(static_cast<Complete *>(address),                                                \
-                                      [=](Complete old) { return add(old, value); });                                  \
+    return hip_support::atomic_add_halves<hip_support::Format, Complete>(address, value);                              \
   }
-HIP_SUPPORT_ATOMIC_ADD(__half, __hadd)
-HIP_SUPPORT_ATOMIC_ADD(__half2, __hadd2)
-HIP_SUPPORT_ATOMIC_ADD(__hip_bfloat16, __hadd)
-HIP_SUPPORT_ATOMIC_ADD(__hip_bfloat162, __hadd2)
+HIP_SUPPORT_ATOMIC_ADD(__half, Fp16)
+HIP_SUPPORT_ATOMIC_ADD(__half2, Fp16)
+HIP_SUPPORT_ATOMIC_ADD(__hip_bfloat16, Bf16)
+HIP_SUPPORT_ATOMIC_ADD(__hip_bfloat162, Bf16)
 #undef HIP_SUPPORT_ATOMIC_ADD
 
 template <class = void>
