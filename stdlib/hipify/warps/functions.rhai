@@ -63,7 +63,16 @@ private fn convert(name, header) {
 /// Whether the name is used, rather than defined or tested for.
 private fn is_use(name) {
     let is_tested = name.keyword in ["if", "elif", "ifdef", "ifndef", "undef"];
-    !is_tested && name.previous.text !in [".", "->"] && !syntax::is_qualified(name) && !syntax::is_declaration(name)
+    !is_tested && name.previous.text !in [".", "->"] && !syntax::is_qualified(name) && !is_declared(name)
+}
+
+/// The word before a statement such as `__syncwarp();` can be a macro, so it takes parameters or a body too.
+private fn is_declared(name) {
+    if name.previous == "define" { return true; }
+    let list = name.next.inside;
+    let has_types = list.first.text in ["unsigned", "int", "const"] && list.first.next != "("
+        || list.first.kind == "identifier" && list.first.next.kind == "identifier";
+    syntax::is_declaration(name) && (has_types || list.next.next == "{")
 }
 
 private fn is_unmasked_shuffle(name) {

@@ -11,6 +11,8 @@ export const WORDS = ["warpSize"] + ATTRIBUTES;
 fn rules(set) {
     set.rewrite(["warpSize", "::warpSize"], |m| convert_variable(m.span()));
     set.rewrite(["$object.warpSize", "$object->warpSize"], |m| convert_member(m.object, m.span().last));
+    // PyTorch's way to ask.
+    set.rewrite("at::cuda::warp_size()", |m| if !m.span().source.has_mark("native-warps") { "32" });
     set.rewrite(global::QUERIES, |m| convert_query(m.span()));
     set.watch(global::WORDS + global::QUERIES);
     set.survey(|project| mark_queries(project));
@@ -47,7 +49,7 @@ private fn ends_operand(token) {
 
 private fn is_declared(name) {
     let before = if name.previous.text in ["&", "*"] && name.previous.previous == "int" { name.previous.previous } else { name.previous };
-    before.kind == "identifier" && before.text !in ["return", "else", "do", "case"] && before.previous != "define"
+    before.kind == "identifier" && before.text !in ["return", "else", "do", "case", "unroll"] && before.previous != "define"
 }
 
 private fn is_written(name) {
