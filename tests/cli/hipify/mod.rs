@@ -7,6 +7,7 @@ mod drop_in;
 mod files;
 mod includes;
 mod project;
+mod numbers;
 mod reports;
 mod support_headers;
 mod warps;
