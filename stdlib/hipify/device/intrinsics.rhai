@@ -17,7 +17,12 @@ fn rules(set) {
 private fn supply(name, row) {
     // Giving a name its own text keeps the name table from reporting it.
     let own = name.text;
-    if name.previous.text in [".", "->"] || syntax::is_qualified(name) || syntax::is_declaration(name) { return own; }
+    if name.previous.text in [".", "->"] || syntax::is_qualified(name) { return own; }
+    if syntax::is_declaration(name) {
+        // The project has the body in another file.
+        if name.scope == 0 && name.next.inside.next.next == ";" && row.overloads == "" { name.source.keep(own); }
+        return own;
+    }
     // A header's function gives way to the project's, so it may stand by for one that an `#if` turns off.
     for definition in name.definitions {
         if definition.kind == "function" && (row.hip != "" || !definition.is_conditional && row.overloads == "") { return own; }
