@@ -63,17 +63,17 @@ fn run(args, to, dialect) {
     if args.report != () || args.o_stats != () { check_reports(args); }
     let is_written = to.mode in ["port", "inplace", "files"];
     let set = rules(args, jobs, to);
-    let cmake_set = build_files::rules(jobs, set.options.roc, args.rules);
+    let builds = build_files::rules(jobs, set, args.rules);
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
-    how.added = #{ folder: support::FOLDER, tops: set.options.tops, texts: |names| support::read_all(names) };
+    how.added = #{ folder: support::FOLDER, tops: set.options.tops, texts: |names| build_files::fill_support(support::read_all(names), set.options) };
     let project = if jobs.len() > 1 { index_sources(set, jobs) };
     let run = run::all(jobs, to, how, |job| {
         let is_source = is_convertible(job);
         // A file on the command line may be either.
-        let build = if !is_source || job.kind == "named" { build_files::convert(cmake_set, job) };
-        build ?? if is_source { convert::source(set, source::open(job.path)) }
+        let build = if !is_source || job.kind == "named" { build_files::convert(builds, job) };
+        build ?? if is_source { convert::source(set, set.load(job.path)) }
     });
-    if cmake_set != () { run::finish(args, cmake_set, #{ results: [], clashes: 0 }); }
+    if builds.cmake != () { run::finish(args, builds.cmake, #{ results: [], clashes: 0 }); }
     let status = run::finish(args, set, run);
     if how.keeps_sources { write_reports(args, jobs, run.results, dialect, is_written); }
     if jobs.len() > 1 && jobs[0].kind == "folder" && !how.is_quiet && console::is_for_people() { summary::show(run, is_written, project, set.options); }
@@ -81,7 +81,7 @@ fn run(args, to, dialect) {
 }
 
 private fn is_convertible(job) {
-    extensions::is_source(job) && (job.kind == "named" || job.path.parent.name != support::FOLDER)
+    extensions::is_source(job) && !build_files::is_make_include(job) && (job.kind == "named" || job.path.parent.name != support::FOLDER)
 }
 
 /// Indexes the sources among the jobs, and returns that project.

@@ -6,9 +6,10 @@ use rhai::{Array, FnPtr};
 
 use super::files::{FileHandle, ProjectHandle};
 use crate::api::ScriptResult;
-use crate::api::convert::{to_array, to_paths, to_strings};
+use crate::api::convert::{to_array, to_path, to_paths, to_strings};
 use crate::api::rewrite::RulesHandle;
-use crate::api::source::Document;
+use crate::api::source::{Document, load};
+use crate::primitives::lexer::{Syntax, is_utf16};
 use crate::primitives::project::{FileId, IsSystem, Kind, Project, Settings, View};
 use crate::primitives::source::Assumptions;
 use crate::quirks::callback::Callback;
@@ -147,6 +148,18 @@ pub mod module {
         set.indexing.write().project = Some(project.index.clone());
         run_surveys(&context, &project)?;
         Ok(project)
+    }
+
+    /// As `source::open`, and quicker for a file that the set has just indexed.
+    /// > set.load(file.path).path == file.path // => true
+    #[rhai_fn(name = "load", global, pure, return_raw, volatile)]
+    pub fn load_indexed(set: &mut RulesHandle, path: Dynamic) -> ScriptResult<Arc<Document>> {
+        let (project, name) = (set.indexing.read().project.clone(), to_path(&path)?);
+        let held = project.and_then(|project| project.files[project.input(&name)?].take_source());
+        match held.filter(|source| !is_utf16(source.text())) {
+            Some(source) => Ok(Document::new(name, source)),
+            None => load(&path, Syntax::C),
+        }
     }
 
     /// The files that another is certain to include, and that are certain to `#define` a name whose

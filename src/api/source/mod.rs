@@ -4,13 +4,14 @@ mod branch;
 mod cmake;
 mod document;
 mod file;
+mod shell;
 mod span;
 
 use super::{Native, native};
 
 pub use crate::primitives::rewrite::{Document, Span};
-pub use document::{explain, place};
+pub use document::{explain, load, place};
 
 /// The `source` module.
 pub const MODULE: Native =
-    native!("source", file::module, span::module, branch::module, cmake::module);
+    native!("source", file::module, span::module, branch::module, cmake::module, shell::module);

@@ -275,6 +275,15 @@ pub mod module {
         span.document.draft().remove(&span.document.source, span.offsets.clone(), cause);
     }
 
+    /// Removes the span and the spaces before it.
+    /// > x.next.next.remove_last_word(); code.rewritten().text.lines[1] // => "f(x,); // TODO"
+    #[rhai_fn(global, pure, volatile)]
+    pub fn remove_last_word(context: NativeCallContext, span: &mut Span) {
+        let before = &span.document.source.text()[..span.offsets.start];
+        let spaces = before.iter().rev().take_while(|&&byte| matches!(byte, b' ' | b'\t')).count();
+        span.edit(&context, span.offsets.start - spaces..span.offsets.end, "");
+    }
+
     /// Undoes every edit, finding and mark that a token of the span causes, now or later.
     /// > x.replace("y"); x.keep(); code.edits // => []
     #[rhai_fn(global, pure, volatile)]

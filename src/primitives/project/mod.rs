@@ -1,5 +1,6 @@
 //! An index of a tree of sources: who includes whom, what each file defines, and which of some
-//! words it uses. It keeps those facts and no tokens, so it is far smaller than the tree.
+//! words it uses. It keeps those facts, so it is far smaller than the tree: only the first few
+//! inputs keep their tokens, until they are asked for.
 
 mod definitions;
 mod facts;
@@ -10,7 +11,7 @@ mod view;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
@@ -27,6 +28,9 @@ pub use view::{Found, Given, View};
 
 /// Fewer files than this are not worth starting threads for.
 const PARALLEL_FROM: usize = 8;
+
+/// How much text may stay lexed, which spares a small project a second reading.
+const MAX_HELD_BYTES: usize = 4 << 20;
 
 /// A position in [`Project::files`].
 pub type FileId = usize;
@@ -90,12 +94,18 @@ pub struct File {
     real: Arc<Path>,
     /// The text of a lone source, which may not be on disk.
     text: Option<Bytes>,
+    held: Mutex<Option<Box<Source>>>,
 }
 
 impl File {
     fn new(path: Arc<Path>, real: Arc<Path>, is_input: bool) -> Self {
-        let (facts, includers, labels, settled) = Default::default();
-        Self { path, is_input, facts, includers, labels, settled, real, text: None }
+        let (facts, includers, labels, settled, held) = Default::default();
+        Self { path, is_input, facts, includers, labels, settled, real, text: None, held }
+    }
+
+    /// The file's source, if the index still holds it. It then no longer does.
+    pub fn take_source(&self) -> Option<Source> {
+        self.held.lock().take().map(|source| *source)
     }
 
     /// Reads and lexes the file again. `None` if it is no plain file that can be read.
@@ -163,9 +173,14 @@ impl Project {
     }
 
     fn read_from(&mut self, start: FileId) {
+        let held = AtomicUsize::new(0);
         let read = |file: &mut File| {
-            let facts = file.source().map(|source| Facts::of(&source, &self.settings));
-            file.facts = facts.unwrap_or_default();
+            let Some(source) = file.source() else { return };
+            file.facts = Facts::of(&source, &self.settings);
+            let size = source.text().len() + size_of::<Source>();
+            if file.is_input && held.fetch_add(size, Ordering::Relaxed) + size <= MAX_HELD_BYTES {
+                *file.held.get_mut() = Some(source.into());
+            }
         };
         match &mut self.files[start..] {
             few if few.len() < PARALLEL_FROM => few.iter_mut().for_each(read),

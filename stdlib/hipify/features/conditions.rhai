@@ -112,7 +112,7 @@ fn settle(node, cases) {
     for (index, position) in answered {
         let span = operands[index].span;
         // An operand goes with the operator before it, unless none before it stays.
-        if index == position { span.to(span.next).remove_word(); } else { span.previous.to(span).remove_word(); }
+        if index == position { span.to(span.next).remove_word(); } else { span.previous.to(span).remove_last_word(); }
     }
 }
 
