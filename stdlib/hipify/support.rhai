@@ -103,10 +103,16 @@ private fn is_in_library(name) {
 
 /// The relative path of the folder, with a `/` at its end, or `()` if the source is converted alone.
 private fn way_to_folder(source) {
-    let top = additions::top_of(source.rules?.options?.get("tops") ?? [], source.path);
+    way_from(source.path, source.rules?.options?.get("tops") ?? [])
+}
+
+/// The same for the file at `path`, given the folders that can get support files.
+/// > support::way_from(fs::path("a/b.sh"), [fs::resolve(".")]) // => "../hip_support/"
+fn way_from(path, tops) {
+    let top = additions::top_of(tops, path);
     if top == () { return; }
     let way = global::FOLDER + "/";
-    let folder = fs::resolve(source.path.parent);
+    let folder = fs::resolve(path.parent);
     while folder != top {
         way = "../" + way;
         folder = folder.parent;

@@ -7,6 +7,7 @@ mod c;
 mod cmake;
 mod integer;
 mod lines;
+mod shell;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ pub use c::Lexer;
 pub use cmake::CmakeLexer;
 pub use integer::IntegerLiteral;
 pub use lines::{LineIndex, line_end, line_start};
+pub use shell::ShellLexer;
 
 /// The UTF-8 byte-order mark.
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
@@ -42,6 +44,8 @@ pub enum Syntax {
     C,
     /// The CMake language.
     Cmake,
+    /// Shell scripts, Makefiles and autoconf's input.
+    Shell,
 }
 
 /// What a token is.

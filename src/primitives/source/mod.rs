@@ -20,7 +20,7 @@ use std::sync::OnceLock;
 use bytes::Bytes;
 use foldhash::fast::FixedState;
 
-use super::lexer::{BOM, CmakeLexer, Kind, Lexer, LineIndex, Syntax, Token, TooLarge};
+use super::lexer::{BOM, CmakeLexer, Kind, Lexer, LineIndex, ShellLexer, Syntax, Token, TooLarge};
 use brackets::Brackets;
 pub use branches::Branch;
 use branches::Branches;
@@ -62,6 +62,7 @@ impl Source {
         Ok(match syntax {
             Syntax::C => Self::gather(syntax, text.clone(), Lexer::new(&text)?),
             Syntax::Cmake => Self::gather(syntax, text.clone(), CmakeLexer::new(&text)?),
+            Syntax::Shell => Self::gather(syntax, text.clone(), ShellLexer::new(&text)?),
         })
     }
 

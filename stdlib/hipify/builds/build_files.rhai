@@ -1,50 +1,84 @@
 //! Which of the inputs are build files, and what converts or checks each.
-import "hipify/builds/makefiles" as makefiles;
 import "rewrite/team" as team;
 
-/// "cmake" for a file to convert, "other" for one that may ask for CUDA, or `()`.
+/// "cmake", "make", "shell" or "autoconf" for a file to convert, "other" for one that may ask for CUDA, or `()`.
 private fn kind(job) {
     let kind = switch job.path.extension {
-        "cu" | "cuh" | "cpp" | "h" | "hpp" | "c" => return,
-        "mk" | "mak" | "make" | "ninja" | "bzl" | "bazel" | "sh" | "bat" => "other",
+        "cu" | "cuh" | "cpp" | "h" | "hpp" | "c" | "prehip" => return,
         "in" => kind_of_name(to_lower(job.path.stem)),
         _ => kind_of_name(to_lower(job.path.name)),
     };
     // A project's copy of CMake's own module is not the project's code.
-    if kind != () && (job.kind == "named" || job.kind == "file" && job.path.parent.name != "FindCUDA") { kind }
+    if kind != () && (job.kind == "named" || job.kind == "file" && job.path.parent.name !in ["FindCUDA", "hip_support"]) {
+        if kind != "script" { kind } else if is_shell_script(job.path) { "shell" } else { "other" }
+    }
 }
 
 private fn kind_of_name(name) {
     switch name {
-        "cmakelists.txt" => "cmake",
-        "findcuda.cmake" | "findcudatoolkit.cmake" => (),
-        "gnumakefile" | "configure.ac" | "meson.build" | "build" | "sconstruct" | "sconscript"
-        | "setup.py" | "cmakepresets.json" => "other",
+        "cmakelists.txt" => return "cmake",
+        "findcuda.cmake" | "findcudatoolkit.cmake" => return,
+        "gnumakefile" => return "make",
+        "configure" | "build" | "compile" | "make" => return "script",
+        "meson.build" | "sconstruct" | "sconscript" | "setup.py" | "cmakepresets.json" => return "other",
+    }
+    switch name.extension {
         // `config.h.cmake` is C.
-        _ => if name.ends_with(".cmake") {
-            if ".h." !in name && ".hpp." !in name { "cmake" }
-        } else if name.starts_with("makefile") && !name.ends_with(".prehip") {
-            "other"
-        },
+        "cmake" => if ".h." !in name && ".hpp." !in name { "cmake" },
+        "mk" | "mak" | "make" | "makefile" => "make",
+        "sh" | "bash" => "shell",
+        "ac" | "m4" => "autoconf",
+        "ninja" | "bzl" | "bazel" | "bat" => "other",
+        "md" | "rst" | "txt" | "html" | "py" | "pl" | "log" | "out" | "rs" | "js" | "ps1" => (),
+        _ => if name.starts_with("makefile") || name.starts_with("make.") { "make" },
     }
 }
 
-/// The CMake rules, with a team's, or `()` if no job needs them.
-fn rules(jobs, roc, team_files) {
-    if !jobs.some(|job| kind(job) == "cmake") { return; }
-    import "hipify/cmake/convert" as cmake;
-    let set = cmake::rules(roc);
-    team::add(set, team_files, "cmake_rules");
-    set
+private fn is_shell_script(path) {
+    text::regex(`^#!.*\b(ba|da|k|z)?sh\b`).matches(fs::read_text(path))
 }
 
-/// Converts a CMake file, or checks another build file. Returns a `Source` if there is one to write.
-fn convert(set, job) {
+/// Whether the job is a part of a Makefile, though it has a header's extension.
+fn is_make_include(job) {
+    job.path.extension == "inc" && kind(job) == "make"
+}
+
+/// What `convert` needs for the `jobs`: `cmake` is the CMake rules with a team's, and `make` the tables for
+/// Makefiles and scripts. Each is `()` if no job needs it. `set` has the rules for sources.
+fn rules(jobs, set, team_files) {
+    let kinds = #{};
+    for job in jobs { kinds[kind(job) ?? ""] = true; }
+    let rules = #{ cmake: (), make: () };
+    if "cmake" in kinds {
+        import "hipify/cmake/convert" as cmake;
+        rules.cmake = cmake::rules_for(set.options);
+        team::add(rules.cmake, team_files, "cmake_rules");
+    }
+    if "make" in kinds || "shell" in kinds || "autoconf" in kinds {
+        import "hipify/builds/makefiles" as makefiles;
+        rules.make = makefiles::rules(set);
+    }
+    rules
+}
+
+/// Converts or checks a build file. Returns a `Source` if there is one to write.
+fn convert(rules, job) {
     let kind = kind(job);
-    if kind == () { return; }
     if kind == "cmake" {
         import "hipify/cmake/convert" as cmake;
-        return cmake::source(set, source::open_cmake(job.path));
+        cmake::source(rules.cmake, source::open_cmake(job.path))
+    } else if kind == "other" {
+        import "hipify/builds/others" as others;
+        others::check(job.path) ?? if job.kind == "named" { source::open(job.path) }
+    } else if kind != () {
+        import "hipify/builds/makefiles" as makefiles;
+        makefiles::convert(rules.make, source::open_shell(job.path), kind)
     }
-    makefiles::check(job.path) ?? if job.kind == "named" { source::open(job.path) }
+}
+
+/// The `texts` of support files, with the tables and the `options` filled into those that build files use.
+fn fill_support(texts, options) {
+    if "nvcc" !in texts && "hip.cmake" !in texts { return texts; }
+    import "hipify/builds/generated" as generated;
+    generated::filled(texts, options)
 }

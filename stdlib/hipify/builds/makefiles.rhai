@@ -1,28 +1,189 @@
-//! Makefiles and other build files, which are not converted but may need a person.
+//! Makefiles, shell scripts and autoconf's input: the compiler, CUDA's paths and its libraries.
+//!
+//! A `dialect` is "make", "shell" or "autoconf". A converted file starts by reading `hip.mk` or `hip.sh`, which
+//! define ROCM_PATH and HIP_NVCC, and put the stand-in for nvcc first on the PATH.
+import "hipify/builds/arguments" as arguments;
+import "hipify/builds/prelude" as prelude;
+import "hipify/builds/statements" as statements;
+import "hipify/builds/tables" as tables;
+import "hipify/support" as support;
+import "rewrite/markers" as markers;
 
-const NVCC = "use hipcc or `clang++ -x hip`, with `--offload-arch=gfx90a` for `-gencode` and `-arch`, "
-    + "no `-Xcompiler`, and `-lamdhip64` for `-lcudart`";
+const PLATFORM = "-D__HIP_PLATFORM_AMD__";
 
-// What to look for, in lower case, and what to say of the first line that has it.
-const SIGNS = [
-    #{ text: "nvcc", message: "this build file calls nvcc, and is left as it is", help: NVCC },
-    #{ text: "cmake_cuda_", message: "this sets CMake's CUDA variables, which HIP code ignores",
-       help: "set CMAKE_HIP_* instead, with AMD's GPUs, such as gfx90a, in CMAKE_HIP_ARCHITECTURES" },
-    #{ text: "'cuda'", message: "this build file enables CUDA, and is left as it is", help: NVCC, only_in: "meson.build" },
-    #{ text: "cuda_library", message: "this build file compiles CUDA, and is left as it is", help: NVCC },
-];
+// A statement with none of these has nothing to convert.
+const SIGNS = text::regex(`(?i:nvcc|cuda|nvidia)|\b(-l|l|lib)?(cu[b-t][a-zA-Z_]+|nccl|nv[a-zA-Z]+)\b|(^|[\s"'=])--?[a-zA-Z][\w-]{2}`);
+const COMPILER = text::regex(`^([@+-]*|\w+:-)((?:[^:]*/)?)nvcc$`);
+const COMPILER_VARIABLE = text::regex(`(?i)cc|cxx|cpp|ld|link|cuda`);
+const HOST_COMPILER = text::regex(`^@?(\$[({]?(CC|CXX)[)}]?|gcc|g\+\+|cc|c\+\+|clang|clang\+\+|mpicc|mpicxx|mpic\+\+)$`);
+const TOOLKIT = text::regex(`/(?:usr/local|opt|usr/lib)/cuda(?:-[\d.]+|-\$[({]?\w+[)}]?)?(?:/targets/[\w-]+)?(/|:|$)`);
+const LIBRARY_FILE = text::regex(`(?:^|/)lib([\w-]+)\.(?:a|so)[.\d]*$`);
+const TOOLS = text::regex(`(^|/)(nvidia-smi|__nvcc_device_query|cuobjdump|nvdisasm|ptxas|nvlink|fatbinary|nvprof|nvc\+\+|nvfortran)$`);
 
-/// The file as a `Source` with findings and no edits, or `()` if it asks nothing of CUDA.
-fn check(path) {
-    // Automake repeats every variable in each file that it generates.
-    if path.name == "Makefile.in" && fs::exists(path.parent.join("Makefile.am")) { return; }
-    let text = fs::read_text(path).to_lower();
-    let signs = global::SIGNS.filter(|sign| sign.text in text && (sign.get("only_in") ?? path.name) == path.name);
-    if signs.is_empty() { return; }
-    let source = source::open(path);
-    for sign in signs {
-        let line = source.lines_with(sign.text).find(|line| sign.text in line.text.to_lower().split("#")[0]);
-        line?.warn("build-file", sign.message, sign.help);
+/// What `convert` needs for a run. `set` has the rules for sources.
+fn rules(set) {
+    #{ set: set, flags: arguments::rewritable(), links: tables::links(set.options.roc) }
+}
+
+/// Converts a `Source` from `source::open_shell`.
+fn convert(rules, source, dialect) {
+    markers::protect(source);
+    let folder = support::way_from(source.path, rules.set.options.tops);
+    let file = #{ source: source, dialect: dialect, is_alone: folder == (), nvcc_variables: [] };
+    let lines = source.statements_matching(global::SIGNS).map(|statement| statements::words(statement));
+    // A script that builds nothing may install or remove CUDA, and must not do that to ROCm.
+    let builds = dialect != "shell" || source.lines_with("nvcc").len() + source.lines_with("-lcu").len() > 0 || source.path.name == "configure";
+    for words in lines {
+        if builds { arguments::convert(words, rules.flags); }
+        for index in 0..words.len() {
+            let word = words[index];
+            if word.is_text || word.span.kind == "punct" { continue; }
+            report_tools(word);
+            if !builds { continue; }
+            word.before = if index > 0 { words[index - 1].text } else { "" };
+            word.after = words.get(index + 1)?.text ?? "";
+            if word.command in ["ifeq", "ifneq"] { word.variable = words[0].span.to(words[-1].span).text.replaced(word.text, ""); }
+            file.convert_word(word, rules);
+        }
     }
+    if source.has_mark("links-hip") && !source.has_mark("defines-platform") && dialect != "autoconf" { define_platform(file); }
+    prelude::add(source, dialect, folder);
     source
+}
+
+/// `this` is the file.
+private fn convert_word(word, rules) {
+    let span = word.span;
+    if span.kind == "string" { return if this.source.path.name == "configure" { rename_probe(span, rules.set) }; }
+    if word.text == global::PLATFORM { return span.mark("defines-platform"); }
+    if word.text.starts_with("@") && word.text.ends_with("NVCC@") { return span.mark("needs-prelude"); }
+    if word.text.starts_with("-DCMAKE_CUDA_") {
+        return span.warn("build-file", "this sets one of CMake's CUDA variables, which HIP code ignores", "remove it, or set its CMAKE_HIP_* counterpart");
+    }
+    if global::COMPILER.matches(word.text) { return this.convert_compiler(word); }
+    if convert_library(word, rules) || convert_probe(word, rules) { return; }
+    let text = this.with_rocm_path(word);
+    if text.starts_with("-D__CUDA_NO_") || text.starts_with("-U__CUDA_NO_") { text.replace("__CUDA_", "__HIP_"); }
+    let is_include = text.starts_with("-I") || text.starts_with("-isystem") || word.before in ["-I", "-isystem"];
+    if is_include && names_toolkit(word.text) && word.after != global::PLATFORM && this.has_room_after(word) {
+        text += " " + global::PLATFORM;
+        span.mark("defines-platform");
+    }
+    if text != word.text { span.replace(text); }
+}
+
+/// Whether a word that is put after this one becomes the next argument.
+private fn has_room_after(word) {
+    let ends_argument = word.after in ["", word.quote] || !word.span.next.gap_before.is_empty;
+    let is_list = if this.dialect == "make" { word.quote == "" } else { (word.quote == "") == (word.variable == "") };
+    ends_argument && is_list && word.depth == 0
+}
+
+private fn convert_compiler(word) {
+    let parts = global::COMPILER.captures(word.text);
+    let is_bare = parts[2] == "";
+    let is_named = word.command == "" || word.command in ["which", "command", "type", "hash", "ccache", "sccache", "time"];
+    // A name that is only compared or stored is left alone. If it runs after all, the PATH has the stand-in.
+    let stays = is_bare && (this.dialect != "make" || if word.variable == "" || word.depth > 0 && word.command !in ["ifeq", "ifneq"] {
+        !is_named || word.after in ["=", ":", ":=", "?", "+"]
+    } else {
+        !global::COMPILER_VARIABLE.matches(word.variable)
+    });
+    word.span.mark("needs-prelude");
+    if word.variable != "" { this.nvcc_variables.push(word.variable); }
+    if this.is_alone {
+        word.span.warn("build-file", "only the flags that this file spells out are converted", "convert its folder, which also gets a stand-in for nvcc");
+        if is_named || !is_bare { word.span.replace(parts[1] + "hipcc"); }
+    } else if word.quote == "'" && this.dialect != "make" || word.is_joined && word.before in [")", "}", `"`] && word.text.starts_with("/") && word.quote == "" {
+        if !is_bare { replace_joined(word, this.reference("HIP_NVCC")); }
+    } else if !stays {
+        word.span.replace(parts[1] + this.reference("HIP_NVCC"));
+    }
+}
+
+/// The path starts in earlier tokens, as in `$(strip $(ROOT))/bin/nvcc`.
+private fn replace_joined(word, compiler) {
+    let first = word.span;
+    let depth = 0;
+    while word.quote == "" && !first.previous.is_empty && (depth > 0 || first.gap_before.is_empty && first.previous.text !in ["=", "(", ",", ";", "\n", "\r\n"]) {
+        first = first.previous;
+        if first.text in [")", "}"] { depth += 1; } else if first.text in ["(", "{"] { depth -= 1; }
+    }
+    first.to(word.span).replace(if word.quote == "" { compiler } else { "nvcc" });
+}
+
+private fn reference(name) {
+    if this.dialect == "make" { `$(${name})` } else { "${" + name + "}" }
+}
+
+/// The word with ROCm's folder for CUDA's, if it is a flag or is stored or tested.
+private fn with_rocm_path(word) {
+    let text = word.text;
+    let is_setting = text.starts_with("-") || word.variable != "" || word.depth > 0 || word.before in ["-I", "-L", "-isystem", "-d", "-rpath", ",", "="];
+    if !is_setting || word.quote == "'" && this.dialect != "make" { return text; }
+    if global::TOOLKIT.matches(text) {
+        word.span.mark("needs-prelude");
+        let root = if this.is_alone { "/opt/rocm" } else { "$" + this.reference("ROCM_PATH") };
+        text = text.replaced(global::TOOLKIT, root + "$1");
+    }
+    if names_toolkit(word.text) { text.replaced(text::regex(`/lib64\b`), "/lib") } else { text }
+}
+
+private fn names_toolkit(text) {
+    global::TOOLKIT.matches(text) || text::regex(`(?i)\$[({]?\w*cuda|@cuda`).matches(text)
+}
+
+/// Converts `-lNAME`, the path of a library, or its name in a list of them. Returns whether the word is one.
+private fn convert_library(word, rules) {
+    let is_listed = word.before == "-l" || word.depth == 0 && "LIB" in word.variable && word.text != "cuda"
+        || word.command in ["AC_CHECK_LIB", "AC_SEARCH_LIBS"];
+    let file = global::LIBRARY_FILE.captures(word.text);
+    let is_file = file != () && word.depth == 0 && names_toolkit(word.text) && word.before !in ["-f", "-e", "-r"];
+    let name = if word.text.starts_with("-l") { word.text.sub_string(2) } else if is_file { file[1] } else if is_listed { word.text };
+    let link = rules.links.get(name ?? "");
+    if link == () { return false; }
+    if link == "" {
+        if name == word.text { return true; }
+        word.span.note("unsupported-name", "ROCm has no counterpart of the library `" + name + "`, so it is not linked", "port the code that calls it, if any is built");
+        (if word.is_joined || word.before == "" { word.span } else { word.span.gap_before.to(word.span) }).replace("");
+    } else {
+        word.span.replace(if name == word.text { link } else { "-l" + link });
+        for label in ["links-hip", "needs-prelude"] { word.span.mark(label); }
+    }
+    true
+}
+
+/// Converts the header or function that autoconf looks for. Returns whether the word is one.
+private fn convert_probe(word, rules) {
+    if !text::regex(`^(AC_CHECK_(HEADERS?|LIB)|AC_SEARCH_LIBS|ac_fn_\w+_check_header\w*)$`).matches(word.command) { return false; }
+    let hip = tables::header(word.text, rules.set.options.roc) ?? rules.set.renamed(word.text);
+    if hip == "" || hip == word.text { return false; }
+    word.span.replace(hip);
+    word.span.mark("needs-prelude");
+    if word.command in ["AC_CHECK_HEADERS", "AC_CHECK_LIB"] {
+        word.span.caution("build-file", "the HAVE_ macro that this check defines by default gets HIP's name", "rename it in the sources that test it, if any do");
+    }
+    true
+}
+
+/// A generated `configure` tests for a library with a program that declares one of its functions.
+private fn rename_probe(program, set) {
+    let name = text::regex(`char (\w+) \((void)?\);`).captures(program.text)?.get(1);
+    if name != () && set.renamed(name) != "" { program.replace(program.text.replaced("\r\n", "\n").replaced(name, set.renamed(name))); }
+}
+
+/// A file that links HIP and names no folder of headers gives the definition to each host compiler.
+private fn define_platform(file) {
+    for statement in file.source.statements_matching(text::regex(`\s-c\s|\.(c|cc|cpp|cxx)(\s|$)`)) {
+        let first = statement.first;
+        let name = first.text.replaced(text::regex(`\W`), "");
+        let is_nvcc = file.nvcc_variables.some(|variable| variable.replaced(text::regex(`\W`), "") == name);
+        if global::HOST_COMPILER.matches(first.text) && !is_nvcc && first.next != "=" { first.insert_after(" " + global::PLATFORM); }
+    }
+}
+
+private fn report_tools(word) {
+    if !global::TOOLS.matches(word.text) { return; }
+    let help = "the build needs no NVIDIA architecture; otherwise, use `amd-smi`, `rocminfo`, `rocprofv3` or `rhoc disassemble`";
+    word.span.caution("nvidia-tool", "`" + word.text.name + "` is NVIDIA's, so this finds nothing or fails with ROCm", help);
 }

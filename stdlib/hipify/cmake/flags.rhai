@@ -1,10 +1,16 @@
-//! nvcc's flags: the table in `flags.tsv`.
+//! nvcc's flags: the table in `hipify/builds/flags.tsv`.
 //!
 //! Projects gather flags in variables of their own, so a flag is known by its spelling wherever it
 //! is stored or passed. One that other programs have too needs CUDA's name nearby.
+import "hipify/builds/tables" as tables;
 
 fn rules(set) {
-    set.rename_all(library::read("hipify/cmake/flags.tsv"), [], |word, row| convert(word, row));
+    let rows = ["nvcc\tvalue\tcommon\thip\thelp"];
+    for row in tables::flags().filter(|row| row.common != "never") {
+        for name in row.nvcc { rows.push([name, row.value, row.common, row.hip, row.help].join("\t")); }
+    }
+    set.rename_all(bytes::of(rows.join("\n")), [], |word, row| convert(word, row));
+    for prefix in ["-D", "-U", ""] { set.words_like(prefix + "__CUDA_NO_*", |word| word.text.replaced("__CUDA_", "__HIP_")); }
 
     // A toolchain file's flags say where ROCm is, so they must outlive a project's own.
     set.rewrite(`set(CMAKE_CUDA_FLAGS "$flags...")`, |m| {
@@ -41,7 +47,7 @@ private fn convert(word, row) {
         if !is_joined { flag = word.item; }
         flag = flag.to(value);
         if row.value == "host" { return unwrap_host_flags(word, flag, value); }
-        hip = for_value(row, value.unquoted.text);
+        hip = tables::for_value(row, value.unquoted.text);
         if hip == () { return; }
         if hip == "" && row.hip != "" && "$" in value.text { row.help = `choose by its value, as VALUE:FLAG lists: ${row.hip}`; }
         // The value may look like a flag itself, as in `-Xptxas -G`.
@@ -58,7 +64,7 @@ private fn convert(word, row) {
     let message = "nvcc's `" + word.text + if hip == "" { "` is dropped" } else { "` becomes `" + hip + "`" };
     switch row.help {
         "" => word.note("nvcc-flag", message + ", as HIP's compiler does not need it", ""),
-        "architecture" => word.warn("architecture", message, "name AMD's GPUs, such as gfx90a, in CMAKE_HIP_ARCHITECTURES"),
+        "architecture" => word.note("architecture", message, "choose AMD's GPUs with `--gpu`, or in CMAKE_HIP_ARCHITECTURES"),
         _ => word.warn("nvcc-flag", message, row.help),
     }
 }
@@ -71,13 +77,6 @@ private fn through_shell_quotes(value) {
         whole = whole.to(whole.next_item);
     }
     whole
-}
-
-/// What a flag with `value` becomes: "" to drop it, or `()` if it is not nvcc's after all.
-private fn for_value(row, value) {
-    let choice = row.hip.words.find(|choice| choice.starts_with(`${value}:`));
-    if row.value == "listed" && choice == () || row.value == "nvidia" && !value.starts_with("sm_") { return; }
-    choice?.sub_string(value.len + 1) ?? ""
 }
 
 private fn is_for_nvcc(word, value) {

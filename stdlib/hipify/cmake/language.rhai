@@ -69,7 +69,7 @@ private fn enables(word) {
 /// Whatever stores architectures goes, since their numbers mean nothing to HIP's compiler.
 private fn architectures(word) {
     let is_variable = word != "CUDA_ARCHITECTURES";
-    let help = "name AMD's GPUs with `-DCMAKE_HIP_ARCHITECTURES=gfx90a`, or CMake looks for those of this machine";
+    let help = "choose AMD's GPUs with `--gpu` or `-DCMAKE_HIP_ARCHITECTURES=gfx90a`, or the build is for the machine's own";
     if is_variable && word in word.assigned {
         remove(word.command);
     } else if is_variable && (word.is_read || word.command_name in ["if", "elseif", "list", "message", "unset"]) {
@@ -79,5 +79,5 @@ private fn architectures(word) {
     } else if !items::drop_property(word) {
         return if word.command_name in ["get_target_property", "get_property"] && word.previous != "(" { "HIP_ARCHITECTURES" };
     }
-    word.warn("architecture", "NVIDIA's architectures are dropped", help);
+    word.note("architecture", "NVIDIA's architectures are dropped", help);
 }

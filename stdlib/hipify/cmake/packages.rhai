@@ -1,4 +1,5 @@
-//! `find_package`, and the libraries that it provides: the table in `libraries.tsv`.
+//! `find_package`, and the libraries that it provides: the table in `hipify/builds/libraries.tsv`.
+import "hipify/builds/tables" as tables;
 
 fn rules(set) {
     let roc = set.options.roc;
@@ -20,9 +21,12 @@ fn rules(set) {
     set.rewrite("cuda_add_cufft_to_target($target)", |m| link(m, "hipfft", "hip"));
     set.words_like("CUDA::*", |word| unsupported(word));
     set.words_like("CUDA_npp*", |word| unsupported(word));
-    set.rename_all(library::read("hipify/cmake/libraries.tsv"), [], |word, row| {
-        convert(word, if roc && row.roc != "" { row.roc } else { row.hip })
-    });
+    let rows = ["cuda\thip"];
+    for row in tables::libraries(roc) {
+        let names = row.cuda.words.filter(|name| name != "cuda") + row.cuda.words.map(|name| "-l" + name) + row.cmake_names.words;
+        for name in names { rows.push(name + "\t" + row.cmake); }
+    }
+    set.rename_all(bytes::of(rows.join("\n")), [], |word, row| convert(word, row.hip));
 }
 
 /// Converts `find_package(CUDA)`, if `word` is its first argument.
@@ -31,6 +35,8 @@ fn find_module(word) {
     if word.command_name !in ["find_package", "find_dependency"] || name.previous != "(" || !word.is_item { return; }
     word.mark("uses-macros");
     keep_only_mode(word, name.next.to(word.command.last));
+    // In a port, `hip.cmake` finds the module.
+    if !word.source.rules.options.tops.is_empty() { return "HIP"; }
     word.note(
         "find-hip",
         "`hip_add_executable` and its siblings come from ROCm's FindHIP module, which is not part of CMake",
@@ -98,7 +104,7 @@ private fn convert(word, counterpart) {
         }
     }
     // Whatever found the toolkit for a `CUDA::` target now finds `hip`.
-    if !is_target || parts[0] != "hip" { require(word, parts[0]); }
+    if parts[0] != "-" && (!is_target || parts[0] != "hip") { require(word, parts[0]); }
     if is_variable { word.enclosing.replace(target); } else { target }
 }
 

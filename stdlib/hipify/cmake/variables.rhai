@@ -14,6 +14,7 @@ fn rules(set) {
         "location" => location(word, row.detail),
         "compiler" => compiler(word, row.detail),
         "includes" => includes(word, row.detail),
+        "standard" => if word.text.starts_with("CMAKE_") || is_property(word) { standard(word, row.detail) },
         "property" => if is_property(word) { row.detail },
         _ => unsupported(word, row.detail),
     });
@@ -46,6 +47,13 @@ private fn version(word, hip) {
     if is_tested {
         word.warn("version-test", "this tested CUDA's version or compiler, and now sees HIP's", "decide which branch suits HIP");
     }
+    hip
+}
+
+/// ROCm 7's rocThrust and hipCUB refuse anything before C++17.
+private fn standard(word, hip) {
+    let value = word.item.next_item.unquoted;
+    if !word.is_read && word.command_name.starts_with("set") && value.text in ["98", "03", "11", "14"] { value.replace("17"); }
     hip
 }
 

@@ -1,0 +1,47 @@
+//! What every kind of build file needs to know: nvcc's flags, and CUDA's libraries and headers.
+
+/// The rows of `flags.tsv`, as maps. `nvcc` is an array of spellings.
+fn flags() {
+    rows("hipify/builds/flags.tsv").map(|row| row + #{ nvcc: row.nvcc.words })
+}
+
+/// What the flag of `row` becomes with `value`: "" to drop it, or `()` if it has to stay.
+fn for_value(row, value) {
+    if "%" in row.hip { return if "," !in value && " " !in value { row.hip.replaced("%", value) }; }
+    let choice = row.hip.words.find(|choice| choice.starts_with(`${value}:`));
+    if row.value == "listed" && choice == () || row.value == "nvidia" && !value.starts_with("sm_") { return; }
+    choice?.sub_string(value.len + 1) ?? ""
+}
+
+/// The rows of `libraries.tsv`. With `roc`, `link` and `cmake` are those of the roc* library, where there is one.
+fn libraries(roc) {
+    rows("hipify/builds/libraries.tsv").map(|row| {
+        if roc && row.roc_link != "" { row + #{ link: row.roc_link, cmake: row.roc_cmake } } else { row }
+    })
+}
+
+/// A map from the linker's name for each of CUDA's libraries to that for its counterpart, or to "".
+fn links(roc) {
+    let links = #{};
+    for row in libraries(roc) {
+        for name in row.cuda.words { links[name] = row.link; }
+    }
+    links
+}
+
+/// The counterpart of the CUDA header `name`, or `()`.
+fn header(name, roc) {
+    let row = rows("hipify/headers.tsv").find(|row| row.cuda == name && row.hip !in ["", "-", name]);
+    if roc && row != () && row.roc != "" { row.roc } else { row?.hip }
+}
+
+private fn rows(name) {
+    let lines = library::read(name).text.lines.filter(|line| line != "" && !line.starts_with("#"));
+    let columns = lines.shift().split("\t");
+    lines.map(|line| {
+        let cells = line.split("\t");
+        let row = #{};
+        for (column, index) in columns { row[column] = cells.get(index) ?? ""; }
+        row
+    })
+}

@@ -1,0 +1,45 @@
+# Finds ROCm and chooses the GPUs, before CMake enables HIP. `-DCMAKE_HIP_ARCHITECTURES=gfx90a` chooses others.
+find_program(HIPCONFIG hipconfig HINTS "${ROCM_PATH}/bin" "$ENV{ROCM_PATH}/bin" PATHS /opt/rocm/bin)
+if(HIPCONFIG)
+  execute_process(COMMAND "${HIPCONFIG}" --rocmpath OUTPUT_VARIABLE hip_rocm OUTPUT_STRIP_TRAILING_WHITESPACE)
+  execute_process(COMMAND "${HIPCONFIG}" --hipclangpath OUTPUT_VARIABLE hip_clang OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(GLOB hip_modules "${hip_rocm}/lib/cmake/hip" "${hip_rocm}/lib/*/cmake/hip")
+  list(APPEND CMAKE_PREFIX_PATH "${hip_rocm}")
+  list(APPEND CMAKE_MODULE_PATH ${hip_modules})
+  set(HIP_CLANG_PATH "${hip_clang}" CACHE PATH "The folder of HIP's clang")
+  if(NOT DEFINED CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX} AND EXISTS "${hip_clang}/clang++")
+    set(CMAKE_HIP_COMPILER "${hip_clang}/clang++" CACHE FILEPATH "HIP's compiler")
+  endif()
+endif()
+
+if(NOT CMAKE_HIP_ARCHITECTURES)
+  # The GPUs that this port is for. With none, it is for this machine's.
+  set(hip_gpus "@GPUS@")
+  if(NOT "$ENV{HIP_ARCHITECTURES}" STREQUAL "")
+    set(hip_gpus "$ENV{HIP_ARCHITECTURES}")
+  endif()
+  if(NOT hip_gpus OR hip_gpus STREQUAL "native")
+    execute_process(COMMAND "${hip_rocm}/bin/rocm_agent_enumerator" OUTPUT_VARIABLE hip_gpus ERROR_QUIET)
+    string(REPLACE "gfx000" "" hip_gpus "${hip_gpus}")
+  endif()
+  string(REGEX MATCHALL "[^,; \r\n]+" hip_gpus "${hip_gpus}")
+  if(NOT hip_gpus)
+    set(hip_gpus @FALLBACK_GPU@)
+    message(STATUS "No AMD GPU here, so this build is for ${hip_gpus}. CMAKE_HIP_ARCHITECTURES chooses others.")
+  endif()
+  list(REMOVE_DUPLICATES hip_gpus)
+  set(CMAKE_HIP_ARCHITECTURES "${hip_gpus}" CACHE STRING "The GPUs to build for" FORCE)
+endif()
+
+# What nvcc accepts, and clang would refuse or warn about.
+set(hip_flags @FORGIVING@)
+add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:${hip_flags}>")
+# Without this, the host's compiler cannot read HIP's headers.
+add_definitions(-D__HIP_PLATFORM_AMD__)
+
+# ROCm's packages and the macros of FindHIP have variables of their own.
+set(GPU_TARGETS "${CMAKE_HIP_ARCHITECTURES}")
+foreach(hip_gpu IN LISTS CMAKE_HIP_ARCHITECTURES)
+  list(APPEND hip_flags "--offload-arch=${hip_gpu}")
+endforeach()
+set(HIP_CLANG_FLAGS "${hip_flags}" CACHE STRING "The flags for hip_add_executable and hip_add_library" FORCE)
