@@ -39,6 +39,7 @@ fn mark_test(name, is_answered) {
 }
 
 private fn silence_untaken(source) {
+    if source.findings.is_empty() { return; }
     silence_dead(source, global::BUILT);
     vendors::silence_nvidia_branches(source);
 }
