@@ -15,6 +15,7 @@ mod host;
 mod kfd_wrap;
 mod layers;
 mod machine_messages;
+mod makefiles;
 mod name_table;
 mod overrides;
 mod port;

@@ -7,17 +7,17 @@ ifndef HIP_NVCC
 ifndef ROCM_PATH
 ROCM_PATH := $(shell hipconfig --rocmpath 2> /dev/null || echo /opt/rocm)
 endif
-export ROCM_PATH
 CUDA_HOME ?= $(ROCM_PATH)
 CUDA_PATH ?= $(ROCM_PATH)
 
-# The stand-in for nvcc, which runs hipcc. Make cannot pass on a full path that has a space.
+# The stand-in for nvcc, which runs HIP's compiler. Make cannot pass on a full path that has a space.
 hip_support := $(abspath $(dir $(hip_makefile)))
 HIP_NVCC := $(if $(word 2,$(hip_support)),$(dir $(hip_makefile))nvcc,$(hip_support)/nvcc)
 export PATH := $(hip_support):$(PATH)
 
 # With these, every compiler finds ROCm's headers and libraries.
 ifneq ($(ROCM_PATH),/usr)
+export ROCM_PATH
 export CPATH := $(if $(CPATH),$(CPATH):)$(ROCM_PATH)/include
 export LIBRARY_PATH := $(if $(LIBRARY_PATH),$(LIBRARY_PATH):)$(ROCM_PATH)/lib
 endif

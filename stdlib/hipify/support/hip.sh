@@ -2,14 +2,13 @@
 if [ -z "${ROCM_PATH:-}" ]; then
   ROCM_PATH=$(hipconfig --rocmpath 2> /dev/null) || ROCM_PATH=/opt/rocm
 fi
-export ROCM_PATH
 : "${CUDA_HOME:=$ROCM_PATH}" "${CUDA_PATH:=$ROCM_PATH}"
 
-# `nvcc` is the stand-in that runs hipcc.
+# `nvcc` is the stand-in that runs HIP's compiler.
 HIP_NVCC=$hip_support/nvcc
 export PATH="$hip_support:$PATH"
 
 # With these, every compiler finds ROCm's headers and libraries.
 if [ "$ROCM_PATH" != /usr ]; then
-  export CPATH="${CPATH:+$CPATH:}$ROCM_PATH/include" LIBRARY_PATH="${LIBRARY_PATH:+$LIBRARY_PATH:}$ROCM_PATH/lib"
+  export ROCM_PATH CPATH="${CPATH:+$CPATH:}$ROCM_PATH/include" LIBRARY_PATH="${LIBRARY_PATH:+$LIBRARY_PATH:}$ROCM_PATH/lib"
 fi

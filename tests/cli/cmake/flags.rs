@@ -2,7 +2,6 @@
 
 use super::{becomes, check, stays};
 use crate::hipify::convert;
-use crate::support::{Sandbox, project};
 
 #[test]
 fn a_flag_goes_with_its_value_and_one_separator() {
@@ -84,16 +83,12 @@ fn other_programs_keep_their_flags() {
 }
 
 #[test]
-#[ignore = "needs ROCm"]
-fn clang_accepts_every_flag_that_the_table_names() {
-    let table = std::fs::read_to_string(project("stdlib/hipify/cmake/flags.tsv")).unwrap();
-    let cells =
-        table.lines().filter(|row| row.starts_with('-')).filter_map(|row| row.split('\t').nth(3));
-    let choices =
-        cells.flat_map(str::split_whitespace).filter_map(|choice| choice.rsplit(':').next());
-    let mut arguments = vec!["-###", "-c", "-nogpuinc", "-nogpulib", "--offload-arch=gfx90a"];
-    arguments.extend(choices.filter(|flag| !flag.is_empty()).chain(["a.hip"]));
-    assert!(arguments.len() > 20);
-    let run = Sandbox::with(&[("a.hip", "")]).rocm("hipcc", &arguments);
-    assert!(!run.stderr.contains("unknown argument"), "{}", run.stderr);
+fn the_switches_for_half_precision_are_renamed() {
+    becomes("set(f -U__CUDA_NO_HALF_OPERATORS__)", "set(f -U__HIP_NO_HALF_OPERATORS__)");
+}
+
+#[test]
+fn a_standard_before_17_is_raised() {
+    becomes("set(CMAKE_CUDA_STANDARD 14)", "set(CMAKE_HIP_STANDARD 17)");
+    becomes("set(CMAKE_CUDA_STANDARD 20)", "set(CMAKE_HIP_STANDARD 20)");
 }

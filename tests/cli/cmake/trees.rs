@@ -21,12 +21,19 @@ fn cmake_files_are_converted_and_lookalikes_are_copied() {
 
 #[test]
 fn other_build_files_get_a_finding_and_stay() {
-    let makefile = "# needs nvcc\r\nall:\r\n\t$(NVCC) -o cudaMalloc a.cu\r\n";
-    let sandbox = Sandbox::with(&[("in/Makefile", makefile), ("in/clean.sh", "rm a # no nvcc\n")]);
+    let meson = "# needs nvcc\r\nproject('a', 'cuda')\r\n";
+    let sandbox = Sandbox::with(&[("in/meson.build", meson), ("in/clean.bat", "del a\n")]);
     let run =
         sandbox.rhoc(&["hipify", "in", "--out-dir", "out", "--message-format", "short"]).exits(0);
     assert_eq!(run.stderr.matches("build-file").count(), 1);
-    run.says("in/Makefile:3:1: warning[build-file]");
-    assert_eq!(sandbox.read("out/Makefile"), makefile);
-    assert_eq!(sandbox.rhoc(&["hipify", "in/Makefile"]).says("--offload-arch").stdout, makefile);
+    run.says("in/meson.build:2:1: warning[build-file]");
+    assert_eq!(sandbox.read("out/meson.build"), meson);
+}
+
+#[test]
+fn searches_are_for_the_headers_and_libraries_of_rocm() {
+    super::becomes(
+        "find_path(I NAMES nccl.h)\nfind_library(cublas libnccl.so PATHS cudart NO_DEFAULT_PATH)\n",
+        "find_path(I NAMES rccl/rccl.h)\nfind_library(cublas rccl PATHS cudart)\n",
+    );
 }

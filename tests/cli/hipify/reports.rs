@@ -52,13 +52,3 @@ fn the_report_has_findings_and_diffs_and_keeps_code_as_text() {
     assert!(page.contains("<ins>+hipFree(p);</ins>") && page.contains("<code>inline-ptx</code>"));
     assert!(page.contains("in/a &lt;b&gt;.cu") && !page.contains("<script"));
 }
-
-#[test]
-fn a_makefile_that_automake_generated_gets_no_finding() {
-    let tree = Sandbox::with(&[
-        ("in/Makefile.am", "CXX = $(NVCC)\n"),
-        ("in/Makefile.in", "NVCC = @NVCC@\n"),
-    ]);
-    let run = tree.rhoc(&["hipify", "in", "--no-output", "--message-format", "short"]).exits(0);
-    assert_eq!(run.says("in/Makefile.am:1:1: warning[build-file]").stderr.lines().count(), 1);
-}
