@@ -1,5 +1,5 @@
 //! Numbers that stand for the constants of an enum whose numbers differ in HIP: the table `enums.tsv`.
-import "hipify/api/variables" as variables;
+import "hipify/api/usages" as usages;
 import "hipify/syntax" as syntax;
 
 // Programs pass a status through integers and back all the time, which keeps its meaning.
@@ -25,23 +25,23 @@ fn rules(set) {
 private fn check_type(type, listed) {
     let operand = cast_operand(type);
     if operand != () { return check_cast(type, operand, listed); }
-    let aliases = variables::alias_uses(type);
+    let aliases = usages::alias_uses(type);
     if aliases != () {
         for alias in aliases { check_type(alias, listed); }
         return;
     }
-    for name in variables::declared(type) {
+    for name in usages::declared(type) {
         if name.next == "(" { continue; }
-        for place in variables::uses(name) { check_variable(place, listed); }
+        for place in usages::uses(name) { check_variable(place, listed); }
     }
 }
 
 /// What is cast to `type` here, or `()`.
 private fn cast_operand(type) {
-    let open = variables::start_of(type).previous;
+    let open = usages::start_of(type).previous;
     let before = open.previous;
     if type.next == ">" && before == "static_cast" { return type.next.next.inside; }
-    if type.next == "(" && variables::closing(type.next).next != "(" { return type.next.inside; }
+    if type.next == "(" && usages::closing(type.next).next != "(" { return type.next.inside; }
     if open != "(" || type.next != ")" || before.kind == "identifier" && before.text !in ["return", "case"] { return; }
     open.find("($type...) $operand").get(0)?.operand
 }
@@ -76,7 +76,7 @@ private fn is_made_of(operand, constants) {
 private fn is_bool(operand) {
     if operand.len != 1 { return false; }
     for m in operand.source.find("bool " + operand.text) {
-        for place in variables::uses(m.span().last) { if place.offset == operand.offset { return true; } }
+        for place in usages::uses(m.span().last) { if place.offset == operand.offset { return true; } }
     }
     false
 }

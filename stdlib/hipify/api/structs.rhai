@@ -1,6 +1,6 @@
 //! Initialisers of the structs whose fields HIP has in another order: the table `structs.tsv`.
 //! They get the fields' names, in HIP's order, which C, g++ and clang all accept.
-import "hipify/api/variables" as variables;
+import "hipify/api/usages" as usages;
 import "hipify/syntax" as syntax;
 
 const ZEROS = ["0", "NULL", "nullptr", "{}", "{0}"];
@@ -15,8 +15,8 @@ fn rules(set) {
 
 /// Finds the initialisers that follow from one mention of a type.
 private fn check_type(type, fields) {
-    let aliases = variables::alias_uses(type);
-    let before = variables::start_of(type).previous;
+    let aliases = usages::alias_uses(type);
+    let before = usages::start_of(type).previous;
     if aliases != () {
         for alias in aliases { check_type(alias, fields); }
     } else if type.next == "{" && type.previous != "struct" {
@@ -24,19 +24,19 @@ private fn check_type(type, fields) {
     } else if before == "(" && type.next == ")" && before.previous.text in ["=", "(", ",", "&", "return"] {
         reorder(type.next.next, fields);
     } else {
-        for name in variables::declared(type) { check_name(name, fields); }
+        for name in usages::declared(type) { check_name(name, fields); }
     }
 }
 
 private fn check_name(name, fields) {
     if name.next == "(" {
-        let body = variables::closing(name.next).next;
+        let body = usages::closing(name.next).next;
         if body == "{" { for m in body.inside.find("return") { reorder(m.span().next, fields); } }
         return;
     }
-    for place in variables::uses(name) {
+    for place in usages::uses(name) {
         let is_element = place.next == "[";
-        let after = if is_element { variables::closing(place.next).next } else { place.next };
+        let after = if is_element { usages::closing(place.next).next } else { place.next };
         let open = if after == "=" { after.next } else { after };
         if open != "{" { continue; }
         if !is_element || place.offset != name.offset {
