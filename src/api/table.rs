@@ -294,6 +294,30 @@ pub mod module {
         with(table, name, groups.spread(&to_column(&results?)?))
     }
 
+    /// Adds or replaces a column with the value of a query in each row.
+    /// > rows.computed("bits", "size * 8").column("bits") // => [64, 16, 32]
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn computed(table: &mut Table, name: &str, query: &str) -> ScriptResult<Table> {
+        with(table, name, table.evaluate(query)?)
+    }
+
+    /// Changes a few rows. `changes` has their numbers in its column `key`, and their new cells in
+    /// its other columns. A column that is new is empty in the other rows.
+    /// > rows.patched(table::of(["row", "size"], [[1, 9]]), "row").column("size") // => [8, 9, 4]
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn patched(table: &mut Table, changes: Table, key: &str) -> ScriptResult<Table> {
+        Ok(Arc::new(table.patch(&changes, key)?))
+    }
+
+    /// The rows as free text: all the `pieces` for each in turn. In a piece, `{name}` is a cell, and
+    /// `{name:6x}` one in six hexadecimal digits. A piece is left out if a cell of it is empty, false or
+    /// "", and true has no text. Of an array of pieces, the first that is not left out is used.
+    /// > rows.computed("big", "size > 4").filled(["{name}", ["{big}! ", "={size:2x} "]]) // => "a! b=02 a=04 "
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn filled(table: &mut Table, pieces: Array) -> ScriptResult<String> {
+        Ok(table.fill(&pieces.into_iter().map(to_strings).collect::<ScriptResult<Vec<_>>>()?)?)
+    }
+
     /// Adds or replaces a column with the C++ names in the column `source`, demangled.
     /// > rows.with_column("name", "_Z1fi").demangle("name", "name")[0].name // => "f(int)"
     #[rhai_fn(global, pure, return_raw)]
@@ -307,6 +331,23 @@ pub mod module {
     pub fn show(context: NativeCallContext, table: &mut Table, format: &str) -> ScriptResult<()> {
         // The console reports its own failures, and stops the script.
         let _ = table.write(format.parse()?, &mut session(&context).console.writer());
+        Ok(())
+    }
+
+    /// Prints only the rows, for a table that comes in parts: with no header, and in JSON with no
+    /// brackets, but with a comma between one part and the next. Parts may come from a `par_map`.
+    /// > rows.take(0).show("csv"); rows.show_rows("csv")
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn show_rows(
+        context: NativeCallContext,
+        table: &mut Table,
+        format: &str,
+    ) -> ScriptResult<()> {
+        let (format, session) = (format.parse()?, session(&context));
+        if format == table::Format::Json && !table.is_empty() {
+            session.console.write_separator(",");
+        }
+        let _ = table.write_rows(format, &mut session.console.writer());
         Ok(())
     }
 

@@ -25,6 +25,7 @@ thread_local! {
 
 enum Event {
     Result(Vec<u8>),
+    Separator(&'static str),
     Message(String),
     Diagnostic(Diagnostic),
 }
@@ -89,6 +90,7 @@ struct State {
     sarif: SarifLog,
     reporting: Reporting,
     worst: Option<Severity>,
+    has_separated: bool,
     progress: Option<ProgressBar>,
 }
 
@@ -173,6 +175,16 @@ impl Console {
         self.write(safe.as_ref().map_or(bytes, String::as_bytes));
     }
 
+    /// Writes what goes before each part of a result but the run's first. A thread that waits for its
+    /// turn cannot know which that is.
+    pub fn write_separator(&self, separator: &'static str) {
+        if !hold(|| Event::Separator(separator))
+            && mem::replace(&mut self.state.lock().has_separated, true)
+        {
+            self.write(separator.as_bytes());
+        }
+    }
+
     /// Standard output as a writer, for results too large to build first.
     pub fn writer(&self) -> impl Write + '_ {
         BufWriter::with_capacity(1 << 16, Writer(self))
@@ -188,6 +200,16 @@ impl Console {
         if state.stdout.is_none() || !state.reporting.format.is_strict() {
             self.write_stderr(&mut state, &printable_lines(text.as_bytes()));
         }
+    }
+
+    /// Asks a question on the terminal, and returns the line that is typed. `None` if standard input
+    /// or standard error is no terminal, so that nobody may be there to answer.
+    pub fn ask(&self, question: &str) -> Option<String> {
+        if !self.messages_on_terminal || !io::stdin().is_terminal() {
+            return None;
+        }
+        self.write_stderr(&mut self.state.lock(), &printable_lines(question.as_bytes()));
+        Some(io::stdin().lines().next().and_then(Result::ok).unwrap_or_default())
     }
 
     /// Prints a help text, in colour if results may be.
@@ -237,6 +259,7 @@ impl Console {
         for event in held.0 {
             match event {
                 Event::Result(bytes) => self.write(&bytes),
+                Event::Separator(text) => self.write_separator(text),
                 Event::Message(text) => self.message(&text),
                 Event::Diagnostic(diagnostic) => self.report(diagnostic),
             }
@@ -273,6 +296,7 @@ impl Console {
             Status::Success
         });
         let mut state = self.state.lock();
+        state.has_separated = false;
         self.with_stdout(&mut state, |out| out.flush());
         if state.stdout.is_some() && state.reporting.format == MessageFormat::Sarif {
             let log = mem::take(&mut state.sarif).text();

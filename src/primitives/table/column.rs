@@ -30,6 +30,12 @@ impl Cell<'_> {
         }
     }
 
+    /// The value of an integer.
+    #[inline]
+    pub fn integer(self) -> Option<i64> {
+        if let Self::Int(value) = self { Some(value) } else { None }
+    }
+
     /// Whether there is no value.
     pub fn is_null(self) -> bool {
         matches!(self, Self::Null)
@@ -150,16 +156,30 @@ impl Column {
         let mut slots = Vec::with_capacity(columns.iter().map(Self::len).sum());
         let mut pages = Vec::new();
         for column in columns {
-            let first_page = pages.len() as u32;
-            slots.extend(column.slots.iter().map(|&slot| match slot {
-                Slot::Text { page, start, end } => {
-                    Slot::Text { page: first_page + page, start, end }
-                }
-                other => other,
-            }));
+            slots.extend(column.slots_after(pages.len()));
             pages.extend(column.pages.iter().cloned());
         }
         Self { slots: Arc::new(slots), pages: Arc::new(pages) }
+    }
+
+    /// The column with `cells` in these `rows`. Panics if it has no such row.
+    pub fn patch(mut self, rows: &[usize], cells: &Self) -> Self {
+        if !rows.is_empty() {
+            let slots = Arc::make_mut(&mut self.slots);
+            rows.iter()
+                .zip(cells.slots_after(self.pages.len()))
+                .for_each(|(&row, it)| slots[row] = it);
+            Arc::make_mut(&mut self.pages).extend(cells.pages.iter().cloned());
+        }
+        self
+    }
+
+    /// The slots, for a column in which ours follow as many other `pages`.
+    fn slots_after(&self, pages: usize) -> impl Iterator<Item = Slot> {
+        self.slots.iter().map(move |&slot| match slot {
+            Slot::Text { page, start, end } => Slot::Text { page: pages as u32 + page, start, end },
+            other => other,
+        })
     }
 
     /// The number of cells.

@@ -6,6 +6,7 @@ mod column;
 mod expression;
 mod group;
 mod output;
+mod template;
 #[cfg(test)]
 mod tests;
 
@@ -168,6 +169,23 @@ impl Table {
     pub fn pick<R: Into<Option<usize>> + Copy>(&self, rows: &[R]) -> Self {
         let columns = self.columns.iter().map(|(name, column)| (name.clone(), column.pick(rows)));
         Self { columns: columns.collect(), len: rows.len() }
+    }
+
+    /// The table with the cells of `changes`, whose column `key` has the number of the row that each
+    /// of its rows is for. A column that is new is empty in the other rows.
+    pub fn patch(&self, changes: &Self, key: &str) -> Result<Self> {
+        let row = |cell: Cell| {
+            let row = cell.integer().and_then(|row| usize::try_from(row).ok());
+            row.filter(|&row| row < self.len)
+                .ok_or_else(|| Error(format!("there is no row `{cell}` among {}", self.len)))
+        };
+        let rows = changes.column(key)?.iter().map(row).collect::<Result<Vec<_>>>()?;
+        let mut changed = changes.columns.iter().filter(|(name, _)| name != key);
+        changed.try_fold(self.clone(), |table, (name, cells)| {
+            let old =
+                self.find(name).cloned().unwrap_or_else(|| Column::repeat(Cell::Null, self.len));
+            table.with(name, old.patch(&rows, cells))
+        })
     }
 
     /// The rows for which `condition` is true.

@@ -57,28 +57,49 @@ impl Table {
 
     /// Writes the table, in large pieces: `out` needs no buffer.
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        if format != Format::Json {
+            return self.write_part(format, true, out);
+        }
+        out.write_all(b"[")?;
+        self.write_json(out)?;
+        out.write_all(if self.is_empty() { b"]\n" } else { b"\n]\n" })
+    }
+
+    /// As [`write`](Self::write), without the header or JSON's brackets.
+    pub fn write_rows(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        self.write_part(format, false, out)
+    }
+
+    fn write_part(&self, format: Format, has_header: bool, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Table => {
                 let layout: Vec<_> = self.columns.iter().map(Alignment::of).collect();
-                self.write_lines(out, &|line, cells| aligned_line(line, cells, &layout))
+                self.write_lines(has_header, out, &|line, cells| aligned_line(line, cells, &layout))
             }
-            Format::Tsv => self.write_lines(out, &|line, cells| separated_line(line, cells, b'\t')),
-            Format::Csv => self.write_lines(out, &|line, cells| separated_line(line, cells, b',')),
+            Format::Tsv | Format::Csv => {
+                let separator = if format == Format::Tsv { b'\t' } else { b',' };
+                self.write_lines(has_header, out, &|line, cells| {
+                    separated_line(line, cells, separator)
+                })
+            }
             Format::Json => self.write_json(out),
         }
     }
 
     fn write_lines(
         &self,
+        has_header: bool,
         out: &mut dyn Write,
         line: &(dyn Fn(&mut Vec<u8>, &[Cell]) + Sync),
     ) -> io::Result<()> {
         if self.columns.is_empty() {
             return Ok(());
         }
-        let mut header = Vec::new();
-        line(&mut header, &self.names().map(Cell::Text).collect::<Vec<_>>());
-        out.write_all(&header)?;
+        if has_header {
+            let mut header = Vec::new();
+            line(&mut header, &self.names().map(Cell::Text).collect::<Vec<_>>());
+            out.write_all(&header)?;
+        }
         self.write_batches(out, |text, rows| {
             let mut cells = Vec::with_capacity(self.columns.len());
             for row in rows {
@@ -92,7 +113,6 @@ impl Table {
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let keys = self.names().map(serde_json::to_vec).collect::<Result<Vec<_>, _>>()?;
-        out.write_all(b"[")?;
         self.write_batches(out, |text, rows| {
             for row in rows {
                 text.extend_from_slice(if row == 0 { b"\n{" } else { b",\n{" });
@@ -111,8 +131,7 @@ impl Table {
                 text.push(b'}');
             }
             Ok(())
-        })?;
-        out.write_all(if self.is_empty() { b"]\n" } else { b"\n]\n" })
+        })
     }
 
     /// Formats a batch of rows per thread at a time, into buffers that stay in the cache.
