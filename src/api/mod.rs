@@ -7,21 +7,26 @@
 
 pub mod convert;
 
+mod archives;
 mod bundle;
 mod bytes;
+mod coff;
 mod console;
 mod csv;
 mod declarations;
+mod decoder;
 mod elf;
 mod elf_writer;
 mod extras;
 mod fs;
 mod json;
 mod msgpack;
+mod project;
 mod report;
 mod rewrite;
 mod schema;
 mod source;
+mod splice;
 mod spm;
 mod stream;
 mod table;
@@ -72,20 +77,25 @@ pub(crate) use native;
 
 /// Every native module.
 pub static MODULES: &[Native] = &[
+    native!("archives", archives::module),
     native!("bundle", bundle::module),
     native!("bytes", bytes::module),
+    native!("coff", coff::module),
     native!("console", console::module),
     native!("csv", csv::module),
     native!("declarations", declarations::module),
+    native!("decoder", decoder::module),
     native!("elf", elf::module),
     native!("elf_writer", elf_writer::module),
     fs::MODULE,
     native!("json", json::module),
     native!("msgpack", msgpack::module),
+    project::MODULE,
     native!("report", report::module),
     rewrite::MODULE,
     native!("schema", schema::module),
     source::MODULE,
+    native!("splice", splice::module),
     native!("spm", spm::module),
     native!("stream", stream::module),
     native!("table", table::module),

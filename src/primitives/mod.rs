@@ -2,6 +2,8 @@
 
 pub mod bundle;
 pub mod bytes;
+pub mod coff;
+pub mod code;
 pub mod declarations;
 pub(crate) mod demangle;
 pub mod elf;
@@ -9,10 +11,12 @@ pub mod elf_writer;
 pub(crate) mod format;
 pub mod lexer;
 pub mod msgpack;
+pub mod package;
 pub mod project;
 pub mod rewrite;
 pub(crate) mod schema;
 pub mod source;
+pub mod splice;
 pub mod spm;
 pub(crate) mod suggest;
 pub mod table;

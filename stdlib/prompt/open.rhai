@@ -1,7 +1,6 @@
 //! What FILE becomes in `rhoc repl` and `rhoc eval`.
 //! Public.
 import "prompt/file";
-import "rocm/binary/unread" as unread;
 import "rocm/faults" as faults;
 import "rocm/parts" as parts;
 import "trace/header" as header;
@@ -40,7 +39,8 @@ fn open(path) {
 }
 
 private fn recognise(path, bytes) {
-    if elf::is_elf(bytes) || bundle::is_container(bytes) { return binary(path, bytes); }
+    if parts::is_package(bytes) { return handle(path, bytes, (), "a package"); }
+    if elf::is_elf(bytes) || bundle::is_container(bytes) || coff::is_coff(bytes) || bytes.starts_with("KPAK") { return binary(path, bytes); }
     switch global::EXTENSIONS.keys().find(|kind| path.extension in global::EXTENSIONS[kind].words) ?? "" {
         "msgpack" => msgpack::parse(bytes),
         "json" => json::parse(bytes),
@@ -52,15 +52,17 @@ private fn recognise(path, bytes) {
 }
 
 private fn binary(path, bytes) {
-    let format = unread::format_of(bytes);
-    if format != () { throw unread::unopened(format, ""); }
     let file = if elf::is_elf(bytes) { elf::parse(bytes) };
     let found = parts::in_file(bytes);
     if found.is_empty && file != () { return file; }
+    handle(path, bytes, file, kind_of(found, file, bytes))
+}
+
+private fn handle(path, bytes, file, kind) {
     // A large library takes a while to list. So every copy of the map shares the tables of kernels
     // that are made so far: this closure adds `more` to them, and returns all.
     let kept = #{};
-    #{ path: path, bytes: bytes, elf: file, kind: kind_of(found, file, bytes), _tables: |more| { kept += more; kept } }
+    #{ path: path, bytes: bytes, elf: file, kind: kind, _tables: |more| { kept += more; kept } }
 }
 
 private fn kind_of(parts, file, bytes) {

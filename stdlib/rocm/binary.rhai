@@ -1,4 +1,4 @@
-//! The device code in files and folders: libraries, executables, archives, bundles, code objects.
+//! The device code in files and folders: libraries, executables, packages, archives, bundles, code objects.
 //!
 //! `paths` is always an array. `wanted` is an array of patterns for `--target`; empty means all.
 //! A file that cannot be read is reported, and the others are still visited.
@@ -7,8 +7,8 @@
 //! > let bitcode = "tests/fixtures/rocm/libbitcode.a";
 //! Public.
 
-import "rocm/batches" as batches;
 import "rocm/binary/inputs" as inputs;
+import "rocm/binary/kpack" as kpack;
 import "rocm/faults" as faults;
 import "rocm/gate" as gate;
 import "rocm/object" as object;
@@ -32,7 +32,13 @@ fn map_objects(paths, wanted, work) {
 
 /// As above. If this `is_gate`, code that was not read is an error.
 fn map_objects(paths, wanted, is_gate, work) {
-    map_wanted(paths, wanted, work, #{ as_objects: true, is_gate: is_gate })
+    map_objects(paths, wanted, is_gate, work, ())
+}
+
+/// As above, and `finish` replaces each run of results with an array of its own. A run is all the
+/// results of some files, so it can compare a file's objects and then let go of them.
+fn map_objects(paths, wanted, is_gate, work, finish) {
+    map_wanted(paths, wanted, work, #{ as_objects: true, is_gate: is_gate }, finish)
 }
 
 /// A name for an image that no other in its file has, such as "2.gfx90a_xnack-".
@@ -49,43 +55,47 @@ fn unreadable(image) {
     let description = parts::KINDS.find("kind", image.kind).description;
     let finding = warning("not-a-code-object", `this file has device code that is ${description}`).at(image.file);
     if image.kind != "external" { return finding; }
-    try {
-        let places = msgpack::parse(image.bytes)["kpack_search_paths"];
-        if places != () { return finding.help(`the runtime looks for it in ${places}`); }
-    } catch {
-        // The warning stands without its help.
-    }
-    finding
+    let paths = kpack::reference(image.bytes).paths;
+    if paths.is_empty { finding } else { finding.help(`give that archive too, which the runtime looks for at ${paths.join(", ")}`) }
 }
 
 /// Calls `work(image)` for each image, in parallel, and returns the results in order.
 /// Beyond what `rocm/parts` describes, an image has:
 ///   file, label   its file's path, and a short name for that which no other input has
+///   within        the package that the file is in, or (). The file's path then starts with the package's
+///   source        the file on disk: that package, or else the file itself
+///   host          the ELF file whose section holds it, or ()
 ///   named         whether that file was named, and not found in a folder
 ///   part, copy    its part of the file, and its turn among that part's images for its target; from 1
 /// > binary::map_images([bitcode], [], |image| image.kind) // => ["bitcode", "bitcode"]
 fn map_images(paths, wanted, work) {
-    map_wanted(paths, wanted, work, #{ as_objects: false, is_gate: false })
+    map_wanted(paths, wanted, work, #{ as_objects: false, is_gate: false }, ())
 }
 
-private fn map_wanted(paths, wanted, work, how) {
+private fn map_wanted(paths, wanted, work, how, finish) {
     let wanted = wanted.map(|pattern| target::from_user(pattern));
     let results = [];
     let targets = #{};
     let skipped = #{};
     let read = #{};
-    for batch in batches::of(inputs::of(paths)) {
-        let found = parts_of_all(batch, how.is_gate);
+    let packed = #{};
+    let next_parts = inputs::reader(paths, how.is_gate);
+    loop {
+        let found = next_parts.call() ?? break;
+        let run = [];
+        for part in found { if "library" in part { packed[part.library] = true; } }
         // Many parts keep every core busy. A few are opened together, and their images shared out.
         let groups = if found.len <= global::FEW_PARTS { [found] } else { found.map(|part| [part]) };
         for done in par_map(groups, |group| visit(group, wanted, work, how)) {
-            results += done.results;
+            run += done.results;
             targets += done.targets;
             skipped += done.skipped;
             read += done.read;
         }
+        results += if finish == () { run } else { finish.call(run) };
     }
     for image in skipped.values() {
+        if image.kind == "external" && packed.contains(image.library ?? "") { continue; }
         // Bitcode or SPIR-V in a folder, or beside code objects, is no machine code that a check missed.
         let is_missed = image.kind in parts::ELSEWHERE || (image.named && !read.contains(`${image.file}`));
         report(if how.is_gate && is_missed { gate::unchecked(unreadable(image)) } else { unreadable(image) });
@@ -110,8 +120,10 @@ private fn visit(group, wanted, work, how) {
         for image in listed ?? [] {
             done.targets[image.target] = true;
             if as_objects && image.kind != "code" {
-                // Its bytes would keep a whole bundle in memory.
-                if image.kind != "external" { image.remove("bytes"); }
+                // Its bytes would keep a whole bundle or file in memory.
+                image.host = ();
+                image.bytes = if image.kind == "external" { bytes::concat([image.bytes]) };
+                image.library = if image.kind == "external" { kpack::reference(image.bytes).library };
                 done.skipped[`${image.file} ${image.kind}`] = image;
             } else {
                 done.read[`${image.file}`] = true;
@@ -127,10 +139,14 @@ private fn visit(group, wanted, work, how) {
 private fn images_of(part, wanted, is_whole) {
     let images = [];
     let copies = #{};
+    let common = #{
+        file: part.file, label: part.label, named: part.named, part: part.number,
+        within: part.within, source: part.source, host: part.get("host"),
+    };
     for image in parts::images(part, wanted, is_whole) {
         let copy = (copies.get(image.target) ?? 0) + 1;
         copies[image.target] = copy;
-        images.push(image + #{ file: part.file, label: part.label, named: part.named, part: part.number, copy: copy });
+        images.push(image + common + #{ copy: copy });
     }
     images
 }
@@ -147,7 +163,7 @@ private fn result_for(image, work, as_objects) {
 }
 
 /// Calls `work(part)` for each part of each file, in parallel, and returns the results in order.
-/// Each part also has its `file`, that file's `label`, and its `number` in the file.
+/// Each part also has its `file`, that file's `label`, `within` and `source`, and its `number` in the file.
 /// > binary::map_parts([library], |part| part.container.format) // => ["compressed bundle", "bundle"]
 fn map_parts(paths, work) {
     map_parts(paths, false, work)
@@ -156,16 +172,11 @@ fn map_parts(paths, work) {
 /// As above. If this `is_gate`, a file that was not read is an error.
 fn map_parts(paths, is_gate, work) {
     let results = [];
-    for batch in batches::of(inputs::of(paths)) {
-        results += par_map(parts_of_all(batch, is_gate), |part| attempt(part.file, || work.call(part)));
+    let next_parts = inputs::reader(paths, is_gate);
+    loop {
+        let found = next_parts.call() ?? break;
+        results += par_map(found, |part| attempt(part.file, || work.call(part)));
     }
     results.retain(|result| result != ());
     results
-}
-
-/// Small files are read into memory, so a folder comes here a batch at a time.
-private fn parts_of_all(files, is_gate) {
-    let found = [];
-    for each in par_map(files, |input| attempt(input.file, || inputs::parts_of(input, is_gate))) { found += each ?? []; }
-    found
 }

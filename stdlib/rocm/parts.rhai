@@ -1,6 +1,7 @@
 //! Finds the device code in a file, through any nesting of containers.
 //!
-//! A part is a piece that can be read on its own: a `container`, or loose `bytes`.
+//! A part is a piece that can be read on its own: a `container`, loose `bytes`, or the entries that
+//! a kpack archive has `packed` for one bundle of a `library`. One from an ELF file has that as `host`.
 //! An image is the device code for one target:
 //!   place         where it is in the file, for people
 //!   target        its target ID, or "unknown"
@@ -11,6 +12,7 @@
 //! > let part = parts::in_file(fs::read(library))[0];
 //! Public.
 
+import "rocm/binary/kpack" as kpack;
 import "rocm/binary/unread" as unread;
 import "rocm/faults" as faults;
 import "rocm/object" as object;
@@ -21,7 +23,7 @@ export const KINDS = table::of(["magic", "kind", "extension", "description"], [
     [0xdec04342, "bitcode",  "bc",      "LLVM bitcode, which has no registers until it is linked"],
     [0x0b17c0de, "bitcode",  "bc",      "LLVM bitcode, which has no registers until it is linked"],
     [0x07230203, "spir-v",   "spv",     "SPIR-V, which has no registers until the runtime compiles it"],
-    [0x4b41504b, "kpack",    "kpack",   "a kpack archive, which rhoc does not open"],
+    [0x4b41504b, "kpack",    "kpack",   "a kpack archive of a version that rhoc does not open"],
     [(),         "external", "msgpack", "in a separate kpack archive"],
     [(),         "other",    "bin",     "not for an AMD GPU, or of an unknown kind"],
 ]);
@@ -34,14 +36,28 @@ const BUNDLE_SECTION = "__CLANG_OFFLOAD_BUNDLE__";
 export const CODE_ID = "hipv4-amdgcn-amd-amdhsa--";
 const ET_CORE = 4;
 const MAX_DEPTH = 16;
-// Real bundles shrink a hundredfold at most, but zstd can make 30,000 bytes of one.
-const MAX_RATIO = 1000;
-const ANY_RATIO_UP_TO = 256 << 20;
+// A Windows linker keeps eight letters of a section's name.
+const CODE_SECTIONS = [".hip_fatbin", ".hip_fat", ".llvm.offloading"];
+const KPACK_SECTIONS = [".rocm_kpack_ref", ".kpackrf"];
+const STARTS = KINDS.filter("magic != null").column("magic").map(|magic| bytes::integers(4, [magic]));
+const WANTED_SECTIONS = `name.starts_with('${BUNDLE_SECTION}') || name == '${CODE_SECTIONS.join("' || name == '")}'`;
 
 /// Whether `bytes` is something that `in_file` can look into, or name.
 /// > parts::is_known(fs::read(library)) // => true
 fn is_known(bytes) {
-    elf::is_elf(bytes) || bundle::is_container(bytes) || kind_of(bytes) != "other"
+    elf::is_elf(bytes) || bundle::is_container(bytes) || coff::is_coff(bytes) || kind_of(bytes) != "other"
+}
+
+/// Whether `bytes` is a zip or tar archive, a Debian package, or a known file that is compressed.
+/// > parts::is_package(fs::read(library)) // => false
+fn is_package(bytes) {
+    archives::is_package(bytes, global::STARTS)
+}
+
+/// A package, ready to give its files. Those that `in_file` knows come whole.
+/// > parts::in_package(fs::read("tests/fixtures/rocm/demo-1.0.whl")).next_files().len // => 3
+fn in_package(bytes) {
+    archives::parse(bytes, global::STARTS)
 }
 
 private fn kind_of(bytes) {
@@ -56,13 +72,24 @@ private fn inside(place, step) {
 /// > parts::in_file(fs::read(library)).len // => 2
 fn in_file(bytes) {
     let parts = parts_in(bytes, "", (), 0);
-    let claimed = 0;
-    for part in parts { claimed += part.get("container")?.compression?.size ?? 0; }
-    if claimed > max(global::ANY_RATIO_UP_TO, global::MAX_RATIO * bytes.len) {
+    // zstd can make 30,000 bytes of one.
+    let claimed = unpacked_size(parts);
+    if claimed > archives::unpacked_limit(bytes.len) {
         throw error("malformed", `this ${bytes.len}-byte file claims to hold ${claimed} compressed bytes`)
-            .help(`past 256 MiB, the limit is ${global::MAX_RATIO} times the file's size`);
+            .help("past 256 MiB, the limit is 1000 times the file's size");
     }
     parts
+}
+
+/// How many bytes there are to decompress in some parts.
+/// > parts::unpacked_size([part]) == part.container.compression.size // => true
+fn unpacked_size(parts) {
+    let size = 0;
+    for part in parts {
+        size += part.get("container")?.compression?.size ?? 0;
+        for entry in part.get("packed") ?? [] { size += max(entry.size, entry.stored.len); }
+    }
+    size
 }
 
 /// `id` is that of the bundle entry which holds `bytes`, if one does.
@@ -72,7 +99,14 @@ private fn parts_in(bytes, place, id, depth) {
     }
     if bundle::is_container(bytes) { return parts_in_containers(bytes, place, depth); }
     if !elf::is_elf(bytes) {
+        if coff::is_coff(bytes) && id == () {
+            return parts_in_sections(faults::within(place, || coff::sections(bytes)), bytes, (), place, depth);
+        }
         let kind = kind_of(bytes);
+        let bundles = if kind == "kpack" && id == () { faults::within(place, || kpack::bundles(bytes)) };
+        if bundles != () {
+            return bundles.map(|each| #{ place: inside(place, each.key), library: each.library, packed: each.entries });
+        }
         // Loose bitcode is the host's too, in a build with link-time optimisation.
         if id == () && kind == "bitcode" && bytes.find("amdgcn", 0) == () { return []; }
         return [#{ place: place, id: id, bytes: bytes, kind: kind }];
@@ -106,28 +140,36 @@ private fn parts_in_host(file, place, depth) {
     if sections.len == 0 && file.header.type != global::ET_CORE && file.bytes.find("__hipRegisterFatBinary", 0) != () {
         throw unread::fault(place, "it uses HIP, but has no section headers to find its code by").help("check it before it is stripped");
     }
-    let reference = sections.find("name", ".rocm_kpack_ref");
+    parts_in_sections(sections, file.bytes, file, place, depth)
+}
+
+/// `host` is the ELF file that has these `bytes`, or () for a Windows file.
+private fn parts_in_sections(sections, bytes, host, place, depth) {
+    let reference = sections.find("name", global::KPACK_SECTIONS);
     if reference != () {
         // What is left of `.hip_fatbin` in such a file has been zeroed or cut out.
-        let bytes = file.section(reference.index);
-        return [#{ place: inside(place, reference.name), id: (), bytes: bytes, kind: "external" }];
+        return [#{ place: inside(place, reference.name), id: (), bytes: contents_of(reference, bytes, host), kind: "external" }];
     }
     let parts = [];
     let used = 0;
-    let wanted = `name == '.hip_fatbin' || name == '.llvm.offloading' || name.starts_with('${global::BUNDLE_SECTION}')`;
-    for section in sections.filter(wanted) {
+    for section in sections.filter(global::WANTED_SECTIONS) {
         let here = inside(place, section.name);
-        let contents = faults::within(here, || file.section(section.index));
+        let contents = faults::within(here, || contents_of(section, bytes, host));
         used += contents.len;
         // If sections could share their bytes, a small file could unfold into billions of images.
-        if used > file.bytes.len { throw error("malformed", `in ${here}: the sections overlap each other`); }
+        if used > bytes.len { throw error("malformed", `in ${here}: the sections overlap each other`); }
         if !section.name.starts_with(global::BUNDLE_SECTION) {
             parts += parts_in_containers(contents, here, depth + 1);
         } else if !section.name.starts_with(global::BUNDLE_SECTION + "host-") {
             parts += parts_in(contents, here, section.name - global::BUNDLE_SECTION, depth + 1);
         }
     }
+    for index in 0..parts.len { parts[index].host = host; }
     parts
+}
+
+private fn contents_of(section, bytes, host) {
+    if host == () { bytes.slice(section.offset, section.size) } else { host.section(section.index) }
 }
 
 /// The entries of a container that hold device code, as a table.
@@ -139,6 +181,7 @@ private fn device_entries(part) {
 /// This reads as little as it can.
 /// > parts::summary(part).column("kind") // => ["code", "code"]
 fn summary(part) {
+    if "packed" in part { return table::of(["id", "kind", "size"], part.packed.map(|entry| [entry.target, "code", entry.size])); }
     if "container" in part {
         let entries = device_entries(part);
         let uncertain = entries.filter(`!id.starts_with('${global::CODE_ID}')`);
@@ -160,6 +203,7 @@ fn images(part, wanted, is_whole) {
 }
 
 private fn images_in(part, wanted, is_whole, is_nested) {
+    if "packed" in part { return unpacked(part, wanted); }
     if "bytes" in part {
         let image = #{ place: part.place, id: part.id, kind: part.kind, bytes: part.bytes, target: target_of(part) };
         return if image.kind in global::ELSEWHERE || is_wanted(image.target, wanted) { [image] } else { [] };
@@ -190,6 +234,18 @@ private fn images_in(part, wanted, is_whole, is_nested) {
         for inner in parts_in(bytes, place, entry.id, part.depth + 1) {
             images += images_in(inner, wanted, is_whole, true);
         }
+    }
+    images
+}
+
+private fn unpacked(part, wanted) {
+    let images = [];
+    for entry in part.packed {
+        if !is_wanted(entry.target, wanted) { continue; }
+        let place = inside(part.place, entry.target);
+        let bytes = faults::within(place, || kpack::contents(entry));
+        let kind = if elf::is_elf(bytes) { "code" } else { kind_of(bytes) };
+        images.push(#{ place: place, id: global::CODE_ID + entry.target, kind: kind, bytes: bytes, target: entry.target });
     }
     images
 }

@@ -33,9 +33,11 @@ pub fn list(data: &[u8]) -> Result<Vec<Entry>> {
                 long_names = &data[body];
                 continue;
             }
-            Some("" | "SYM64/") => continue,
+            Some("" | "SYM64/" | "<ECSYMBOLS>/") => continue,
             Some(index) => (index.parse().ok())
-                .and_then(|index: usize| long_names.get(index..)?.lines().next())
+                .and_then(|index: usize| long_names.get(index..).filter(|rest| !rest.is_empty()))
+                // Microsoft's tools end a name with a zero.
+                .map(|rest| &rest[..rest.find_byteset(b"\n\0").unwrap_or(rest.len())])
                 .ok_or_else(|| malformed(at, "this member's name is not in the table of names"))?,
             None if member.extended_name().starts_with("__.SYMDEF") => continue,
             None => member.extended_name().as_bytes(),

@@ -1,5 +1,6 @@
 //! The files that a command is given, and their parts.
 
+import "rocm/batches" as batches;
 import "rocm/binary/unread" as unread;
 import "rocm/gate" as gate;
 import "rocm/parts" as parts;
@@ -14,16 +15,22 @@ fn of(paths) {
             [#{ file: fs::path(path), label: fs::path(path).name, named: true }]
         };
         for input in found {
-            let label = input.label;
-            while input.label in labels {
-                labels[label] += 1;
-                input.label = `${label}~${labels[label]}`;
-            }
-            labels[input.label] = 1;
+            input.label = labels.take_label(input.label);
             inputs.push(input);
         }
     }
     inputs
+}
+
+/// `label`, or else `label~2` and so on. `this` counts the labels that are taken.
+private fn take_label(label) {
+    let free = label;
+    while this.contains(free) {
+        this[label] += 1;
+        free = `${label}~${this[label]}`;
+    }
+    this[free] = 1;
+    free
 }
 
 private fn in_folder(folder) {
@@ -37,18 +44,93 @@ private fn in_folder(folder) {
     found
 }
 
-/// The parts of one input, each with the input's keys and its own `number`. If the input may hold
-/// code that rhoc cannot reach, that is reported: as an error if it was named, or this `is_gate`.
-fn parts_of(input, is_gate) {
+/// A function that gives the parts of the next few files at each call, and () at the end. Small
+/// files, and those in packages, are read into memory, which is why they come a batch at a time.
+fn reader(paths, is_gate) {
+    let inputs = of(paths);
+    let state = #{ is_gate: is_gate, waiting: batches::of(inputs), ready: [], open: (), labels: #{} };
+    for input in inputs { state.labels[input.label] = 1; }
+    || state.next_parts()
+}
+
+/// What is `ready` is arrays of parts and packages that are yet to be `open`, in the inputs' order.
+private fn next_parts() {
+    if this.open != () { return this.next_in_package(); }
+    if this.ready.is_empty {
+        if this.waiting.is_empty { return; }
+        this.ready = read_all(this.waiting.shift(), this.is_gate);
+    }
     let found = [];
+    while type_of(this.ready.get(0)) == "array" { found += this.ready.shift(); }
+    if found.is_empty && !this.ready.is_empty {
+        let input = this.ready.shift();
+        let room = archives::unpacked_limit(input.bytes.len);
+        this.open = input + #{ files: parts::in_package(input.bytes), room: room, is_empty: true };
+    }
+    found
+}
+
+private fn next_in_package() {
+    let open = this.open;
+    let files = open.files.next_files();
+    if files == () {
+        if open.is_empty && open.named { report(no_device_code(open.file)); }
+        this.open = ();
+        return [];
+    }
+    let members = [];
+    for file in files {
+        if file.fault != () { this.open.is_empty = false; }
+        members.push(this.member_of(open, file));
+    }
+    let found = [];
+    for each in read_all(members, this.is_gate) { found += each; }
+    this.open.is_empty &= found.is_empty;
+    // Each file could otherwise unpack to a thousand times its own unpacked size.
+    this.open.room -= parts::unpacked_size(found);
+    if this.open.room >= 0 { return found; }
+    report(error("malformed", "the bundles in this package claim to hold over 1000 times its size").at(open.file));
+    this.open = ();
+    []
+}
+
+/// A `file` in the package `open` as an input. It is labelled as if the package were a folder.
+private fn member_of(open, file) {
+    let input = #{ file: open.file, label: open.label, named: false, source: open.file, member: file, is_asked_for: open.named };
+    if file.name == "" { return input; }
+    input.file = open.file.with_suffix(`/${file.name}`);
+    input.label = this.labels.take_label(if open.named { file.name } else { `${open.label}/${file.name}` });
+    input + #{ within: open.file, is_asked_for: false }
+}
+
+private fn read_all(inputs, is_gate) {
+    par_map(inputs, |input| attempt(input.file, || parts_or_package(input, is_gate)) ?? [])
+}
+
+/// The parts of one input, each with the input's keys and its own `number`; or, for a package, the
+/// input with its `bytes`. If the input may hold code that rhoc cannot reach, that is reported: as
+/// an error if it was named, or this `is_gate`.
+private fn parts_or_package(input, is_gate) {
+    let found = [];
+    let member = input.remove("member");
     try {
-        if "root" in input { check_link(input); } else { found = read(input); }
+        if "root" in input {
+            check_link(input);
+        } else if member != () {
+            if member.fault != () { throw unread::fault("", member.fault).help("download it again, or unpack it and give that folder"); }
+            found = parts_in(input, member.bytes);
+        } else {
+            let bytes = fs::read(input.file);
+            if !elf::is_elf(bytes) && parts::is_package(bytes) { return input + #{ bytes: bytes }; }
+            found = parts_in(input, bytes);
+        }
     } catch (fault) {
         if type_of(fault) != "Diagnostic" || fault.code != "unread-file" { throw; }
         let finding = warning(fault.code, fault.message).help(fault.help).at(input.file);
-        report(if is_gate || input.named { gate::unchecked(finding) } else { finding });
+        report(if is_gate || input.named || input.get("is_asked_for") == true { gate::unchecked(finding) } else { finding });
     }
-    for index in 0..found.len { found[index] += input + #{ number: index + 1 }; }
+    let keys = #{ source: input.file, within: () } + input;
+    for index in 0..found.len { found[index] += keys + #{ number: index + 1 }; }
     found
 }
 
@@ -63,21 +145,22 @@ private fn check_link(input) {
     }
 }
 
-private fn read(input) {
-    let bytes = fs::read(input.file);
-    let format = unread::format_of(bytes);
-    if format != () { throw unread::unopened(format, ""); }
+private fn parts_in(input, bytes) {
     if !parts::is_known(bytes) {
         if !input.named {
             unread::check(input.file.name, bytes, "");
             return [];
         }
+        let format = unread::format_of(bytes);
+        if format != () { throw unread::unopened(format, ""); }
         let start = if bytes.len == 0 { "an empty file" } else { `the bytes ${bytes.slice(0, min(bytes.len, 8)).hex}` };
-        throw error("unknown-format", `at offset 0x0: expected an ELF file, an archive or a bundle, found ${start}`);
+        throw error("unknown-format", `at offset 0x0: expected an ELF file, a DLL, an archive or a bundle, found ${start}`);
     }
     let found = parts::in_file(bytes);
-    if found.is_empty && input.named {
-        report(warning("no-device-code", "this file has no code for an AMD GPU").at(input.file));
-    }
+    if found.is_empty && input.named { report(no_device_code(input.file)); }
     found
+}
+
+private fn no_device_code(file) {
+    warning("no-device-code", "this file has no code for an AMD GPU").at(file)
 }

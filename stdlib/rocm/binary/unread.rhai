@@ -2,23 +2,20 @@
 
 // [offset, bytes in hexadecimal, what a file with them is]
 const SIGNATURES = [
-    [0,   "504b0304",     "a zip archive or a wheel"],
-    [257, "7573746172",   "a tar archive"],
-    [0,   "edabeedb",     "an RPM package"],
-    [0,   "377abcaf271c", "a 7z archive"],
-    [0,   "213c617263683e0a64656269616e2d62696e617279", "a Debian package"],
-    [0,   "4d5a9000",     "a Windows program or DLL"],
-    [0,   "4d5a7800",     "a Windows program or DLL"],
+    [0,  "edabeedb",           "an RPM package"],
+    [0,  "377abcaf271c",       "a 7z archive"],
+    [0,  "526172211a07",       "a RAR archive"],
+    [0,  "4d53434600000000",   "a Windows cabinet"],
+    [0,  "68737173",           "a SquashFS image"],
+    [32, "5349465f4d41474943", "an Apptainer image"],
 ];
 
 const BINARIES = ["so", "a", "o", "hsaco", "co", "hipfb", "kpack", "pyd", "dll", "exe", "lib"];
-const PACKAGES = ["whl", "zip", "conda", "deb", "rpm", "tar", "tgz", "txz", "tbz2", "7z", "msi"];
+const PACKAGES = ["whl", "zip", "conda", "deb", "rpm", "tar", "tgz", "txz", "tbz2", "tzst", "7z", "msi"];
 // What may follow one of those extensions: a version, or a compressor's mark.
-const SUFFIXES = ["gz", "xz", "zst", "bz2", "lz4"];
-// The first bytes of a Windows object for x86-64. Its extension, .obj, has other uses.
-const COFF = "6486";
+const SUFFIXES = ["gz", "xz", "zst", "bz2", "lz4", "lz", "lzma"];
 
-/// What a file is, if its first `bytes` show a package or another format that rhoc does not open.
+/// What a file is, if its first `bytes` show a format that rhoc does not open.
 fn format_of(bytes) {
     for signature in global::SIGNATURES {
         let size = signature[1].len / 2;
@@ -41,7 +38,7 @@ private fn is_number(word) {
 /// device code. `place` is where it is in an archive, or "".
 fn check(name, bytes, place) {
     let format = format_of(bytes);
-    if name.ends_with(".obj") && bytes.starts_with(bytes::from_hex(global::COFF)) { format = "a Windows object"; }
+    if place != "" && archives::is_package(bytes, []) { format = "a package inside a static archive"; }
     if format != () { throw unopened(format, place); }
     if !is_binary_name(name) || is_linker_script(bytes) { return; }
     let contents = if bytes.len == 0 { "it is empty" } else { `starts with the bytes ${bytes.slice(0, min(bytes.len, 8)).hex}` };
@@ -51,7 +48,7 @@ fn check(name, bytes, place) {
 
 /// The error for a file of this `format`.
 fn unopened(format, place) {
-    fault(place, `it is ${format}, which rhoc does not open`).help("if it is a package, unpack it and give that folder")
+    fault(place, `it is ${format}, which rhoc does not open`).help("unpack it, and give that folder")
 }
 
 /// The error that a file, or a `place` in it, was not read.

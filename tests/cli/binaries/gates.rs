@@ -62,7 +62,7 @@ fn no_check_passes_over_a_binary_that_it_could_not_read() {
         run(&sandbox, &format!("{gate} --allow unread-file")).exits(0);
     }
     run(&sandbox, "targets d").exits(0).says("warning[unread-file]");
-    run(&sandbox, "targets d/k.deb").exits(2).says("a Debian package");
+    run(&sandbox, "targets d/k.deb").exits(2).says("a Debian package with no data.tar");
 }
 
 #[test]
