@@ -79,18 +79,25 @@ export const GPUS = [
     ["gfx1151", 0x4a, "rdna3-wide", false, false, "gfx11-generic"],
     ["gfx1152", 0x55, "rdna3",      false, false, "gfx11-generic"],
     ["gfx1153", 0x58, "rdna3",      false, false, "gfx11-generic"],
+    ["gfx1154", 0x57, "rdna3",      false, false, "gfx11-generic"],
+    ["gfx1170", 0x5d, "rdna3",      false, false, "gfx11-7-generic"],
+    ["gfx1171", 0x5e, "rdna3",      false, false, "gfx11-7-generic"],
+    ["gfx1172", 0x5c, "rdna3",      false, false, "gfx11-7-generic"],
     ["gfx1200", 0x48, "rdna4",      false, false, "gfx12-generic"],
     ["gfx1201", 0x4e, "rdna4",      false, false, "gfx12-generic"],
     ["gfx1250", 0x49, "gfx12.5",    true,  true,  "gfx12-5-generic"],
     ["gfx1251", 0x5a, "gfx12.5",    true,  true,  "gfx12-5-generic"],
+    ["gfx1310", 0x50, "rdna4",      false, false, "gfx13-generic"],
 
     ["gfx9-generic",    0x51, "gcn5",       true,  false, ()],
     ["gfx9-4-generic",  0x5f, "cdna3",      true,  true,  ()],
     ["gfx10-1-generic", 0x52, "rdna1",      true,  false, ()],
     ["gfx10-3-generic", 0x53, "rdna2",      false, false, ()],
     ["gfx11-generic",   0x54, "rdna3",      false, false, ()],
+    ["gfx11-7-generic", 0x62, "rdna3",      false, false, ()],
     ["gfx12-generic",   0x59, "rdna4",      false, false, ()],
     ["gfx12-5-generic", 0x5b, "gfx12.5",    true,  true,  ()],
+    ["gfx13-generic",   0x63, "rdna4",      false, false, ()],
 ];
 
 const KNOWN = checked(GPUS, checked_designs(DESIGNS));
