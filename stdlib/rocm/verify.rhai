@@ -13,6 +13,7 @@ import "rocm/object" as object;
 import "rocm/target" as target;
 import "rocm/verify/kernel_rules" as kernel_rules;
 import "rocm/verify/loading" as loading;
+import "rocm/verify/registered" as registered;
 
 /// The problems of an object from `object::parse`. `label` is the target that its bundle files it
 /// under, or ().
@@ -61,12 +62,36 @@ fn passes(found) {
 /// Returns how many `objects`, `kernels` and `problems` there were.
 /// > verify::files(["tests/fixtures/rocm/libmixed.so"], []).problems // => 0
 fn files(paths, wanted) {
+    files(paths, wanted, false)
+}
+
+/// As above. `with_code` also checks the instructions, which needs LLVM's decoder.
+fn files(paths, wanted, with_code) {
     let counts = binary::map_objects(paths, wanted, true, |found, image| {
         let outcome = examine(found, label_of(image));
+        if with_code && loading::obstacles(found).is_empty {
+            // Importing this looks for a decoder.
+            import "rocm/verify/instructions" as instructions;
+            outcome.problems += instructions::problems(found);
+        }
         for finding in outcome.problems { report(placed(finding, image)); }
         #{ kernels: outcome.kernels, problems: outcome.problems.filter(|finding| fails(finding)).len }
-    });
-    let total = #{ objects: counts.len, kernels: 0, problems: 0 };
+            + #{ record: registered::record(found, image) }
+    }, |counts| [total_of(counts)]);
+    let total = #{ objects: 0, kernels: 0, problems: 0 };
+    for count in counts {
+        total.objects += count.objects;
+        total.kernels += count.kernels;
+        total.problems += count.problems;
+    }
+    total
+}
+
+/// The sum of the `counts` of some whole files, with the problems that only a whole file can have.
+private fn total_of(counts) {
+    let findings = registered::problems(counts.map(|count| count.record));
+    for finding in findings { report(finding); }
+    let total = #{ objects: counts.len, kernels: 0, problems: findings.filter(|finding| fails(finding)).len };
     for count in counts {
         total.kernels += count.kernels;
         total.problems += count.problems;

@@ -1,5 +1,6 @@
 //! `targets`, `kernels`, `inspect`, `extract` and `diff`.
 
+mod answers;
 mod assembled;
 mod commands;
 mod damage;
@@ -7,6 +8,7 @@ mod gates;
 #[cfg(target_os = "linux")]
 mod limits;
 mod llvm;
+mod packages;
 
 use serde_json::Value;
 
