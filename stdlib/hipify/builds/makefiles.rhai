@@ -56,7 +56,7 @@ private fn convert_word(word, rules) {
     let span = word.span;
     if span.kind == "string" { return if this.source.path.name == "configure" { rename_probe(span, rules.set) }; }
     if word.text == global::PLATFORM { return span.mark("defines-platform"); }
-    if word.text.starts_with("@") && word.text.ends_with("NVCC@") { return span.mark("needs-prelude"); }
+    if word.text.ends_with("NVCC@") || word.text.ends_with(")nvcc") { return span.mark("needs-prelude"); }
     if word.text.starts_with("-DCMAKE_CUDA_") {
         return span.warn("build-file", "this sets one of CMake's CUDA variables, which HIP code ignores", "remove it, or set its CMAKE_HIP_* counterpart");
     }
@@ -64,19 +64,24 @@ private fn convert_word(word, rules) {
     if convert_library(word, rules) || convert_probe(word, rules) { return; }
     let text = this.with_rocm_path(word);
     if text.starts_with("-D__CUDA_NO_") || text.starts_with("-U__CUDA_NO_") { text.replace("__CUDA_", "__HIP_"); }
-    let is_include = text.starts_with("-I") || text.starts_with("-isystem") || word.before in ["-I", "-isystem"];
-    if is_include && names_toolkit(word.text) && word.after != global::PLATFORM && this.has_room_after(word) {
-        text += " " + global::PLATFORM;
-        span.mark("defines-platform");
-    }
     if text != word.text { span.replace(text); }
+    if names_toolkit(word.text) && word.depth == 0 { this.define_after_include(word); }
 }
 
-/// Whether a word that is put after this one becomes the next argument.
-private fn has_room_after(word) {
-    let ends_argument = word.after in ["", word.quote] || !word.span.next.gap_before.is_empty;
-    let is_list = if this.dialect == "make" { word.quote == "" } else { (word.quote == "") == (word.variable == "") };
-    ends_argument && is_list && word.depth == 0
+/// Gives the host's compiler its definition, if the word is a folder of headers.
+private fn define_after_include(word) {
+    // Quotes hold one argument, unless a script stores a list of them.
+    let is_list = word.quote != "" && word.variable != "" && this.dialect != "make";
+    let is_quoted = word.quote != "" && !is_list;
+    let flag = if is_quoted && word.before == word.quote { word.span.previous.previous.text } else { word.before };
+    if !word.text.starts_with("-I") && !word.text.starts_with("-isystem") && flag !in ["-I", "-isystem"] { return; }
+    let is_one_word = word.quote == "" && word.variable != "" && this.dialect != "make";
+    if is_one_word || is_quoted && word.after != word.quote { return; }
+    let end = if is_quoted { word.span.next } else { word.span };
+    let ends_argument = end.next.text in ["", "\n", "\r\n", word.quote] || !end.next.gap_before.is_empty;
+    if !ends_argument || end.next == global::PLATFORM { return; }
+    word.span.causes(|| end.insert_after(" " + global::PLATFORM));
+    word.span.mark("defines-platform");
 }
 
 private fn convert_compiler(word) {
@@ -95,7 +100,7 @@ private fn convert_compiler(word) {
         word.span.warn("build-file", "only the flags that this file spells out are converted", "convert its folder, which also gets a stand-in for nvcc");
         if is_named || !is_bare { word.span.replace(parts[1] + "hipcc"); }
     } else if word.quote == "'" && this.dialect != "make" || word.is_joined && word.before in [")", "}", `"`] && word.text.starts_with("/") && word.quote == "" {
-        if !is_bare { replace_joined(word, this.reference("HIP_NVCC")); }
+        if !is_bare { replace_joined(word, if this.dialect == "make" { "$(HIP_NVCC)" } else { "\"$HIP_NVCC\"" }); }
     } else if !stays {
         word.span.replace(parts[1] + this.reference("HIP_NVCC"));
     }
@@ -145,7 +150,9 @@ private fn convert_library(word, rules) {
     if link == "" {
         if name == word.text { return true; }
         word.span.note("unsupported-name", "ROCm has no counterpart of the library `" + name + "`, so it is not linked", "port the code that calls it, if any is built");
-        (if word.is_joined || word.before == "" { word.span } else { word.span.gap_before.to(word.span) }).replace("");
+        remove_library(word);
+    } else if word.before.starts_with("-l") && rules.links.get(word.before.sub_string(2)) == link && word.depth == 0 {
+        remove_library(word);
     } else {
         word.span.replace(if name == word.text { link } else { "-l" + link });
         for label in ["links-hip", "needs-prelude"] { word.span.mark(label); }
@@ -153,10 +160,14 @@ private fn convert_library(word, rules) {
     true
 }
 
+private fn remove_library(word) {
+    (if word.before == "" { word.span } else { word.span.gap_before.to(word.span) }).replace("");
+}
+
 /// Converts the header or function that autoconf looks for. Returns whether the word is one.
 private fn convert_probe(word, rules) {
     if !text::regex(`^(AC_CHECK_(HEADERS?|LIB)|AC_SEARCH_LIBS|ac_fn_\w+_check_header\w*)$`).matches(word.command) { return false; }
-    let hip = tables::header(word.text, rules.set.options.roc) ?? rules.set.renamed(word.text);
+    let hip = tables::header(word.text, rules.set.options.roc) ?? rules.set.renamed(word.text) ?? "";
     if hip == "" || hip == word.text { return false; }
     word.span.replace(hip);
     word.span.mark("needs-prelude");
@@ -169,7 +180,8 @@ private fn convert_probe(word, rules) {
 /// A generated `configure` tests for a library with a program that declares one of its functions.
 private fn rename_probe(program, set) {
     let name = text::regex(`char (\w+) \((void)?\);`).captures(program.text)?.get(1);
-    if name != () && set.renamed(name) != "" { program.replace(program.text.replaced("\r\n", "\n").replaced(name, set.renamed(name))); }
+    let hip = set.renamed(name ?? "") ?? "";
+    if hip != "" { program.replace(program.text.replaced("\r\n", "\n").replaced(name, hip)); }
 }
 
 /// A file that links HIP and names no folder of headers gives the definition to each host compiler.

@@ -26,6 +26,8 @@ fn a_makefile_gets_the_stand_in_and_rocm() {
         ("ifeq ($(CC),nvcc)", "ifeq ($(CC),$(HIP_NVCC))"),
         ("I = -I/usr/local/cuda-12.4/include", "I = -I$(ROCM_PATH)/include -D__HIP_PLATFORM_AMD__"),
         ("L = -L$(CUDA_HOME)/lib64 -lcublas -lm", "L = -L$(CUDA_HOME)/lib -lhipblas -lm"),
+        ("Q = -I\"$(CUDA)/include\"", "Q = -I\"$(CUDA)/include\" -D__HIP_PLATFORM_AMD__"),
+        ("M = -lcuda -lcudart -lnvidia-ml -lm", "M = -lamdhip64 -lm"),
         ("LIBS += nccl $(CUDA)/lib64/libcudart.so", "LIBS += rccl -lamdhip64"),
         ("F = -U__CUDA_NO_HALF_OPERATORS__", "F = -U__HIP_NO_HALF_OPERATORS__"),
         ("a: a.cu\n\t@nvcc -o $@ $<", "a: a.cu\n\t@$(HIP_NVCC) -o $@ $<"),
@@ -78,10 +80,10 @@ fn a_script_that_builds_nothing_is_not_pointed_at_rocm() {
 #[test]
 fn autoconf_looks_for_hip() {
     let text =
-        "AC_INIT([a],\n  [1])\nAC_CHECK_LIB([cudart], [cudaMalloc])\nAC_CHECK_HEADER(nccl.h)\n";
+        "AC_INIT([a],\n  [1])\nAC_CHECK_LIB([cudart], [cudaMalloc])\nAC_CHECK_HEADER(nccl.h, a)\n";
     let converted = port(&[("in/configure.ac", text)], &[]).read("out/configure.ac");
     assert!(converted.starts_with("AC_INIT([a],\n  [1])\nhip_support="), "{converted}");
-    let checks = "AC_CHECK_LIB([amdhip64], [hipMalloc])\nAC_CHECK_HEADER(rccl/rccl.h)\n";
+    let checks = "AC_CHECK_LIB([amdhip64], [hipMalloc])\nAC_CHECK_HEADER(rccl/rccl.h, a)\n";
     assert!(converted.ends_with(checks), "{converted}");
 }
 
