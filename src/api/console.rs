@@ -22,6 +22,13 @@ pub mod module {
         session(&context).console.message(&format!("{line}\n"));
     }
 
+    /// Asks a question on the terminal, and returns the line that is typed; `()` without a terminal.
+    /// > let agrees = || console::ask("Go on? ") == "y";
+    #[rhai_fn(volatile)]
+    pub fn ask(context: NativeCallContext, question: &str) -> Dynamic {
+        or_unit(session(&context).console.ask(question))
+    }
+
     /// Whether results may be coloured: they go to a terminal, and `NO_COLOR` is not set.
     /// > print(if console::has_colour() { "\x1b[1mdone\x1b[0m" } else { "done" })
     #[rhai_fn(volatile)]

@@ -6,7 +6,7 @@ mod stage;
 mod stamp;
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use parking_lot::RwLock;
@@ -52,25 +52,56 @@ impl Output {
 
     /// Makes `contents` the file at `path`, and returns whether that changed it.
     pub fn write(&self, path: &Path, contents: Contents) -> Result<bool, Diagnostic> {
+        self.put(path, &[contents.bytes], contents.like, |_, place| {
+            stage::check_unchanged(place, contents.replacing)
+        })
+    }
+
+    /// As [`Self::write`], for one piece after the other. `check` gets the path of a new file that
+    /// holds them. If it fails, what was at `path` stays.
+    pub fn write_checked<E: From<Diagnostic>>(
+        &self,
+        path: &Path,
+        pieces: &[&[u8]],
+        like: Option<&Access>,
+        check: impl FnOnce(&Path) -> Result<(), E>,
+    ) -> Result<bool, E> {
+        let mut verdict = Ok(());
+        let result = self.put(path, pieces, like, |staged, _| {
+            verdict = check(staged);
+            if verdict.is_ok() { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
+        });
+        verdict.and(result.map_err(E::from))
+    }
+
+    /// `check` gets the staged file, and the place that it is to take.
+    fn put(
+        &self,
+        path: &Path,
+        pieces: &[&[u8]],
+        like: Option<&Access>,
+        check: impl FnOnce(&Path, &Path) -> io::Result<()>,
+    ) -> Result<bool, Diagnostic> {
         if path.to_string_lossy().ends_with('/') {
             return Err(Diagnostic::unwritable(path, &io::Error::other("this names a folder")));
         }
+        let stage = |place: &Path| stage::file(place, pieces, like, |staged| check(staged, place));
         if !is_descriptor(path)
-            && let Some(changed) = self.guarded(path, |place| stage::file(place, contents))?
+            && let Some(changed) = self.guarded(path, stage)?
         {
             return Ok(changed);
         }
-        self.pour(path, contents.bytes).map(|()| true)
+        self.pour(path, pieces).map(|()| true)
     }
 
     /// Writes to a device, a pipe or a descriptor, which renaming would destroy or bypass. Its
     /// reader may never come, so this holds no lock that Ctrl-C would wait for.
-    fn pour(&self, path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
+    fn pour(&self, path: &Path, pieces: &[&[u8]]) -> Result<(), Diagnostic> {
         if !self.guard.read().is_named(path) {
             return Err(forbidden(path));
         }
         let stream = File::options().append(true).open(path);
-        let result = stream.and_then(|mut stream| stream.write_all(contents));
+        let result = stream.and_then(|stream| stage::fill(&stream, pieces));
         result.map_err(|cause| Diagnostic::unwritable(path, &cause))
     }
 

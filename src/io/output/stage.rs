@@ -1,15 +1,18 @@
 //! Replacing a file in one step, so that it is always whole: old or new.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile};
 
 use super::access::{self, Access};
+use crate::primitives::bytes::release;
 
 const STAGED_PREFIX: &str = ".rhoc-staged-";
+/// How much of a large file is in memory at a time.
+const CHUNK: usize = 4 << 20;
 
 /// What is to be written, and on which terms.
 #[derive(Clone, Copy, Debug)]
@@ -29,30 +32,59 @@ impl<'a> From<&'a [u8]> for Contents<'a> {
     }
 }
 
-/// Puts `contents` at `path`, unless they are there already. Returns whether anything changed, or
+/// Puts `pieces` at `path`, unless they are there already. `check` gets the path of the file that
+/// holds them, and can stop it from taking the old one's place. Returns whether anything changed, or
 /// `None` if a device or a pipe is there, which is not to be replaced.
-pub fn file(path: &Path, contents: Contents) -> io::Result<Option<bool>> {
-    let Some(existing) = fs::symlink_metadata(path).ok().filter(|found| !found.is_symlink()) else {
-        let staged = stage(path, contents.like.map_or(0o666, Access::first_mode))?;
-        contents.like.map_or(Ok(()), |like| like.grant(staged.as_file()))?;
-        staged.as_file().write_all(contents.bytes)?;
-        return put_in_place(staged, path, contents.replacing);
+pub fn file(
+    path: &Path,
+    pieces: &[&[u8]],
+    like: Option<&Access>,
+    check: impl FnOnce(&Path) -> io::Result<()>,
+) -> io::Result<Option<bool>> {
+    let existing = fs::symlink_metadata(path).ok().filter(|found| !found.is_symlink());
+    let staged = match existing {
+        None => {
+            let staged = stage(path, like.map_or(0o666, Access::first_mode))?;
+            like.map_or(Ok(()), |like| like.grant(staged.as_file()))?;
+            fill(staged.as_file(), pieces)?;
+            staged
+        }
+        Some(existing) if existing.is_dir() => return Err(io::Error::other("a folder is there")),
+        Some(existing) if !existing.is_file() => return Ok(None),
+        Some(_) if holds(path, pieces) => {
+            return like.map_or(Ok(false), |like| restrict(path, like)).map(Some);
+        }
+        Some(existing) => {
+            let mode = like.map_or(existing.mode() & 0o7777, |like| like.limit(&existing, path));
+            // A replacement is its owner's alone until it is whole: whoever opened it earlier could read on.
+            let staged = stage(path, 0o600)?;
+            fill(staged.as_file(), pieces)?;
+            access::inherit(staged.as_file(), path, &existing, mode)?;
+            staged
+        }
     };
-    if existing.is_dir() {
-        return Err(io::Error::other("a folder is there"));
+    check(staged.path())?;
+    staged.persist(path)?;
+    Ok(Some(true))
+}
+
+/// Writes `pieces` to `file`. The kernel copies those that are mapped straight from the pages of
+/// their file, which are then let go, so that the memory in use does not grow with the output.
+pub fn fill(file: &File, pieces: &[&[u8]]) -> io::Result<()> {
+    let mut out = BufWriter::new(file);
+    for chunk in pieces.iter().flat_map(|piece| piece.chunks(CHUNK)) {
+        out.write_all(chunk)?;
+        release(chunk);
     }
-    if !existing.is_file() {
-        return Ok(None);
+    out.flush()
+}
+
+/// Fails unless the file at `path` still holds `old`. Anything else is someone's newer work.
+pub fn check_unchanged(path: &Path, old: Option<&[u8]>) -> io::Result<()> {
+    if old.is_some_and(|old| !holds(path, &[old])) {
+        return Err(io::Error::other("it has changed since it was read, so it is left as it is"));
     }
-    if existing.len() == contents.bytes.len() as u64 && holds(path, contents.bytes) {
-        return contents.like.map_or(Ok(false), |like| restrict(path, like)).map(Some);
-    }
-    let mode = contents.like.map_or(existing.mode() & 0o7777, |like| like.limit(&existing, path));
-    // A replacement is its owner's alone until it is whole: whoever opened it earlier could read on.
-    let staged = stage(path, 0o600)?;
-    staged.as_file().write_all(contents.bytes)?;
-    access::inherit(staged.as_file(), path, &existing, mode)?;
-    put_in_place(staged, path, contents.replacing)
+    Ok(())
 }
 
 /// Leaves the file at `path` no more readable than `like`. Returns whether that changed it.
@@ -65,26 +97,23 @@ pub fn restrict(path: &Path, like: &Access) -> io::Result<bool> {
     fs::set_permissions(path, Permissions::from_mode(mode)).map(|()| true)
 }
 
-fn holds(path: &Path, bytes: &[u8]) -> bool {
-    fs::read(path).is_ok_and(|found| found == bytes)
+fn holds(path: &Path, pieces: &[&[u8]]) -> bool {
+    let len: usize = pieces.iter().map(|piece| piece.len()).sum();
+    let Ok(mut file) = File::open(path) else { return false };
+    let mut buffer = vec![0; len.min(CHUNK)];
+    file.metadata().is_ok_and(|found| found.len() == len as u64)
+        && pieces.iter().flat_map(|piece| piece.chunks(CHUNK)).all(|chunk| {
+            let found = &mut buffer[..chunk.len()];
+            let is_same = file.read_exact(found).is_ok() && found == chunk;
+            release(chunk);
+            is_same
+        })
 }
 
 /// An empty file that is to become `path`.
 fn stage(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
     let open = |staged: &Path| File::options().write(true).create_new(true).mode(mode).open(staged);
     Builder::new().prefix(STAGED_PREFIX).make_in(folder_of(path), open)
-}
-
-fn put_in_place(
-    staged: NamedTempFile,
-    path: &Path,
-    old: Option<&[u8]>,
-) -> io::Result<Option<bool>> {
-    if old.is_some_and(|old| !holds(path, old)) {
-        return Err(io::Error::other("it has changed since it was read, so it is left as it is"));
-    }
-    staged.persist(path)?;
-    Ok(Some(true))
 }
 
 /// Makes `path` a symbolic link to `target`. Returns whether anything changed.

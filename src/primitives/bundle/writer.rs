@@ -3,21 +3,30 @@
 use std::io;
 
 use super::{compressed, plain};
+use crate::primitives::splice::Rope;
 
 /// A plain bundle of `(ID, contents)` entries, each at a multiple of `align`.
 pub fn bundle(entries: &[(&str, &[u8])], align: usize) -> Vec<u8> {
-    let mut out = plain::MAGIC.to_vec();
-    out.extend((entries.len() as u64).to_le_bytes());
-    let mut end = out.len() + entries.iter().map(|(id, _)| 24 + id.len()).sum::<usize>();
+    let entries: Vec<_> = entries.iter().map(|(id, data)| (id, Rope::of(data.to_vec()))).collect();
+    rope(&entries, align as u64).joined()
+}
+
+/// As [`bundle`], without a copy of the contents.
+pub fn rope(entries: &[(impl AsRef<str>, Rope)], align: u64) -> Rope {
+    let mut list = plain::MAGIC.to_vec();
+    list.extend((entries.len() as u64).to_le_bytes());
+    let rows = entries.iter().map(|(id, _)| 24 + id.as_ref().len());
+    let mut end = (list.len() + rows.sum::<usize>()) as u64;
     for (id, data) in entries {
-        let offset = end.next_multiple_of(align);
-        out.extend([offset, data.len(), id.len()].iter().flat_map(|&n| (n as u64).to_le_bytes()));
-        out.extend_from_slice(id.as_bytes());
+        let (id, offset) = (id.as_ref(), end.next_multiple_of(align));
+        list.extend([offset, data.len(), id.len() as u64].map(u64::to_le_bytes).as_flattened());
+        list.extend_from_slice(id.as_bytes());
         end = offset + data.len();
     }
+    let mut out = Rope::of(list);
     for (_, data) in entries {
-        out.resize(out.len().next_multiple_of(align), 0);
-        out.extend_from_slice(data);
+        out.pad_to(out.len().next_multiple_of(align));
+        out.append(data);
     }
     out
 }
