@@ -79,6 +79,6 @@ fn convert(rules, job) {
 /// The `texts` of support files, with the tables and the `options` filled into those that build files use.
 fn fill_support(texts, options) {
     if "nvcc" !in texts && "hip.cmake" !in texts { return texts; }
-    import "hipify/builds/generated" as generated;
-    generated::filled(texts, options)
+    import "hipify/builds/templates" as templates;
+    templates::filled(texts, options)
 }

@@ -2,7 +2,7 @@
 //!
 //! A `dialect` is "make", "shell" or "autoconf". A converted file starts by reading `hip.mk` or `hip.sh`, which
 //! define ROCM_PATH and HIP_NVCC, and put the stand-in for nvcc first on the PATH.
-import "hipify/builds/arguments" as arguments;
+import "hipify/builds/literal_flags" as literal_flags;
 import "hipify/builds/prelude" as prelude;
 import "hipify/builds/statements" as statements;
 import "hipify/builds/tables" as tables;
@@ -11,18 +11,20 @@ import "rewrite/markers" as markers;
 
 const PLATFORM = "-D__HIP_PLATFORM_AMD__";
 
-// A statement with none of these has nothing to convert.
-const SIGNS = text::regex(`(?i:nvcc|cuda|nvidia)|\b(-l|l|lib)?(cu[b-t][a-zA-Z_]+|nccl|nv[a-zA-Z]+)\b|(^|[\s"'=])--?[a-zA-Z][\w-]{2}`);
 const COMPILER = text::regex(`^([@+-]*|\w+:-)((?:[^:]*/)?)nvcc$`);
 const COMPILER_VARIABLE = text::regex(`(?i)cc|cxx|cpp|ld|link|cuda`);
 const HOST_COMPILER = text::regex(`^@?(\$[({]?(CC|CXX)[)}]?|gcc|g\+\+|cc|c\+\+|clang|clang\+\+|mpicc|mpicxx|mpic\+\+)$`);
-const TOOLKIT = text::regex(`/(?:usr/local|opt|usr/lib)/cuda(?:-[\d.]+|-\$[({]?\w+[)}]?)?(?:/targets/[\w-]+)?(/|:|$)`);
+const TOOLKIT = text::regex(`/(?:(?:usr/local|opt|usr/lib)/cuda|opt/nvidia/hpc_sdk/[^:]*/(?:cuda|math_libs))(?:[-/][\d.]*\d|-\$[({]?\w+[)}]?)?(?:/targets/[\w-]+)?(/|:|$)`);
 const LIBRARY_FILE = text::regex(`(?:^|/)lib([\w-]+)\.(?:a|so)[.\d]*$`);
 const TOOLS = text::regex(`(^|/)(nvidia-smi|__nvcc_device_query|cuobjdump|nvdisasm|ptxas|nvlink|fatbinary|nvprof|nvc\+\+|nvfortran)$`);
 
 /// What `convert` needs for a run. `set` has the rules for sources.
 fn rules(set) {
-    #{ set: set, flags: arguments::rewritable(), links: tables::links(set.options.roc) }
+    let flags = literal_flags::rewritable();
+    let links = tables::links(set.options.roc);
+    // A statement with none of these has nothing to convert.
+    let signs = ["(?i:nvcc|nvidia|cuda)", global::PLATFORM, "cuobjdump|ptxas|fatbinary|\\bnv|AC_CHECK_|AC_SEARCH_|_check_header|char cu"];
+    #{ set: set, flags: flags, links: links, signs: text::regex(join(signs + flags.keys() + links.keys(), "|")) }
 }
 
 /// Converts a `Source` from `source::open_shell`.
@@ -30,11 +32,11 @@ fn convert(rules, source, dialect) {
     markers::protect(source);
     let folder = support::way_from(source.path, rules.set.options.tops);
     let file = #{ source: source, dialect: dialect, is_alone: folder == (), nvcc_variables: [] };
-    let lines = source.statements_matching(global::SIGNS).map(|statement| statements::words(statement));
+    let lines = source.statements_matching(rules.signs).map(|statement| statements::words(statement));
     // A script that builds nothing may install or remove CUDA, and must not do that to ROCm.
     let builds = dialect != "shell" || source.lines_with("nvcc").len() + source.lines_with("-lcu").len() > 0 || source.path.name == "configure";
     for words in lines {
-        if builds { arguments::convert(words, rules.flags); }
+        if builds { literal_flags::convert(words, rules.flags); }
         for index in 0..words.len() {
             let word = words[index];
             if word.is_text || word.span.kind == "punct" { continue; }
