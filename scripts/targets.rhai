@@ -19,8 +19,8 @@ fn cli() {
 fn main(args) {
     let files = args.files;
     if args.deps {
-        import "rocm/targets/needed" as needed;
-        files = needed::with_libraries(files);
+        import "rocm/targets/dependencies" as dependencies;
+        files = dependencies::with_libraries(files);
     }
     if args.gpu.is_empty {
         targets::list(files).show(args.format);

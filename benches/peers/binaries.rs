@@ -3,7 +3,8 @@ use crate::race::{Paths, Race};
 const SIX_COLUMNS: &str = "target,name,vgprs,sgprs,lds,scratch";
 
 /// `rocm-library` must hold plain bundles, since no peer reads compressed ones. `comgr-list` is
-/// `comgr_list.c`, compiled, and `llvm-bin` the folder of LLVM's tools.
+/// `comgr_list.c`, compiled, and `llvm-bin` the folder of LLVM's tools. `rocm-wheel` is any
+/// wheel with ROCm libraries in it.
 pub fn races(paths: &Paths) {
     if let Some([library, comgr, llvm]) = paths.get(["rocm-library", "comgr-list", "llvm-bin"]) {
         // llvm-objdump writes each code object beside the file that it is given.
@@ -20,6 +21,11 @@ pub fn races(paths: &Paths) {
         .run();
         Race::new("kernels, default columns", &["kernels", library, "--format", "tsv"])
             .against("comgr_list.c", &[comgr, library])
+            .run();
+    }
+    if let Some([wheel]) = paths.get(["rocm-wheel"]) {
+        Race::new("targets of a wheel", &["targets", wheel])
+            .against("unzip alone", &["unzip", "-qo", wheel, "-d", "out"])
             .run();
     }
     if let Some([library, roc_obj_ls]) = paths.get(["rocm-library", "roc-obj-ls"]) {

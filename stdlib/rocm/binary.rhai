@@ -8,7 +8,6 @@
 //! Public.
 
 import "rocm/binary/inputs" as inputs;
-import "rocm/binary/kpack" as kpack;
 import "rocm/faults" as faults;
 import "rocm/gate" as gate;
 import "rocm/object" as object;
@@ -55,7 +54,7 @@ fn unreadable(image) {
     let description = parts::KINDS.find("kind", image.kind).description;
     let finding = warning("not-a-code-object", `this file has device code that is ${description}`).at(image.file);
     if image.kind != "external" { return finding; }
-    let paths = kpack::reference(image.bytes).paths;
+    let paths = image.reference.paths;
     if paths.is_empty { finding } else { finding.help(`give that archive too, which the runtime looks for at ${paths.join(", ")}`) }
 }
 
@@ -95,7 +94,7 @@ private fn map_wanted(paths, wanted, work, how, finish) {
         results += if finish == () { run } else { finish.call(run) };
     }
     for image in skipped.values() {
-        if image.kind == "external" && packed.contains(image.library ?? "") { continue; }
+        if image.kind == "external" && packed.contains(image.reference.library ?? "") { continue; }
         // Bitcode or SPIR-V in a folder, or beside code objects, is no machine code that a check missed.
         let is_missed = image.kind in parts::ELSEWHERE || (image.named && !read.contains(`${image.file}`));
         report(if how.is_gate && is_missed { gate::unchecked(unreadable(image)) } else { unreadable(image) });
@@ -121,9 +120,7 @@ private fn visit(group, wanted, work, how) {
             done.targets[image.target] = true;
             if as_objects && image.kind != "code" {
                 // Its bytes would keep a whole bundle or file in memory.
-                image.host = ();
-                image.bytes = if image.kind == "external" { bytes::concat([image.bytes]) };
-                image.library = if image.kind == "external" { kpack::reference(image.bytes).library };
+                image += #{ bytes: (), host: () };
                 done.skipped[`${image.file} ${image.kind}`] = image;
             } else {
                 done.read[`${image.file}`] = true;

@@ -8,11 +8,11 @@
 //!   kind          "code" for a code object, "external", or one of `KINDS`
 //!   bytes         its contents
 //!   id            the ID of the bundle entry that holds it, or ()
+//!   reference     if it is external: the `library` that kpack archives file it under, and their `paths`
 //! > let library = "tests/fixtures/rocm/libmixed.so";
 //! > let part = parts::in_file(fs::read(library))[0];
 //! Public.
 
-import "rocm/binary/kpack" as kpack;
 import "rocm/binary/unread" as unread;
 import "rocm/faults" as faults;
 import "rocm/object" as object;
@@ -87,7 +87,8 @@ fn unpacked_size(parts) {
     let size = 0;
     for part in parts {
         size += part.get("container")?.compression?.size ?? 0;
-        for entry in part.get("packed") ?? [] { size += max(entry.size, entry.stored.len); }
+        if "packed" !in part { continue; }
+        for entry in part.packed { size += max(entry.size, entry.stored.len); }
     }
     size
 }
@@ -103,10 +104,8 @@ private fn parts_in(bytes, place, id, depth) {
             return parts_in_sections(faults::within(place, || coff::sections(bytes)), bytes, (), place, depth);
         }
         let kind = kind_of(bytes);
-        let bundles = if kind == "kpack" && id == () { faults::within(place, || kpack::bundles(bytes)) };
-        if bundles != () {
-            return bundles.map(|each| #{ place: inside(place, each.key), library: each.library, packed: each.entries });
-        }
+        let packed = if kind == "kpack" && id == () { faults::within(place, || parts_in_kpack(bytes, place)) };
+        if packed != () { return packed; }
         // Loose bitcode is the host's too, in a build with link-time optimisation.
         if id == () && kind == "bitcode" && bytes.find("amdgcn", 0) == () { return []; }
         return [#{ place: place, id: id, bytes: bytes, kind: kind }];
@@ -116,6 +115,11 @@ private fn parts_in(bytes, place, id, depth) {
     if file.header.machine == object::EM_AMDGPU { return [#{ place: place, id: id, bytes: bytes, kind: "code" }]; }
     let parts = parts_in_host(file, place, depth);
     if parts.is_empty && id != () { [#{ place: place, id: id, bytes: bytes, kind: "other" }] } else { parts }
+}
+
+private fn parts_in_kpack(bytes, place) {
+    import "rocm/binary/kpack" as kpack;
+    kpack::bundles(bytes)?.map(|each| #{ place: inside(place, each.key), library: each.library, packed: each.entries })
 }
 
 private fn parts_in_containers(bytes, place, depth) {
@@ -148,7 +152,9 @@ private fn parts_in_sections(sections, bytes, host, place, depth) {
     let reference = sections.find("name", global::KPACK_SECTIONS);
     if reference != () {
         // What is left of `.hip_fatbin` in such a file has been zeroed or cut out.
-        return [#{ place: inside(place, reference.name), id: (), bytes: contents_of(reference, bytes, host), kind: "external" }];
+        import "rocm/binary/kpack" as kpack;
+        let stated = contents_of(reference, bytes, host);
+        return [#{ place: inside(place, reference.name), id: (), bytes: stated, kind: "external", reference: kpack::reference(stated) }];
     }
     let parts = [];
     let used = 0;
@@ -206,6 +212,7 @@ private fn images_in(part, wanted, is_whole, is_nested) {
     if "packed" in part { return unpacked(part, wanted); }
     if "bytes" in part {
         let image = #{ place: part.place, id: part.id, kind: part.kind, bytes: part.bytes, target: target_of(part) };
+        if part.kind == "external" { image.reference = part.reference; }
         return if image.kind in global::ELSEWHERE || is_wanted(image.target, wanted) { [image] } else { [] };
     }
     // No compiler nests compression either way, and that would multiply the limit on it.
@@ -243,7 +250,7 @@ private fn unpacked(part, wanted) {
     for entry in part.packed {
         if !is_wanted(entry.target, wanted) { continue; }
         let place = inside(part.place, entry.target);
-        let bytes = faults::within(place, || kpack::contents(entry));
+        let bytes = faults::within(place, || if entry.is_compressed { archives::decompress(entry.stored, entry.size) } else { entry.stored });
         let kind = if elf::is_elf(bytes) { "code" } else { kind_of(bytes) };
         images.push(#{ place: place, id: global::CODE_ID + entry.target, kind: kind, bytes: bytes, target: entry.target });
     }

@@ -117,7 +117,7 @@ private fn parts_or_package(input, is_gate) {
         if "root" in input {
             check_link(input);
         } else if member != () {
-            if member.fault != () { throw unread::fault("", member.fault).help("download it again, or unpack it and give that folder"); }
+            if member.fault != () { throw unread::fault("", member.fault).help("if it is damaged, download it again; if not, unpack it and give that folder"); }
             found = parts_in(input, member.bytes);
         } else {
             let bytes = fs::read(input.file);

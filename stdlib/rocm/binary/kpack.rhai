@@ -71,11 +71,6 @@ private fn offset(number) {
     number
 }
 
-/// The code object of one of a bundle's entries.
-fn contents(entry) {
-    if entry.is_compressed { archives::decompress(entry.stored, entry.size) } else { entry.stored }
-}
-
 /// What a library has in place of its code: the name of the `library` in archives, and the `paths`
 /// of those, from its own folder. If the reference is damaged, it has no name or no paths.
 fn reference(bytes) {

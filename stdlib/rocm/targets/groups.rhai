@@ -19,7 +19,7 @@ const LABEL_COUNT = text::regex("~[0-9]+$");
 const WINDOWS = ["dll", "pyd", "exe", "obj", "lib"];
 const MOST_NAMED = 3;
 
-/// The units of the surveyed `images`, `by` "file", "library" or "package".
+/// The units of the `images` of an inventory, `by` "file", "library" or "package".
 fn of(images, by) {
     let files = files_of(images);
     if by == "file" { return files; }
@@ -77,7 +77,9 @@ private fn as_sibling(image) {
 fn verdict(unit, device, packed) {
     if "images" in unit { return verdict::on_file(unit.images, device, packed); }
     if "siblings" in unit { return on_family(unit.siblings, device, packed); }
-    combined(unit.members, unit.file, "libraries", device, packed)
+    let outcome = combined(unit.members, unit.file, "libraries", device, packed);
+    if outcome.loads == "partly" { outcome.remedy = `See with --by library whether you need the libraries that fail. ${outcome.remedy}`; }
+    outcome
 }
 
 private fn on_family(files, device, packed) {
@@ -112,7 +114,7 @@ private fn combined(units, root, noun, device, packed) {
             failed.push(outcome + #{ name: `${fs::path(unit.file).relative_to(root) ?? unit.file}` });
         }
     }
-    if failed.is_empty { return verdict::of("yes", `each of its ${units.len} ${noun} has the code`, ()); }
+    if failed.is_empty { return verdict::of("yes", `the ${units.len} ${noun} that were read all have the code`, ()); }
     let first = failed[0];
     if units.len == 1 { return verdict::of(first.loads, `${first.name}: ${first.reason}`, first.remedy); }
 

@@ -5,14 +5,14 @@
 import "rocm/binary/kpack" as kpack;
 import "rocm/target" as target;
 import "rocm/targets/remedies" as remedies;
-import "rocm/targets/survey" as survey;
+import "rocm/targets/inventory" as inventory;
 
 fn of(loads, reason, remedy) {
     #{ loads: loads, reason: reason, remedy: remedy }
 }
 
 /// The verdict on a file, given the rows of its `images`. `packed` is the rows of every kpack archive
-/// that was surveyed with it.
+/// in the same inventory.
 fn on_file(images, device, packed) {
     if images.find("kind", "kpack") != () { return of("unknown", "it is a kpack archive of an unknown version", ()); }
     let reference = images.find("kind", "external");
@@ -83,7 +83,7 @@ private fn on_reference(reference, device, packed) {
 private fn on_disk(file, paths, device) {
     let folder = fs::resolve(file).parent;
     let present = paths.map(|path| folder.join(path)).filter(|path| fs::exists(path) && fs::status(fs::resolve(path)).kind == "file");
-    if !present.is_empty { survey::of(present, [device]) }
+    if !present.is_empty { inventory::of(present, [device]) }
 }
 
 /// Where packages will be installed is not known, so an archive is found by its name alone.

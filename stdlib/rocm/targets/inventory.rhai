@@ -1,12 +1,10 @@
 //! What `targets` needs to know about the device code in some files, read as cheaply as it can be.
 
 import "rocm/binary" as binary;
-import "rocm/binary/kpack" as kpack;
 import "rocm/faults" as faults;
 import "rocm/object" as object;
 import "rocm/parts" as parts;
 import "rocm/target" as target;
-import "rocm/verify/loading" as loading;
 
 const COLUMNS = ["target", "kind", "size", "file", "bundle", "actual", "broken", "label", "named", "within", "library", "archives"];
 
@@ -27,7 +25,7 @@ fn of(paths, devices) {
 }
 
 private fn with_origin(rows, part) {
-    let reference = if part.get("kind") == "external" { kpack::reference(part.bytes) };
+    let reference = part.get("reference");
     rows.with_column("label", part.label).with_column("named", part.named).with_column("within", part.within)
         .with_column("library", reference?.library ?? part.get("library")).with_column("archives", reference?.paths?.join("\n"))
 }
@@ -49,6 +47,7 @@ private fn opened(part, devices) {
 }
 
 private fn examined(bytes) {
+    import "rocm/verify/loading" as loading;
     let found = object::parse(bytes);
     let refusal = loading::refusals(found).find(|problem| problem.severity != "note" && !problem.is_allowed);
     [object::target(found).id, refusal?.message]
