@@ -11,7 +11,10 @@ import "rocm/parts" as parts;
 const STUB = "__device_stub__";
 // The length before a name that C++ has mangled counts the stub's prefix too.
 const MANGLED_STUB = text::regex("^(.*?)([0-9]+)__device_stub__(.*)$");
-const MOST_NAMED = 3;
+// A kernel's return type, template arguments and parameters.
+const AROUND_NAME = text::regex(`^void |\(anonymous namespace\)::|[<(].*$`);
+// A host that asks which GPU it has may well launch only the kernels that this GPU has.
+export const GPU_QUERIES = ["hipGetDeviceProperties", "hipDeviceGetAttribute"];
 
 /// What `problems` needs to know of a code object; () if no host file holds it.
 fn record(found, image) {
@@ -58,8 +61,13 @@ private fn in_host(records) {
     let data = constants.map(|index| host.section(index));
     let missing = table::of(["target", "name"], lacking).group(["target", "name"], [])
         .with_column("is_registered", "name", |name| has_string(data, name)).filter("is_registered", true).demangle("name", "name");
-    let targets = missing.group("target", []).column("target");
-    targets.map(|target| finding(target, missing.filter("target", target)).at(file))
+    let can_choose = global::GPU_QUERIES.some(|name| has_symbol(host, name));
+    let by_template = missing.with_column("kernel", "name", |name| name.replaced(global::AROUND_NAME, ""));
+    let findings = [];
+    for name in by_template.group("kernel", []).column("kernel") {
+        findings.push(finding(name, by_template.filter("kernel", name), can_choose).at(file));
+    }
+    findings
 }
 
 /// [target, name] for each kernel that a bundle has for only some of its targets.
@@ -78,12 +86,13 @@ private fn lacking_for_some(kernels, objects) {
 
 /// The `name` of each kernel that the host defines a stub for. A stripped file has fewer stubs, or none.
 private fn launched(host) {
-    if !has_stubs(host) { return table::of(["name"], []); }
+    if !has_symbol(host, global::STUB) { return table::of(["name"], []); }
     host.symbols().filter(`section != 0 && name.contains('${global::STUB}')`).with_column("name", "name", |stub| kernel_of(stub)).select(["name"])
 }
 
-private fn has_stubs(host) {
-    [".strtab", ".dynstr"].some(|name| host.section(name)?.find(global::STUB, 0) != ())
+/// Whether `text` is part of any symbol's name.
+private fn has_symbol(host, text) {
+    [".strtab", ".dynstr"].some(|name| host.section(name)?.find(text, 0) != ())
 }
 
 private fn kernel_of(stub) {
@@ -112,9 +121,14 @@ private fn has_string(data, name) {
     false
 }
 
-private fn finding(target, missing) {
-    let more = missing.len - global::MOST_NAMED;
-    let names = `${missing.take(global::MOST_NAMED).column("name").join(", ")}${if more > 0 { ` and ${more} more` }}`;
-    warning("missing-kernel", `the host registers ${names}, which the code for ${target} lacks`)
+/// `missing` has a row for each form of the `kernel` that a target lacks.
+private fn finding(kernel, missing, can_choose) {
+    let forms = missing.group("name", []).len;
+    let targets = missing.group("target", []).column("target");
+    let what = if forms == 1 { missing[0].name } else { `${forms} forms of ${kernel}` };
+    let which = if missing.len == forms * targets.len { "which" } else { "some of which" };
+    let message = `the host registers ${what}, ${which} the code for ${targets.join(", ")} lacks`;
+    if can_choose { return note("missing-kernel", message).help("that is harmless if the host, which asks for the GPU's properties, avoids the launch"); }
+    warning("missing-kernel", message)
         .help("a launch there fails with \"invalid device function\": put the #if inside the kernel's body, not around the kernel")
 }

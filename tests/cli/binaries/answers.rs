@@ -1,5 +1,6 @@
 //! Will it run on my GPU: one verdict, its remedy, `--deps`, and kernels that a GPU lacks.
 
+use bstr::ByteSlice;
 use serde_json::Value;
 
 use super::damage::read;
@@ -138,17 +139,21 @@ fn deps_are_found_as_the_loader_finds_them() {
 fn a_kernel_that_the_host_registers_and_a_gpu_lacks_fails_verify() {
     let sandbox = Sandbox::new();
     let run = sandbox.rhoc(&["verify", &fixture("libuneven.so")]).exits(1);
-    let run = (run
-        .says("registers not_on_gfx1100, v2::on_no_gpu(int*), which the code for gfx1100"))
-    .says("registers v2::on_no_gpu(int*), which the code for gfx90a lacks");
+    let run = (run.says("registers not_on_gfx1100, which the code for gfx1100 lacks"))
+        .says("registers v2::on_no_gpu(int*), which the code for gfx1100, gfx90a lacks");
     assert!(!run.stderr.contains("unregistered"));
 
     // Without stubs, the other GPU's code still tells of a kernel.
-    let stripped =
-        bstr::ByteSlice::replace(&read("libuneven.so")[..], "device_stub", "hidden_stub");
+    let stripped = read("libuneven.so").replace("device_stub", "hidden_stub");
     sandbox.write("p.tar", tar_of(&[("libk.so", &stripped)]));
     sandbox.rhoc(&["verify", "p.tar"]).exits(1).says("registers not_on_gfx1100, which");
     sandbox.rhoc(&["verify", "p.tar", "--allow", "missing-kernel"]).exits(0);
+
+    // A library may leave out kernels on purpose, as long as it asks which GPU it has.
+    let asking =
+        read("libuneven.so").replace("__hipPopCallConfiguration", "hipGetDevicePropertiesR06");
+    sandbox.write("asking.so", asking);
+    sandbox.rhoc(&["verify", "asking.so"]).exits(0).says("note[missing-kernel]");
 }
 
 #[test]
