@@ -96,11 +96,13 @@ private fn next_in_package() {
 
 /// A `file` in the package `open` as an input. It is labelled as if the package were a folder.
 private fn member_of(open, file) {
-    let input = #{ file: open.file, label: open.label, named: false, source: open.file, member: file, is_asked_for: open.named };
+    // Damage to a package that was named is an error, as for any named file.
+    let named = open.named && file.fault != ();
+    let input = #{ file: open.file, label: open.label, named: named, source: open.file, member: file };
     if file.name == "" { return input; }
     input.file = open.file.with_suffix(`/${file.name}`);
     input.label = this.labels.take_label(if open.named { file.name } else { `${open.label}/${file.name}` });
-    input + #{ within: open.file, is_asked_for: false }
+    input + #{ within: open.file }
 }
 
 private fn read_all(inputs, is_gate) {
@@ -127,7 +129,7 @@ private fn parts_or_package(input, is_gate) {
     } catch (fault) {
         if type_of(fault) != "Diagnostic" || fault.code != "unread-file" { throw; }
         let finding = warning(fault.code, fault.message).help(fault.help).at(input.file);
-        report(if is_gate || input.named || input.get("is_asked_for") == true { gate::unchecked(finding) } else { finding });
+        report(if is_gate || input.named { gate::unchecked(finding) } else { finding });
     }
     let keys = #{ source: input.file, within: () } + input;
     for index in 0..found.len { found[index] += keys + #{ number: index + 1 }; }

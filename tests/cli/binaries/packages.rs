@@ -133,6 +133,7 @@ fn what_a_package_holds_and_is_not_read_is_named() {
         assert!(run.stderr.contains(&format!("p.tar/{name}: error[unread-file]")), "{run:?}");
     }
     sandbox.rhoc(&["verify", "p.tar", "--allow", "unread-file"]).exits(0);
+    sandbox.rhoc(&["targets", "p.tar"]).exits(2).says("the zip is damaged or cut short");
     sandbox.write("cut.tar.xz", &read("demo.tar.xz")[..8000]);
     sandbox.rhoc(&["targets", "cut.tar.xz"]).exits(2).says("was not read");
 }
