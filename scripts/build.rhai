@@ -1,9 +1,12 @@
 //! Make a code object from a description, or an offload bundle from several.
 //!
 //! A description is YAML or JSON; `rhoc unpack` writes one. Nothing is written unless the result
-//! passes `rhoc verify`.
+//! passes `rhoc verify`. If LLVM's decoder is installed, what `rhoc verify --code` finds is a warning.
 import "rocm/build" as build;
+import "rocm/code" as code;
 import "rocm/kept_files" as kept_files;
+import "rocm/object" as object;
+import "rocm/verify/instructions" as instructions;
 
 fn cli() {
     command()
@@ -17,7 +20,7 @@ fn cli() {
 
 fn main(args) {
     let root = args.root;
-    let built = args.descriptions.par_map(|path| attempt(path, || build_one(fs::path(path), root)));
+    let built = args.descriptions.par_map(|path| attempt(path, || with_warnings(build_one(fs::path(path), root))));
     if () in built { return 2; }
     let objects = built.map(|each| each.bytes);
     let inputs = [];
@@ -39,4 +42,14 @@ private fn build_one(path, root) {
     let inputs = [path];
     for name in build::files_in(description) { inputs.push(path.parent.join(name)); }
     #{ bytes: build::object(take(description), path.parent, root ?? path.parent), inputs: inputs }
+}
+
+/// Reports the faults in the instructions of what was `built`. Stored descriptions may have some,
+/// and must keep building.
+private fn with_warnings(built) {
+    let found = object::parse(built.bytes);
+    if code::has_decoder(found) {
+        for finding in instructions::problems(found) { report(finding.at(built.inputs[0])); }
+    }
+    built
 }

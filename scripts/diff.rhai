@@ -11,13 +11,17 @@ fn cli() {
         .positional("before", "OLD", "The earlier binary or folder")
         .positional("after", "NEW", "The later binary or folder")
         .option("target", "TARGET", "Only code that these GPUs can load, such as gfx90a or 'gfx11*'").list()
+        .option("new-target", "TARGET", "Compare OLD's code for the one --target with NEW's code for this GPU")
+        .option("kernel", "NAME", "Only the kernels with this in their name")
+        .flag("code", "Also show how each kernel's instructions changed; this needs LLVM's decoder")
         .option("where", "EXPR", "Only the kernels for which this holds, such as 'new_vgprs > old_vgprs + 8'").many()
         .flag("check", "Exit with status 1 if a GPU target is lost, or if a kernel regressed or, with --where, matches")
         .table_format()
 }
 
 fn main(args) {
-    let all = diff::compare(args.before, args.after, args.target, args.check);
+    if args.code && args.format != "table" { throw error("usage", "--code prints text, so it takes no --format"); }
+    let all = compared(args);
     let rows = all.filter("change != 'same'");
     if !args.where.is_empty { rows = gate::matching(kernels::with_short_names(all), args.where); }
 
@@ -26,6 +30,10 @@ fn main(args) {
     } else {
         if rows.len > 0 { print(`${diff::describe(rows, all)}${"\n"}`); }
         print(diff::summary(all));
+        if args.code {
+            import "rocm/diff/listings" as listings;
+            listings::show(rows, if args.new_target != () { [args.target[0], args.new_target] });
+        }
     }
     if !args.check { return; }
 
@@ -38,13 +46,26 @@ fn main(args) {
     gate::report_failures(diff::in_words(failures), "kernel-changed", |row| explain(row));
 
     let has_failed = failures.len > 0;
-    for row in lost::targets(all, args.after) {
+    for row in if args.new_target == () { lost::targets(all, args.after) } else { [] } {
         let finding = warning("lost-target", `the earlier build has code for ${row.target}, and this one has none`).at(row.file)
             .help("if that is meant, pass over it with --allow lost-target, or choose GPUs with --target");
         report(finding);
         has_failed = has_failed || !finding.is_allowed;
     }
     if has_failed { 1 }
+}
+
+private fn compared(args) {
+    if args.new_target != () && args.target.len != 1 { throw error("usage", "--new-target needs one --target, for OLD"); }
+    let rows = if args.new_target == () {
+        diff::compare(args.before, args.after, args.target, args.check)
+    } else {
+        diff::across(args.before, args.target[0], args.after, args.new_target, args.check)
+    };
+    let part = args.kernel ?? return rows;
+    let chosen = rows.with_column("fits", ["name", "demangled"], |name, demangled| name != () && (part in name || part in demangled)).filter("fits");
+    if chosen.len == 0 { throw error("no-such-kernel", `no kernel has "${part}" in its name`).help("`rhoc kernels` lists them"); }
+    chosen.select(rows.names)
 }
 
 private fn explain(row) {

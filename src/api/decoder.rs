@@ -2,15 +2,16 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use rhai::plugin::*;
-use rhai::{Array, Map};
+use rhai::{Array, FnPtr, Map};
 
 use super::ScriptResult;
-use super::convert::{Fields, TableHandle, from_path, to_path, to_strings};
+use super::convert::{Fields, TableHandle, cast, from_path, to_path, to_strings};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::bytes::range;
-use crate::primitives::code::{self, Routine, Target, flow, installed, lines};
+use crate::primitives::code::{self, Repair, Routine, Target, flow, installed, lines};
 use crate::primitives::elf::Elf;
 use crate::primitives::table::{Cell, Table};
+use crate::quirks::callback;
 
 fn unusable(cause: code::Error) -> Diagnostic {
     Diagnostic::error("no-decoder", cause)
@@ -35,8 +36,9 @@ pub mod module {
 
     /// The decoder in one of those libraries, which is LLVM or the Code Object Manager. `target`
     /// has LLVM's `backend`, `triple`, `processor` and `features`. It is an error if the library does
-    /// not know the processor.
-    /// > try { decoder::open("LICENSE", #{ backend: "", triple: "", processor: "" }).decode(bytes::of(""), table::of([], [])) } catch { }
+    /// not know the processor. `repairs` are maps: if the library refuses a word whose bits under
+    /// `mask` are `value`, it is asked again with the bits `field` set to `wanted`.
+    /// > try { decoder::open("LICENSE", #{ backend: "", triple: "", processor: "" }).decode(bytes::of(""), table::of([], []), |it| it) } catch { }
     #[rhai_fn(return_raw, volatile)]
     pub fn open(library: Dynamic, target: Map) -> ScriptResult<Decoder> {
         let mut fields = Fields(target);
@@ -45,19 +47,31 @@ pub mod module {
             triple: fields.required("triple")?,
             processor: fields.required("processor")?,
             features: fields.or_default("features")?,
+            repairs: Fields::convert(fields.or_default("repairs")?, |mut repair| {
+                let mut get = |key| repair.narrow(key);
+                Ok(Repair {
+                    mask: get("mask")?,
+                    value: get("value")?,
+                    field: get("field")?,
+                    wanted: get("wanted")?,
+                })
+            })?,
         };
         Ok(code::Decoder::open(&to_path(&library)?, target).map_err(unusable)?)
     }
 
     /// A row per instruction of the `routines`, which each have a number `routine`, an `address`,
     /// and an `offset` and a `size` in `bytes`. The columns are `index` (the row's number), `routine`,
-    /// `address`, `size`, `word` (the first 32 bits), `mnemonic` and `operands`. What is no
-    /// instruction has the mnemonic `.long` or `.byte`.
+    /// `address`, `size`, `word` (the first 32 bits), `operands` and `mnemonic`, which is `.long` or
+    /// `.byte` for what is no instruction. `describe` gets a table of each distinct `mnemonic`, and
+    /// returns it with any further columns for the instructions.
     #[rhai_fn(global, pure, return_raw)]
     pub fn decode(
+        context: NativeCallContext,
         decoder: &mut Decoder,
         bytes: Bytes,
         routines: TableHandle,
+        describe: FnPtr,
     ) -> ScriptResult<TableHandle> {
         let columns = routines.columns(&["routine", "address", "offset", "size"])?;
         let routine = |row| {
@@ -67,12 +81,16 @@ pub mod module {
             Ok(Routine { number, address, code })
         };
         let routines = (0..routines.len()).map(routine).collect::<ScriptResult<Vec<_>>>()?;
-        Ok(Arc::new(decoder.decode(&routines).map_err(unusable)?))
+        let decoded = decoder.decode(&routines).map_err(unusable)?;
+        let mnemonics = Dynamic::from(Arc::new(decoded.mnemonics.clone()));
+        let meanings: TableHandle =
+            cast(callback::call(&describe, &context, [mnemonics])?, "a table")?;
+        Ok(Arc::new(decoded.with_meanings(&meanings)?))
     }
 
     /// Follows the jumps in `rows`, which have `routine`, `address`, `jump` (an address) and `stops`
     /// (whether the next row never follows). Adds `label` (counted from 1 in each routine), `to_label`,
-    /// `loop` (where the innermost one is entered), `depth`, and whether the row is `reached`.
+    /// `loop` (where the innermost one is entered), `starts_loop`, `depth`, and whether the row is `reached`.
     /// > decoder::flow(table::of(["routine", "address", "jump", "stops"], [[0, 0, (), false], [0, 4, 4, false]])).column("depth") // => [0, 1]
     #[rhai_fn(return_raw)]
     pub fn flow(rows: TableHandle) -> ScriptResult<TableHandle> {

@@ -4,7 +4,9 @@
 //! > import "prompt/open" as open;
 //! > let file = open::open("tests/fixtures/rocm/libmixed.so");
 //! Public.
+import "prompt/kernel";
 import "rocm/binary" as binary;
+import "rocm/code/classes" as classes;
 import "rocm/kernels" as kernels;
 import "rocm/object" as object;
 import "rocm/targets" as targets;
@@ -32,7 +34,20 @@ fn "map".kernels(target) {
     listed(this, [target], global::COLUMNS)
 }
 
+/// A row per kernel and target, with its instructions counted: as `matrix_ops` and the like for each
+/// class, and as `loop_spills`, `divisions64` and `cas_loops`. This needs LLVM's decoder.
+/// > try { file.counts().filter("matrix_ops > 0") } catch (fault) { if fault.code != "no-decoder" { throw; } }
+fn "map".counts() {
+    listed(this, [], ["kernel", "target"] + classes::counts().column("column") + ["name", "place"])
+}
+
+/// The same, for the code that one GPU can load.
+fn "map".counts(target) {
+    listed(this, [target], ["kernel", "target"] + classes::counts().column("column") + ["name", "place"])
+}
+
 /// One kernel: all that its row of `kernels()` has, and its `args`, `descriptor`, `metadata` and `code`.
+/// It has the methods of `prompt/kernel`.
 /// `which` is its name or a part that no other name has, or a row of `kernels()`, or a row's number.
 /// By name, it is the kernel for the first target.
 /// > file.kernel("tile<float", "gfx1100").args.column("size") // => [8, 8, 16]
@@ -136,6 +151,8 @@ private fn in_object(found, row) {
     let kernel = object::kernel(found, row.name) + row;
     kernel.args = arguments(kernel.metadata.remove(".args") ?? []);
     kernel.code = if kernel.code_size != () && kernel.code_offset != () { found.elf.bytes.slice(kernel.code_offset, kernel.code_size) };
+    // A function is not shown with the rest.
+    kernel._object = || found;
     kernel
 }
 

@@ -1,10 +1,11 @@
 //! What Tab offers at the prompt, beyond the functions of a type.
 import "prompt/file";
+import "prompt/kernel";
 import "prompt/open" as open;
 
 // Tab calls these methods to see what comes before a dot, so each must change nothing on any type.
 const READERS = `
-    captures(…) column(…) decode() entries() filter(…) find(…) get(…) group(…)
+    captures(…) column(…) decode() entries() filter(…) find(…) get(…) group(…) instructions() loops() mix()
     kernel(…) kernel_names() kernels() kernels(…) keys() notes() objects() relocations() rows() section(…)
     sections() segments() select(…) slice(…) sorted(…) symbols() take(…) targets() to_table(…) values()`;
 
@@ -29,7 +30,7 @@ fn readers() { global::READERS.words }
 
 /// The modules that define methods for `value`.
 fn method_modules(value) {
-    if is_binary(value) { ["prompt/file"] } else { [] }
+    if is_binary(value) { ["prompt/file"] } else if type_of(value) == "map" && "_object" in value { ["prompt/kernel"] } else { [] }
 }
 
 /// The methods that find a part of `value` by its name.
@@ -42,7 +43,7 @@ fn finders(value) {
 fn of(value, method) {
     switch [if is_binary(value) { "binary" } else { type_of(value) }, method] {
         ["binary", "kernel"] => value.kernel_names(),
-        ["binary", "kernels"] => value.targets().column("target"),
+        ["binary", "kernels"] | ["binary", "counts"] => value.targets().column("target"),
         ["binary", "section"] | ["Elf", "section"] => value.sections().filter("name != ''").column("name"),
         ["binary", "["] | ["map", "["] | ["map", "get"] => value.keys(),
         ["Msgpack", "["] => if value.kind == "map" { value.keys().map(|key| `${key.decode()}`) },

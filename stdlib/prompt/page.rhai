@@ -6,7 +6,7 @@ import "prompt/data" as data;
 
 const UNLIMITED = 0x7fffffffffff;
 // Numbers under these names, or names that end so, are shown in hexadecimal.
-const ADDRESSES = ["address", "offset", "entry", "flags"];
+const ADDRESSES = ["address", "offset", "entry", "flags", "loop", "jump"];
 // Text keeps this width before a column is dropped. The first long column keeps half the page.
 const NARROWEST = 28;
 // In a tree, a long table or dump takes at most this many lines.

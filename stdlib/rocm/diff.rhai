@@ -34,8 +34,18 @@ fn compare(before, after, wanted) {
 
 /// As above. If this `is_gate`, code that was not read is an error.
 fn compare(before, after, wanted, is_gate) {
-    let names = ["file", "target", "name", "code_size", "fingerprint"] + global::RESOURCES.map(|it| it.name);
-    let sides = pairing::of(listed(before, wanted, names, is_gate), listed(after, wanted, names, is_gate));
+    compared(listed(before, wanted, is_gate), listed(after, wanted, is_gate))
+}
+
+/// As `compare`, between the code for two GPUs. Each row's `target` is like "gfx90a -> gfx942".
+/// > let library = "tests/fixtures/rocm/libmixed.so"; diff::across(library, "gfx90a", library, "gfx1100", false)[0].target // => "gfx90a -> gfx1100"
+fn across(before, old_target, after, new_target, is_gate) {
+    let both = `${old_target} -> ${new_target}`;
+    compared(listed(before, [old_target], is_gate).with_column("target", both), listed(after, [new_target], is_gate).with_column("target", both))
+}
+
+private fn compared(before, after) {
+    let sides = pairing::of(before, after);
     let keys = pairing::KEYS;
     let older = worst(sides[0], sides[1], "old");
     let newer = worst(sides[1], sides[0], "new");
@@ -87,7 +97,8 @@ private fn rank(change) {
 }
 
 /// One build's kernels, each with its file's `path` within the build.
-private fn listed(build, wanted, columns, is_gate) {
+private fn listed(build, wanted, is_gate) {
+    let columns = ["file", "target", "name", "code_size", "fingerprint"] + global::RESOURCES.map(|it| it.name);
     let rows = kernels::list([build], wanted, columns, is_gate);
     if rows.len == 0 { throw error("no-kernels", "there are no kernels here to compare").at(build); }
     rows.with_column("path", "file", |file| `${fs::path(file).relative_to(build)}`)

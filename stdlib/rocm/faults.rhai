@@ -12,10 +12,11 @@ fn within(place, work) {
     }
 }
 
-/// Whether what was thrown is about the input. A query that names no column is the script's own fault.
+/// Whether what was thrown is about the input. A query that names no column is the script's own fault,
+/// and a missing decoder the machine's.
 /// > faults::is_in_input(error("malformed", "it is cut short")) // => true
 fn is_in_input(fault) {
-    type_of(fault) == "Diagnostic" && fault.code != "bad-query"
+    type_of(fault) == "Diagnostic" && fault.code !in ["bad-query", "no-decoder"]
 }
 
 /// A diagnostic with `place` before its message, if it is about the file's contents.

@@ -4,6 +4,7 @@
 //! Public.
 
 import "rocm/binary" as binary;
+import "rocm/code/classes" as classes;
 import "rocm/descriptor" as descriptor;
 import "rocm/gpu" as gpu;
 import "rocm/kernels/fingerprints" as fingerprints;
@@ -36,10 +37,10 @@ export const COLUMNS = table::of(["name", "key"], [
     ["required_size", ".reqd_workgroup_size"],
     ["symbol",        ".symbol: string"],
     ["place",         ()],
-]);
+] + classes::counts().column("column").map(|name| [name, ()]));
 
 // The numbers that every kernel has, though its file may not tell them.
-export const FIGURES = ["vgprs", "agprs", "sgprs", "kernarg", "wavefront", "code_size", "occupancy"];
+export const FIGURES = ["vgprs", "agprs", "sgprs", "kernarg", "wavefront", "code_size", "occupancy"] + classes::counts().column("column");
 
 // What the columns that are worked out depend on.
 const NEEDS = #{
@@ -83,13 +84,18 @@ fn with_short_names(rows) {
 
 /// Decides once what to read from each object.
 private fn make_plan(columns) {
-    let plan = #{ needed: #{}, keys: [], kept: [], origin: [], fields: [] };
+    let plan = #{ needed: #{}, keys: [], kept: [], origin: [], fields: [], counts: [] };
+    let countable = classes::counts().column("column");
     let pending = columns;
     while !pending.is_empty {
         let name = pending.pop();
         if name in plan.needed { continue; }
         plan.needed[name] = true;
         pending += global::NEEDS.get(name) ?? [];
+        if name in countable {
+            plan.counts.push(name);
+            pending.push("name");
+        }
         if name in ["file", "target", "place"] { plan.origin.push(name); }
         let key = if name.starts_with(".") { name } else { (global::COLUMNS.find("name", name) ?? unknown(name)).key };
         if key == () { continue; }
@@ -129,6 +135,11 @@ private fn read_object(found, image, plan) {
         if plan.needed.contains("fingerprint") { rows = rows.with_column("fingerprint", fingerprints::of(found, rows)); }
         rows = rows.select(plan.kept);
     }
+    if !plan.counts.is_empty {
+        // Importing this looks for a decoder.
+        import "rocm/code" as code;
+        rows = rows.join(code::counted(found, code::routines(found).filter("is_kernel"), plan.counts).select(["name"] + plan.counts), "name");
+    }
     for name in plan.origin { rows = rows.with_column(name, image[name]); }
     rows
 }
@@ -143,7 +154,7 @@ private fn has_gaps(rows, figures, target) {
 
 /// Adds what is better worked out for all objects at once.
 private fn finish(tables, plan) {
-    let rows = table::concat([table::of(plan.kept + plan.origin, [])] + tables);
+    let rows = table::concat([table::of(plan.kept + plan.counts + plan.origin, [])] + tables);
     for name in ["vgpr_spills", "sgpr_spills"] {
         if name in plan.needed { rows = rows.with_column(name, name, |count| count ?? 0); }
     }

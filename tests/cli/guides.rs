@@ -14,7 +14,9 @@ fn the_commands_in_the_docs_print_what_is_shown() {
         .env("RHOC_PATH", "")
         .env("NO_COLOR", "1")
         .case("README.md")
-        .case("docs/*.md");
+        .case("docs/*.md")
+        // This one needs LLVM, and has a test in `instructions`.
+        .skip("docs/instructions.md");
 }
 
 #[test]

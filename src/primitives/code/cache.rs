@@ -13,7 +13,7 @@ const MAX_NODES: usize = 400_000;
 enum Node {
     /// The number under which the next word is looked up.
     Unfinished(u32),
-    /// Where the text is: its start, the end of its mnemonic, and its end.
+    /// The number of the mnemonic, and where the operands start and end in the text.
     Finished([u32; 3]),
 }
 
@@ -21,7 +21,8 @@ enum Node {
 #[derive(Debug, Eq, PartialEq)]
 pub struct Instruction<'a> {
     pub size: usize,
-    pub mnemonic: &'a str,
+    /// An index into [`Cache::mnemonics`].
+    pub mnemonic: usize,
     pub operands: &'a str,
 }
 
@@ -29,9 +30,25 @@ pub struct Instruction<'a> {
 pub struct Cache {
     nodes: HashMap<(u32, [u8; WORD]), Node>,
     text: String,
+    mnemonics: Vec<String>,
+    numbers: HashMap<String, usize>,
 }
 
 impl Cache {
+    /// Every mnemonic that has a number.
+    pub fn mnemonics(&self) -> &[String] {
+        &self.mnemonics
+    }
+
+    /// The number of `mnemonic`.
+    pub fn number(&mut self, mnemonic: &str) -> usize {
+        self.numbers.get(mnemonic).copied().unwrap_or_else(|| {
+            self.numbers.insert(mnemonic.into(), self.mnemonics.len());
+            self.mnemonics.push(mnemonic.into());
+            self.mnemonics.len() - 1
+        })
+    }
+
     /// The instruction that `code` starts with. For a new one, `decode` gives the size and the text.
     #[inline]
     pub fn get(
@@ -40,12 +57,8 @@ impl Cache {
         decode: impl FnOnce(&[u8]) -> Option<(usize, String)>,
     ) -> Option<Instruction<'_>> {
         let (size, places) = self.find(code).or_else(|| self.add(code, decode(code)?))?;
-        let [start, middle, end] = places.map(|place| place as usize);
-        Some(Instruction {
-            size,
-            mnemonic: &self.text[start..middle],
-            operands: &self.text[middle..end],
-        })
+        let [mnemonic, start, end] = places.map(|place| place as usize);
+        Some(Instruction { size, mnemonic, operands: &self.text[start..end] })
     }
 
     #[inline]
@@ -68,10 +81,9 @@ impl Cache {
             self.text.clear();
         }
         let (mnemonic, operands) = text.split_once(char::is_whitespace).unwrap_or((&text, ""));
-        let places = ["", mnemonic, operands.trim_start()].map(|part| {
-            self.text.push_str(part);
-            self.text.len() as u32
-        });
+        let start = self.text.len();
+        self.text.push_str(operands.trim_start());
+        let places = [self.number(mnemonic), start, self.text.len()].map(|place| place as u32);
         // When a long encoding fails, LLVM may read its first word as a short one with an invalid
         // operand, which it marks with a comment. Other words after that one may give another result.
         if !text.contains("/*") {

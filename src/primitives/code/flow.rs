@@ -25,6 +25,7 @@ struct Block {
 /// - `label`: for a row that is jumped to, its number among such rows of its routine;
 /// - `to_label`: that of the row that this one jumps to, if it is in the routine;
 /// - `loop` and `depth`: where the innermost loop around the row is entered, and how many there are;
+/// - `starts_loop`: whether a loop is entered here;
 /// - `reached`: whether a path leads here from the routine's first row.
 pub fn analyse(rows: &Table) -> table::Result<Table> {
     let integers = |name| -> table::Result<Vec<_>> {
@@ -32,7 +33,7 @@ pub fn analyse(rows: &Table) -> table::Result<Table> {
     };
     let (addresses, jumps) = (integers("address")?, integers("jump")?);
     let stops: Vec<_> = rows.column("stops")?.iter().map(|it| it == Cell::Bool(true)).collect();
-    let names = ["label", "to_label", "loop", "depth", "reached"];
+    let names = ["label", "to_label", "loop", "depth", "reached", "starts_loop"];
     let mut columns = names.map(|_| ColumnBuilder::with_capacity(rows.len()));
     let cell = |value: Option<i64>| value.map_or(Cell::Null, Cell::Int);
     let mut first = 0;
@@ -53,6 +54,7 @@ pub fn analyse(rows: &Table) -> table::Result<Table> {
                 columns[2].push(cell(header));
                 columns[3].push(Cell::Int(block.depth));
                 columns[4].push(Cell::Bool(block.is_reached));
+                columns[5].push(Cell::Bool(row == block.start && block.header == Some(index)));
             }
         }
     }

@@ -69,7 +69,7 @@ impl Context {
     /// Loads the library at `path`, which runs its code. Only one thread at a time may call this.
     pub fn new(path: &Path, target: &Target) -> Result<Self, Error> {
         let text = |text: &str| CString::new(text).map_err(|_| Error::UnknownProcessor);
-        let Target { triple, processor, features, backend } = target;
+        let Target { triple, processor, features, backend, .. } = target;
         // SAFETY: the caller trusts the library. It is never unloaded, and each type is that of the
         // function in llvm-c/Disassembler.h or amd_comgr.h. A `StringRef` is passed as its two parts.
         let (interface, handle) = unsafe {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::table::{Cell, ColumnBuilder, Table};
+use super::table::{self, Cell, ColumnBuilder, Table};
 use cache::{Cache, Instruction, WORD};
 use library::Context;
 
@@ -49,6 +49,32 @@ pub struct Target {
     pub processor: String,
     /// Such as `+one,-other`. Only LLVM's own interface takes them.
     pub features: String,
+    /// Tried in turn on what the library refuses.
+    pub repairs: Vec<Repair>,
+}
+
+/// A field of an instruction's first word that the processor ignores, and in which LLVM's C
+/// interface takes only one value.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct Repair {
+    /// The bits that tell such an instruction.
+    pub mask: u32,
+    /// What they are.
+    pub value: u32,
+    /// The bits of the field.
+    pub field: u32,
+    /// What LLVM wants there.
+    pub wanted: u32,
+}
+
+impl Repair {
+    /// The first few words of `code`, repaired, if it starts with such an instruction.
+    fn apply(self, code: &[u8]) -> Option<Vec<u8>> {
+        let (word, rest) = code.split_first_chunk()?;
+        let word = Some(u32::from_le_bytes(*word)).filter(|word| word & self.mask == self.value)?;
+        let repaired = (word & !self.field | self.wanted).to_le_bytes();
+        Some([&repaired, &rest[..rest.len().min(8 * WORD)]].concat())
+    }
 }
 
 /// A stretch of code, such as a function.
@@ -60,6 +86,25 @@ pub struct Routine<'a> {
     pub address: i64,
     /// Its bytes.
     pub code: &'a [u8],
+}
+
+/// Instructions, with their few mnemonics apart, so that each of those is looked at once.
+#[derive(Debug)]
+pub struct Decoded {
+    /// A row for each distinct `mnemonic`.
+    pub mnemonics: Table,
+    rows: Table,
+    mnemonic_of_row: Vec<usize>,
+}
+
+impl Decoded {
+    /// A row per instruction: `index` (the row's number), `routine`, `address`, `size`, `word` (its
+    /// first 32 bits) and `operands`; and then the columns that `meanings` has for its `mnemonic`.
+    pub fn with_meanings(self, meanings: &Table) -> table::Result<Table> {
+        let meanings = self.mnemonics.join(meanings, &["mnemonic"])?.pick(&self.mnemonic_of_row);
+        let mut names = meanings.names();
+        names.try_fold(self.rows, |rows, name| rows.with(name, meanings.column(name)?.clone()))
+    }
 }
 
 /// A library's decoder for one target, which threads may share.
@@ -98,9 +143,8 @@ impl Decoder {
         result
     }
 
-    /// A row per instruction: `index` (the row's number), `routine`, `address`, `size`, `word` (its
-    /// first 32 bits), `mnemonic` and `operands`. What is no instruction is a `.long` or a `.byte`.
-    pub fn decode(&self, routines: &[Routine]) -> Result<Table, Error> {
+    /// The instructions of the routines. What is no instruction is a `.long` or a `.byte`.
+    pub fn decode(&self, routines: &[Routine]) -> Result<Decoded, Error> {
         let idle = self.idle.lock().pop();
         let (mut context, mut cache) = match idle {
             Some(idle) => idle,
@@ -109,9 +153,12 @@ impl Decoder {
                 (Context::new(&self.path, &self.target)?, Cache::default())
             }
         };
-        let table = tabulate(routines, &mut cache, |code| context.decode(code));
+        let decoded = tabulate(routines, &mut cache, |code| {
+            let mut repaired = self.target.repairs.iter().filter_map(|repair| repair.apply(code));
+            context.decode(code).or_else(|| repaired.find_map(|code| context.decode(&code)))
+        });
         self.idle.lock().push((context, cache));
-        Ok(table)
+        Ok(decoded)
     }
 }
 
@@ -119,11 +166,11 @@ fn tabulate(
     routines: &[Routine],
     cache: &mut Cache,
     mut decode: impl FnMut(&[u8]) -> Option<(usize, String)>,
-) -> Table {
-    let names = ["index", "routine", "address", "size", "word", "mnemonic", "operands"];
+) -> Decoded {
+    let names = ["index", "routine", "address", "size", "word", "operands"];
     let most = routines.iter().map(|routine| routine.code.len() / WORD).sum();
     let mut columns = names.map(|_| ColumnBuilder::with_capacity(most));
-    let mut index = 0;
+    let mut numbers = Vec::with_capacity(most);
     for routine in routines {
         let (mut rest, mut address) = (routine.code, routine.address);
         while let [byte, ..] = *rest {
@@ -135,21 +182,33 @@ fn tabulate(
                     let (size, mnemonic) =
                         if rest.len() < WORD { (1, ".byte") } else { (WORD, ".long") };
                     data = format!("{word:#0width$x}", width = 2 + 2 * size);
-                    Instruction { size, mnemonic, operands: &data }
+                    Instruction { size, mnemonic: cache.number(mnemonic), operands: &data }
                 }
             };
-            columns[0].push(Cell::Int(index));
+            columns[0].push(Cell::Int(numbers.len() as i64));
             columns[1].push(Cell::Int(routine.number));
             columns[2].push(Cell::Int(address));
             columns[3].push(Cell::Int(size as i64));
             columns[4].push(Cell::Int(word.into()));
-            columns[5].push(Cell::Text(mnemonic));
-            columns[6].push(Cell::Text(operands));
-            (rest, address, index) = (&rest[size..], address.wrapping_add(size as i64), index + 1);
+            columns[5].push(Cell::Text(operands));
+            numbers.push(mnemonic);
+            (rest, address) = (&rest[size..], address.wrapping_add(size as i64));
         }
     }
-    Table::new(names.into_iter().zip(columns.map(ColumnBuilder::finish)))
-        .expect("the columns grow together")
+    // The cache also has the mnemonics of earlier code.
+    let (mut used, mut places) = (Vec::new(), vec![None; cache.mnemonics().len()]);
+    for number in &mut numbers {
+        *number = *places[*number].get_or_insert_with(|| {
+            used.push([Cell::Text(&cache.mnemonics()[*number])]);
+            used.len() - 1
+        });
+    }
+    let rows = Table::new(names.into_iter().zip(columns.map(ColumnBuilder::finish)));
+    Decoded {
+        mnemonics: Table::from_rows(["mnemonic"], used),
+        rows: rows.expect("the columns grow together"),
+        mnemonic_of_row: numbers,
+    }
 }
 
 /// The highest register that `operands` name in the file `prefix`: 7 for `r7`, and for `r[4:7]`.

@@ -20,7 +20,9 @@ fn the_cache_answers_as_the_decoder_would_and_spares_it() {
             calls += 1;
             toy(code)
         });
-        let found = found.map(|it| (it.size, format!("{} {}", it.mnemonic, it.operands)));
+        let found = found.map(|it| (it.size, it.mnemonic, it.operands.to_owned()));
+        let found =
+            found.map(|(size, at, rest)| (size, format!("{} {rest}", cache.mnemonics()[at])));
         assert_eq!(found, toy(&code[start..]));
     }
     // Two first words for each length, eight choices for each later word, and two cut short.
@@ -31,7 +33,9 @@ fn the_cache_answers_as_the_decoder_would_and_spares_it() {
 fn what_is_no_instruction_is_data() {
     let code = [0, 0, 0, 9, 1, 0, 0, 0, 2, 0, 0, 0, 7];
     let routine = Routine { number: 0, address: 16, code: &code };
-    let table = tabulate(&[routine], &mut Cache::default(), toy);
+    let decoded = tabulate(&[routine], &mut Cache::default(), toy);
+    let mnemonics = decoded.mnemonics.clone();
+    let table = decoded.with_meanings(&mnemonics).unwrap();
     assert_eq!(texts(&table, "address"), ["16", "20", "24", "28"]);
     assert_eq!(texts(&table, "mnemonic"), [".long", "op1", ".long", ".byte"]);
     assert_eq!(texts(&table, "operands"), ["0x09000000", "01000000", "0x00000002", "0x07"]);
@@ -47,7 +51,7 @@ fn a_register_is_a_whole_word_or_the_end_of_a_range() {
 #[test]
 fn a_script_cannot_load_a_library_of_its_choice() {
     let [backend, triple, processor, features] = Default::default();
-    let target = Target { backend, triple, processor, features };
+    let target = Target { backend, triple, processor, features, repairs: Vec::new() };
     for path in ["/tmp/libLLVM.so", "libLLVM.so", "/usr/lib/../../tmp/libLLVM.so"] {
         assert!(matches!(Decoder::open(path.as_ref(), target.clone()), Err(Error::Untrusted)));
     }

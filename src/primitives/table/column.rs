@@ -206,6 +206,21 @@ impl Column {
         }
     }
 
+    /// Whether the cell in `row` is anything but empty, false or "".
+    #[inline(always)]
+    pub(super) fn has_value(&self, row: usize) -> bool {
+        match self.slots[row] {
+            Slot::Null | Slot::Bool(false) => false,
+            Slot::Text { start, end, .. } => start < end,
+            _ => true,
+        }
+    }
+
+    /// The text of all cells, and perhaps of others that were not picked.
+    pub(super) fn pages(&self) -> impl Iterator<Item = &str> {
+        self.pages.iter().map(|page| page.as_str())
+    }
+
     /// The cells in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Cell<'_>> + Clone {
         (0..self.len()).map(|row| self.get(row))

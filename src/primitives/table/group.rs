@@ -21,15 +21,14 @@ impl<'a> Groups<'a> {
     pub fn new(table: &'a Table, keys: &[impl AsRef<str>]) -> Result<Self> {
         let (keys, mut key) = (table.columns(keys)?, Vec::new());
         let (mut index, mut first_rows) = (HashMap::default(), Vec::new());
-        let group = |row| {
+        let group_of_row = per_run(&keys, table.len(), |row| {
             read_key(&mut key, &keys, row);
             index.get(&key).copied().unwrap_or_else(|| {
                 index.insert(key.clone(), first_rows.len());
                 first_rows.push(row);
                 first_rows.len() - 1
             })
-        };
-        let group_of_row = (0..table.len()).map(group).collect();
+        });
         Ok(Self { keys, index, first_rows, group_of_row })
     }
 
@@ -42,6 +41,18 @@ impl<'a> Groups<'a> {
     pub fn spread(&self, per_group: &Column) -> Column {
         per_group.pick(&self.group_of_row)
     }
+}
+
+/// What `look_up` gives for each of `len` rows. A row with the `keys` of the one before is spared it.
+fn per_run<T: Copy>(keys: &[&Column], len: usize, mut look_up: impl FnMut(usize) -> T) -> Vec<T> {
+    let mut results = Vec::with_capacity(len);
+    for row in 0..len {
+        results.push(match results.last() {
+            Some(&last) if keys.iter().all(|key| key.get(row) == key.get(row - 1)) => last,
+            _ => look_up(row),
+        });
+    }
+    results
 }
 
 /// One buffer serves for every row, so that only a new key costs an allocation.
@@ -102,7 +113,7 @@ impl Table {
             read_key(&mut key, &ours, row);
             Some(theirs.first_rows[*theirs.index.get(&key)?])
         };
-        self.beside(other, keys, &(0..self.len).map(partner).collect::<Vec<_>>())
+        self.beside(other, keys, &per_run(&ours, self.len, partner))
     }
 
     /// As [`join`](Self::join), from the row of `other` with the greatest `key` that is not above

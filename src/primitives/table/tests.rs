@@ -31,6 +31,17 @@ fn filtered(condition: &str) -> Result<String> {
 }
 
 #[test]
+fn a_patch_changes_only_its_rows_and_a_template_escapes_its_cells() {
+    let rows = [(255, "a"), (0, "b"), (-1, "")].map(|(n, text)| [Cell::Int(n), Cell::Text(text)]);
+    let table = Table::from_rows(["n", "text"], rows);
+    let changes = Table::from_rows(["row", "text"], [[Cell::Int(1), Cell::Text("\x1b")]]);
+    let pieces = [vec!["{n:3x}".into()], vec!["={text};".into(), ";".into()]];
+    let patched = table.patch(&changes, "row").unwrap();
+    assert_eq!(patched.fill(&pieces).unwrap(), r"0ff=a;000=\u{1b};ffffffffffffffff;");
+    assert!(changes.patch(&changes, "row").is_err());
+}
+
+#[test]
 fn each_format_writes_the_same_rows() {
     let table = fruit().pick(&[1, 3]);
     let aligned = "name    colour  price\ncherry  red       120\nquince  yellow      -\n";
