@@ -10,6 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use parking_lot::RwLock;
+use tempfile::NamedTempFile;
 
 use super::diagnostic::{Diagnostic, Place};
 use super::input;
@@ -52,7 +53,8 @@ impl Output {
 
     /// Makes `contents` the file at `path`, and returns whether that changed it.
     pub fn write(&self, path: &Path, contents: Contents) -> Result<bool, Diagnostic> {
-        self.put(path, &[contents.bytes], contents.like, |_, place| {
+        self.put(path, &[contents.bytes], contents.like, |staged, place| {
+            stage::fill(staged.as_file(), &[contents.bytes])?;
             stage::check_unchanged(place, contents.replacing)
         })
     }
@@ -68,24 +70,25 @@ impl Output {
     ) -> Result<bool, E> {
         let mut verdict = Ok(());
         let result = self.put(path, pieces, like, |staged, _| {
-            verdict = check(staged);
+            stage::fill(staged.as_file(), pieces)?;
+            verdict = check(staged.path());
             if verdict.is_ok() { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
         });
         verdict.and(result.map_err(E::from))
     }
 
-    /// `check` gets the staged file, and the place that it is to take.
+    /// `write` gets the staged file to put the `pieces` in, and the place that it is to take.
     fn put(
         &self,
         path: &Path,
         pieces: &[&[u8]],
         like: Option<&Access>,
-        check: impl FnOnce(&Path, &Path) -> io::Result<()>,
+        write: impl FnOnce(&NamedTempFile, &Path) -> io::Result<()>,
     ) -> Result<bool, Diagnostic> {
         if path.to_string_lossy().ends_with('/') {
             return Err(Diagnostic::unwritable(path, &io::Error::other("this names a folder")));
         }
-        let stage = |place: &Path| stage::file(place, pieces, like, |staged| check(staged, place));
+        let stage = |place: &Path| stage::file(place, pieces, like, |staged| write(staged, place));
         if !is_descriptor(path)
             && let Some(changed) = self.guarded(path, stage)?
         {
@@ -115,8 +118,14 @@ impl Output {
         } else if original.is_dir() {
             self.guarded(to, |place| stage::folder(place, from))
         } else {
-            let like = Access::of(from);
-            self.write(to, Contents { like: like.as_ref(), ..input::read(from)?.as_ref().into() })
+            let bytes = input::read(from)?;
+            self.put(to, &[&bytes], Access::of(from).as_ref(), |staged, _| {
+                if !original.is_file() {
+                    return stage::fill(staged.as_file(), &[&bytes]);
+                }
+                // The kernel does this, and some file systems only share the blocks.
+                io::copy(&mut File::open(from)?, &mut staged.as_file()).map(drop)
+            })
         }
     }
 

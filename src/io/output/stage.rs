@@ -32,21 +32,21 @@ impl<'a> From<&'a [u8]> for Contents<'a> {
     }
 }
 
-/// Puts `pieces` at `path`, unless they are there already. `check` gets the path of the file that
-/// holds them, and can stop it from taking the old one's place. Returns whether anything changed, or
-/// `None` if a device or a pipe is there, which is not to be replaced.
+/// Puts `pieces` at `path`, unless they are there already. `write` puts them in the staged file, and
+/// if it fails, the old file stays. Returns whether anything changed, or `None` if a device or a
+/// pipe is there, which is not to be replaced.
 pub fn file(
     path: &Path,
     pieces: &[&[u8]],
     like: Option<&Access>,
-    check: impl FnOnce(&Path) -> io::Result<()>,
+    write: impl FnOnce(&NamedTempFile) -> io::Result<()>,
 ) -> io::Result<Option<bool>> {
     let existing = fs::symlink_metadata(path).ok().filter(|found| !found.is_symlink());
     let staged = match existing {
         None => {
             let staged = stage(path, like.map_or(0o666, Access::first_mode))?;
             like.map_or(Ok(()), |like| like.grant(staged.as_file()))?;
-            fill(staged.as_file(), pieces)?;
+            write(&staged)?;
             staged
         }
         Some(existing) if existing.is_dir() => return Err(io::Error::other("a folder is there")),
@@ -58,18 +58,17 @@ pub fn file(
             let mode = like.map_or(existing.mode() & 0o7777, |like| like.limit(&existing, path));
             // A replacement is its owner's alone until it is whole: whoever opened it earlier could read on.
             let staged = stage(path, 0o600)?;
-            fill(staged.as_file(), pieces)?;
+            write(&staged)?;
             access::inherit(staged.as_file(), path, &existing, mode)?;
             staged
         }
     };
-    check(staged.path())?;
     staged.persist(path)?;
     Ok(Some(true))
 }
 
-/// Writes `pieces` to `file`. The kernel copies those that are mapped straight from the pages of
-/// their file, which are then let go, so that the memory in use does not grow with the output.
+/// Writes `pieces` to `file`. The pages of those that are mapped are let go on the way, so that the
+/// memory in use does not grow with the output.
 pub fn fill(file: &File, pieces: &[&[u8]]) -> io::Result<()> {
     let mut out = BufWriter::new(file);
     for chunk in pieces.iter().flat_map(|piece| piece.chunks(CHUNK)) {

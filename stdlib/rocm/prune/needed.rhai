@@ -41,13 +41,16 @@ fn is_loaded(id, devices) {
 
 /// Those of a bundle's entry `ids` that must stay. Whatever is not for an AMD GPU does.
 fn entries(ids, devices) {
+    // Most entries are plainly another GPU's. Sparing them the loader's rules saves a third of the time.
+    let own = devices.map(|device| target::parse(device).gpu);
     let kept = [];
     let native = [];
     for id in ids {
-        let code = target::in_entry(id);
-        if is_specific(code) && !is_loaded(code, devices) { continue; }
+        let code = if id.starts_with(parts::CODE_ID) { id - parts::CODE_ID } else { target::in_entry(id) };
+        let is_generic = "generic" in code;
+        if is_specific(code) && !((is_generic || code.split(":")[0] in own) && is_loaded(code, devices)) { continue; }
         kept.push(id);
-        if id.starts_with(parts::CODE_ID) && "generic" !in code && code != global::SPIRV { native.push(code); }
+        if id.starts_with(parts::CODE_ID) && !is_generic && code != global::SPIRV { native.push(code); }
     }
     if native.is_empty { return kept; }
     kept.filter(|id| !is_passed_over(target::in_entry(id), native, devices))
