@@ -63,7 +63,8 @@ private fn compared(args) {
         diff::across(args.before, args.target[0], args.after, args.new_target, args.check)
     };
     let part = args.kernel ?? return rows;
-    let chosen = rows.with_column("fits", ["name", "demangled"], |name, demangled| name != () && (part in name || part in demangled)).filter("fits");
+    let chosen = rows.with_column("fits", ["name", "demangled"], |name, demangled| name != () && (part in name || part in demangled))
+        .filter("fits");
     if chosen.len == 0 { throw error("no-such-kernel", `no kernel has "${part}" in its name`).help("`rhoc kernels` lists them"); }
     chosen.select(rows.names)
 }

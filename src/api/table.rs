@@ -343,11 +343,12 @@ pub mod module {
         table: &mut Table,
         format: &str,
     ) -> ScriptResult<()> {
-        let (format, session) = (format.parse()?, session(&context));
-        if format == table::Format::Json && !table.is_empty() {
-            session.console.write_separator(",");
+        let (format, table) = (format.parse()?, table.clone());
+        if !table.is_empty() {
+            let separator = if format == table::Format::Json { "," } else { "" };
+            let write = move |out: &mut dyn std::io::Write| table.write_rows(format, out);
+            session(&context).console.write_part(separator, Box::new(write));
         }
-        let _ = table.write_rows(format, &mut session.console.writer());
         Ok(())
     }
 

@@ -23,9 +23,12 @@ thread_local! {
     static HELD: RefCell<Option<Held>> = const { RefCell::new(None) };
 }
 
+/// Writes one part of a result.
+pub type Part = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
+
 enum Event {
     Result(Vec<u8>),
-    Separator(&'static str),
+    Part(&'static str, Part),
     Message(String),
     Diagnostic(Diagnostic),
 }
@@ -175,14 +178,19 @@ impl Console {
         self.write(safe.as_ref().map_or(bytes, String::as_bytes));
     }
 
-    /// Writes what goes before each part of a result but the run's first. A thread that waits for its
-    /// turn cannot know which that is.
-    pub fn write_separator(&self, separator: &'static str) {
-        if !hold(|| Event::Separator(separator))
-            && mem::replace(&mut self.state.lock().has_separated, true)
-        {
+    /// Writes a `part` of a result, after `separator` unless it is the run's first. A part that must
+    /// wait for its turn is made into text only then, since the text may be far larger than its data.
+    /// It must not use the thread pool.
+    pub fn write_part(&self, separator: &'static str, part: Part) {
+        if Self::is_holding() {
+            hold(|| Event::Part(separator, part));
+            return;
+        }
+        if mem::replace(&mut self.state.lock().has_separated, true) {
             self.write(separator.as_bytes());
         }
+        // A failure has been reported, and stops the script.
+        let _ = part(&mut self.writer());
     }
 
     /// Standard output as a writer, for results too large to build first.
@@ -259,7 +267,7 @@ impl Console {
         for event in held.0 {
             match event {
                 Event::Result(bytes) => self.write(&bytes),
-                Event::Separator(text) => self.write_separator(text),
+                Event::Part(separator, part) => self.write_part(separator, part),
                 Event::Message(text) => self.message(&text),
                 Event::Diagnostic(diagnostic) => self.report(diagnostic),
             }

@@ -41,7 +41,8 @@ fn compare(before, after, wanted, is_gate) {
 /// > let library = "tests/fixtures/rocm/libmixed.so"; diff::across(library, "gfx90a", library, "gfx1100", false)[0].target // => "gfx90a -> gfx1100"
 fn across(before, old_target, after, new_target, is_gate) {
     let both = `${old_target} -> ${new_target}`;
-    compared(listed(before, [old_target], is_gate).with_column("target", both), listed(after, [new_target], is_gate).with_column("target", both))
+    let older = listed(before, [old_target], is_gate).with_column("target", both);
+    compared(older, listed(after, [new_target], is_gate).with_column("target", both))
 }
 
 private fn compared(before, after) {

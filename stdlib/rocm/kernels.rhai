@@ -138,7 +138,8 @@ private fn read_object(found, image, plan) {
     if !plan.counts.is_empty {
         // Importing this looks for a decoder.
         import "rocm/code" as code;
-        rows = rows.join(code::counted(found, code::routines(found).filter("is_kernel"), plan.counts).select(["name"] + plan.counts), "name");
+        let counts = code::counted(found, code::routines(found).filter("is_kernel"), plan.counts);
+        rows = rows.join(counts.select(["name"] + plan.counts), "name");
     }
     for name in plan.origin { rows = rows.with_column(name, image[name]); }
     rows

@@ -189,9 +189,10 @@ fn loops_and_spills_are_where_the_compiler_says() {
             *found.entry((row["depth"].as_u64().unwrap(), mnemonic)).or_insert(0) += 1;
         }
         assert!(assembly.contains("Folded Spill"));
-        // To the compiler, the branch that leaves a loop belongs to the block before it.
+        // To the compiler, the branch that leaves a loop belongs to the block before it. And the
+        // assembler pads before a loop.
         for counts in [&mut found, &mut expected] {
-            counts.retain(|(_, mnemonic), _| mnemonic != "s_branch");
+            counts.retain(|(_, mnemonic), _| mnemonic != "s_branch" && !is_padding(mnemonic));
         }
         assert_eq!(found, expected, "{gpu}");
     }
@@ -201,8 +202,15 @@ fn loops_and_spills_are_where_the_compiler_says() {
 #[ignore = "needs LLVM"]
 fn calls_and_data_are_named() {
     let sandbox = Sandbox::new();
-    for (kernel, name) in [("calls", "step"), ("counts", "total")] {
-        let rows = rows(&sandbox, &["disassemble", &fixture("calls.hsaco"), "--kernel", kernel]);
+    let compile =
+        ["-cl-std=CL2.0", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O2"];
+    sandbox.tool("clang-22", &[&compile[..], &["-c", &fixture("source/calls.cl")]].concat());
+    for (file, kernel, name) in [
+        (fixture("calls.hsaco"), "calls", "step"),
+        (fixture("calls.hsaco"), "counts", "total"),
+        ("calls.o".into(), "counts", "total"),
+    ] {
+        let rows = rows(&sandbox, &["disassemble", &file, "--kernel", kernel]);
         assert_eq!(rows.iter().find_map(|row| row["refers"].as_str()), Some(name));
     }
 }
@@ -221,6 +229,36 @@ fn random_bytes_and_those_that_crash_llvm_are_shown_in_full() {
         assert_eq!(address(&rows[rows.len() - 1]) - address(&rows[0]), 4 * 3006, "{target}");
         assert!(target != "gfx90a" || rows[0]["mnemonic"] == ".long");
         sandbox.rhoc(&["disassemble", "k.hsaco"]).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn a_damaged_object_is_no_crash_and_no_fault_in_a_script() {
+    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(4));
+    let paths = objects(&sandbox);
+    for (index, name) in
+        ["libslow.so.1.gfx90a", "got", "calls"].iter().cycle().take(300).enumerate()
+    {
+        let path = paths.iter().find(|path| path.ends_with(&format!("/{name}.hsaco"))).unwrap();
+        let mut bytes = fs::read(path).unwrap();
+        for _ in 0..12 {
+            // The code, the line tables, the symbols and the section headers follow the metadata.
+            let at = random.usize(bytes.len() / 3..bytes.len() - 8) & !3;
+            let value = [random.u64(..), 1 << 63, u64::MAX >> 1, u64::MAX, 0][random.usize(..5)];
+            let size = [1, 4, 8][random.usize(..3)];
+            bytes[at..at + size].copy_from_slice(&value.to_le_bytes()[..size]);
+        }
+        sandbox.write(&format!("damaged/{index}.hsaco"), bytes);
+    }
+    for command in [
+        &["disassemble", "--source"][..],
+        &["verify", "--code"],
+        &["kernels", "--columns", "loops"],
+    ] {
+        let run = sandbox.rhoc(&[command, &["damaged"]].concat()).exits(2);
+        let codes = Regex::new(r"error\[(script|bad-query|no-decoder)[^\n]*\n.*").unwrap();
+        assert_eq!(codes.find(&run.stderr).map(|found| found.as_str()), None, "{command:?}");
     }
 }
 

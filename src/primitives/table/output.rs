@@ -61,46 +61,46 @@ impl Table {
             return self.write_part(format, true, out);
         }
         out.write_all(b"[")?;
-        self.write_json(out)?;
+        self.write_json(true, out)?;
         out.write_all(if self.is_empty() { b"]\n" } else { b"\n]\n" })
     }
 
-    /// As [`write`](Self::write), without the header or JSON's brackets.
+    /// As [`write`](Self::write), on this thread alone, and without the header or JSON's brackets.
     pub fn write_rows(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         self.write_part(format, false, out)
     }
 
-    fn write_part(&self, format: Format, has_header: bool, out: &mut dyn Write) -> io::Result<()> {
+    fn write_part(&self, format: Format, is_whole: bool, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Table => {
                 let layout: Vec<_> = self.columns.iter().map(Alignment::of).collect();
-                self.write_lines(has_header, out, &|line, cells| aligned_line(line, cells, &layout))
+                self.write_lines(is_whole, out, &|line, cells| aligned_line(line, cells, &layout))
             }
             Format::Tsv | Format::Csv => {
                 let separator = if format == Format::Tsv { b'\t' } else { b',' };
-                self.write_lines(has_header, out, &|line, cells| {
+                self.write_lines(is_whole, out, &|line, cells| {
                     separated_line(line, cells, separator)
                 })
             }
-            Format::Json => self.write_json(out),
+            Format::Json => self.write_json(is_whole, out),
         }
     }
 
     fn write_lines(
         &self,
-        has_header: bool,
+        is_whole: bool,
         out: &mut dyn Write,
         line: &(dyn Fn(&mut Vec<u8>, &[Cell]) + Sync),
     ) -> io::Result<()> {
         if self.columns.is_empty() {
             return Ok(());
         }
-        if has_header {
+        if is_whole {
             let mut header = Vec::new();
             line(&mut header, &self.names().map(Cell::Text).collect::<Vec<_>>());
             out.write_all(&header)?;
         }
-        self.write_batches(out, |text, rows| {
+        self.write_batches(is_whole, out, |text, rows| {
             let mut cells = Vec::with_capacity(self.columns.len());
             for row in rows {
                 cells.clear();
@@ -111,9 +111,9 @@ impl Table {
         })
     }
 
-    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn write_json(&self, is_whole: bool, out: &mut dyn Write) -> io::Result<()> {
         let keys = self.names().map(serde_json::to_vec).collect::<Result<Vec<_>, _>>()?;
-        self.write_batches(out, |text, rows| {
+        self.write_batches(is_whole, out, |text, rows| {
             for row in rows {
                 text.extend_from_slice(if row == 0 { b"\n{" } else { b",\n{" });
                 for (index, (_, cell)) in self.row(row).enumerate() {
@@ -137,10 +137,12 @@ impl Table {
     /// Formats a batch of rows per thread at a time, into buffers that stay in the cache.
     fn write_batches(
         &self,
+        is_parallel: bool,
         out: &mut dyn Write,
         format: impl Fn(&mut Vec<u8>, Range<usize>) -> io::Result<()> + Sync,
     ) -> io::Result<()> {
-        let threads = rayon::current_num_threads().min(self.len / BATCH_ROWS + 1);
+        let threads = if is_parallel { rayon::current_num_threads() } else { 1 };
+        let threads = threads.min(self.len / BATCH_ROWS + 1);
         let mut buffers = vec![Vec::new(); threads];
         for first in (0..self.len).step_by(threads * BATCH_ROWS) {
             buffers.par_iter_mut().enumerate().try_for_each(|(index, buffer)| {

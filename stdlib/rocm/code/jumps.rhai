@@ -16,7 +16,8 @@ const LEAPS = ["s_setpc_b64", "s_set_pc_i64", "s_swappc_b64", "s_swap_pc_i64"];
 fn add_to(rows, special, found, routines) {
     let rows = rows.with_column("reference", ()).with_column("refers", ()).with_column("has_distance", ())
         .patched(special.filter("role", ["branch", "call"]).computed("jump", global::BRANCH_TARGET).select(["index", "jump"]), "index");
-    let starts = special.filter("role", "getpc").join(routines.select(["routine", "address as start", "offset", "size as length"]), "routine");
+    let starts = special.filter("role", "getpc")
+        .join(routines.select(["routine", "address as start", "offset", "size as length"]), "routine");
     if starts.len == 0 { return rows; }
     if found.elf.header.type == elf::ET_REL { return rows.patched(relocated(rows, found.elf, routines), "index"); }
 

@@ -3,6 +3,7 @@
 
 // A spill has a fixed place in scratch memory, so it has `off` for a vector address.
 const FIXED_PLACE = text::regex("^([^,]*, )?off,");
+const VGPR = text::regex("v[0-9]+");
 const RESOURCE = text::regex(`, s\[([0-9]+):[0-9]+\],`);
 
 /// `rows` with the column `spill`, which says where the register goes: to "scratch" memory, to an
@@ -39,8 +40,9 @@ private fn to_agprs(special) {
 
 /// The writes to a lane, and the reads from a VGPR that has such a write.
 private fn to_lanes(special) {
+    let vgpr = global::VGPR;
     let lanes = special.filter("role == 'lane' && sgpr_spills != 0")
-        .with_column("vgpr", "operands", |operands| operands.split(", ").find(|operand| operand.starts_with("v") && !operand.starts_with("vcc")));
+        .with_column("vgpr", "operands", |operands| vgpr.captures(operands)?[0]);
     let written = lanes.filter("mnemonic", "v_writelane_b32").with_column("spill", "lane");
     lanes.join(written.select(["routine", "vgpr", "spill"]), ["routine", "vgpr"])
 }

@@ -21,11 +21,16 @@ fn show(rows, gpus) {
     for row in rows {
         let older = texts[0].get(key(row.old_file, row.target, row.name)) ?? [];
         let newer = texts[1].get(key(row.file, row.target, row.name)) ?? [];
-        // Of several copies of a kernel, the first that the other build lacks stands for all.
-        let lines = changes(older.find(|text| text !in newer) ?? older.get(0) ?? "", newer.find(|text| text !in older) ?? newer.get(0) ?? "");
+        let lines = changes(one_of(older, newer), one_of(newer, older));
         print("\n" + `${row.demangled} for ${row.target}:`.printable());
-        print(if lines.is_empty { "the instructions read the same" } else if console::has_colour() { coloured(lines) } else { lines.join("\n") });
+        if lines.is_empty { lines.push("the instructions read the same"); }
+        print(if console::has_colour() { coloured(lines) } else { lines.join("\n") });
     }
+}
+
+/// Of several `copies` of a kernel, the first that the `other` build lacks stands for all.
+private fn one_of(copies, other) {
+    copies.find(|text| text !in other) ?? copies.get(0) ?? ""
 }
 
 private fn key(file, target, name) {
@@ -62,7 +67,9 @@ private fn texts_of(found, names) {
     let callees = routines::callees(all, table::concat(results.map(|result| result.references)));
     let described = [];
     for kernel in own.filter("routine", kernels.column("routine")) {
-        for number in callees.get(`${kernel.routine}`) ?? [] { kernel.text += `${(own[number].name ?? "").printable()}:${"\n"}${own[number].text}`; }
+        for number in callees.get(`${kernel.routine}`) ?? [] {
+            kernel.text += (own[number].name ?? "").printable() + ":\n" + own[number].text;
+        }
         described.push(kernel);
     }
     described

@@ -56,7 +56,8 @@ private fn examine(rows, all) {
         .join_floor(all.select(["address as jump", "address as start", "size as length", "routine as holder"]), "jump")
         .filter("holder == routine || !(jump - start < length)");
     for row in first_of_each(lost) {
-        let place = if row.holder == row.routine && row.jump - row.start < row.length { "inside an instruction" } else { "outside the code" };
+        let is_inside = row.holder == row.routine && row.jump - row.start < row.length;
+        let place = if is_inside { "inside an instruction" } else { "outside the code" };
         problems.push(problem("bad-branch", all[row.routine], row, `goes to ${row.jump.format("#x")}, ${place}`)
             .help("correct its distance, which counts words from the next instruction"));
     }
@@ -76,7 +77,8 @@ private fn with_registers(rows) {
 
 private fn problem(code, routine, row, fault) {
     let text = `${row.mnemonic} ${row.operands}`.trimmed();
-    warning(code, `${if routine.is_kernel { "kernel" } else { "function" }} ${routine.name}: ``${text}`` at ${row.address.format("#x")} ${fault}`)
+    let kind = if routine.is_kernel { "kernel" } else { "function" };
+    warning(code, `${kind} ${routine.name}: ``${text}`` at ${row.address.format("#x")} ${fault}`)
 }
 
 /// A kernel's descriptor must also reserve what the functions that it calls use.
