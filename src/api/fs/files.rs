@@ -204,9 +204,12 @@ pub mod module {
     }
 
     /// The changes from `old` to `new`, as a patch of the file at `path` that `git apply` accepts.
+    /// `()` is a file that is not there.
     /// > fs::diff("a.txt", "old\n", "new\n").text.lines.extract(3) // => ["-old", "+new"]
     #[rhai_fn(return_raw)]
     pub fn diff(path: Dynamic, old: Dynamic, new: Dynamic) -> ScriptResult<Bytes> {
-        Ok(diff::unified(&to_path(&path)?, &to_bytes(old)?, &to_bytes(new)?).into())
+        let [old, new] =
+            [old, new].map(|text| (!text.is_unit()).then(|| to_bytes(text)).transpose());
+        Ok(diff::unified(&to_path(&path)?, old?.as_deref(), new?.as_deref()).into())
     }
 }
