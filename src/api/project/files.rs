@@ -3,7 +3,6 @@ use std::sync::Arc;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::indexing::view_of;
 use crate::api::ScriptResult;
 use crate::api::convert::{
     PathHandle, from_text, mismatch, or_unit, to_array, to_items, to_strings,
@@ -11,13 +10,37 @@ use crate::api::convert::{
 use crate::api::rewrite::RulesHandle;
 use crate::api::source::{Document, Span};
 use crate::io::diagnostic::{Diagnostic, Place};
-use crate::primitives::project::{self, FileId, Found, Given, Kind, View};
+use crate::primitives::project::{self, FileId, Found, Given, IsSystem, Kind, Settings, View};
 
 /// An index, and the rules that made it.
 #[derive(Clone)]
 pub struct ProjectHandle {
     pub index: Arc<project::Project>,
     pub rules: RulesHandle,
+}
+
+pub fn build(
+    set: &RulesHandle,
+    make: impl FnOnce(Settings, IsSystem) -> project::Project,
+) -> ProjectHandle {
+    let (indexing, rules) = (set.indexing.read(), set.read());
+    let is_known = |path: &[u8]| indexing.system.contains(path) || rules.first_for(path).is_some();
+    let is_system = |path: &[u8]| {
+        is_known(path) || path.split_inclusive(|&byte| byte == b'/').next().is_some_and(is_known)
+    };
+    let index = make(indexing.settings.clone(), &is_system).into();
+    ProjectHandle { index, rules: set.clone() }
+}
+
+/// A source that is in no project is a project by itself.
+pub fn view_of<'a>(set: &RulesHandle, source: &'a Document) -> &'a View {
+    source.view.get_or_init(|| {
+        let (path, text) = (source.path.clone(), &source.source);
+        let lone = build(set, |settings, is_system| {
+            project::Project::of_source(path, text, settings, is_system)
+        });
+        View::new(lone.index, 0)
+    })
 }
 
 impl ProjectHandle {

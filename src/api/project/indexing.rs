@@ -1,37 +1,17 @@
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use rhai::plugin::*;
 use rhai::{Array, FnPtr};
 
-use super::files::{FileHandle, ProjectHandle};
+use super::files::{FileHandle, ProjectHandle, build, view_of};
 use crate::api::ScriptResult;
 use crate::api::convert::{to_array, to_path, to_paths, to_strings};
 use crate::api::rewrite::RulesHandle;
 use crate::api::source::{Document, load};
 use crate::primitives::lexer::{Syntax, is_utf16};
-use crate::primitives::project::{FileId, IsSystem, Kind, Project, Settings, View};
+use crate::primitives::project::{FileId, Kind, Project, View};
 use crate::primitives::source::Assumptions;
 use crate::quirks::callback::Callback;
-
-/// What a rule set wants to know of a project, and the project once it has one.
-#[derive(Default)]
-pub struct Indexing {
-    settings: Settings,
-    system: HashSet<Vec<u8>>,
-    surveys: Vec<Arc<Callback>>,
-    project: Option<Arc<Project>>,
-}
-
-pub fn build(set: &RulesHandle, make: impl FnOnce(Settings, IsSystem) -> Project) -> ProjectHandle {
-    let (indexing, rules) = (set.indexing.read(), set.read());
-    let is_known = |path: &[u8]| indexing.system.contains(path) || rules.first_for(path).is_some();
-    let is_system = |path: &[u8]| {
-        is_known(path) || path.split_inclusive(|&byte| byte == b'/').next().is_some_and(is_known)
-    };
-    let index = make(indexing.settings.clone(), &is_system).into();
-    ProjectHandle { index, rules: set.clone() }
-}
 
 fn run_surveys(context: &NativeCallContext, project: &ProjectHandle) -> ScriptResult<()> {
     let surveys = project.rules.indexing.read().surveys.clone();
@@ -41,11 +21,7 @@ fn run_surveys(context: &NativeCallContext, project: &ProjectHandle) -> ScriptRe
 }
 
 /// Gives a source its project, and what has been decided about it there.
-pub fn prepare(
-    context: &NativeCallContext,
-    set: &RulesHandle,
-    source: &Document,
-) -> ScriptResult<()> {
+fn prepare(context: &NativeCallContext, set: &RulesHandle, source: &Document) -> ScriptResult<()> {
     let (known, has_surveys) = {
         let indexing = set.indexing.read();
         (indexing.project.clone(), !indexing.surveys.is_empty())
@@ -72,16 +48,6 @@ pub fn prepare(
         .iter()
         .for_each(|label| draft.mark(label, end..end));
     Ok(())
-}
-
-/// A source that is in no project is a project by itself.
-pub fn view_of<'a>(set: &RulesHandle, source: &'a Document) -> &'a View {
-    source.view.get_or_init(|| {
-        let (path, text) = (source.path.clone(), &source.source);
-        let lone =
-            build(set, |settings, is_system| Project::of_source(path, text, settings, is_system));
-        View::new(lone.index, 0)
-    })
 }
 
 /// An index of a project: who includes whom, and where macros, constants and aliases are defined.
@@ -182,5 +148,18 @@ pub mod module {
             ruled.any(|rule| names.contains(&rule.origin.name))
         });
         Ok(to_array(headers.into_iter().map(|id| FileHandle { project: project.clone(), id })))
+    }
+
+    /// Applies the rules to a source, which gathers their edits, findings and marks.
+    /// > let code = source::parse("b.c", "f(x);"); set.rename("f", "g"); set.apply(code); code.rewritten().text // => "g(x);"
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn apply(
+        context: NativeCallContext,
+        set: &mut RulesHandle,
+        source: Arc<Document>,
+    ) -> ScriptResult<()> {
+        *source.rules.lock() = Some(Box::new(set.clone()));
+        prepare(&context, set, &source)?;
+        set.run(&context, &source)
     }
 }

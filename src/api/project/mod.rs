@@ -5,7 +5,5 @@ mod indexing;
 
 use super::{Native, native};
 
-pub use indexing::{Indexing, prepare};
-
 /// The `project` module.
 pub const MODULE: Native = native!("project", indexing::module, files::module);

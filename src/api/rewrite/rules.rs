@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use rhai::plugin::*;
@@ -8,14 +9,23 @@ use rhai::{Array, FnPtr, Map};
 use super::handler::ScriptHandler;
 use crate::api::ScriptResult;
 use crate::api::convert::{from_text, mismatch, or_unit, to_array, to_bytes, to_map, to_strings};
-use crate::api::project::{self, Indexing};
 use crate::api::source::{Document, Span};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::Syntax;
+use crate::primitives::project::{Project, Settings};
 use crate::primitives::rewrite::{
     self, Action, Caller, NameTable, Origin, Pattern, Rule, Template, Trigger,
 };
 use crate::quirks::callback::{self, Callback};
+
+/// What a rule set wants to know of a project, and the project once it has one.
+#[derive(Default)]
+pub struct Indexing {
+    pub settings: Settings,
+    pub system: HashSet<Vec<u8>>,
+    pub surveys: Vec<Arc<Callback>>,
+    pub project: Option<Arc<Project>>,
+}
 
 /// A rule set, and the settings for the rules that are added through this handle.
 #[derive(Clone, Default)]
@@ -34,6 +44,12 @@ impl RulesHandle {
     /// The set that was last applied to a source.
     pub fn of(source: &Document) -> Option<Self> {
         source.rules.lock().as_ref()?.downcast_ref().cloned()
+    }
+
+    /// Runs the rules over a source.
+    pub fn run(&self, context: &NativeCallContext, document: &Arc<Document>) -> ScriptResult<()> {
+        let mut handler = ScriptHandler { context, document };
+        self.read().apply(&document.source, &document.path, &mut handler)
     }
 
     pub fn read(&self) -> RwLockReadGuard<'_, rewrite::Rules<Callback>> {
@@ -419,22 +435,5 @@ pub mod module {
                 ("matched", matched.into()),
             ])
         }))
-    }
-
-    /// Applies the rules to a source, which gathers their edits, findings and marks.
-    /// > set.rename("f", "g"); set.apply(program); program.rewritten().text.lines[1] // => `g(x, "x");`
-    #[rhai_fn(global, pure, return_raw, volatile)]
-    pub fn apply(
-        context: NativeCallContext,
-        set: &mut Rules,
-        source: Arc<Document>,
-    ) -> ScriptResult<()> {
-        *source.rules.lock() = Some(Box::new(set.clone()));
-        project::prepare(&context, set, &source)?;
-        set.read().apply(
-            &source.source,
-            &source.path,
-            &mut ScriptHandler { context: &context, document: &source },
-        )
     }
 }
