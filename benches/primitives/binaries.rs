@@ -1,11 +1,11 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
-use rhoc::primitives::table::{Cell, Expression, Format, Table};
 use rhoc::primitives::bundle::Container;
 use rhoc::primitives::bytes::Bytes;
 use rhoc::primitives::elf::Elf;
 use rhoc::primitives::msgpack::{Cursor, Error, Value};
+use rhoc::primitives::table::{Cell, Expression, Format, Table};
 
 const OBJECT: &[u8] = include_bytes!("../../tests/fixtures/rocm/v5-gfx90a.hsaco");
 const LIBRARY: &[u8] = include_bytes!("../../tests/fixtures/rocm/libmixed.so");

@@ -2,8 +2,8 @@
 
 pub mod bundle;
 pub mod bytes;
-pub mod coff;
 pub mod code;
+pub mod coff;
 pub mod declarations;
 pub(crate) mod demangle;
 pub mod elf;

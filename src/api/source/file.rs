@@ -229,10 +229,7 @@ pub mod module {
         places.sort_by_key(|(_, at)| at.start);
         to_array(places.into_iter().map(|(finding, at)| {
             to_map([
-                (
-                    "finding".into(),
-                    Dynamic::from(diagnostic(source, finding, std::slice::from_ref(&at))),
-                ),
+                ("finding", Dynamic::from(diagnostic(source, finding, std::slice::from_ref(&at)))),
                 ("span", Dynamic::from(Span::of_offsets(source, at))),
             ])
         }))

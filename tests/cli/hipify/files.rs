@@ -155,7 +155,10 @@ fn statistics_count_each_name() {
 fn a_changed_copy_of_the_stdlib_changes_the_output() {
     let launches = fs::read_to_string(project("stdlib/hipify/language/launches.rhai")).unwrap();
     let sandbox = Sandbox::with(&[("a.cu", "k<<<1, 2>>>();")]);
-    sandbox.write("lib/hipify/language/launches.rhai", launches.replace("`hipLaunchKernelGGL(", "`LAUNCH("));
+    sandbox.write(
+        "lib/hipify/language/launches.rhai",
+        launches.replace("`hipLaunchKernelGGL(", "`LAUNCH("),
+    );
     let run = sandbox.rhoc(&["--lib", "lib", "hipify", "--hip-kernel-execution-syntax", "a.cu"]);
     assert!(run.exits(0).stdout.ends_with("LAUNCH(k, dim3(1), dim3(2), 0, 0);"));
 }
