@@ -34,8 +34,8 @@ pub struct Found {
 /// The file's own definitions of one name, each with the last one before it that is still in scope.
 type Chain = Vec<(Arc<Definition>, Option<usize>)>;
 
-/// A name, and the place from which it is looked up.
-type Lookup = (Box<[u8]>, usize);
+/// A name, and which of the sets in `seen` it is looked up in.
+type Question = (Box<[u8]>, usize);
 
 /// A project, as one of its files sees it. Its methods take that file's source.
 #[derive(Debug)]
@@ -48,7 +48,7 @@ pub struct View {
     certain: OnceLock<HashSet<FileId>>,
     /// The files that it includes, and those that its includers do. `None` for too many.
     seen: [OnceLock<Option<HashSet<FileId>>>; 2],
-    foreign: Mutex<HashMap<Lookup, Arc<[Found]>>>,
+    foreign: Mutex<HashMap<Question, Arc<[Found]>>>,
 }
 
 impl View {
