@@ -18,8 +18,8 @@ fn cli() {
             .also_writes("path", "{path}").conflicts_with(["output", "out-dir"])
         .flag("yes", "With --inplace, do not ask").short("y")
         .flag("dry-run", "Only show what would go")
-        .flag("compress", "Also compress the bundles, which needs ROCm 6.2 or later to run")
-        .flag("force", "Write over a file that is no binary, or into a folder that is not empty")
+        .flag("compress", "Also compress the bundles. They need ROCm 6.2 or later, and AMD_COMGR_CACHE=0 with Debian's 6.4")
+        .flag("force", "Write over a file that was not made from PATH, or into a folder that is not empty")
         .table_format()
 }
 
@@ -31,6 +31,7 @@ fn main(args) {
         telling::show(files, args.format);
         telling::sum_up(files, false, args.compress);
         if args.dry_run || files.all(|file| file.action == "keep") { return; }
+        prune::check_writable(files);
         if !args.yes { telling::confirm(args.path); }
         return telling::sum_up(prune::in_place(files, args.compress), true, false);
     }

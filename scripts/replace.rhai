@@ -13,7 +13,7 @@ fn cli() {
         .positional("objects", "OBJECT", "Code objects, such as `rhoc build` writes").many()
         .option("output", "FILE", "The file to write").short("o").required().writes()
         .option("bundle", "N", "The bundle to put them in, as `rhoc unpack` counts, if several fit").integer()
-        .flag("force", "Write over a file that is no binary")
+        .flag("force", "Write over a file that was not made from LIBRARY")
         .table_format()
 }
 

@@ -43,6 +43,14 @@ fn measured(files, compress) {
     files.par_map(|file| carried_out(file, compress, ()))
 }
 
+/// Throws if carrying out the plan in place would change or remove a read-only file.
+fn check_writable(files) {
+    let locked = files.filter(|file| file.action != "keep" && file.kind == "file" && fs::is_read_only(file.path));
+    if locked.is_empty { return; }
+    throw error("read-only", `nothing was changed, because this file is read-only${if locked.len > 1 { `; it is the first of ${locked.len}` }}`)
+        .at(locked[0].path).help("make it writable, as `chmod -R u+w` does, or use --out-dir");
+}
+
 /// Carries out the plan where the files are.
 fn in_place(files, compress) {
     let done = files.par_map(|file| carried_out(file, compress, file.path));
@@ -71,13 +79,23 @@ fn to_folder(files, compress, source, folder) {
     let done = files.par_map(|file| {
         let path = folder.join(file.relative);
         let result = carried_out(file, compress, path);
-        if result.action == "keep" && file.kind in ["file", "link"] { attempt(|| fs::copy(file.path, path)); }
+        if result.action == "keep" && file.kind in ["file", "link"] { attempt(|| copy(file, source, path)); }
         result
     });
     for file in done {
         if file.action == "remove" { remove_empty_folders(folder.join(file.relative), file.relative); }
     }
     done
+}
+
+/// An absolute link into the `source` becomes a relative one, so that it leads to the pruned copy.
+private fn copy(file, source, path) {
+    let is_absolute = file.kind == "link" && fs::status(file.path).target.escaped.starts_with("/");
+    let inside = if is_absolute { fs::resolve(file.path).relative_to(fs::resolve(source)) };
+    if inside == () { return fs::copy(file.path, path); }
+    let up = fs::path(if inside == "" { "." } else { "" });
+    for _folder in 1..file.relative.escaped.split("/").len { up = up.join(".."); }
+    fs::link(path, up.join(inside))
 }
 
 /// Removes the folders above `path` that are empty, as far as they are part of `relative`.

@@ -1,6 +1,7 @@
 //! Decides what becomes of each file that `rocm/survey` found.
 
 import "rocm/prune/needed" as needed;
+import "rocm/siblings" as siblings;
 import "rocm/target" as target;
 
 /// The `files`, each with an `action`: "keep" it as it is, "prune" it to the GPUs to `keep`, or
@@ -15,7 +16,7 @@ fn decided(files, devices) {
         files[index] += #{ keep: keep, action: action(file, keep) };
         if files[index].action == "remove" { removed[fs::resolve(file.path).escaped] = index; }
     }
-    follow_links(files, removed)
+    follow_links(follow_folder_links(files, removed, devices), removed)
 }
 
 /// Throws if there is nothing at all for one of the words `typed`. It may be a slip, or a GPU that
@@ -101,4 +102,35 @@ private fn follow_links(files, removed) {
     }
     for pair in spare { files[pair[0]].action = files[pair[1]].action; }
     files
+}
+
+/// The same for links to a GPU's own folder, as `gfx1031 -> gfx1030`. A link to any other folder, as
+/// `lib64 -> lib`, says nothing about the files that are needed.
+private fn follow_folder_links(files, removed, devices) {
+    let own = #{};
+    for file in files {
+        if file.kind == "folder" && folder_target(file) != () { own[fs::resolve(file.path).escaped] = true; }
+    }
+    if own.is_empty() { return files; }
+    let spare = [];
+    for index in 0..files.len {
+        if files[index].kind != "link" { continue; }
+        let real = fs::resolve(files[index].path).escaped;
+        if !own.contains(real) { continue; }
+        let id = folder_target(files[index]);
+        if id != () && !needed::is_loaded(id, devices) { spare.push([index, real]); continue; }
+        for path in removed.keys() {
+            if path.starts_with(`${real}/`) { files[removed[path]].action = "keep"; }
+        }
+    }
+    for pair in spare {
+        let inside = files.filter(|file| file.kind != "folder" && fs::resolve(file.path).escaped.starts_with(`${pair[1]}/`));
+        if !inside.is_empty && inside.all(|file| file.action == "remove") { files[pair[0]].action = "remove"; }
+    }
+    files
+}
+
+/// The target that a folder, or one above it, is named for.
+private fn folder_target(folder) {
+    siblings::of(folder.relative.join("any.co"))?.target
 }

@@ -3,7 +3,8 @@
 import "rocm/prune" as prune;
 
 // The cache in Debian's libamd_comgr gives every compressed bundle the same key, clang's own too.
-const COMPRESSED = "Compressed bundles need ROCm 6.2 or later. With Debian's ROCm 6.4, also set AMD_COMGR_CACHE=0.";
+const COMPRESSED = "Compressed bundles need ROCm 6.2 or later.\n"
+    + "With Debian's ROCm 6.4, run every program that uses them with AMD_COMGR_CACHE=0, or its cache will load the wrong code.";
 
 /// Prints the changes to `files`. For people, the files removed from one folder share a row.
 fn show(files, format) {

@@ -1,6 +1,6 @@
 //! Whole installs.
 
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use super::{bundle_for, column, contents, read_fixture, targets};
 use crate::support::Sandbox;
@@ -81,4 +81,49 @@ fn size_counts_indexes_for_their_gpu_and_adds_up_to_the_files() {
     assert_eq!(cells("target"), "gfx1030 gfx1100 host code and other files total");
     assert_eq!(cells("stored"), format!("{own} {own} {} {total}", total - 2 * own));
     assert!(cells("prune_saves").starts_with(&format!("{own} {own}")));
+}
+
+#[test]
+fn a_link_to_a_gpus_folder_keeps_it_or_goes_with_it() {
+    for (link, stays) in [("default", true), ("gfx1101", true), ("gfx1031", false)] {
+        let sandbox = install();
+        sandbox.write("rocm/lib/generic.hipfb", bundle_for(&["gfx11-generic"]));
+        let link = sandbox.path(&format!("rocm/attention/{link}"));
+        symlink("gfx1030", &link).unwrap();
+        symlink("blas", sandbox.path("rocm/blas64")).unwrap();
+        sandbox.rhoc(&["prune", "rocm", "--keep", "gfx1100,gfx1101", "--inplace", "-y"]).exits(0);
+        assert_eq!((link.is_symlink(), link.join("forward.co").exists()), (stays, stays));
+        assert!(!sandbox.path("rocm/blas/TensileLibrary_Type_SS_gfx1030.co").exists());
+    }
+}
+
+#[test]
+fn an_absolute_link_leads_to_the_pruned_copy() {
+    let sandbox = install();
+    symlink(sandbox.path("rocm/lib/libmixed.so.1"), sandbox.path("rocm/blas/mixed.so")).unwrap();
+    sandbox.rhoc(&["prune", "rocm", "--keep", "gfx1100", "--out-dir", "small"]).exits(0);
+    assert_eq!(targets(&sandbox, "small/blas/mixed.so"), "gfx1100");
+}
+
+#[test]
+fn a_read_only_file_stops_pruning_in_place_before_any_change() {
+    let sandbox = install();
+    let before = listing(&sandbox, "rocm");
+    let library = sandbox.path("rocm/lib/libmixed.so.1");
+    std::fs::set_permissions(library, PermissionsExt::from_mode(0o444)).unwrap();
+    let prune = ["prune", "rocm", "--keep", "gfx1100", "--inplace", "--yes"];
+    sandbox.rhoc(&prune).exits(2).says("read-only");
+    assert_eq!(listing(&sandbox, "rocm"), before);
+    assert_eq!(contents(&sandbox, "rocm/lib/libmixed.so.1"), read_fixture("libmixed.so"));
+}
+
+#[test]
+fn swapped_names_do_not_replace_the_original() {
+    let sandbox = install();
+    let full = "rocm/lib/libmixed.so.1";
+    for _ in 0..2 {
+        sandbox.rhoc(&["prune", full, "--keep", "gfx1100", "-o", "small.so"]).exits(0);
+    }
+    sandbox.rhoc(&["prune", "small.so", "--keep", "gfx1100", "-o", full]).exits(2).says("order");
+    assert_eq!(contents(&sandbox, full), read_fixture("libmixed.so"));
 }
