@@ -51,7 +51,23 @@ fn options(command) {
 /// Where the results go.
 fn destination(args) {
     args.no_output |= args.examine;
-    output::destination(args, needs_sources(args) || args.unused_rules)
+    let to = output::destination(args, needs_sources(args) || args.unused_rules);
+    if to.mode == "port" { to.port.choices = lasting_options(args); }
+    to
+}
+
+/// The options given that a port must not lose, by name. A port holds no path of the user's.
+private fn lasting_options(args) {
+    let given = #{};
+    if !args.gpu.is_empty() { given.gpu = `--gpu ${args.gpu.join(",")}`; }
+    if args.warps != () { given.warps = `--warps ${args.warps}`; }
+    if !args.rules.is_empty() { given.rules = "--rules FILE"; }
+    if !args.exclude.is_empty() { given.exclude = "--exclude PATH"; }
+    if !args.include_dir.is_empty() { given.include_dir = "-I DIR"; }
+    for name in ["roc", "hip_kernel_execution_syntax", "hip_dynamic_shared"] {
+        if args[name] { given[name] = `--${name.replaced("_", "-")}`; }
+    }
+    given
 }
 
 /// Converts the inputs, and returns the exit status. `dialect` is "perl" or "clang": whose words
@@ -139,6 +155,6 @@ private fn write_reports(args, jobs, results, dialect, is_written) {
     }
     if args.report != () {
         import "hipify/reports/web_page" as web_page;
-        fs::write(args.report, web_page::html(results, is_written), like);
+        fs::write(args.report, web_page::html(results, args.paths, is_written), like);
     }
 }

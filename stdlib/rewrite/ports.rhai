@@ -1,5 +1,6 @@
 //! An output folder that follows its upstream, and keeps the edits that people make in it.
 import "rewrite/additions" as additions;
+import "rewrite/ports/choices" as choices;
 import "rewrite/ports/links" as links;
 import "rewrite/ports/plan" as plan;
 import "rewrite/ports/records" as records;
@@ -11,7 +12,7 @@ fn of(folder, paths, is_forced) {
     let base = tree::common_folder(tree::roots(paths, false));
     let real = fs::resolve(folder);
     let origin = versions::digest(links::way(real, base).escaped).sub_string(0, 8);
-    #{ folder: folder, real: real, base: base, origin: origin, is_forced: is_forced }
+    #{ folder: folder, real: real, base: base, origin: origin, is_forced: is_forced, choices: #{} }
 }
 
 /// Brings the port up to date with the `jobs`, and returns the number of paths with a clash.
@@ -45,6 +46,7 @@ private fn update_alone(port, jobs, texts, files) {
     }
 
     let record = records::open(port);
+    if !port.is_forced && !is_emptied(port, record) { choices::check(port, record, kinds); }
     let gone = removed::names(port, record, kinds);
     if !gone.is_empty() {
         record = move_renamed(port, record, removed::renames(port, record, gone, inputs), sources);
@@ -72,6 +74,8 @@ private fn update_alone(port, jobs, texts, files) {
         for step in folders { carry_out(step, closed); }
         steps.par_map(|step| if step.kind != "folder" { carry_out(step, closed) });
     });
+    // Runs on single files, as under `make`, may each have options of their own.
+    if jobs[0].kind == "folder" { choices::store(port); }
     clashes
 }
 
@@ -121,7 +125,10 @@ private fn carry_out(step, closed) {
     }
     try {
         if step.action in ["take", "merge"] {
-            if step.found != () && step.found != step.kind { fs::remove(step.path); }
+            if step.found != () && step.found != step.kind && !fs::remove(step.path) && step.found == "folder" {
+                throw error("in-the-way", `upstream has made this folder a ${step.kind}, but it still holds files of yours`).at(step.path)
+                    .help("move them elsewhere, and run again");
+            }
             switch step.kind {
                 "folder" => fs::copy(job.path, step.path),
                 "link" => fs::link(step.path, step.text),

@@ -311,3 +311,18 @@ fn a_commit_carries_the_record_but_nothing_of_an_ignored_file() {
     assert_eq!(sandbox.read("clone/a.h"), converted("mine 1 2 3 4"));
     assert_eq!(sandbox.read("clone/key"), "secret");
 }
+
+#[test]
+fn an_option_that_a_port_was_made_with_is_not_dropped_by_leaving_it_out() {
+    let sandbox = Sandbox::with(&[("up/a.cu", "cublasCreate(&h);\n"), ("other/b.cu", "int b;\n")]);
+    let convert = |more: &[&str]| sandbox.rhoc(&[&["hipify", "--out-dir", "out"], more].concat());
+    let ported = || fs::read_to_string(sandbox.path("out/a.cu")).unwrap();
+    convert(&["up", "--roc", "--gpu", "gfx942"]).exits(0);
+    convert(&["up", "--roc"]).exits(2).says("made with --gpu gfx942, which");
+    convert(&["up", "--gpu", "gfx90a"]).exits(2).says("made with --roc, which");
+    convert(&["other"]).exits(0);
+    assert!(ported().contains("rocblas_create_handle"));
+    convert(&["up", "--force"]).exits(0);
+    convert(&["up"]).exits(0);
+    assert!(ported().contains("hipblasCreate"));
+}

@@ -16,7 +16,7 @@ fn for_input(port, before, job, text) {
     try {
         upstream = snapshot::of_job(job, text);
         found = snapshot::in_port(port, job.relative);
-        if found == () && (port.restores || job.kind in ["named", "folder"]) { before = (); }
+        if found == () && (port.restores || job.kind in ["named", "folder"] || before?.digest == "folder") { before = (); }
         step += merge::decide(path, before, found, upstream, port.is_forced);
     } catch (problem) {
         if type_of(problem) != "Diagnostic" { throw; }

@@ -1,0 +1,39 @@
+//! The options that a port was made with, so that a later run does not undo one by leaving it out.
+//!
+//! `port.choices` has this run's, as a map from each option's name to how it was typed. The port
+//! stores such a map for each origin.
+import "rewrite/ports/records" as records;
+
+/// Throws if this run lacks an option with which its files were converted before. `kinds` has the
+/// kind of each input, by name.
+fn check(port, record, kinds) {
+    let stored = read(port);
+    for origin in stored.keys() {
+        let earlier = stored[origin];
+        let dropped = earlier.keys().filter(|name| !port.choices.contains(name));
+        if dropped.is_empty() { continue; }
+        let names = record.keys();
+        if !names.some(|name| record[name].origin == origin && kinds.get(name) in ["file", "named"]) { continue; }
+        throw error("dropped-option", `nothing was changed, because this port was made with ${dropped.map(|name| earlier[name]).join(" ")}, which this run lacks`)
+            .at(port.folder).help("add that to the command; to do without it from now on, run once with `--force`");
+    }
+}
+
+/// Stores this run's options.
+fn store(port) {
+    let stored = read(port);
+    if (stored.get(port.origin) ?? #{}) == port.choices { return; }
+    if port.choices.is_empty() { stored.remove(port.origin); } else { stored[port.origin] = port.choices; }
+    if stored.is_empty() { fs::remove(file(port)); } else { fs::write(file(port), json::compact(stored) + "\n"); }
+}
+
+private fn file(port) {
+    port.folder.join(records::FOLDER).join("options")
+}
+
+private fn read(port) {
+    if !fs::exists(file(port)) { return #{}; }
+    try { return json::parse(fs::read(file(port))); } catch {
+        throw error("damaged-record", "this list of the port's options cannot be read").at(file(port)).help("restore it, or delete it");
+    }
+}
