@@ -251,13 +251,13 @@ fn a_damaged_object_is_no_crash_and_no_fault_in_a_script() {
         }
         sandbox.write(&format!("damaged/{index}.hsaco"), bytes);
     }
+    let codes = Regex::new(r"error\[(script|bad-query|no-decoder)[^\n]*\n.*").unwrap();
     for command in [
         &["disassemble", "--source"][..],
         &["verify", "--code"],
         &["kernels", "--columns", "loops"],
     ] {
         let run = sandbox.rhoc(&[command, &["damaged"]].concat()).exits(2);
-        let codes = Regex::new(r"error\[(script|bad-query|no-decoder)[^\n]*\n.*").unwrap();
         assert_eq!(codes.find(&run.stderr).map(|found| found.as_str()), None, "{command:?}");
     }
 }
