@@ -40,7 +40,7 @@ fn is_cuda(source) {
 fn build_stoppers(source) {
     let places = [];
     for warning in source.warnings {
-        if !warning.finding.is_caution && warning.finding.code !in ["both-vendors", "ambiguous-header", "unknown-marker"] { places.push(warning.span); }
+        if !warning.finding.is_caution { places.push(warning.span); }
     }
     places
 }

@@ -24,7 +24,7 @@ fn protect(source) {
                 off.to(comment).keep();
                 off = ();
             },
-            _ => comment.warn("unknown-marker", "this comment protects nothing", "write `rhoc: keep`, `rhoc: off` or `rhoc: on`"),
+            _ => comment.caution("unknown-marker", "this comment protects nothing", "write `rhoc: keep`, `rhoc: off` or `rhoc: on`"),
         }
     }
     if off != () { off.to(source.span).keep(); }

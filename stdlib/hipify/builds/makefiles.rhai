@@ -60,7 +60,7 @@ private fn convert_word(word, rules) {
     if word.text == global::PLATFORM { return span.mark("defines-platform"); }
     if word.text.ends_with("NVCC@") || word.text.ends_with(")nvcc") { return span.mark("needs-prelude"); }
     if word.text.starts_with("-DCMAKE_CUDA_") {
-        return span.warn("build-file", "this sets one of CMake's CUDA variables, which HIP code ignores", "remove it, or set its CMAKE_HIP_* counterpart");
+        return span.caution("build-file", "this sets one of CMake's CUDA variables, which HIP code ignores", "remove it, or set its CMAKE_HIP_* counterpart");
     }
     if global::COMPILER.matches(word.text) { return this.convert_compiler(word); }
     if convert_library(word, rules) || convert_probe(word, rules) { return; }

@@ -75,7 +75,7 @@ private fn keep_shared_file(source, hip) {
     // One token is spared, so that a finding can point at it.
     source.span.first.to(hip.previous).keep();
     hip.next.to(source.span).keep();
-    hip.warn(
+    hip.note(
         "both-vendors",
         "this file already serves both vendors, so it is left as it is",
         "build it for AMD as its authors intended",

@@ -65,7 +65,7 @@ private fn convert(word, row) {
     switch row.help {
         "" => word.note("nvcc-flag", message + ", as HIP's compiler does not need it", ""),
         "architecture" => word.note("architecture", message, "choose AMD's GPUs with `--gpu`, or in CMAKE_HIP_ARCHITECTURES"),
-        _ => word.warn("nvcc-flag", message, row.help),
+        _ => word.caution("nvcc-flag", message, row.help),
     }
 }
 

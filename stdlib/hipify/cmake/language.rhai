@@ -75,7 +75,7 @@ private fn architectures(word) {
     } else if is_variable && (word.is_read || word.command_name in ["if", "elseif", "list", "message", "unset"]) {
         return "CMAKE_HIP_ARCHITECTURES";
     } else if is_variable {
-        return word.warn("architecture", "this may store NVIDIA's architectures, so it stays, and has no effect", help);
+        return word.caution("architecture", "this may store NVIDIA's architectures, so it stays, and has no effect", help);
     } else if !items::drop_property(word) {
         return if word.command_name in ["get_target_property", "get_property"] && word.previous != "(" { "HIP_ARCHITECTURES" };
     }

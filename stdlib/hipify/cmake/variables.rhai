@@ -45,7 +45,7 @@ private fn version(word, hip) {
         || word.next.text.starts_with("VERSION_") || "COMPARE" in word.command
         || word.enclosing.enclosing.first.next.text.starts_with("VERSION_");
     if is_tested {
-        word.warn("version-test", "this tested CUDA's version or compiler, and now sees HIP's", "decide which branch suits HIP");
+        word.caution("version-test", "this tested CUDA's version or compiler, and now sees HIP's", "decide which branch suits HIP");
     }
     hip
 }
@@ -71,7 +71,7 @@ private fn compiler(word, hip) {
         return runs_nvcc(word);
     }
     if word !in word.assigned && word.command_name != "find_program" { return hip; }
-    word.warn("cuda-path", "this chooses CUDA's compiler, and has no effect on HIP code", "to choose HIP's, set `" + hip + "`");
+    word.caution("cuda-path", "this chooses CUDA's compiler, and has no effect on HIP code", "to choose HIP's, set `" + hip + "`");
 }
 
 private fn runs_programs(word) {

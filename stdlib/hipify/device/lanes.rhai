@@ -47,7 +47,7 @@ private fn stays(m) {
 /// Reports a macro for `warpSize` that gives an array its length.
 private fn check_constant(name) {
     if !name.source.uses_of(name.text).some(|other| other.enclosing.first == "[" && "__shared__" in other.statement) { return; }
-    name.caution(
+    name.warn(
         "warp-size",
         "this gives an array its length, and since ROCm 7 `warpSize` is no constant",
         "size the array for 32 lanes, or define this as 64 or 32 by the GPU",

@@ -57,7 +57,7 @@ private fn keep_shared_code(source) {
     keep_nvidia_branches(source);
     let place = source.extent("both-vendors");
     if place != () {
-        place.first.warn(
+        place.first.note(
             "both-vendors",
             "this file already serves both vendors, so its CUDA side is left as it is",
             "build it for AMD as its authors intended, and check that their HIP side is complete",

@@ -58,7 +58,7 @@ private fn is_own(path, own_headers) {
     for header in own_headers {
         if header.name != path.text || header == file { continue; }
         if header.parent.name in ["include", "inc"] || is_quoted && is_near(header, file) {
-            path.warn(
+            path.note(
                 "ambiguous-header",
                 `this may be the project's ${header} rather than CUDA's header, so it is left as it is`,
                 "if CUDA's is meant, write HIP's header here",

@@ -1,47 +1,66 @@
 //! The last lines of a run on a folder: what changed, what needs a person, and where to start.
+import "hipify/reports/ranking" as ranking;
 import "hipify/warps/choice" as warp_choice;
 
-/// The warnings' places, counted by `codes` and by `files`, largest `count` first.
-fn tally(results) {
-    let by_code = #{};
-    let files = [];
-    for result in results {
-        let places = 0;
-        for finding in result.findings {
-            if finding.severity != "warning" || finding.is_allowed { continue; }
-            if !by_code.contains(finding.code) { by_code[finding.code] = #{ code: finding.code, count: 0, is_caution: false }; }
-            by_code[finding.code].count += finding.count;
-            by_code[finding.code].is_caution |= finding.is_caution;
-            places += finding.count;
-        }
-        if places > 0 { files.push(#{ path: `${result.path}`, count: places }); }
-    }
-    let codes = by_code.values();
-    codes.sort(|a, b| b.count - a.count);
-    files.sort(|a, b| b.count - a.count);
-    #{ codes: codes, files: files }
-}
+// A terminal shows only the folders with the most work, and the commonest names of each code.
+const MOST_FOLDERS = 5;
+const MOST_NAMES = 3;
 
-/// One sentence on the whole run.
-fn headline(results, tally, is_written) {
+/// One sentence on the whole run, given the `entries` of its ranking.
+fn headline(results, entries, is_written) {
     let changed = results.filter(|result| result.is_changed).len();
-    let places = tally.files.reduce(|sum, file| sum + file.count, 0);
     let changes = `${changed} of ${plural(results.len(), "file")} ${if is_written { "changed" } else { "would change" }}`;
-    if places == 0 { return changes + ", and nothing was found that needs a person."; }
-    `${changes}. A person is needed at ${plural(places, "place")} in ${plural(tally.files.len(), "file")}.`
+    let work = ranking::work(entries);
+    if work.is_empty() { return changes + ", and nothing was found that needs a person."; }
+    let files = ranking::groups(work, "path").len();
+    `${changes}. A person is needed at ${plural(ranking::places(work), "place")} in ${plural(files, "file")}.`
 }
 
 /// Prints the summary of a `run` on a `project`, which had these `options`.
 fn show(run, is_written, project, options) {
-    let results = run.results;
     if run.clashes > 0 { return console::message(`The port clashes with upstream in ${plural(run.clashes, "file")}. The rest is up to date.`); }
-    let tally = tally(results);
-    let lines = warp_choice::describe(project, options) + [headline(results, tally, is_written)];
-    for row in tally.codes {
-        lines.push(`${row.count.format(">6")}  ${row.code}${if row.is_caution { " (may compile and be wrong)" } else { "" }}`);
+    let entries = ranking::entries(run.results, fs::path(""));
+    let lines = warp_choice::describe(project, options) + [headline(run.results, entries, is_written)];
+    let work = ranking::work(entries);
+    if !work.is_empty() { lines += by_cause(work) + by_folder(work) + [where_to_start(work)]; }
+    console::message(lines.map(|line| line.printable()).join("\n"));
+}
+
+private fn by_cause(work) {
+    let lines = [];
+    for kind in ranking::KINDS {
+        let codes = ranking::groups(ranking::of_kind(work, kind.name), "code");
+        if !codes.is_empty() { lines.push(kind.title + ":"); }
+        for code in codes { lines.push(`${code.count.format(">6")}  ${code.name}${subjects(code.entries)}`); }
     }
-    if !tally.files.is_empty() { lines.push(`Start with ${tally.files[0].path.printable()}, which has ${tally.files[0].count}.`); }
-    console::message(lines.join("\n"));
+    lines
+}
+
+/// The names that the entries are about. One edit often settles all the places of a name.
+private fn subjects(entries) {
+    let names = ranking::groups(entries, "subject").map(|group| group.name).filter(|name| name != "");
+    if names.is_empty() { return ""; }
+    let more = names.len() - global::MOST_NAMES;
+    ": " + names.extract(0, global::MOST_NAMES).join(", ") + if more > 0 { ` and ${more} more` } else { "" }
+}
+
+private fn by_folder(work) {
+    let folders = ranking::groups(work, "folder");
+    if folders.len() < 2 { return []; }
+    let lines = ["By folder:"];
+    for folder in folders.extract(0, global::MOST_FOLDERS) {
+        let remark = if folder.stops == 0 { "" } else { ` (${folder.stops} ${if folder.stops == 1 { "stops" } else { "stop" }} the build)` };
+        lines.push(`${folder.count.format(">6")}  ${folder.name}${remark}`);
+    }
+    let rest = folders.extract(global::MOST_FOLDERS);
+    let places = rest.reduce(|sum, folder| sum + folder.count, 0);
+    if places > 0 { lines.push(`${places.format(">6")}  in ${plural(rest.len(), "other folder")}`); }
+    lines
+}
+
+private fn where_to_start(work) {
+    let file = ranking::groups(work, "path")[0];
+    `Start with ${file.name}, which has ${file.count}.`
 }
 
 private fn plural(count, noun) {

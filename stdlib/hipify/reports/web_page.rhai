@@ -1,50 +1,108 @@
 //! `--report`: one web page that needs no other file, and no script to read it.
+import "hipify/reports/ranking" as ranking;
 import "hipify/reports/summary" as summary;
 
-/// The page for the results of a run that kept its sources.
-fn html(results, is_written) {
-    let tally = summary::tally(results);
-    let findings = [];
-    let files = [];
-    for (result, index) in results {
-        for finding in result.findings { if !finding.is_allowed { findings.push(#{ file: index, finding: finding }); } }
-        if result.is_changed || !result.findings.is_empty() { files.push(file(result, index)); }
-    }
-    let kinds = tally.codes.map(|row| kind(row, findings.filter(|f| f.finding.code == row.code)));
+/// The page for the results of a run on `inputs` that kept its sources.
+fn html(results, inputs, is_written) {
+    let root = project_folder(inputs);
+    let entries = ranking::entries(results, root);
+    // The filters know a folder by a class with its number, since a name may hold anything.
+    let classes = #{};
+    for (folder, index) in ranking::groups(entries, "folder") { classes[folder.name] = `in-${index}`; }
+    for index in 0..entries.len() { entries[index].class = classes[entries[index].folder]; }
+    let folders = ranking::groups(entries, "folder");
 `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>CUDA to HIP</title>
-<style>${library::read("hipify/reports/web_page.css").text}</style>
+<style>${library::read("hipify/reports/web_page.css").text}${classes.values().map(|name| folder_style(name)).join("")}</style>
 <h1>CUDA to HIP</h1>
-<p>${summary::headline(results, tally, is_written)}</p>
-<h2>Findings by kind</h2>
-${if kinds.is_empty() { "<p>None.</p>" } else { kinds.join("\n") }}
+<p>${summary::headline(results, entries, is_written)}</p>
+${if entries.is_empty() { "" } else { filters(entries, folders) + folder_table(folders) + causes(entries) }}
 <h2>Files</h2>
-${files.join("\n")}
+${files(results, entries, root)}
 `
 }
 
-private fn kind(row, findings) {
-    let remark = if row.is_caution { ` <em>may compile and be wrong</em>` } else { "" };
-    let items = findings.map(|f| item(f.finding, `<a href="#file-${f.file}">${escaped(f.finding.path)}</a>: `));
-    `<details><summary><code>${escaped(row.code)}</code> <b>${row.count}</b>${remark}</summary>${items.join("")}</details>`
+/// The deepest folder that holds all the inputs.
+private fn project_folder(inputs) {
+    let root = fs::path(inputs[0]);
+    if !fs::is_folder(root) { root = root.parent; }
+    for input in inputs {
+        while fs::path(input).relative_to(root) == () && root.name != "" { root = root.parent; }
+    }
+    root
 }
 
-private fn file(result, index) {
-    let findings = result.findings.filter(|finding| !finding.is_allowed);
-    let count = findings.reduce(|sum, finding| sum + finding.count, 0);
+private fn folder_style(name) {
+    `body:has(option.${name}:checked) .filtered:not(.${name}) { display: none; }` + "\n"
+}
+
+private fn filters(entries, folders) {
+    let boxes = [];
+    for kind in ranking::KINDS {
+        let count = ranking::places(ranking::of_kind(entries, kind.name));
+        boxes.push(`<label><input type="checkbox" id="show-${kind.name}" checked> ${kind.title} (${count})</label>`);
+    }
+    let choices = folders.map(|folder| `<option class="${folder.entries[0].class}">${escaped(folder.name)}</option>`);
+    `<form>${boxes.join("")}<label>Folder <select><option>all</option>${choices.join("")}</select></label></form>`
+}
+
+private fn folder_table(folders) {
+    let titles = ranking::KINDS.map(|kind| `<th>${kind.title}</th>`);
+    let rows = [];
+    for folder in folders {
+        let cells = "";
+        for kind in ranking::KINDS { cells += `<td>${ranking::places(ranking::of_kind(folder.entries, kind.name))}</td>`; }
+        rows.push(`<tr class="filtered ${folder.entries[0].class}"><td>${escaped(folder.name)}</td>${cells}</tr>`);
+    }
+    `<h2>By folder</h2><table><tr><th>Folder</th>${titles.join("")}</tr>${rows.join("\n")}</table>`
+}
+
+private fn causes(entries) {
+    let parts = [];
+    for kind in ranking::KINDS {
+        let codes = ranking::groups(ranking::of_kind(entries, kind.name), "code").map(|code| cause(code));
+        if !codes.is_empty() { parts.push(`<div class="${kind.name}"><h2>${kind.title}</h2>${codes.join("\n")}</div>`); }
+    }
+    parts.join("\n")
+}
+
+private fn cause(code) {
+    let classes = ranking::groups(code.entries, "class").map(|group| group.name).join(" ");
+    let items = code.entries.map(|entry| item(entry, `<a href="#file-${entry.file}">${escaped(entry.path)}</a>: `));
+    `<details class="filtered ${classes}"><summary><code>${escaped(code.name)}</code> <b>${code.count}</b></summary>${items.join("")}</details>`
+}
+
+/// The files with findings in the order of the work, and then those that only changed.
+private fn files(results, entries, root) {
+    let parts = [];
+    for group in ranking::groups(entries, "path") {
+        let index = group.entries[0].file;
+        parts.push(file(results[index], index, group.name, group.entries));
+    }
+    for (result, index) in results {
+        if !result.is_changed || result.findings.some(|finding| !finding.is_allowed) { continue; }
+        parts.push(file(result, index, `${result.path.relative_to(root) ?? result.path}`, []));
+    }
+    parts.join("\n")
+}
+
+private fn file(result, index, path, entries) {
+    let count = ranking::places(ranking::work(entries));
     let badge = if count > 0 { ` <b>${count}</b>` } else { "" };
-    let items = findings.map(|finding| item(finding, "")).join("");
+    let items = entries.map(|entry| item(entry, "")).join("");
     // A link to something inside a closed element opens it.
-    `<details><summary>${escaped(`${result.path}`)}${badge}</summary><div id="file-${index}">${items}${diff(result)}</div></details>`
+    let body = `<div id="file-${index}">${items}${diff(result)}</div>`;
+    `<details class="filtered ${entries.get(0)?.class ?? ""}"><summary>${escaped(path)}${badge}</summary>${body}</details>`
 }
 
-private fn item(finding, prefix) {
+private fn item(entry, prefix) {
+    let finding = entry.finding;
     let lines = finding.places.filter(|place| place.line != ()).map(|place| `<i>${place.line}</i>${escaped(place.text)}`);
-    let help = if finding.help == () { "" } else { `<p class="help">${prose(finding.help)}</p>` };
-    `<section><p>${prefix}${prose(finding.message)}</p><pre>${lines.join("\n")}</pre>${help}</section>`
+    let help = if (finding.help ?? "") == "" { "" } else { `<p class="help">${prose(finding.help)}</p>` };
+    `<section class="filtered ${entry.kind} ${entry.class}"><p>${prefix}${prose(finding.message)}</p><pre>${lines.join("\n")}</pre>${help}</section>`
 }
 
 private fn diff(result) {

@@ -23,7 +23,7 @@ fn add(set, cells) {
 
 /// Warns wherever the source has `code`. Where it has none, both readings of a row give the same.
 fn doubt(set, code, message, help) {
-    set.named("lists").rewrite(code, |m| m.span().warn("ambiguous-row", message, help));
+    set.named("lists").rewrite(code, |m| m.span().caution("ambiguous-row", message, help));
 }
 
 /// The cells up to a comment that starts with `//` or `#`.
@@ -88,7 +88,7 @@ private fn add_path(set, old, replacement) {
     if is_file || !has_extension(path) { return set.include(path, target); }
     set.include(path, |found| {
         let help = "write `<" + old + ">` for an include; for code alone, use `set.rename` in a Rhai rules file";
-        found.warn("ambiguous-row", "the list's row for `" + old + "` may mean this include, or a member", help);
+        found.caution("ambiguous-row", "the list's row for `" + old + "` may mean this include, or a member", help);
         // Such as `cmath`. Anything more, as in `params.height`, is likelier code.
         if target.is_identifier { target }
     });

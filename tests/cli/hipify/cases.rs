@@ -68,7 +68,7 @@ fn one_small_file_adds_a_name_a_header_and_a_finding() {
     let text = "#include <cuda_new.h>\ncudaNew(cudaOld);\n";
     let sandbox = Sandbox::with(&[("lib/hipify/extra.rhai", extra), ("in/a.c", text)]);
     let run = sandbox.rhoc(&["--lib", "lib", "hipify", "in", "--out-dir", "out", "--roc"]);
-    run.exits(0).says("1  old (may compile and be wrong)");
+    run.exits(0).says("May compute the wrong thing:\n     1  old");
     assert_eq!(sandbox.read("out/a.c"), "#include <hip/hip_new.h>\nhipNew(cudaOld);\n");
 }
 
