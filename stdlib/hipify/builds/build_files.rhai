@@ -1,7 +1,8 @@
 //! Which of the inputs are build files, and what converts or checks each.
 import "rewrite/team" as team;
 
-/// "cmake", "make", "shell" or "autoconf" for a file to convert, "other" for one that may ask for CUDA, or `()`.
+/// "cmake", "make", "shell" or "autoconf" for a file to convert, "other" for one that may ask for CUDA,
+/// "foreign" for code in another language, or `()`.
 private fn kind(job) {
     let kind = switch job.path.extension {
         "cu" | "cuh" | "cpp" | "h" | "hpp" | "c" | "prehip" => return,
@@ -10,6 +11,7 @@ private fn kind(job) {
     };
     // A project's copy of CMake's own module is not the project's code.
     if kind != () && (job.kind == "named" || job.kind == "file" && job.path.parent.name !in ["FindCUDA", "hip_support"]) {
+        if kind == "foreign" && job.kind == "named" { return; }
         if kind != "script" { kind } else if is_shell_script(job.path) { "shell" } else { "other" }
     }
 }
@@ -29,13 +31,19 @@ private fn kind_of_name(name) {
         "sh" | "bash" => "shell",
         "ac" | "m4" => "autoconf",
         "ninja" | "bzl" | "bazel" | "bat" => "other",
-        "md" | "rst" | "txt" | "html" | "py" | "pl" | "log" | "out" | "rs" | "js" | "ps1" => (),
+        "md" | "rst" | "txt" | "html" | "pl" | "log" | "out" | "js" | "ps1" => (),
+        "py" | "jl" | "rs" | "go" | "cs" | "java" | "f" | "f90" | "f95" | "f03" | "f08" | "cuf" | "ptx" => "foreign",
         _ => if name.starts_with("makefile") || name.starts_with("make.") { "make" },
     }
 }
 
 private fn is_shell_script(path) {
     text::regex(`^#!.*\b(ba|da|k|z)?sh\b`).matches(fs::read_text(path))
+}
+
+/// PyTorch builds such a file's extensions with hipcc by itself.
+private fn is_pytorch_setup(path) {
+    path.name == "setup.py" && "cpp_extension" in fs::read_text(path)
 }
 
 /// Whether the job is a part of a Makefile, though it has a header's extension.
@@ -48,7 +56,7 @@ fn is_make_include(job) {
 fn rules(jobs, set, team_files) {
     let kinds = #{};
     for job in jobs { kinds[kind(job) ?? ""] = true; }
-    let rules = #{ cmake: (), make: () };
+    let rules = #{ cmake: (), make: (), sources: set };
     if "cmake" in kinds {
         import "hipify/cmake/convert" as cmake;
         rules.cmake = cmake::rules_for(set.options);
@@ -67,6 +75,9 @@ fn convert(rules, job) {
     if kind == "cmake" {
         import "hipify/cmake/convert" as cmake;
         cmake::source(rules.cmake, source::open_cmake(job.path))
+    } else if kind == "foreign" || kind == "other" && is_pytorch_setup(job.path) {
+        import "hipify/builds/foreign" as foreign;
+        foreign::check(rules.sources, job.path) ?? if job.kind == "named" { source::open(job.path) }
     } else if kind == "other" {
         import "hipify/builds/others" as others;
         others::check(job.path) ?? if job.kind == "named" { source::open(job.path) }

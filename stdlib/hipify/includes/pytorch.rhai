@@ -1,0 +1,42 @@
+//! PyTorch's headers, which its ROCm build installs under other paths.
+//!
+//! This follows version 2 of `torch.utils.hipify`, which leaves names such as `at::cuda::CUDAGuard` as they are.
+
+// The headers that move: `cuda`, `CUDA` and `THC` in their paths become `hip`, `HIP` and `THH`.
+export const MOVED = text::regex(
+    `^(ATen/(native/((nested|quantized|sparse|transformers)/)?)?cuda/|c10/cuda/(CUDA|PeerToPeer|impl/)|THC/`
+    + `|gloo/cuda(_allreduce_(halving_doubling(_pipelined)?|ring(_chunked)?)|_broadcast_one_to_all)?\.h$)`
+);
+
+// What changes in a file that includes one of PyTorch's headers. Elsewhere, these may be the project's own.
+export const NAMES = #{
+    USE_CUDA: "USE_ROCM",
+    magma_queue_create_from_cuda: "magma_queue_create_from_hip",
+    CudaAllreduceHalvingDoublingPipelined: "HipAllreduceHalvingDoublingPipelined",
+    CudaAllreduceRingChunked: "HipAllreduceRingChunked",
+    CudaBroadcastOneToAll: "HipBroadcastOneToAll",
+    CudaDeviceWorkspace: "HipDeviceWorkspace",
+    CudaHostWorkspace: "HipHostWorkspace",
+};
+
+fn rules(set) {
+    set.include_all("folder\nATen/\nc10/\ngloo/\nTHC/\ntorch/\n", |path, row| convert(path));
+    set.finish("uses-pytorch", |source| rename(source));
+}
+
+/// What replaces the path of an include.
+private fn convert(path) {
+    path.mark("uses-pytorch");
+    let is_own = path.text_before(1) == `"` && fs::exists(path.source.path.parent.join(path.text));
+    if is_own || !global::MOVED.matches(path.text) { return; }
+    path.text.replaced("cuda", "hip").replaced("CUDA", "HIP").replaced("THC", "THH")
+}
+
+private fn rename(source) {
+    for old in global::NAMES.keys() {
+        let places = source.uses_of(old);
+        // A file that defines the name, or that tells it from the new one, means something by it.
+        if places.is_empty() || places.some(|name| name.previous == "define") || !source.uses_of(global::NAMES[old]).is_empty() { continue; }
+        for name in places { name.replace(global::NAMES[old]); }
+    }
+}
