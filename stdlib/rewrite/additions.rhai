@@ -86,8 +86,11 @@ fn unused(folder, names, users) {
         let text = attempt(|| fs::read(path));
         // A file that cannot be read may need any of them.
         if text == () { return []; }
-        let prefix = if path.parent.name == folder.name { `"` } else { folder.name + "/" };
-        for name in names.drain(|name| text.find(prefix + name, 0) != ()) { users.push(folder.join(name)); }
+        // Among themselves, headers use a quoted name, and scripts a path that starts with a variable.
+        let prefixes = if path.parent.name == folder.name { [`"`, "/"] } else { [folder.name + "/"] };
+        for prefix in prefixes {
+            for name in names.drain(|name| text.find(prefix + name, 0) != ()) { users.push(folder.join(name)); }
+        }
     }
     names
 }

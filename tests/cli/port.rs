@@ -326,3 +326,15 @@ fn an_option_that_a_port_was_made_with_is_not_dropped_by_leaving_it_out() {
     convert(&["up"]).exits(0);
     assert!(ported().contains("hipblasCreate"));
 }
+
+#[test]
+fn converting_one_file_again_leaves_what_the_makefile_needs() {
+    let makefile = "a: a.cu\n\tnvcc -o a a.cu\n";
+    let sandbox = Sandbox::with(&[("up/a.cu", "cudaFree(0);\n"), ("up/Makefile", makefile)]);
+    for input in ["up", "up/a.cu"] {
+        sandbox.rhoc(&["hipify", input, "--out-dir", "out"]).exits(0);
+        for name in ["hip.mk", "hip.sh", "nvcc"] {
+            assert!(sandbox.path("out/hip_support").join(name).exists(), "{name} after {input}");
+        }
+    }
+}
