@@ -23,6 +23,10 @@ fn namesakes(jobs) {
 private fn convert(path, row) {
     let options = path.source.rules.options;
     if is_own(path, options.own_headers) { return; }
+    if row.cuda == "cub/" && is_inside_cub(path) {
+        path.warn("unsupported-header", "`" + path.text + "` is one of CUB's inner parts, which hipCUB lacks", "use its block and device algorithms");
+        return;
+    }
     let target = if options.roc && row.roc != "" { row.roc } else { row.hip };
     switch target {
         "" => {
@@ -39,6 +43,9 @@ private fn convert(path, row) {
         // This header does not include what it needs.
         "hip/hip_cooperative_groups.h" => path.mark("uses-device"),
         "hip/hip_runtime_api.h" if path.keyword == "include" => path.mark("host-include"),
+        "hipblas/hipblas.h" | "hipblaslt/hipblaslt.h" if path.keyword == "include" => path.mark("blas-include"),
+        "hiprand/hiprand.h" | "rocrand/rocrand.h" if path.keyword == "include" => path.mark("rand-include"),
+        "miopen/miopen.h" if path.keyword == "include" => path.mark("dnn-include"),
     }
     if "*" in target {
         let rest = fs::path(path.text).relative_to(row.cuda);
@@ -72,4 +79,8 @@ private fn is_own(path, own_headers) {
 /// Whether one of the two lies below the other's folder.
 private fn is_near(header, file) {
     file.relative_to(header.parent) != () || header.relative_to(file.parent) != ()
+}
+
+private fn is_inside_cub(path) {
+    path.text.split("/").some(|folder| folder in ["agent", "detail", "dispatch", "specializations"])
 }

@@ -1,0 +1,27 @@
+//! Names of the libraries that AMD's lack, and that another name or a support header can stand in for.
+import "hipify/support" as support;
+
+// Each support header, with the names that it defines.
+export const HEADERS = #{
+    "cub_macros.h": `CubDebugExit CUB_MAX CUB_MIN CUB_QUOTIENT_FLOOR CUB_QUOTIENT_CEILING CUB_ROUND_UP_NEAREST CUB_ROUND_DOWN_NEAREST`,
+    "nvtx_names.h": `nvtxNameCudaDeviceA nvtxNameCudaEventA nvtxNameCudaStreamA nvtxNameCuContextA nvtxNameCuDeviceA
+        nvtxNameCuEventA nvtxNameCuStreamA nvtxNameCategoryA nvtxNameOsThreadA`,
+    "nvtx_events.h": `nvtxEventAttributes_t nvtxMarkEx nvtxRangePushEx nvtxRangeStartEx NVTX_VERSION NVTX_EVENT_ATTRIB_STRUCT_SIZE
+        NVTX_COLOR_UNKNOWN NVTX_COLOR_ARGB NVTX_MESSAGE_TYPE_ASCII`,
+};
+
+fn rules(set) {
+    let file = "hipify/libraries/counterparts.tsv";
+    let columns = if set.options.roc { ["roc", "hip"] } else { ["hip"] };
+    set.written_at(file, 0).rename_all(library::read(file), columns, |name, row| ());
+    for header in global::HEADERS.keys() {
+        let name = header;
+        set.rewrite(global::HEADERS[header].words, |m| supply(m.span(), name));
+    }
+}
+
+/// The name stays, and returning it stops the name table from reporting it.
+private fn supply(name, header) {
+    support::need(name, header);
+    name.text
+}
