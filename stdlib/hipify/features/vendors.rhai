@@ -2,7 +2,7 @@
 import "hipify/syntax" as syntax;
 
 // The rules that leave a name alone where the project defines it.
-export const RENAMING = ["names", "calls", "libraries", "runtime-include", "compiler-macros", "extra"];
+export const RENAMING = ["names", "releases", "calls", "libraries", "runtime-include", "compiler-macros", "extra"];
 
 // What a HIP compiler for AMD GPUs defines.
 const HIP_MACROS = #{

@@ -1,0 +1,49 @@
+//! Which side a function is for, and where a name is defined: questions that several topics ask.
+
+/// The words before `token` in its declaration, last first, without what is in round or square brackets.
+fn words_before(token) {
+    let words = [];
+    token = token.previous;
+    while token.text !in [";", "{", "}", ""] && token.keyword == "" && words.len() < 200 {
+        if token.text in [")", "]"] { token = opening(token); } else { words.push(token.text); }
+        token = token.previous;
+    }
+    words
+}
+
+private fn opening(close) {
+    let before = close.previous;
+    if before.text in ["(", "["] { return before; }
+    let depth = 1;
+    while before.text != "" {
+        if before.text in [")", "]"] { depth += 1; } else if before.text in ["(", "["] { depth -= 1; }
+        if depth == 0 { break; }
+        before = before.previous;
+    }
+    before
+}
+
+/// Whether `token` is in the parameters or the body of a function that says it is for the GPU.
+fn is_inside(token) {
+    let brackets = token.enclosing;
+    while !brackets.is_empty {
+        if words_before(brackets.first).some(|word| word == "__global__" || word == "__device__" || is_attribute_macro(word)) { return true; }
+        brackets = brackets.first.previous.enclosing;
+    }
+    false
+}
+
+/// Whether a word looks like a project's macro for `__device__`, such as `HOST_DEVICE`.
+fn is_attribute_macro(word) {
+    word == word.to_upper() && ("DEVICE" in word || "INLINE" in word || word == "HD" || word.ends_with("_HD"))
+}
+
+/// The first answer other than `()` that `ask` gives for this source, or else for a header that it reaches.
+fn search(source, ask) {
+    let answer = ask.call(source);
+    if answer != () { return answer; }
+    for file in source.file.project.reached([source.file]) {
+        if file != source.file { answer = ask.call(file.open()); }
+        if answer != () { return answer; }
+    }
+}
