@@ -46,7 +46,7 @@ private fn update_alone(port, jobs, texts, files) {
     }
 
     let record = records::open(port);
-    if !port.is_forced && !is_emptied(port, record) { choices::check(port, record, kinds); }
+    if !port.is_forced && !is_emptied(port, record) { choices::check(port, record, kinds, files); }
     let gone = removed::names(port, record, kinds);
     if !gone.is_empty() {
         record = move_renamed(port, record, removed::renames(port, record, gone, inputs), sources);

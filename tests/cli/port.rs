@@ -338,3 +338,12 @@ fn converting_one_file_again_leaves_what_the_makefile_needs() {
         }
     }
 }
+
+#[test]
+fn another_project_does_not_drop_the_gpu_from_shared_support_files() {
+    let makefile = "a: a.cu\n\tnvcc -o a a.cu\n";
+    let sandbox = Sandbox::with(&[("one/a/Makefile", makefile), ("two/b/Makefile", makefile)]);
+    sandbox.rhoc(&["hipify", "one", "--out-dir", "out", "--gpu", "gfx942"]).exits(0);
+    sandbox.rhoc(&["hipify", "two", "--out-dir", "out"]).exits(2).says("--gpu gfx942");
+    sandbox.rhoc(&["hipify", "two", "--out-dir", "out", "--gpu", "gfx942"]).exits(0);
+}

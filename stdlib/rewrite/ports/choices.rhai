@@ -5,18 +5,23 @@
 import "rewrite/ports/records" as records;
 
 /// Throws if this run lacks an option with which its files were converted before. `kinds` has the
-/// kind of each input, by name.
-fn check(port, record, kinds) {
+/// kind of each input, and `files` the text of each added file, by name.
+fn check(port, record, kinds, files) {
     let stored = read(port);
     for origin in stored.keys() {
         let earlier = stored[origin];
         let dropped = earlier.keys().filter(|name| !port.choices.contains(name));
         if dropped.is_empty() { continue; }
         let names = record.keys();
-        if !names.some(|name| record[name].origin == origin && kinds.get(name) in ["file", "named"]) { continue; }
+        if !names.some(|name| record[name].origin == origin && is_redone(name, record[name].digest, kinds.get(name), files)) { continue; }
         throw error("dropped-option", `nothing was changed, because this port was made with ${dropped.map(|name| earlier[name]).join(" ")}, which this run lacks`)
             .at(port.folder).help("add that to the command; to do without it from now on, run once with `--force`");
     }
+}
+
+/// Projects that share a port share its added files, which is harmless while they agree on the text.
+private fn is_redone(name, digest, kind, files) {
+    kind in ["file", "named"] || kind == "added" && versions::digest(files[name.name]) != digest
 }
 
 /// Stores this run's options.
