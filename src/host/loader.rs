@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use rayon::prelude::*;
 use rhai::{AST, Engine, EvalAltResult, Map, Module, ModuleResolver, Position, Scope};
 
 use super::library::{Library, Script};
 use super::overrides::Names;
 use super::parser;
+use crate::io::console::Console;
 use crate::io::diagnostic::{Diagnostic, Place};
 use crate::io::session::Session;
 use crate::quirks::ScriptResult;
@@ -32,6 +34,8 @@ pub struct Loader {
 struct State {
     /// Everything compiled so far, by label, for showing the lines of an error.
     scripts: HashMap<String, Script>,
+    /// The scripts that were parsed ahead of their import, by name. `None` until then, and once taken.
+    ahead: HashMap<String, Option<(Script, AST)>>,
     /// The scripts whose top level has run, by label.
     loaded: HashMap<String, Arc<Loaded>>,
     /// The answer to each import, by importer and name, so that a repeated one reads no file.
@@ -74,13 +78,39 @@ impl Loader {
     /// Compiles `script`, and runs none of it.
     pub fn compile(&self, engine: &Engine, script: &Script) -> ScriptResult<AST> {
         self.remember(script);
-        parser::compile(engine, &Scope::new(), script)
+        let is_it = |(parsed, _): &mut (Script, AST)| {
+            parsed.label == script.label && parsed.text == script.text
+        };
+        let ahead = self.state.lock().ahead.values_mut().find_map(|slot| slot.take_if(is_it));
+        ahead.map_or_else(|| parser::compile(engine, &Scope::new(), script), |(_, ast)| Ok(ast))
+    }
+
+    /// Parses on every core the modules that the top of `script` imports, and those that they do.
+    /// This only saves time: whatever fails here fails again at its `import`.
+    fn parse_ahead(&self, engine: &Engine, script: &Script) {
+        let imports = script.text.lines().filter_map(|line| line.strip_prefix("import \""));
+        let mut names: Vec<_> = imports.filter_map(|rest| rest.split('"').next()).collect();
+        let mut state = self.state.lock();
+        names.retain(|&name| !state.ahead.contains_key(name));
+        state.ahead.extend(names.iter().map(|&name| (name.to_owned(), None)));
+        drop(state);
+        names.into_par_iter().with_max_len(1).for_each(|name| {
+            let Some(Ok(module)) = self.library.scripts(name).next() else { return };
+            self.parse_ahead(engine, &module);
+            if let Ok(ast) = parser::compile(engine, &Scope::new(), &module) {
+                self.state.lock().ahead.insert(name.to_owned(), Some((module, ast)));
+            }
+        });
     }
 
     /// Runs the top level of `script`, which compiles to `ast`.
     pub fn run(&self, engine: &Engine, script: &Script, ast: AST) -> ScriptResult<Arc<Loaded>> {
         if LOADING.with_borrow(|loading| loading.contains(&script.label)) {
             return Err("this module imports itself, through the imports listed here".into());
+        }
+        // Inside a parallel map, the cores are busy already.
+        if LOADING.with_borrow(Vec::is_empty) && !Console::is_holding() {
+            self.parse_ahead(engine, script);
         }
         let mut names = Names::of(&ast);
         LOADING.with_borrow_mut(|loading| loading.push(script.label.clone()));
