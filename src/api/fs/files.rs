@@ -19,7 +19,7 @@ use crate::quirks::callback;
 /// What one path or an array of them have in common.
 fn to_access(like: Dynamic) -> ScriptResult<Option<Access>> {
     let is_copy = !like.is_array();
-    let common = to_paths(like)?.iter().filter_map(|path| Access::of(path)).reduce(Access::and);
+    let common = Access::common(&to_paths(like)?);
     Ok(if is_copy { common } else { common.map(Access::for_data) })
 }
 

@@ -4,9 +4,10 @@ use std::fs::{self, File, Metadata, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use nix::sys::stat::{Mode, umask};
+use rayon::prelude::*;
 use xattr::FileExt;
 
 const ACL: &str = "system.posix_acl_access";
@@ -35,6 +36,17 @@ impl Access {
         // A folder's files can be read by whoever may enter it.
         let mode = if found.is_dir() { (found.mode() & 0o111) * 0o7 } else { found.mode() & 0o777 };
         Some(Self { mode, group: found.gid(), acl: xattr::get_deref(path, ACL).ok().flatten() })
+    }
+
+    /// What all of `paths` allow.
+    pub fn common(paths: &[Arc<Path>]) -> Option<Self> {
+        /// Fewer than this are not worth a second thread.
+        const SHARE: usize = 64;
+        if paths.len() < SHARE {
+            return paths.iter().filter_map(|path| Self::of(path)).reduce(Self::and);
+        }
+        let each: Vec<_> = paths.par_iter().filter_map(|path| Self::of(path)).collect();
+        each.into_iter().reduce(Self::and)
     }
 
     /// The same readers, for data that is no copy of the input: it can be edited, and not run.

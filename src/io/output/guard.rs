@@ -60,8 +60,12 @@ impl Guard {
 
 /// The absolute form of `path` with no link, `.` or `..` in it. It need not exist.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let absolute = std::path::absolute(Path::new(".").join(path))?;
+    if is_direct(&absolute) {
+        return Ok(absolute.components().collect());
+    }
     let mut real = PathBuf::new();
-    for part in std::path::absolute(Path::new(".").join(path))?.components() {
+    for part in absolute.components() {
         if part == Component::ParentDir {
             real.pop();
             continue;
@@ -72,6 +76,24 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
         }
     }
     Ok(real)
+}
+
+/// Whether the kernel vouches, in one call, that `path` has no link and no `..` in it.
+#[cfg(target_os = "linux")]
+fn is_direct(path: &Path) -> bool {
+    use nix::errno::Errno;
+    use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, openat2};
+
+    let flags = OFlag::O_PATH | OFlag::O_CLOEXEC;
+    let how = OpenHow::new().flags(flags).resolve(ResolveFlag::RESOLVE_NO_SYMLINKS);
+    // A link before the first part that is missing would have given another error.
+    path.components().all(|part| part != Component::ParentDir)
+        && matches!(openat2(AT_FDCWD, path, how), Ok(_) | Err(Errno::ENOENT))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_direct(_: &Path) -> bool {
+    false
 }
 
 /// As [`resolve`], but if `path` itself is a link, it stays one.

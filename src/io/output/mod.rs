@@ -182,7 +182,9 @@ impl Output {
         let guard = self.guard.read();
         let entry = guard::resolve_folder_of(path).map_err(fail)?;
         let destination = guard.destination(entry.clone()).ok_or_else(|| forbidden(path))?;
-        entry.parent().map_or(Ok(()), fs::create_dir_all).map_err(fail)?;
+        // Even a `mkdir` that fails locks the folder above against the other threads.
+        let missing = entry.parent().filter(|folder| !folder.is_dir());
+        missing.map_or(Ok(()), fs::create_dir_all).map_err(fail)?;
         act(&destination).map_err(fail)
     }
 }
