@@ -122,6 +122,7 @@ fn way_from(path, tops) {
 
 /// Those of the `names` that no other includes.
 private fn outermost(texts, names) {
+    if names.len() == 1 { return names; }
     let inner = [];
     for text in texts.values() { inner += siblings(text); }
     let outer = names.filter(|name| name !in inner);

@@ -46,7 +46,7 @@ fn prepare(context: &NativeCallContext, set: &RulesHandle, source: &Document) ->
         .labels
         .lock()
         .iter()
-        .for_each(|label| draft.mark(label, end..end));
+        .for_each(|label| draft.start_with_mark(label, end..end));
     Ok(())
 }
 

@@ -108,8 +108,11 @@ impl File {
         self.held.lock().take().map(|source| *source)
     }
 
-    /// Reads and lexes the file again. `None` if it is no plain file that can be read.
+    /// The file's source, read again unless it is held. `None` if it is no plain file that can be read.
     pub fn source(&self) -> Option<Source> {
+        if let Some(held) = &*self.held.lock() {
+            return Some(Source::clone(held));
+        }
         let read = || {
             let found = self.path.metadata().ok()?;
             let is_plain = found.is_file() && found.len() <= MAX_TEXT_LEN as u64;

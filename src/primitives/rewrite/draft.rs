@@ -105,6 +105,8 @@ pub struct Draft {
     /// Each with its offsets and its anchor.
     findings: Vec<(Finding, Range<usize>, Range<usize>)>,
     marks: HashMap<Box<str>, Vec<Range<usize>>>,
+    /// Whether there is a mark besides those that it started with.
+    has_new_marks: bool,
     kept: Regions,
     kept_names: HashSet<Box<[u8]>>,
     silenced: Regions,
@@ -146,6 +148,12 @@ impl Draft {
 
     /// Remembers `offsets` under a label.
     pub fn mark(&mut self, label: &str, offsets: Range<usize>) {
+        self.has_new_marks = true;
+        self.start_with_mark(label, offsets);
+    }
+
+    /// As [`Self::mark`], for what is known before any rule applies. It leaves the draft empty.
+    pub fn start_with_mark(&mut self, label: &str, offsets: Range<usize>) {
         match self.marks.get_mut(label) {
             Some(marks) => marks.push(offsets),
             None => drop(self.marks.insert(label.into(), vec![offsets])),
@@ -180,7 +188,7 @@ impl Draft {
 
     /// Whether no edit, finding or mark has been made.
     pub fn is_empty(&self) -> bool {
-        self.edits.is_empty() && self.findings.is_empty() && self.marks.is_empty()
+        self.edits.is_empty() && self.findings.is_empty() && !self.has_new_marks
     }
 
     /// How many edits and findings nothing has undone.

@@ -10,6 +10,8 @@ use crate::primitives::source::{ASSIGNMENT, Binding, POSTFIX, Source, Tokens};
 const STEPS_PER_TOKEN: usize = 200;
 const STEPS_PER_ELEMENT: usize = 16;
 const MIN_STEPS: usize = 10_000_000;
+/// More tokens than this are looked up in the index of identifiers.
+const LONG_STRETCH: usize = 4096;
 
 /// Where a pattern matched.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
@@ -188,6 +190,17 @@ impl Pattern {
         let is_anchor = |&at: &usize| {
             source.kind(at) != Some(Kind::HeaderName) && source.is_spelt(at, self.anchor())
         };
-        tokens.filter(is_anchor).filter_map(|at| matcher.at(self, at).transpose()).collect()
+        let first = tokens.clone().find(is_anchor);
+        // Rules follow each variable through its scope, so a long one is not read again for each.
+        let is_long = source.syntax() == Syntax::C
+            && tokens.len() > LONG_STRETCH.max(source.tokens().len() / 16);
+        let anchors: Vec<_> = match first {
+            Some(at) if is_long && source.kind(at) == Some(Kind::Identifier) => {
+                source.uses_of(self.anchor()).filter(|at| tokens.contains(at)).collect()
+            }
+            Some(at) => (at..tokens.end).filter(is_anchor).collect(),
+            None => Vec::new(),
+        };
+        anchors.into_iter().filter_map(|at| matcher.at(self, at).transpose()).collect()
     }
 }

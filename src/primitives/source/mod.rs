@@ -7,18 +7,17 @@ mod cmake;
 mod condition;
 mod expressions;
 mod grouping;
+mod identifiers;
 mod operators;
 mod search;
 #[cfg(test)]
 mod tests;
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use bytes::Bytes;
-use foldhash::fast::FixedState;
 
 use super::lexer::{BOM, CmakeLexer, Kind, Lexer, LineIndex, ShellLexer, Syntax, Token, TooLarge};
 use brackets::Brackets;
@@ -27,6 +26,7 @@ use branches::Branches;
 pub use cmake::CmakeFault;
 pub use condition::{Assumptions, Liveness};
 pub use grouping::Grip;
+use identifiers::Identifiers;
 pub use operators::{ASSIGNMENT, Binding, POSTFIX, PREFIX};
 
 /// A run of tokens, by index.
@@ -42,13 +42,20 @@ pub struct Source {
     /// From each `#` to its end token, inclusive.
     directives: Vec<Tokens>,
     lines: OnceLock<LineIndex>,
-    /// The hash and the index of each identifier, sorted.
-    identifiers: OnceLock<Vec<(u32, u32)>>,
+    identifiers: OnceLock<Identifiers>,
     brackets: OnceLock<Brackets>,
     branches: OnceLock<Branches>,
     commands: OnceLock<Vec<cmake::Command>>,
     searches: search::Searches,
     livenesses: condition::Livenesses,
+}
+
+/// A copy has the tokens, and works out the rest anew.
+impl Clone for Source {
+    fn clone(&self) -> Self {
+        let Self { syntax, text, tokens, comments, directives, .. } = self;
+        Self::of_tokens(*syntax, text.clone(), tokens.clone(), comments.clone(), directives.clone())
+    }
 }
 
 impl Source {
@@ -82,6 +89,16 @@ impl Source {
             }
             tokens.push(token);
         }
+        Self::of_tokens(syntax, text, tokens, comments, directives)
+    }
+
+    fn of_tokens(
+        syntax: Syntax,
+        text: Bytes,
+        tokens: Vec<Token>,
+        comments: Vec<Token>,
+        directives: Vec<Tokens>,
+    ) -> Self {
         let (lines, identifiers, brackets, branches, commands, searches, livenesses) =
             Default::default();
         Self {
@@ -133,19 +150,8 @@ impl Source {
 
     /// The identifiers that are spelt `name`, in order.
     pub fn uses_of(&self, name: &[u8]) -> impl Iterator<Item = usize> {
-        let hash = |name: &[u8]| FixedState::default().hash_one(name) as u32;
-        let all = self.identifiers.get_or_init(|| {
-            let names = (0..).zip(&self.tokens).filter(|(_, token)| token.kind == Kind::Identifier);
-            let mut all: Vec<_> =
-                names.map(|(at, token)| (hash(&token.spelling(&self.text)), at)).collect();
-            all.sort_unstable();
-            all
-        });
-        let wanted = hash(name);
-        let alike = all[all.partition_point(|entry| entry.0 < wanted)..]
-            .iter()
-            .take_while(move |entry| entry.0 == wanted);
-        alike.map(|entry| entry.1 as usize).filter(move |&at| *self.spelling(at) == *name)
+        let chains = self.identifiers.get_or_init(|| Identifiers::new(&self.text, &self.tokens));
+        chains.like(name).filter(move |&at| *self.spelling(at) == *name)
     }
 
     /// Where the lines start.

@@ -35,8 +35,9 @@ private fn decide(project, options) {
     let kept = project.using(global::CONVERTED);
     let left = [];
     let likely_kept = [];
-    for file in files {
-        switch earlier_choice(file, options.port) {
+    for (choice, index) in files.par_map(|file| earlier_choice(file, options.port)) {
+        let file = files[index];
+        switch choice {
             "32" => kept.push(file),
             "native" => left.push(file),
             "likely 32" => likely_kept.push(file),
