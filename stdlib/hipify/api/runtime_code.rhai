@@ -16,11 +16,11 @@ export const KERNEL_SIGNS = [
     "__activemask", "asm(", "asm (", "asm volatile",
 ];
 
-const CODE_FILE = text::regex(`\.(ptx|cubin|fatbin)"$`);
-const PTX_TEXT = text::regex(`\.target\s+sm_\d`);
-const ARCHITECTURE = text::regex(`^\w*"(--gpu-architecture(=(sm_|compute_|%|"$)|"$)|--?arch[= ](sm|compute)_)`);
-const TOOL = text::regex(`("|/|[|;&] *)(nvidia-smi\b|nvcc +[-%"])`);
-const KERNEL = text::regex(`__global__\s+void|void\s+__global__`);
+const CODE_FILE = text::regex(`(?-u)\.(ptx|cubin|fatbin)"$`);
+const PTX_TEXT = text::regex(`(?-u)\.target\s+sm_\d`);
+const ARCHITECTURE = text::regex(`(?-u)^\w*"(--gpu-architecture(=(sm_|compute_|%|"$)|"$)|--?arch[= ](sm|compute)_)`);
+const TOOL = text::regex(`(?-u)("|/|[|;&] *)(nvidia-smi\b|nvcc +[-%"])`);
+const KERNEL = text::regex(`(?-u)__global__\s+void|void\s+__global__`);
 
 fn rules(set) {
     set.strings_with(global::NVIDIA_SIGNS, |literal| flag_nvidia(literal));

@@ -15,7 +15,7 @@ const KNOWS_ROCM = text::regex(`version\.hip|ROCM_HOME|IS_HIP_EXTENSION`);
 
 // What to look for in a line, and what to say of it.
 const SIGNS = [
-    #{ pattern: text::regex(`["'/\x60]nvidia-smi\b`), code: "nvidia-tool",
+    #{ pattern: text::regex(`["'/]nvidia-smi\b`), code: "nvidia-tool",
        message: "`nvidia-smi` is NVIDIA's, so this finds nothing or fails with ROCm", help: "run `amd-smi`, and check its options and output" },
     #{ pattern: text::regex(`\.(ptx|cubin|fatbin)["']`), code: "nvidia-code",
        message: "this names code for NVIDIA's GPUs, which HIP cannot load", help: "load a code object from `hipcc --genco`" },
