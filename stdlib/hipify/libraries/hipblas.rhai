@@ -20,6 +20,7 @@ fn rules(set) {
     for words in global::MACROS.values() { set.watch(words.words); }
     set.finish("blas-include", |source| define_macros(source));
     set.rewrite(global::GEMMS, |m| adapt_gemm(m.args.arguments));
+    set.rewrite("cublasLtMatmulDescSetAttribute($desc, CUBLASLT_MATMUL_DESC_SCALE_TYPE, $value, $size)", |m| drop_scale_type(m));
 }
 
 /// Any include may be the first that the compiler reads, so each gets all that the project needs.
@@ -52,4 +53,14 @@ private fn adapt_gemm(args) {
 private fn declares(name, type) {
     let pattern = `\b${type}\s+${name.text.replaced("$", "[$]")}\b`;
     syntax::once(name, pattern, || text::regex(pattern).matches(name.source.span.text))
+}
+
+private fn drop_scale_type(m) {
+    m.desc.next.next.silence();
+    m.head().caution(
+        "scale-type",
+        "hipBLASLt cannot change the type of alpha and beta, so this call is dropped",
+        "check that `hipblasLtMatmulDescCreate` was given the same type",
+    );
+    `((void)(${m.value}), HIPBLAS_STATUS_SUCCESS)`
 }
