@@ -12,6 +12,7 @@ fn rules(set) {
     set.watch(levels::words());
     set.survey(|project| look_ahead(project));
     set.finish(["feature-test", "has-derived", "has-unset"], |source| settle(source));
+    set.finish("arch-value", |source| give_values(source));
     set.finish(|source| silence_untaken(source));
 }
 
@@ -29,6 +30,16 @@ private fn settle(source) {
     if !source.has_mark("feature-test") { return; }
     import "hipify/features/choice" as choice;
     choice::settle(source);
+}
+
+/// Code that computes with `__CUDA_ARCH__` gets the number of the GPU that the file stands for.
+private fn give_values(source) {
+    let level = levels::newest().gpu;
+    for label in source.labels("stands for gpu ") + source.labels("ceiling gpu ") { level = min(level, parse_int(label)); }
+    for name in source.marked("arch-value") {
+        name.replace(`${level}`);
+        name.caution("cuda-arch", `AMD GPUs have no such number, so this becomes ${level}`, "check what the code chooses by it");
+    }
 }
 
 /// Marks a macro in a condition as a test of a feature. One that `is_answered` can stay as it is.

@@ -31,6 +31,9 @@ export const NEEDLESS = "CUDART_CB CUDA_CB CUDARTAPI CUDAAPI __grid_constant__";
 // What a macro may consist of that says where a function runs.
 const ATTRIBUTES = "__host__ __device__ __forceinline__ __noinline__ __inline__ inline static constexpr";
 
+// The directives that open a branch for the device's pass alone, without their punctuation.
+const DEVICE_TESTS = ["ifdef __CUDA_ARCH__", "if defined __CUDA_ARCH__", "if __CUDA_ARCH__"];
+
 // HIP follows the API of every CUDA up to this one, so it counts as newer than those.
 const SURPASSED_VERSION = 11000;
 
@@ -69,9 +72,18 @@ private fn architecture(name) {
             "`__CUDA_ARCH__` is not defined for AMD GPUs, so this test takes it as 0",
             "choose the branch that AMD needs: test `__HIP_DEVICE_COMPILE__`, or a GPU's own macro such as `__gfx90a__`",
         );
+    } else if is_device_value(name) {
+        name.mark("arch-value");
     } else if keyword != "undef" && !is_tested_macro(name) {
         name.caution("cuda-arch", "`__CUDA_ARCH__` is not defined for AMD GPUs", "test a GPU's own macro, such as `__gfx90a__`");
     }
+}
+
+/// Whether only the device's pass reads `name`: it is in code, or in a macro that only that pass defines.
+private fn is_device_value(name) {
+    if name.source.has_mark("own-features") { return false; }
+    if name.keyword != "define" { return name.keyword == ""; }
+    name.branch != () && name.branch.directive.text.replaced("(", " ").replaced(")", " ").replaced("#", " ").words.join(" ") in global::DEVICE_TESTS
 }
 
 /// Whether `name` is in the body of a macro that conditions test. `branches` answers those.

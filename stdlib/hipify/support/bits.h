@@ -9,6 +9,9 @@
 namespace hip_support {
 
 template <int Size> struct UnsignedOfSize;
+template <> struct UnsignedOfSize<1> {
+  using type = uint8_t;
+};
 template <> struct UnsignedOfSize<2> {
   using type = uint16_t;
 };

@@ -28,10 +28,16 @@ template <class Pair, class Test> __device__ inline unsigned mask_of_halves(Pair
   return (test(to_float(a.x), to_float(b.x)) ? 0xffffu : 0) | (test(to_float(a.y), to_float(b.y)) ? 0xffff0000u : 0);
 }
 
-// HIP's __hfma rounds a bfloat16 twice.
-__device__ inline __half fused(__half a, __half b, __half c) { return __hfma(a, b, c); }
-__device__ inline __hip_bfloat16 fused(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfloat16 c) {
-  return __float2bfloat16(rounded_fma(to_float(a), to_float(b), to_float(c), Round::odd));
+// HIP's __hfma rounds a bfloat16 twice. That matters only where the first result lies halfway between two.
+__device__ inline __half hfma(__half a, __half b, __half c) { return __hfma(a, b, c); }
+__device__ inline __hip_bfloat16 hfma(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfloat16 c) {
+  const float x = to_float(a), y = to_float(b), z = to_float(c), nearest = std::fma(x, y, z);
+  const bool is_halfway = (bit_cast<uint32_t>(nearest) & 0xffff) == 0x8000;
+  return __float2bfloat16(is_halfway ? rounded_fma(x, y, z, Round::odd) : nearest);
+}
+__device__ inline __half2 hfma2(__half2 a, __half2 b, __half2 c) { return __hfma2(a, b, c); }
+__device__ inline __hip_bfloat162 hfma2(__hip_bfloat162 a, __hip_bfloat162 b, __hip_bfloat162 c) {
+  return __hip_bfloat162(hfma(a.x, b.x, c.x), hfma(a.y, b.y, c.y));
 }
 
 template <class T> __device__ inline T relu(T x) { return to_float(x) <= 0 ? from_float<T>(0) : x; }
@@ -73,13 +79,13 @@ template <class T> __device__ inline T relu(T x) { return to_float(x) <= 0 ? fro
   HIP_SUPPORT_MASK(Pair, __hleu2_mask, !(x > y))                                                                       \
   HIP_SUPPORT_MASK(Pair, __hgtu2_mask, !(x <= y))                                                                      \
   HIP_SUPPORT_MASK(Pair, __hgeu2_mask, !(x < y))                                                                       \
-  HIP_SUPPORT_DEFINE(T, __hfma_relu, (T a, T b, T c), hip_support::relu(hip_support::fused(a, b, c)))                  \
+  HIP_SUPPORT_DEFINE(T, __hfma_relu, (T a, T b, T c), hip_support::relu(hip_support::hfma(a, b, c)))                  \
   HIP_SUPPORT_DEFINE(Pair, __hfma2_relu, (Pair a, Pair b, Pair c),                                                     \
-                     Pair(hip_support::relu(hip_support::fused(a.x, b.x, c.x)),                                        \
-                          hip_support::relu(hip_support::fused(a.y, b.y, c.y))))                                       \
+                     Pair(hip_support::relu(hip_support::hfma(a.x, b.x, c.x)),                                        \
+                          hip_support::relu(hip_support::hfma(a.y, b.y, c.y))))                                       \
   HIP_SUPPORT_DEFINE(Pair, __hcmadd, (Pair a, Pair b, Pair c),                                                         \
-                     Pair(hip_support::fused(__hneg(a.y), b.y, hip_support::fused(a.x, b.x, c.x)),                     \
-                          hip_support::fused(a.y, b.x, hip_support::fused(a.x, b.y, c.y))))                            \
+                     Pair(hip_support::hfma(__hneg(a.y), b.y, hip_support::hfma(a.x, b.x, c.x)),                     \
+                          hip_support::hfma(a.y, b.x, hip_support::hfma(a.x, b.y, c.y))))                            \
   HIP_SUPPORT_DEFINE(T, htanh, (T a), hip_support::from_float<T>(tanhf(hip_support::to_float(a))))                     \
   HIP_SUPPORT_DEFINE(T, htanh_approx, (T a), (htanh)(a))                                                               \
   HIP_SUPPORT_DEFINE(Pair, h2tanh, (Pair a), Pair((htanh)(a.x), (htanh)(a.y)))                                         \

@@ -20,18 +20,27 @@ const MODELLED: [&str; 12] = [
     "warps/votes.cu",
 ];
 
-/// A sandbox with these folders of `tests/cases` converted into it, and the programs in them.
-fn converted(folders: &[&str], options: &[&str]) -> (Sandbox, Vec<String>) {
+/// The paths of what is in a folder of `tests/cases`.
+fn entries(folder: &str) -> Vec<String> {
+    let entries = fs::read_dir(project("tests/cases").join(folder)).into_iter().flatten();
+    entries.map(|entry| format!("{folder}/{}", entry.unwrap().file_name().display())).collect()
+}
+
+/// A sandbox with these folders of `tests/cases` converted into it, and the sources of each program
+/// in them. A program is one file, or a folder.
+fn converted(folders: &[&str], options: &[&str]) -> (Sandbox, Vec<Vec<String>>) {
     let sandbox = Sandbox::new();
     let mut programs = Vec::new();
     for folder in folders {
         let cases = project("tests/cases").join(folder);
         let arguments = ["hipify", cases.to_str().unwrap(), "--out-dir", folder];
         sandbox.rhoc(&[&arguments, options].concat()).exits(0);
-        let names = fs::read_dir(cases).unwrap().map(|entry| entry.unwrap().file_name());
-        let paths = names.map(|name| format!("{folder}/{}", name.display()));
-        programs.extend(paths.filter(|path| path.ends_with(".cu")));
+        for path in entries(folder) {
+            let files = entries(&path).into_iter().chain([path]);
+            programs.push(files.filter(|file| file.ends_with(".cu")).collect::<Vec<_>>());
+        }
     }
+    programs.retain(|sources| !sources.is_empty());
     programs.sort();
     (sandbox, programs)
 }
@@ -74,6 +83,12 @@ fn the_model_fails_a_program_that_is_left_to_span_64_lanes() {
     assert!(run_on_model(&sandbox, "in/a.cu", 64).exits(1).stdout.contains("thread 32 gave"));
 }
 
+#[test]
+fn a_second_conversion_of_the_programs_changes_nothing() {
+    let (sandbox, _) = converted(&["answers"], &[]);
+    sandbox.rhoc(&["hipify", "answers", "--check"]).exits(0);
+}
+
 /// `RHOC_TEST_RUNNER` is a command that runs a program on the GPU `RHOC_TEST_GPU`, or an emulator
 /// of it. On a machine with that GPU, `env` will do.
 #[test]
@@ -87,12 +102,13 @@ fn every_program_builds_with_plain_hipcc_and_passes_on_the_runner_if_one_is_name
     let target = format!("--offload-arch={}", gpus.join(","));
     let (sandbox, programs) = converted(&["answers", "warps"], &[]);
     let mut failures = Vec::new();
-    for program in programs {
-        sandbox.rocm("hipcc", &[&target, &program, "-o", "built"]);
+    for sources in programs {
+        let arguments = sources.iter().map(String::as_str).chain([&target, "-o", "built"]);
+        sandbox.rocm("hipcc", &arguments.collect::<Vec<_>>());
         let Some(runner) = &runner else { continue };
         let run = Run::of(&mut sandbox.program("sh", &["-c", &format!("{runner} ./built")]), b"");
         if run.stdout != "PASS\n" {
-            failures.push(format!("{program}: {}{}", run.stdout, run.stderr));
+            failures.push(format!("{sources:?}: {}{}", run.stdout, run.stderr));
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));

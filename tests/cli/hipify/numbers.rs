@@ -130,6 +130,20 @@ fn a_header_gets_16_bit_atomics_if_a_file_that_includes_it_has_such_a_type() {
 }
 
 #[test]
+fn the_first_run_sees_every_need_for_16_bit_atomics() {
+    let sandbox = Sandbox::with(&[
+        ("in/block.cu", "__global__ void k(__half *p) { atomicAdd_block(p, p[1]); }\n"),
+        ("in/alias.cu", "__global__ void k(nv_half *p) { atomicAdd(p, p[1]); }\n"),
+        ("in/none.cu", "__global__ void k(int *p) { atomicAdd(p, __double2half(0.5)); }\n"),
+    ]);
+    sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
+    for file in ["out/block.cu", "out/alias.cu"] {
+        assert!(sandbox.read(file).contains("half_atomics.h"), "{file}");
+    }
+    sandbox.rhoc(&["hipify", "out", "--check"]).exits(0);
+}
+
+#[test]
 fn a_block_of_statements_has_the_files_line_ends() {
     let text = "\tasm(\"not.b32 %0, %0;\\r\\n\"\r\n\t    \"neg.s32 %0, %0;\" : \"+r\"(x));\r\n";
     let expected = "\t{\r\n\t\tx = ~unsigned(x);\r\n\t\tx = 0 - unsigned(x);\r\n\t}\r\n";
