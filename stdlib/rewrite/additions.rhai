@@ -22,7 +22,7 @@ fn tops_for(paths, to) {
 /// The one of the `tops` that holds the file at `path`, or `()`.
 fn top_of(tops, path) {
     let folder = fs::resolve(path.parent);
-    tops.find(|top| folder.relative_to(top) != ())
+    for top in tops { if folder.relative_to(top) != () { return top; } }
 }
 
 /// Says that the file called `name` is to be added, unless `span` is kept.

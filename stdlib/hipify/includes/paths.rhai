@@ -16,7 +16,11 @@ fn rules(set) {
 /// The paths of those of a project's files that have the name of a CUDA header.
 fn namesakes(jobs) {
     let table = library::read("hipify/headers.tsv").text;
-    jobs.map(|job| job.path).filter(|path| path.extension == "h" && ("\n" + path.name + "\t") in table)
+    let found = [];
+    for job in jobs {
+        if job.path.extension == "h" && ("\n" + job.path.name + "\t") in table { found.push(job.path); }
+    }
+    found
 }
 
 /// What replaces the path of an include, given its `row` of the table.

@@ -12,10 +12,11 @@ export const KINDS = [
 fn entries(results, root) {
     let entries = [];
     for (result, index) in results {
+        if result.findings.is_empty() { continue; }
+        let path = result.path.relative_to(root) ?? result.path;
+        let folder = `${path.parent}`;
         for finding in result.findings {
             if finding.is_allowed { continue; }
-            let path = result.path.relative_to(root) ?? result.path;
-            let folder = `${path.parent}`;
             entries.push(#{
                 finding: finding, kind: kind_of(finding), code: finding.code, subject: finding.message.split("`").get(1) ?? "",
                 file: index, path: `${path}`, folder: if folder == "" { "." } else { folder },
@@ -41,7 +42,9 @@ fn work(entries) {
 
 /// How many places the entries are about.
 fn places(entries) {
-    entries.reduce(|sum, entry| sum + entry.finding.count, 0)
+    let sum = 0;
+    for entry in entries { sum += entry.finding.count; }
+    sum
 }
 
 /// The entries, gathered by their `field`. Each group has its `name`, its `entries`, their `count` of

@@ -8,7 +8,8 @@ const MOST_NAMES = 3;
 
 /// One sentence on the whole run, given the `entries` of its ranking.
 fn headline(results, entries, is_written) {
-    let changed = results.filter(|result| result.is_changed).len();
+    let changed = 0;
+    for result in results { if result.is_changed { changed += 1; } }
     let changes = `${changed} of ${plural(results.len(), "file")} ${if is_written { "changed" } else { "would change" }}`;
     let work = ranking::work(entries);
     if work.is_empty() { return changes + ", and nothing was found that needs a person."; }

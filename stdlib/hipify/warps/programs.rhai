@@ -52,8 +52,10 @@ fn mark(files, label) {
 /// The sources among `files`, each with its `home`, the nearest folder that has a `main` or a
 /// build file, and its `build`, the nearest that has a build file.
 private fn placed(project, files, is_found) {
-    let units = files.filter(|file| extensions::kind(file.path) == "source" || file.includers.is_empty());
-    if units.all(|file| is_found[file.id]) { return []; }
+    let is_complete = true;
+    for file in files { if !is_found[file.id] && is_unit(file) { is_complete = false; } }
+    if is_complete { return []; }
+    let units = files.filter(|file| is_unit(file));
     let has_main = #{};
     for file in project.using("main") { has_main[`${file.path.parent}`] = true; }
     let folders = #{};
@@ -64,6 +66,10 @@ private fn placed(project, files, is_found) {
         placed.push(folders[folder] + #{ file: file, is_main: "main" in file.words });
     }
     placed
+}
+
+private fn is_unit(file) {
+    extensions::kind(file.path) == "source" || file.includers.is_empty()
 }
 
 private fn place(folder, has_main) {
