@@ -1,5 +1,7 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rhai::Array;
 use rhai::plugin::*;
 
@@ -9,6 +11,22 @@ use super::msgpack::operand;
 use super::table::to_column;
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::{format, suggest, table, terminal};
+
+/// The expression for `pattern`. Compiling takes far longer than matching, so recent ones are kept.
+fn compiled(pattern: &str) -> Result<Arc<regex::Regex>, String> {
+    const MOST_KEPT: usize = 128;
+    static KEPT: Mutex<BTreeMap<String, Arc<regex::Regex>>> = Mutex::new(BTreeMap::new());
+    if let Some(known) = KEPT.lock().get(pattern) {
+        return Ok(known.clone());
+    }
+    let regex = Arc::new(table::regex(pattern)?);
+    let mut kept = KEPT.lock();
+    if kept.len() == MOST_KEPT {
+        kept.clear();
+    }
+    kept.insert(pattern.to_owned(), regex.clone());
+    Ok(regex)
+}
 
 /// What Rhai's own strings lack.
 /// > let gpu = text::regex("gfx([0-9a-f]+)");
@@ -130,7 +148,7 @@ pub mod module {
     /// do it once, and prefer `[A-Za-z0-9_]` to the Unicode-aware `\w`.
     #[rhai_fn(return_raw)]
     pub fn regex(pattern: &str) -> ScriptResult<Regex> {
-        Ok(Arc::new(table::regex(pattern).map_err(|cause| Diagnostic::error("bad-regex", cause))?))
+        Ok(compiled(pattern).map_err(|cause| Diagnostic::error("bad-regex", cause))?)
     }
 
     /// Whether the expression matches anywhere in the text.
