@@ -18,6 +18,9 @@ use crate::io::walk::{self, Skip};
 static BUNDLED: [Dir; 2] =
     [include_dir!("$CARGO_MANIFEST_DIR/scripts"), include_dir!("$CARGO_MANIFEST_DIR/stdlib")];
 
+/// How the label of such a script starts.
+const BUNDLED_LABEL: &str = "<bundled>/";
+
 /// The text of a script or module.
 #[derive(Clone, Debug)]
 pub struct Script {
@@ -55,7 +58,12 @@ impl Script {
     /// The script or module called `name` that is part of the binary.
     fn bundled(name: &str) -> Option<Self> {
         let text = str::from_utf8(bundled(&format!("{name}.rhai"))?).ok()?;
-        Some(Self::new(format!("<bundled>/{name}.rhai"), text))
+        Some(Self::new(format!("{BUNDLED_LABEL}{name}.rhai"), text))
+    }
+
+    /// Whether the script is part of the binary.
+    pub(super) fn is_bundled(&self) -> bool {
+        self.label.starts_with(BUNDLED_LABEL)
     }
 
     /// Whether the script is bundled, or an ejected copy that nobody has changed.

@@ -15,8 +15,8 @@ use super::parser;
 use crate::io::console::Console;
 use crate::io::diagnostic::{Diagnostic, Place};
 use crate::io::session::Session;
-use crate::quirks::ScriptResult;
 use crate::quirks::constants::{self, Constants};
+use crate::quirks::{ScriptResult, paths};
 
 thread_local! {
     /// The labels of the scripts whose top level this thread is running, outermost first.
@@ -117,6 +117,9 @@ impl Loader {
         let evaluated = constants::evaluate(engine, ast);
         LOADING.with_borrow_mut(Vec::pop);
         let (mut module, constants) = evaluated?;
+        if script.is_bundled() {
+            paths::hide_imports(&mut module);
+        }
         let base = self.state.lock().replaced.get(&script.label).cloned();
         if let Some(base) = &base {
             let slips = names.slips(script, &base.names);

@@ -88,6 +88,15 @@ pub fn restore_aliases(module: &mut Module) {
     }
 }
 
+/// Keeps what `module` imports to itself. Rhai would otherwise list each function again in every
+/// module that leads to it, and once for each way there.
+pub fn hide_imports(module: &mut Module) {
+    let aliases: Vec<_> = module.iter_sub_modules().map(|(alias, _)| alias.to_owned()).collect();
+    for alias in aliases {
+        module.set_sub_module(alias, Arc::default());
+    }
+}
+
 impl Swapper {
     fn swap(&mut self, token: Token, position: Position) -> Token {
         let is_alias = std::mem::replace(&mut self.follows_as, token == Token::As);
