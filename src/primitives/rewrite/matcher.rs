@@ -204,3 +204,20 @@ impl Pattern {
         anchors.into_iter().filter_map(|at| matcher.at(self, at).transpose()).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_stretch_has_the_matches_that_start_in_it() {
+        let source = Source::new("f(1); g f(2); f ".repeat(LONG_STRETCH).into()).unwrap();
+        let pattern = Pattern::with_syntax("f($a)", Syntax::C).unwrap();
+        let starts = |tokens| -> Vec<_> {
+            pattern.find_all(&source, tokens).unwrap().iter().map(|it| it.anchor).collect()
+        };
+        // Each round has 12 tokens, with calls at 0 and 6.
+        assert_eq!(starts(1..13), [6, 12]);
+        assert_eq!(starts(1..12_000), Vec::from_iter((6..12_000).step_by(6)));
+    }
+}

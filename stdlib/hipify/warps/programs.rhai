@@ -44,7 +44,7 @@ fn flags(project, files) {
     flags
 }
 
-/// Marks those of the `files` that use a watched word. A mark would give the others a needless conversion.
+/// Marks those of the `files` that use a watched word. The others have nothing that the mark bears on.
 fn mark(files, label) {
     for file in files { if !file.words.is_empty() { file.mark(label); } }
 }
