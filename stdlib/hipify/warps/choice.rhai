@@ -43,7 +43,14 @@ private fn decide(project, options) {
             "likely 32" => likely_kept.push(file),
         }
     }
-    let is_decided = programs::flags(project, programs::around(project, kept, files));
+    let converted = programs::around(project, kept, files);
+    let is_decided = programs::flags(project, converted);
+    // An earlier run that left AMD's side alone did so on purpose.
+    for file in converted {
+        if file.has_mark("warp-code") && file.path.parent.name != "hip_support" && wavefronts::is_aware(file.open()) {
+            programs::mark(programs::around(project, [file], files), "two-sided-warps");
+        }
+    }
     left = left.filter(|file| !is_decided[file.id]);
     programs::mark(left, "was-native");
     programs::mark(is_decided.settle(programs::around(project, left, files)), "native-warps");
