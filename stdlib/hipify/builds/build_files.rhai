@@ -18,7 +18,7 @@ private fn kind(job) {
 
 private fn kind_of_name(name) {
     switch name {
-        "cmakelists.txt" => return "cmake",
+        "cmakelists.txt" | ".cmake" => return "cmake",
         "findcuda.cmake" | "findcudatoolkit.cmake" => return,
         "gnumakefile" => return "make",
         "configure" | "build" | "compile" | "make" => return "script",
