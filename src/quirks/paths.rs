@@ -88,11 +88,12 @@ pub fn restore_aliases(module: &mut Module) {
     }
 }
 
-/// Keeps what `module` imports to itself. Rhai would otherwise list each function again in every
-/// module that leads to it, and once for each way there.
+/// Keeps what `module` imports under an alias to itself. Rhai would otherwise list each function
+/// again in every module that leads to it, and once for each way there.
 pub fn hide_imports(module: &mut Module) {
     let aliases: Vec<_> = module.iter_sub_modules().map(|(alias, _)| alias.to_owned()).collect();
-    for alias in aliases {
+    // An import with no alias is there for its methods, which importers get too.
+    for alias in aliases.into_iter().filter(|alias| !alias.is_empty()) {
         module.set_sub_module(alias, Arc::default());
     }
 }

@@ -57,10 +57,10 @@ fn destination(args) {
 }
 
 /// The options given that a port must not lose, by name. A port holds no path of the user's.
+/// `--warps` is not among them, since the port's own code shows that choice to a later run.
 private fn lasting_options(args) {
     let given = #{};
     if !args.gpu.is_empty() { given.gpu = `--gpu ${args.gpu.join(",")}`; }
-    if args.warps != () { given.warps = `--warps ${args.warps}`; }
     if !args.rules.is_empty() { given.rules = "--rules FILE"; }
     if !args.exclude.is_empty() { given.exclude = "--exclude PATH"; }
     if !args.include_dir.is_empty() { given.include_dir = "-I DIR"; }
