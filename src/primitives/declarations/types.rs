@@ -2,7 +2,7 @@
 
 use super::Span;
 
-/// A type of one [`Header`], which knows its [`Shape`].
+/// A type of one [`Header`](super::Header), which knows its [`Shape`].
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub struct Type {
     pub(super) shape: u32,
@@ -58,9 +58,9 @@ impl std::ops::BitOr for Qualifiers {
 pub enum Shape {
     /// A type that keywords name.
     Basic(Basic),
-    /// An index into [`Header::typedefs`].
+    /// An index into [`Header::typedefs`](super::Header::typedefs).
     Typedef(usize),
-    /// An index into [`Header::tags`].
+    /// An index into [`Header::tags`](super::Header::tags).
     Tag(usize),
     /// A pointer to a type.
     Pointer(Type),
