@@ -35,7 +35,7 @@ const ROLE = text::regex(`^(?:${ROLES.map(|role| `(${role[1].words.join("|")})`)
 const STOPS = text::regex("^s_(branch|endpgm|setpc|set_pc|rfe|code_end)");
 
 // This much code repays the set-up of a batch, and its table still takes little memory.
-const BATCH_BYTES = 256 << 10;
+const BATCH_BYTES = 512 << 10;
 
 /// A row per kernel and function, in the order of the file. Among the columns are its number
 /// `routine`, `name`, `is_kernel`, `address`, `offset` in the file, and `size`.
