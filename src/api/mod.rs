@@ -44,10 +44,8 @@ use rhai::{Dynamic, EvalAltResult, NativeCallContext, Position};
 use crate::io::diagnostic::Diagnostic;
 use crate::io::session::Session;
 use crate::primitives;
+pub use crate::quirks::ScriptResult;
 pub use extras::{register_extras, successor};
-
-/// What a fallible script function returns. `?` turns a [`Diagnostic`] into its error.
-pub type ScriptResult<T> = Result<T, Box<EvalAltResult>>;
 
 /// One native module.
 #[derive(Clone, Copy)]
