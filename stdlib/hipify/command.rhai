@@ -24,6 +24,7 @@ const IDLE_OPTIONS = "clang-resource-directory cuda-gpu-arch cuda-path extra-arg
 fn options(command) {
     let command = run::options(command.single_dash().ignores_after_dashes())
         .option("gpu", "GFX", "Make the port for this GPU, such as gfx90a, in build files and findings").list()
+        .flag("both-vendors", "Keep the CUDA code, and add a header and a USE_HIP switch that build it for AMD")
         .flag("roc", "Prefer the roc* libraries, such as rocBLAS, to the hip* ones")
         .flag("hip-kernel-execution-syntax", "Turn <<<...>>> launches into hipLaunchKernelGGL")
         .flag("hip-dynamic-shared", "Turn extern __shared__ arrays into HIP_DYNAMIC_SHARED")
@@ -64,7 +65,7 @@ private fn lasting_options(args) {
     if !args.rules.is_empty() { given.rules = "--rules FILE"; }
     if !args.exclude.is_empty() { given.exclude = "--exclude PATH"; }
     if !args.include_dir.is_empty() { given.include_dir = "-I DIR"; }
-    for name in ["roc", "hip_kernel_execution_syntax", "hip_dynamic_shared"] {
+    for name in ["both_vendors", "roc", "hip_kernel_execution_syntax", "hip_dynamic_shared"] {
         if args[name] { given[name] = `--${name.replaced("_", "-")}`; }
     }
     given
@@ -132,6 +133,7 @@ private fn rules(args, jobs, to) {
         import "hipify/builds/gpus" as gpus;
         choices.gpus = gpus::checked(args.gpu);
     }
+    if args.both_vendors { choices.both_vendors = true; }
     if args.roc { choices.roc = true; }
     if args.hip_kernel_execution_syntax { choices.launch_macro = true; }
     if args.hip_dynamic_shared { choices.shared_macro = true; }

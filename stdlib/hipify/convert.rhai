@@ -60,6 +60,8 @@ fn defaults() {
         roc: false,
         // The GPUs that the port is for, such as "gfx90a" or "gfx942:xnack+". With none, it is for any.
         gpus: [],
+        // Keep CUDA's names, and give the project a header and a switch, so that it builds for both vendors.
+        both_vendors: false,
         // Turn `k<<<g, b>>>(x)` into a call of `hipLaunchKernelGGL`.
         launch_macro: false,
         // Turn `extern __shared__ T a[]` into `HIP_DYNAMIC_SHARED(T, a)`.
