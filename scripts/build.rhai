@@ -2,6 +2,9 @@
 //!
 //! A description is YAML or JSON; `rhoc unpack` writes one. Nothing is written unless the result
 //! passes `rhoc verify`. If LLVM's decoder is installed, what `rhoc verify --code` finds is a warning.
+//!
+//! Group: Make and change binaries
+//! Example: rhoc build object.yaml -o kernel.hsaco
 import "rocm/build" as build;
 import "rocm/code" as code;
 import "rocm/kept_files" as kept_files;

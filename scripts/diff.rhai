@@ -1,6 +1,9 @@
 //! Compare the kernels of two builds, regressions first.
 //!
 //! A regression is more spills, more scratch, a new dynamic stack or lower occupancy.
+//!
+//! Group: Examine binaries and installs
+//! Example: rhoc diff old/libfoo.so new/libfoo.so
 import "rocm/diff" as diff;
 import "rocm/diff/lost" as lost;
 import "rocm/gate" as gate;

@@ -2,6 +2,7 @@
 //!
 //! This needs LLVM's decoder, in ROCm's libamd_comgr or in libLLVM. RHOC_DECODER can name the library.
 //!
+//! Group: Examine binaries and installs
 //! Example: rhoc disassemble libfoo.so --target gfx90a --kernel gemm
 import "prompt/page" as page;
 import "rocm/binary" as binary;

@@ -1,4 +1,7 @@
 //! List and explain the functions that scripts can call.
+//!
+//! Group: Write and run scripts
+//! Example: rhoc doc fs::read
 import "doc/formats" as formats;
 import "doc/reference" as reference;
 

@@ -3,6 +3,9 @@
 //! `rhoc --lib DIR` then uses the copies, as does a DIR in RHOC_PATH. Delete those that you leave
 //! as they are, so that they keep up with rhoc. A file that differs is never overwritten.
 //! After changing a rule, check it against its cases with `rhoc --lib DIR test DIR`.
+//!
+//! Group: Write and run scripts
+//! Example: rhoc eject hipify/warps --to my-scripts
 
 fn cli() {
     command()

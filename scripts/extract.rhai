@@ -2,6 +2,9 @@
 //!
 //! The files are named FILE.N.TARGET.hsaco, where N counts the bundles in FILE. A package is
 //! treated as the folder that it would unpack to.
+//!
+//! Group: Make and change binaries
+//! Example: rhoc extract libfoo.so --out-dir objects
 import "rocm/binary" as binary;
 import "rocm/kept_files" as kept_files;
 import "rocm/parts" as parts;

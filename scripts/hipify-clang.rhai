@@ -1,4 +1,9 @@
-//! The same as hipify-perl, but FILE goes to FILE.hip, as with hipify-clang.
+//! Stand in for hipify-clang.
+//!
+//! This is `rhoc hipify-perl`, except that FILE goes to FILE.hip.
+//!
+//! Group: Convert CUDA, and rewrite C++
+//! Example: rhoc hipify-clang kernel.cu -o-dir=converted
 import "hipify/command" as command;
 import "rewrite/run" as run;
 

@@ -1,7 +1,10 @@
-//! Convert CMake files from CUDA to HIP, with the options and output of AMD's script of this name.
+//! Stand in for hipify-cmakefile.
 //!
 //! Each file goes to standard output unless -inplace is given. `rhoc hipify` applies the same
 //! rules to a whole project, and explains each warning.
+//!
+//! Group: Convert CUDA, and rewrite C++
+//! Example: rhoc hipify-cmakefile -inplace CMakeLists.txt
 import "hipify/cmake/convert" as cmake;
 import "hipify/reports/cmakefile" as cmakefile;
 import "rewrite/output" as output;

@@ -1,4 +1,9 @@
-//! The same as hipify with --warps native, for a link that stands in for hipify-perl.
+//! Stand in for hipify-perl.
+//!
+//! This is `rhoc hipify --warps native`. A link to rhoc that is called hipify-perl runs it too.
+//!
+//! Group: Convert CUDA, and rewrite C++
+//! Example: rhoc hipify-perl -inplace -print-stats kernel.cu
 import "hipify" as hipify;
 
 fn cli() {

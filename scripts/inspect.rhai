@@ -1,4 +1,7 @@
 //! Show everything in a code object: target, regions, metadata and descriptors.
+//!
+//! Group: Examine binaries and installs
+//! Example: rhoc inspect kernel.hsaco
 import "rocm/binary" as binary;
 import "rocm/inspect" as inspect;
 

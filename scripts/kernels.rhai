@@ -1,6 +1,8 @@
 //! List each kernel with its registers, memory, spills and occupancy.
 //!
-//! To fail a build that spills: rhoc kernels libfoo.so --where 'vgpr_spills > 0' --check
+//! Group: Examine binaries and installs
+//! Example: rhoc kernels libfoo.so --target gfx942 --sort -vgprs
+//! Example: rhoc kernels libfoo.so --where 'vgpr_spills > 0' --check
 import "rocm/gate" as gate;
 import "rocm/kernels" as kernels;
 

@@ -2,6 +2,9 @@
 //!
 //! Writes ROOT/inc/kfd_prof_str.h and ROOT/src/kfd/kfd_wrapper.cpp. If the first exists already,
 //! its API IDs are kept and new functions are numbered after them.
+//!
+//! Group: Trace and profile
+//! Example: rhoc kfd-wrap roctracer /opt/rocm/include/hsakmt
 
 import "rewrite/generated" as generated;
 import "trace/header" as header;

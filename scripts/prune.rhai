@@ -3,6 +3,7 @@
 //! Libraries, programs, objects, static archives and bundles shrink. In a folder, the files that are
 //! named for other GPUs go too. Each result is read back before it takes its place.
 //!
+//! Group: Make and change binaries
 //! Example: rhoc prune /opt/rocm --keep gfx1100 --out-dir rocm-small
 import "rocm/prune" as prune;
 import "rocm/prune/telling" as telling;

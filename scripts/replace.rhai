@@ -3,6 +3,7 @@
 //! Each object takes the place of the one that has its target and its kernels, and may be larger.
 //! Nothing is written unless every object passes `rhoc verify`.
 //!
+//! Group: Make and change binaries
 //! Example: rhoc replace libfoo.so edited.hsaco -o libfoo-edited.so
 import "rocm/repack" as repack;
 import "rocm/replacement" as replacement;

@@ -2,6 +2,9 @@
 //!
 //! The engine of `rhoc hipify`, with only your rules. In a pattern, $a is one argument and
 //! $rest... is any number of them.
+//!
+//! Group: Convert CUDA, and rewrite C++
+//! Example: rhoc rewrite src -p 'old_alloc($size)' --to 'new_alloc($size, 64)' --diff
 import "rewrite/extensions" as extensions;
 import "rewrite/markers" as markers;
 import "rewrite/output" as output;

@@ -3,6 +3,7 @@
 //! `stored` is what is on the disk, and `unpacked` what it is once decompressed. `prune_saves` is about
 //! what `rhoc prune` would save by keeping that target alone.
 //!
+//! Group: Examine binaries and installs
 //! Example: rhoc size /opt/rocm
 import "rocm/sizes" as sizes;
 

@@ -2,6 +2,8 @@
 //!
 //! Give the counters in the order in which they were collected, as for spm-layout.
 //! The layout is the one that aqlprofile's source gives. It has not been checked on a GPU.
+//!
+//! Group: Trace and profile
 import "spm/decode" as decode;
 import "spm/layout" as layout;
 import "spm/passes" as passes;

@@ -2,6 +2,9 @@
 //!
 //! A counter is NAME, NAME[INSTANCE], NAME[FIRST-LAST] or NAME[*], perhaps followed by :EVENT.
 //! The layout is the one that aqlprofile's source gives. It has not been checked on a GPU.
+//!
+//! Group: Trace and profile
+//! Example: rhoc spm-layout gfx942 SQ_WAVES 'TCC_HIT[0-1]'
 import "spm/layout" as layout;
 import "spm/passes" as passes;
 import "spm/request" as request;

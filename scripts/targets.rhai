@@ -2,6 +2,8 @@
 //!
 //! With --gpu, say whether each GPU would find its code in each library or package, and what to do
 //! if not. The exit status is then 1 if one would not.
+//!
+//! Group: Examine binaries and installs
 //! Example: rhoc targets torch.whl --gpu gfx1100
 import "rocm/gate" as gate;
 import "rocm/targets" as targets;

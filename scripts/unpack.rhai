@@ -3,6 +3,9 @@
 //! DIR gets object.yaml, and the code and data as raw files. If FILE holds several code objects,
 //! each gets a folder DIR/N.TARGET, where N counts the bundles in FILE. If they are in several
 //! files of a package, it is DIR/NAME/N.TARGET.
+//!
+//! Group: Make and change binaries
+//! Example: rhoc unpack kernel.hsaco --out-dir kernel
 import "rocm/binary" as binary;
 import "rocm/kept_files" as kept_files;
 import "rocm/unpack" as unpack;

@@ -1,6 +1,9 @@
 //! Check that code objects would load, and that their parts agree.
 //!
 //! The exit status is 1 if there is a problem. --allow CODE accepts one kind of problem.
+//!
+//! Group: Examine binaries and installs
+//! Example: rhoc verify libfoo.so
 import "rocm/verify" as verify;
 
 fn cli() {

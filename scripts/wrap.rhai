@@ -6,6 +6,9 @@
 //!   RHOC_TRACE_FORMAT   lines, summary or perfetto
 //!   RHOC_TRACE_OUTPUT   a file to add to, in place of standard error
 //!   RHOC_TRACE_STRINGS  how many bytes of a string to show, in place of 64
+//!
+//! Group: Trace and profile
+//! Example: rhoc wrap /usr/include/zlib.h --out-dir ztrace
 
 import "rewrite/generated" as generated;
 import "trace/header" as header;
