@@ -2,7 +2,10 @@
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
+use rayon::prelude::*;
 
+use super::help;
+use crate::host::arguments::Synopsis;
 use crate::host::{Host, Script, Status};
 use crate::io::diagnostic::Diagnostic;
 
@@ -10,20 +13,22 @@ pub fn command() -> Command {
     let shell = Arg::new("SHELL").required(true).value_parser(value_parser!(Shell));
     Command::new("completions")
         .about("Print a completion script for a shell")
-        .after_help("For bash, put this in ~/.bashrc: source <(rhoc completions bash)")
         .arg(shell.help("The shell"))
 }
 
 pub fn run(host: &Host, matches: &ArgMatches) -> Status {
     let shell = matches.get_one("SHELL").copied().unwrap_or(Shell::Bash);
     let console = &host.session().console;
-    let mut parser = super::parser_with_scripts(host, |name, script| {
+    let (parser, mut scripts) = (super::parser(), host.library().commands());
+    scripts.retain(|name, _| parser.find_subcommand(name).is_none());
+    let commands = scripts.par_iter().map(|(name, script)| {
         // A broken script must not cost the others their completion.
         parser_of(host, name, script).unwrap_or_else(|_| {
             console.message(&format!("`rhoc {name}` fails to load, so its options are left out\n"));
-            super::summary(name, script)
+            help::summary(name, &Synopsis::parse(&script.description()))
         })
     });
+    let mut parser = parser.subcommands(commands.collect::<Vec<_>>());
     let mut text = Vec::new();
     clap_complete::generate(shell, &mut parser, env!("CARGO_PKG_NAME"), &mut text);
     console.write(&text);

@@ -1,6 +1,7 @@
 //! The command line of the `rhoc` binary.
 
 mod completions;
+mod help;
 mod prompt;
 mod test;
 
@@ -8,7 +9,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueEnum, value_parser};
-use rayon::prelude::*;
 
 use crate::host::{Host, Library, Script, Status, arguments, on_deep_stack, start_pool};
 use crate::io::console::{Console, Reporting};
@@ -76,12 +76,13 @@ fn parser() -> Command {
     // Without the built-in flag, the built-in commands need theirs back.
     let own_help = help.clone().action(ArgAction::Help);
     let built_in = [
-        Command::new("run").about("Run a script file").arg(script),
-        prompt::eval_command(),
-        prompt::repl_command(),
-        test::command(),
-        completions::command(),
-    ];
+        (Command::new("run").about("Run a script file").arg(script), "rhoc run count.rhai a.txt"),
+        (prompt::eval_command(), "rhoc eval 'file.kernels().len' libfoo.so"),
+        (prompt::repl_command(), "rhoc repl libfoo.so"),
+        (test::command(), "rhoc test cases --rules team.rhai"),
+        (completions::command(), "echo 'source <(rhoc completions bash)' >> ~/.bashrc"),
+    ]
+    .map(|(command, example)| arguments::with_examples(command.arg(own_help.clone()), &[example]));
     Command::new(env!("CARGO_PKG_NAME"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .version(env!("CARGO_PKG_VERSION"))
@@ -89,7 +90,7 @@ fn parser() -> Command {
         .disable_help_subcommand(true)
         .allow_external_subcommands(true)
         .args([lib, help])
-        .subcommands(built_in.map(|command| command.arg(own_help.clone())))
+        .subcommands(built_in)
 }
 
 fn dispatch(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
@@ -127,21 +128,6 @@ fn run_command(host: &Host, name: &str, words: Vec<OsString>) -> Result<Status, 
     host.start(&format!("rhoc {name}"), &script, words)
 }
 
-/// The parser with a subcommand for every script, which `describe` makes.
-fn parser_with_scripts(host: &Host, describe: impl Fn(&str, &Script) -> Command + Sync) -> Command {
-    let (parser, mut scripts) = (parser(), host.library().commands());
-    scripts.retain(|name, _| parser.find_subcommand(name).is_none());
-    let described: Vec<_> =
-        scripts.par_iter().map(|(name, script)| describe(name, script)).collect();
-    parser.subcommands(described)
-}
-
-/// A script's name and purpose, which can be had without running any of it.
-fn summary(name: &str, script: &Script) -> Command {
-    let purpose = script.description().lines().next().unwrap_or_default().to_owned();
-    Command::new(name.to_owned()).about(purpose.trim_end_matches('.').to_owned()).display_order(0)
-}
-
 fn show_help_of(host: &Host, name: &str) -> Result<Status, Diagnostic> {
     match parser().try_get_matches_from([env!("CARGO_PKG_NAME"), name, "--help"]) {
         Err(built_in) => Ok(host.session().console.show_usage(&built_in)),
@@ -150,13 +136,14 @@ fn show_help_of(host: &Host, name: &str) -> Result<Status, Diagnostic> {
 }
 
 fn show_help(host: &Host) -> Status {
-    host.session().console.show_help(&parser_with_scripts(host, summary).render_help());
+    host.session().console.show_help(&help::overview(parser(), host.library()));
     Status::Success
 }
 
 fn unknown_command(host: &Host, name: &str, words: &[OsString]) -> Diagnostic {
-    let parser = parser_with_scripts(host, summary);
-    let help = match suggest::nearest(name, parser.get_subcommands().map(Command::get_name)) {
+    let (parser, scripts) = (parser(), host.library().commands());
+    let built_in = parser.get_subcommands().map(Command::get_name);
+    let help = match suggest::nearest(name, built_in.chain(scripts.keys().map(String::as_str))) {
         _ if name.ends_with(".rhai") => format!("to run a file, use `rhoc run {name}`"),
         _ if arguments::has_lib(words) => arguments::LIB_COMES_FIRST.to_owned(),
         Some(nearest) => format!("did you mean `{nearest}`?"),

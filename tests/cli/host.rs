@@ -42,6 +42,28 @@ fn help_lists_a_teams_commands_and_their_options() {
 }
 
 #[test]
+fn every_bundled_command_has_a_group_and_ends_its_help_with_an_example() {
+    let sandbox = Sandbox::new();
+    let overview = sandbox.rhoc(&["--help"]).exits(0).stdout.clone();
+    assert!(!overview.contains("Other commands:"), "{overview}");
+    let listed = overview.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let names: Vec<_> = listed.filter(|name| name.starts_with(char::is_alphabetic)).collect();
+    assert!(names.contains(&"hipify") && names.contains(&"repl"), "{overview}");
+    for name in names {
+        let help = sandbox.rhoc(&[name, "--help"]).exits(0).stdout.clone();
+        let end = help.rsplit("\n\n").next().unwrap();
+        assert!(end.starts_with("Example") && end.contains(&format!("rhoc {name} ")), "{help}");
+    }
+}
+
+#[test]
+fn a_command_without_a_group_is_listed_last() {
+    let overview = team().rhoc(&["--lib", "lib", "--help"]).exits(0).stdout.clone();
+    let (_, others) = overview.split_once("Other commands:\n").unwrap();
+    assert!(others.starts_with("  greet") && others.contains("people\n\nOptions:"), "{overview}");
+}
+
+#[test]
 fn each_declared_conflict_holds() {
     let script = r#"fn main(args) {} fn cli() {
         command().flag("a", "").flag("b", "").flag("c", "").conflicts_with("a").conflicts_with("b") }"#;

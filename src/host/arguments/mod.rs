@@ -1,6 +1,7 @@
 //! A script's command line: declared in `fn cli()`, parsed by clap, handed to `fn main(args)`.
 
 pub mod bindings;
+mod synopsis;
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -15,6 +16,7 @@ use rhai::{Array, Dynamic, Map};
 use crate::io::console::Reporting;
 use crate::io::diagnostic::{Diagnostic, MessageFormat};
 use crate::io::session::Session;
+pub use synopsis::{Synopsis, with_examples};
 
 /// The options that the host adds to every command.
 const COMMON_OPTIONS: [&str; 5] =
@@ -72,11 +74,10 @@ impl Command {
         let common = |name: &'static str, help| {
             Arg::new(name).long(name).help(help).help_heading("Common options")
         };
-        clap::Command::new(name.to_owned())
+        Synopsis::parse(description)
+            .describe(clap::Command::new(name.to_owned()))
             .no_binary_name(true)
             .args_override_self(true)
-            .about(description.lines().next().unwrap_or_default().to_owned())
-            .long_about(description.to_owned())
             .args(self.arguments.iter().map(|argument| &argument.arg))
             .args([
                 common("message-format", "How findings and errors are printed")
