@@ -57,11 +57,14 @@ fn rules(jobs, set, team_files) {
     let kinds = #{};
     for job in jobs { kinds[kind(job) ?? ""] = true; }
     let rules = #{ cmake: (), make: (), sources: set };
-    if "cmake" in kinds {
+    if "cmake" in kinds && set.options.both_vendors {
+        import "hipify/cmake/cmake_switch" as cmake_switch;
+        rules.cmake = cmake_switch::rules_for(set.options);
+    } else if "cmake" in kinds {
         import "hipify/cmake/convert" as cmake;
         rules.cmake = cmake::rules_for(set.options);
-        team::add(rules.cmake, team_files, "cmake_rules");
     }
+    if rules.cmake != () { team::add(rules.cmake, team_files, "cmake_rules"); }
     if "make" in kinds || "shell" in kinds || "autoconf" in kinds {
         import "hipify/builds/makefiles" as makefiles;
         rules.make = makefiles::rules(set);
@@ -72,7 +75,10 @@ fn rules(jobs, set, team_files) {
 /// Converts or checks a build file. Returns a `Source` if there is one to write.
 fn convert(rules, job) {
     let kind = kind(job);
-    if kind == "cmake" {
+    if kind == "cmake" && rules.sources.options.both_vendors {
+        import "hipify/cmake/cmake_switch" as cmake_switch;
+        cmake_switch::source(rules.cmake, source::open_cmake(job.path))
+    } else if kind == "cmake" {
         import "hipify/cmake/convert" as cmake;
         cmake::source(rules.cmake, source::open_cmake(job.path))
     } else if kind == "foreign" || kind == "other" && is_pytorch_setup(job.path) {
@@ -81,6 +87,9 @@ fn convert(rules, job) {
     } else if kind == "other" {
         import "hipify/builds/others" as others;
         others::check(job.path) ?? if job.kind == "named" { source::open(job.path) }
+    } else if kind != () && rules.sources.options.both_vendors {
+        import "hipify/builds/make_switch" as make_switch;
+        make_switch::convert(rules.make, source::open_shell(job.path), kind)
     } else if kind != () {
         import "hipify/builds/makefiles" as makefiles;
         makefiles::convert(rules.make, source::open_shell(job.path), kind)

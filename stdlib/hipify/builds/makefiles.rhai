@@ -11,10 +11,10 @@ import "rewrite/markers" as markers;
 
 const PLATFORM = "-D__HIP_PLATFORM_AMD__";
 
-const COMPILER = text::regex(`^([@+-]*|\w+:-)((?:[^:]*/)?)nvcc$`);
+export const COMPILER = text::regex(`^([@+-]*|\w+:-)((?:[^:]*/)?)nvcc$`);
 const COMPILER_VARIABLE = text::regex(`(?i)cc|cxx|cpp|ld|link|cuda`);
 const HOST_COMPILER = text::regex(`^@?(\$[({]?(CC|CXX)[)}]?|gcc|g\+\+|cc|c\+\+|clang|clang\+\+|mpicc|mpicxx|mpic\+\+)$`);
-const TOOLKIT = text::regex(`/(?:(?:usr/local|opt|usr/lib)/cuda|opt/nvidia/hpc_sdk/[^:]*/(?:cuda|math_libs))(?:[-/][\d.]*\d|-\$[({]?\w+[)}]?)?(?:/targets/[\w-]+)?(/|:|$)`);
+export const TOOLKIT = text::regex(`/(?:(?:usr/local|opt|usr/lib)/cuda|opt/nvidia/hpc_sdk/[^:]*/(?:cuda|math_libs))(?:[-/][\d.]*\d|-\$[({]?\w+[)}]?)?(?:/targets/[\w-]+)?(/|:|$)`);
 const LIBRARY_FILE = text::regex(`(?:^|/)lib([\w-]+)\.(?:a|so)[.\d]*$`);
 const TOOLS = text::regex(`(^|/)(nvidia-smi|__nvcc_device_query|cuobjdump|nvdisasm|ptxas|nvlink|fatbinary|nvprof|nvc\+\+|nvfortran)$`);
 
@@ -32,20 +32,13 @@ fn convert(rules, source, dialect) {
     markers::protect(source);
     let folder = support::way_from(source.path, rules.set.options.tops);
     let file = #{ source: source, dialect: dialect, is_alone: folder == (), nvcc_variables: [] };
-    let lines = source.statements_matching(rules.signs).map(|statement| statements::words(statement));
-    // A script that builds nothing may install or remove CUDA, and must not do that to ROCm.
-    let builds = dialect != "shell" || source.lines_with("nvcc").len() + source.lines_with("-lcu").len() > 0 || source.path.name == "configure";
-    for words in lines {
+    let builds = may_build(source, dialect);
+    for statement in source.statements_matching(rules.signs) {
+        let words = statements::words(statement);
         if builds { literal_flags::convert(words, rules.flags); }
-        for index in 0..words.len() {
-            let word = words[index];
-            if word.is_text || word.span.kind == "punct" { continue; }
+        for word in meaningful(words) {
             report_tools(word);
-            if !builds { continue; }
-            word.before = if index > 0 { words[index - 1].text } else { "" };
-            word.after = words.get(index + 1)?.text ?? "";
-            if word.command in ["ifeq", "ifneq"] { word.variable = words[0].span.to(words[-1].span).text.replaced(word.text, ""); }
-            file.convert_word(word, rules);
+            if builds { file.convert_word(word, rules); }
         }
     }
     if source.has_mark("links-hip") && !source.has_mark("defines-platform") && dialect != "autoconf" { define_platform(file); }
@@ -53,10 +46,29 @@ fn convert(rules, source, dialect) {
     source
 }
 
+/// A script that builds nothing may install or remove CUDA, and must not do that to ROCm.
+fn may_build(source, dialect) {
+    dialect != "shell" || source.lines_with("nvcc").len() + source.lines_with("-lcu").len() > 0 || source.path.name == "configure"
+}
+
+/// Those of a statement's `words` that are neither punctuation nor printed, each with the text `before` and `after` it.
+fn meaningful(words) {
+    let chosen = [];
+    for index in 0..words.len() {
+        let word = words[index];
+        if word.is_text || word.span.kind == "punct" { continue; }
+        word.before = if index > 0 { words[index - 1].text } else { "" };
+        word.after = words.get(index + 1)?.text ?? "";
+        if word.command in ["ifeq", "ifneq"] { word.variable = words[0].span.to(words[-1].span).text.replaced(word.text, ""); }
+        chosen.push(word);
+    }
+    chosen
+}
+
 /// `this` is the file.
 private fn convert_word(word, rules) {
     let span = word.span;
-    if span.kind == "string" { return if this.source.path.name == "configure" { rename_probe(span, rules.set) }; }
+    if span.kind == "string" { return rename_probe(word, rules.set); }
     if word.text == global::PLATFORM { return span.mark("defines-platform"); }
     if word.text.ends_with("NVCC@") || word.text.ends_with(")nvcc") { return span.mark("needs-prelude"); }
     if word.text.starts_with("-DCMAKE_CUDA_") {
@@ -89,34 +101,46 @@ private fn define_after_include(word) {
 private fn convert_compiler(word) {
     let parts = global::COMPILER.captures(word.text);
     let is_bare = parts[2] == "";
-    let is_named = word.command == "" || word.command in ["which", "command", "type", "hash", "ccache", "sccache", "time"];
-    // A name that is only compared or stored is left alone. If it runs after all, the PATH has the stand-in.
-    let stays = is_bare && (this.dialect != "make" || if word.variable == "" || word.depth > 0 && word.command !in ["ifeq", "ifneq"] {
-        !is_named || word.after in ["=", ":", ":=", "?", "+"]
-    } else {
-        !global::COMPILER_VARIABLE.matches(word.variable)
-    });
+    let stays = is_bare && (this.dialect != "make" || is_only_a_name(word));
     word.span.mark("needs-prelude");
     if word.variable != "" { this.nvcc_variables.push(word.variable); }
     if this.is_alone {
         word.span.warn("build-file", "only the flags that this file spells out are converted", "convert its folder, which also gets a stand-in for nvcc");
-        if is_named || !is_bare { word.span.replace(parts[1] + "hipcc"); }
-    } else if word.quote == "'" && this.dialect != "make" || word.is_joined && word.before in [")", "}", `"`] && word.text.starts_with("/") && word.quote == "" {
-        if !is_bare { replace_joined(word, if this.dialect == "make" { "$(HIP_NVCC)" } else { "\"$HIP_NVCC\"" }); }
+        if is_program(word) || !is_bare { word.span.replace(parts[1] + "hipcc"); }
+    } else if word.quote == "'" && this.dialect != "make" || continues_path(word) {
+        if !is_bare { whole_path(word).replace(if word.quote != "" { "nvcc" } else if this.dialect == "make" { "$(HIP_NVCC)" } else { "\"$HIP_NVCC\"" }); }
     } else if !stays {
         word.span.replace(parts[1] + this.reference("HIP_NVCC"));
     }
 }
 
-/// The path starts in earlier tokens, as in `$(strip $(ROOT))/bin/nvcc`.
-private fn replace_joined(word, compiler) {
+private fn is_program(word) {
+    word.command in ["", "which", "command", "type", "hash", "ccache", "sccache", "time"]
+}
+
+/// Whether a Makefile only compares or stores this bare `nvcc`. If it runs after all, the PATH has the stand-in.
+fn is_only_a_name(word) {
+    if word.variable == "" || word.depth > 0 && word.command !in ["ifeq", "ifneq"] {
+        !is_program(word) || word.after in ["=", ":", ":=", "?", "+"]
+    } else {
+        !global::COMPILER_VARIABLE.matches(word.variable)
+    }
+}
+
+/// Whether the word ends a path that starts in earlier tokens, as in `$(strip $(ROOT))/bin/nvcc`.
+fn continues_path(word) {
+    word.is_joined && word.before in [")", "}", `"`] && word.text.starts_with("/") && word.quote == ""
+}
+
+/// The span of such a path.
+fn whole_path(word) {
     let first = word.span;
     let depth = 0;
     while word.quote == "" && !first.previous.is_empty && (depth > 0 || first.gap_before.is_empty && first.previous.text !in ["=", "(", ",", ";", "\n", "\r\n"]) {
         first = first.previous;
         if first.text in [")", "}"] { depth += 1; } else if first.text in ["(", "{"] { depth -= 1; }
     }
-    first.to(word.span).replace(if word.quote == "" { compiler } else { "nvcc" });
+    first.to(word.span)
 }
 
 private fn reference(name) {
@@ -126,8 +150,7 @@ private fn reference(name) {
 /// The word with ROCm's folder for CUDA's, if it is a flag or is stored or tested.
 private fn with_rocm_path(word) {
     let text = word.text;
-    let is_setting = text.starts_with("-") || word.variable != "" || word.depth > 0 || word.before in ["-I", "-L", "-isystem", "-d", "-rpath", ",", "="];
-    if !is_setting || word.quote == "'" && this.dialect != "make" { return text; }
+    if !is_setting(word) || word.quote == "'" && this.dialect != "make" { return text; }
     if global::TOOLKIT.matches(text) {
         word.span.mark("needs-prelude");
         let root = if this.is_alone { "/opt/rocm" } else { "$" + this.reference("ROCM_PATH") };
@@ -136,17 +159,26 @@ private fn with_rocm_path(word) {
     if names_toolkit(word.text) { text.replaced(text::regex(`/lib64\b`), "/lib") } else { text }
 }
 
-private fn names_toolkit(text) {
+fn is_setting(word) {
+    word.text.starts_with("-") || word.variable != "" || word.depth > 0 || word.before in ["-I", "-L", "-isystem", "-d", "-rpath", ",", "="]
+}
+
+fn names_toolkit(text) {
     global::TOOLKIT.matches(text) || text::regex(`(?i)\$[({]?\w*cuda|@cuda`).matches(text)
 }
 
-/// Converts `-lNAME`, the path of a library, or its name in a list of them. Returns whether the word is one.
-private fn convert_library(word, rules) {
+/// The linker's name in `-lNAME`, in the path of one of CUDA's libraries, or in a list of libraries. Otherwise `()`.
+fn library_name(word) {
     let is_listed = word.before == "-l" || word.depth == 0 && "LIB" in word.variable && word.text != "cuda"
         || word.command in ["AC_CHECK_LIB", "AC_SEARCH_LIBS"];
     let file = global::LIBRARY_FILE.captures(word.text);
     let is_file = file != () && word.depth == 0 && names_toolkit(word.text) && word.before !in ["-f", "-e", "-r"];
-    let name = if word.text.starts_with("-l") { word.text.sub_string(2) } else if is_file { file[1] } else if is_listed { word.text };
+    if word.text.starts_with("-l") { word.text.sub_string(2) } else if is_file { file[1] } else if is_listed { word.text }
+}
+
+/// Converts the word if it names one of CUDA's libraries, and returns whether it does.
+private fn convert_library(word, rules) {
+    let name = library_name(word);
     let link = rules.links.get(name ?? "");
     if link == () { return false; }
     if link == "" {
@@ -180,10 +212,15 @@ private fn convert_probe(word, rules) {
 }
 
 /// A generated `configure` tests for a library with a program that declares one of its functions.
-private fn rename_probe(program, set) {
-    let name = text::regex(`char (\w+) \((void)?\);`).captures(program.text)?.get(1);
+fn declared_by_probe(word) {
+    let is_program = word.span.kind == "string" && word.span.source.path.name == "configure";
+    if is_program { text::regex(`char (\w+) \((void)?\);`).captures(word.text)?.get(1) }
+}
+
+private fn rename_probe(word, set) {
+    let name = declared_by_probe(word);
     let hip = set.renamed(name ?? "") ?? "";
-    if hip != "" { program.replace(program.text.replaced("\r\n", "\n").replaced(name, hip)); }
+    if hip != "" { word.span.replace(word.text.replaced("\r\n", "\n").replaced(name, hip)); }
 }
 
 /// A file that links HIP and names no folder of headers gives the definition to each host compiler.
@@ -196,7 +233,7 @@ private fn define_platform(file) {
     }
 }
 
-private fn report_tools(word) {
+fn report_tools(word) {
     if !global::TOOLS.matches(word.text) { return; }
     let help = "the build needs no NVIDIA architecture; otherwise, use `amd-smi`, `rocminfo`, `rocprofv3` or `rhoc disassemble`";
     word.span.caution("nvidia-tool", "`" + word.text.name + "` is NVIDIA's, so this finds nothing or fails with ROCm", help);

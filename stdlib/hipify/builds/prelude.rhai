@@ -12,15 +12,76 @@ fn add(source, dialect, folder) {
     for name in [name, "hip.sh", "nvcc"] { additions::need(cause, name); }
     if !earlier.is_empty() { return; }
 
-    let lines = if dialect == "make" {
+    let lines = reading(source, dialect, folder, name);
+    if dialect == "autoconf" || source.path.name == "configure" { lines += "\nCPPFLAGS=\"${CPPFLAGS:-} -D__HIP_PLATFORM_AMD__\""; }
+    put_first(cause, dialect, lines);
+}
+
+/// The way to the support files from the build file that has `cause`, or `()` if that file cannot get the switch.
+fn way_for_switch(cause, options) {
+    let source = cause.source;
+    let folder = support::way_from(source.path, options.tops);
+    if folder == () {
+        return cause.warn("build-file", "a build file that is converted alone gets no switch", "convert its folder, which also gets what the switch turns on");
+    }
+    if has_switch(source) { return folder; }
+    let own = source.lines_with("USE_HIP").find(|line| text::regex(`^[^#]*\bUSE_HIP\b`).matches(line.text));
+    if own == () { return folder; }
+    own.caution("both-vendors", "this file has a USE_HIP of its own, so it is left as it is", "if that does not build for AMD, rename it and convert again");
+}
+
+/// Whether an earlier run has added the switch.
+fn has_switch(source) {
+    source.bytes.find(support::FOLDER + "/use_hip.", 0) != ()
+}
+
+/// Adds the switch to the Makefile or script that has `cause`. `probed` maps the functions that `configure` looks for to HIP's.
+fn add_switch(cause, dialect, folder, probed) {
+    let source = cause.source;
+    for name in ["nvcc", "hip.sh", "toolkit.sh"] + if dialect == "make" { ["hip.mk", "use_hip.mk"] } else { ["use_hip.sh"] } {
+        additions::need(cause, name);
+    }
+    if has_switch(source) { return; }
+    let read = reading(source, dialect, folder, if dialect == "make" { "use_hip.mk" } else { "use_hip.sh" });
+    let lines = if dialect != "make" {
+        let renames = probed.keys().map(|name| `-D${name}=${probed[name]}`).join(" ");
+        if renames != "" { read += "\n  CPPFLAGS=\"${CPPFLAGS:-} " + renames + `"`; }
+        "if test \"${USE_HIP:-}\" = 1; then\n  " + read + "\nfi"
+    } else if source.path.extension == "am" {
+        // Automake takes `include` and `endif` for its own.
+        `-include $(USE_HIP:1=${read.words[1]})`
+    } else {
+        "ifeq ($(USE_HIP),1)\n" + read + "\nendif"
+    };
+    put_first(cause, dialect, lines);
+}
+
+/// Adds the switch to a CMake file, above `command`. The environment gives its default, for a script or Makefile that runs CMake.
+fn add_switch_to_cmake(command, folder) {
+    for name in ["nvcc", "hip.sh", "toolkit.sh", "cmake_probes.sh", "use_hip.cmake"] { additions::need(command, name); }
+    if has_switch(command.source) { return; }
+    command.insert_above([
+        `option(USE_HIP "Build the CUDA code for AMD GPUs" $ENV{USE_HIP})`,
+        "if(USE_HIP)",
+        "  include(\"${CMAKE_CURRENT_LIST_DIR}/" + folder + `use_hip.cmake")`,
+        "endif()",
+    ].join("\n"));
+}
+
+/// The statement that reads the support file `name`.
+private fn reading(source, dialect, folder, name) {
+    if dialect == "make" {
         // `configure` may write the Makefile to another folder.
         let here = if source.path.extension in ["in", "am"] { "@srcdir@/" } else { "$(dir $(lastword $(MAKEFILE_LIST)))" };
-        `include ${here}${folder}hip.mk`
+        `include ${here}${folder}${name}`
     } else {
         let here = if dialect == "autoconf" { "$srcdir" } else { `$(dirname "` + "${BASH_SOURCE:-$0}" + `")` };
-        `hip_support=$(CDPATH= cd "${here}/${folder}" && pwd) && . "$hip_support/hip.sh"`
-    };
-    if dialect == "autoconf" || source.path.name == "configure" { lines += "\nCPPFLAGS=\"${CPPFLAGS:-} -D__HIP_PLATFORM_AMD__\""; }
+        `hip_support=$(CDPATH= cd "${here}/${folder}" && pwd) && . "$hip_support/${name}"`
+    }
+}
+
+private fn put_first(cause, dialect, lines) {
+    let source = cause.source;
     if dialect == "autoconf" {
         // A file of macros has no start of its own, and runs as part of configure.ac.
         let end = end_of_init(source);

@@ -21,6 +21,9 @@ fn filled(texts, options) {
         texts.nvcc.replace("@FLAGS@", tables::flags().map(|row| flag_case(row)).join("\n    "));
         texts.nvcc.replace("@LIBRARIES@", tables::libraries(options.roc).map(|row| library_case(row)).join("\n    "));
     }
+    if texts.contains("toolkit.sh") {
+        texts["toolkit.sh"].replace("@LIBRARIES@", tables::libraries(options.roc).map(|row| `library "${row.link}" ${row.cuda}`).join("\n"));
+    }
     texts
 }
 
