@@ -5,6 +5,7 @@
 //!
 //! Group: Make and change binaries
 //! Example: rhoc build object.yaml -o kernel.hsaco
+import "rewrite/overwrites" as overwrites;
 import "rocm/build" as build;
 import "rocm/code" as code;
 import "rocm/kept_files" as kept_files;
@@ -29,7 +30,7 @@ fn main(args) {
     let inputs = [];
     for each in built { inputs += each.inputs; }
 
-    kept_files::check_not_input(args.output, inputs);
+    overwrites::check_not_input(inputs, args.output);
     if !args.force { kept_files::check_built(args.output); }
     let is_bundle = objects.len > 1 || args.bundle || args.compress;
     fs::write(args.output, if is_bundle { build::bundle(objects, args.compress) } else { objects[0] }, inputs);

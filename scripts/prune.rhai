@@ -58,7 +58,7 @@ private fn checked_output(args) {
 private fn checked_folder(args) {
     let folder = fs::path(args.out_dir ?? throw error("usage", "a folder needs --out-dir DIR, --inplace or --dry-run").at(args.path));
     if fs::resolve(folder).relative_to(fs::resolve(args.path)) != () || fs::resolve(args.path).relative_to(fs::resolve(folder)) != () {
-        throw error("same-file", "the output and the input cannot be inside each other").at(folder).help("choose another folder, or use --inplace");
+        throw error("output-is-input", "the output and the input cannot be inside each other").at(folder).help("choose another folder, or use --inplace");
     }
     if !args.force && fs::is_folder(folder) && !fs::walk(folder).is_empty {
         throw error("exists", "this folder is not empty").at(folder).help("choose another, or write into it with --force");

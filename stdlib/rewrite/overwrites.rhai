@@ -1,19 +1,21 @@
 //! What an output must not replace.
 import "rewrite/extensions" as extensions;
 
-/// Refuses to write `path` if it is one of the files `inputs`.
+/// Refuses to write `path` if it is one of the files `inputs`, or a file in one of those folders.
 fn check_not_input(inputs, path) {
     if !fs::exists(path) { return; }
     let real = fs::resolve(path);
     for input in inputs {
-        if fs::resolve(input) == real { throw error("output-is-input", "an output would overwrite this input").at(input); }
+        if real.relative_to(fs::resolve(input)) == () { continue; }
+        throw error("output-is-input", "an output would overwrite this input").at(if fs::is_folder(input) { path } else { input })
+            .help("choose another name for the output");
     }
 }
 
 /// Refuses to write a report over a source, or over any other file of an input folder. In
 /// `--report a.cu b.cu`, the report's name was forgotten.
 fn check_report(inputs, path) {
-    check_not_input(inputs, path);
+    check_not_input(inputs.filter(|input| !fs::is_folder(input)), path);
     if path.extension in ["html", "htm", "csv"] { return; }
     let real = fs::resolve(path);
     let is_input = fs::exists(path) && inputs.some(|input| real.relative_to(fs::resolve(input)) != ());

@@ -6,13 +6,13 @@
 //!   swaps      new contents for entries, by `bundles::swap_key`
 //!   file       the bytes of the whole file
 
+import "rewrite/overwrites" as overwrites;
 import "rocm/faults" as faults;
 import "rocm/kept_files" as kept_files;
 import "rocm/object" as object;
 import "rocm/repack/bundles" as bundles;
 import "rocm/repack/hosts" as hosts;
 import "rocm/repack/read_back" as read_back;
-import "rocm/survey" as survey;
 
 /// Whether a file with these `bytes` is of a format that can be changed.
 fn can_change(bytes) {
@@ -34,29 +34,8 @@ fn write(path, contents, source, how) {
 /// Throws if writing to `path` would lose one of the `inputs` or, unless with `force`, a file that
 /// cannot be an earlier result for the first of them.
 fn check_output(path, inputs, force) {
-    kept_files::check_not_input(path, inputs);
-    if force || fs::status(fs::resolve(path))?.kind != "file" { return; }
-    let old = fs::read(path);
-    if old.len > 0 && !can_change(old) {
-        throw error("exists", "this file is there already, and is no library, program, object or bundle").at(path)
-            .help("choose another name, or replace it with --force");
-    }
-    if old.len > 0 && !could_come_from(path, inputs[0]) {
-        throw error("exists", `this file is there already, and does not look as if it was made from ${inputs[0]}`).at(path)
-            .help("check the order of the arguments; --force replaces it");
-    }
-}
-
-/// A result is a file of the same sort as its source, and has code for no other GPUs.
-private fn could_come_from(path, source) {
-    let own = survey::of(path)[0].code.keys();
-    let offered = survey::of(source)[0].code.keys();
-    !own.is_empty && own.all(|id| id in offered) && is_code_object(path) == is_code_object(source)
-}
-
-private fn is_code_object(path) {
-    let bytes = fs::read(path);
-    elf::is_elf(bytes) && bytes.len >= 20 && bytes.unsigned(18, 2) == object::EM_AMDGPU
+    overwrites::check_not_input(inputs, path);
+    if !force { kept_files::check_made_from(path, inputs[0]); }
 }
 
 private fn refusal(cause) {

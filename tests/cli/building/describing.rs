@@ -240,7 +240,7 @@ fn a_damaged_description_is_bad_input_and_never_a_fault_in_a_script() {
 #[test]
 fn the_output_never_replaces_the_description() {
     let sandbox = Sandbox::with(&[("object.yaml", LINKED)]);
-    sandbox.rhoc(&["build", "object.yaml", "-o", "./object.yaml"]).exits(2).says("same-file");
+    sandbox.rhoc(&["build", "object.yaml", "-o", "./object.yaml"]).exits(2).says("output-is-input");
     assert_eq!(sandbox.read("object.yaml"), LINKED);
 }
 

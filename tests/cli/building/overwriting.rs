@@ -21,7 +21,7 @@ fn build_never_replaces_a_file_that_it_reads() {
     let sandbox = described();
     for name in ["k.yaml", "code.bin", "./old.hsaco"] {
         let before = fs::read(sandbox.path(name)).unwrap();
-        sandbox.rhoc(&["build", "k.yaml", "-o", name, "--force"]).exits(2).says("same-file");
+        sandbox.rhoc(&["build", "k.yaml", "-o", name, "--force"]).exits(2).says("output-is-input");
         assert_eq!(fs::read(sandbox.path(name)).unwrap(), before);
     }
 }
@@ -50,7 +50,7 @@ fn a_second_extract_keeps_a_patched_object() {
     sandbox.rhoc(&extract[..4]).exits(0);
     sandbox.write(name, Object::fixture("later.hsaco").0);
     sandbox.rhoc(&extract[..4]).exits(2).says("--force");
-    sandbox.rhoc(&["extract", &object, name, "-o", ".", "--force"]).exits(2).says("same-file");
+    sandbox.rhoc(&["extract", &object, name, "-o", ".", "--force"]).exits(2).says("output-is-input");
     assert!(Object::read(&sandbox, name) == Object::fixture("later.hsaco"));
     sandbox.rhoc(&extract).exits(0);
     assert!(Object::read(&sandbox, name) == Object::fixture("earlier.hsaco"));
@@ -60,7 +60,7 @@ fn a_second_extract_keeps_a_patched_object() {
 fn unpack_never_replaces_its_input() {
     let sandbox = Sandbox::new();
     sandbox.write("text.bin", Object::fixture("earlier.hsaco").0);
-    sandbox.rhoc(&["unpack", "text.bin", "-o", ".", "--force"]).exits(2).says("same-file");
+    sandbox.rhoc(&["unpack", "text.bin", "-o", ".", "--force"]).exits(2).says("output-is-input");
     assert!(Object::read(&sandbox, "text.bin") == Object::fixture("earlier.hsaco"));
 }
 
