@@ -54,7 +54,7 @@ private fn gathered(items, key_of) {
 
 private fn files_of(images) {
     // A folder may also hold a compiler's own bitcode, or another vendor's kernels. Nobody asks about those.
-    let rows = images.filter("named || kind ~ '^(code|external|kpack)$' || target ~ '^(gfx|amdgcn)'").rows();
+    let rows = images.filter("named || kind ~ '^(code|external|kpack|empty)$' || target ~ '^(gfx|amdgcn)'").rows();
     let names = images.names;
     gathered(rows, |row| row.file).par_map(|group| {
         let first = group[0];

@@ -9,7 +9,7 @@ import "rocm/target" as target;
 const COLUMNS = ["target", "kind", "size", "file", "bundle", "actual", "broken", "label", "named", "within", "library", "archives"];
 
 /// A row per image: `file`, `target`, `kind`, `size`, and the number of its `bundle` if it is in one.
-/// If there are `devices`, the rows also have:
+/// If there are `devices`, a bundle with no code left has a row of the kind "empty", and the rows also have:
 ///   actual, broken         what `opened` says, for the code that one of the devices would pick
 ///   label, named, within   as in `rocm/binary`
 ///   library                in a kpack archive, or a reference to some, the library that the code is for
@@ -18,7 +18,10 @@ fn of(paths, devices) {
     let tables = binary::map_parts(paths, !devices.is_empty, |part| {
         let is_bundle = "packed" in part || ("container" in part && part.container.format.ends_with("bundle"));
         let rows = parts::summary(part).with_column("target", "id", |id| target::in_entry(id));
-        if !devices.is_empty { rows = with_origin(rows.join(opened(part, devices), "target"), part); }
+        if !devices.is_empty {
+            if rows.len == 0 && is_bundle { rows = table::of(["target", "kind"], [["none", "empty"]]); }
+            rows = with_origin(rows.join(opened(part, devices), "target"), part);
+        }
         rows.with_column("file", part.file).with_column("bundle", if is_bundle { part.number })
     });
     table::concat([table::of(global::COLUMNS, [])] + tables)

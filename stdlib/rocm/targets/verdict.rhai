@@ -20,7 +20,8 @@ fn on_file(images, device, packed) {
 }
 
 private fn on_images(images, device) {
-    let images = images.with_column("obstacle", "target", |id| target::obstacle(device, id));
+    let bundles = images.group("bundle", []).len;
+    let images = images.filter("kind != 'empty'").with_column("obstacle", "target", |id| target::obstacle(device, id));
     // HIP compiles SPIR-V for whichever GPU it finds, but only AMD's own flavour.
     let usable = images.filter("(kind == 'code' && obstacle == null) || (kind == 'spir-v' && target == 'amdgcnspirv')");
     if usable.len == 0 { return refusal(images, device); }
@@ -33,7 +34,6 @@ private fn on_images(images, device) {
 
     // The runtime picks from each bundle on its own, so one without this GPU fails at its first launch.
     let served = usable.group("bundle", []).len;
-    let bundles = images.group("bundle", []).len;
     if served < bundles {
         return of("partly", `${bundles - served} of its ${bundles} bundles have no code for ${device}`, remedies::rebuild(device));
     }
@@ -50,6 +50,7 @@ private fn on_images(images, device) {
 }
 
 private fn refusal(images, device) {
+    if images.len == 0 { return of("no", "its bundles have no code for any GPU", remedies::rebuild(device)); }
     let unlinked = images.filter("obstacle == null");
     if unlinked.len > 0 {
         return of("no", `its code for ${targets(unlinked)} is ${unlinked[0].kind}, not a code object`, remedies::LINK);

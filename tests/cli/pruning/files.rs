@@ -68,10 +68,31 @@ fn a_gpu_without_code_or_an_output_that_loses_a_file_is_refused() {
     };
     refused("gfx1100,gfx1101", "out.so", "no code for gfx1101");
     refused("gfx110", "out.so", "does not know the GPU");
-    refused("gfx1100", "./lib.so", "would replace this input");
+    refused("gfx1100", "./lib.so", "would overwrite this input");
     refused("gfx1100", "notes.txt", "--force");
     assert!(!sandbox.path("out.so").exists() && sandbox.read("notes.txt") == "mine");
     assert_eq!(contents(&sandbox, "lib.so"), read_fixture("libmixed.so"));
+}
+
+#[test]
+fn another_library_for_the_same_gpus_is_not_taken_for_an_earlier_result() {
+    let sandbox = with_library();
+    let prune = |input: &str| sandbox.rhoc(&["prune", input, "--keep", "gfx1100", "-o", "out.so"]);
+    prune(&fixture("libslow.so")).exits(0);
+    let other = contents(&sandbox, "out.so");
+    prune("lib.so").exits(2).says("does not look as if it was made from lib.so");
+    assert_eq!(contents(&sandbox, "out.so"), other);
+    prune(&fixture("libslow.so")).exits(0);
+}
+
+#[test]
+fn pruning_does_not_make_a_library_look_complete() {
+    let sandbox = with_library();
+    sandbox.rhoc(&["prune", "lib.so", "--keep", "gfx1100", "-o", "out.so"]).exits(0);
+    for file in ["lib.so", "out.so"] {
+        let run = sandbox.rhoc(&["targets", file, "--gpu", "gfx1100"]).exits(1);
+        assert!(run.stdout.contains("1 of its 2 bundles have no code"), "{}", run.stdout);
+    }
 }
 
 #[test]
