@@ -217,6 +217,18 @@ fn calls_and_data_are_named() {
 
 #[test]
 #[ignore = "needs LLVM"]
+fn a_long_branch_that_subtracts_goes_back() {
+    let sandbox = Sandbox::new();
+    // s_nop twice; s_getpc_b64 s[0:1]; s_sub_u32 s0, s0, 8; s_subb_u32 s1, s1, 0; s_setpc_b64 s[0:1]
+    let words = "0xbf800000, 0xbf800000, 0xbe801c00, 0x8080ff00, 8, 0x82818001, 0xbe801d00";
+    assert_eq!(build(&sandbox, "gfx900", words).stderr, "");
+    let rows = rows(&sandbox, &["disassemble", "k.hsaco"]);
+    assert_eq!(rows[5]["jump"], rows[1]["address"]);
+    assert!(rows.iter().map(|row| &row["depth"]).eq([0, 1, 1, 1, 1, 1]));
+}
+
+#[test]
+#[ignore = "needs LLVM"]
 fn random_bytes_and_those_that_crash_llvm_are_shown_in_full() {
     let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(3));
     for target in ["gfx803", "gfx90a", "gfx1030", "gfx1201"] {

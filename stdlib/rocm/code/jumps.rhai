@@ -48,7 +48,9 @@ private fn follow(rows, getpc, bytes) {
             if operands[-1] == pair && row.mnemonic in global::LEAPS { leaps.push(index); }
             if sums.len == 1 && literal != () && row.mnemonic in global::CARRIES { sums.push(index); }
         } else if row.mnemonic in global::ADDS && operands[0] in [low, pair] && operands[0] == operands.get(1) {
-            target = getpc.address + 4 + (literal ?? literals.get(operands[-1]) ?? break);
+            // Older compilers go back by subtracting a literal.
+            let distance = if literal != () && row.mnemonic.starts_with("s_sub") { -literal } else { literal };
+            target = getpc.address + 4 + (distance ?? literals.get(operands[-1]) ?? break);
             sums.push(index);
         } else if row.mnemonic in ["s_add_i32", "s_add_co_i32"] && literal != () && operands[-1] == "4" {
             // Tensile works the distance out in a register, and subtracts its size to go back.
