@@ -88,13 +88,20 @@ fn to_section(fields: &mut Fields) -> ScriptResult<Section> {
     })
 }
 
+fn four_bits(fields: &mut Fields, key: &str) -> ScriptResult<u8> {
+    match fields.narrow(key)? {
+        value @ 0..16 => Ok(value),
+        value => Err(format!("{value} is out of range for `{key}`").into()),
+    }
+}
+
 fn to_symbol(mut fields: Fields, names: &Names) -> ScriptResult<Symbol> {
     let section = names.section(&mut fields, "section")?;
     Ok(Symbol {
         name: fields.or_default("name")?,
         place: fields.take::<i64>("offset")?.map(|offset| Place { section, offset: offset as u64 }),
         size: fields.bits("size")?,
-        info: fields.narrow::<u8>("bind")? << 4 | fields.narrow::<u8>("type")? & 0xf,
+        info: four_bits(&mut fields, "bind")? << 4 | four_bits(&mut fields, "type")?,
         other: fields.narrow("other")?,
         dynamic: fields.take("dynamic")?.unwrap_or(true),
         rank: fields.or_default("rank")?,

@@ -25,6 +25,16 @@ fn test_a_misspelt_setting_is_refused() {
     assert::has(assert::throws("bad-target", || target::from_user("gfx90a:xnak+")).message, "xnak+");
 }
 
+fn test_a_symbols_type_and_binding_have_four_bits_each() {
+    for key in ["type", "bind"] {
+        let symbol = #{ name: "s" };
+        symbol[key] = 16;
+        let refusal = "";
+        try { elf_writer::plan(#{ header: #{}, page_size: 4096, sections: [], symbols: [symbol] }); } catch (fault) { refusal = `${fault}`; }
+        assert::has(refusal, `16 is out of range for ``${key}```);
+    }
+}
+
 fn test_a_code_name_stands_for_its_gpu() {
     assert::equal(target::from_user("Carrizo:xnack+"), "gfx801:xnack+");
 }
