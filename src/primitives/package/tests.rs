@@ -98,6 +98,59 @@ fn damage_never_panics_or_changes_a_file_unnoticed() {
     }
 }
 
+/// No file that a damaged package gives is larger than the limit, or can lead out of a folder.
+fn check_bounded(package: &[u8]) {
+    let found = members(package);
+    let size: usize = found.iter().flat_map(|file| &file.contents).map(Bytes::len).sum();
+    assert!(found.len() < 100 && size as u64 <= unpacked_limit(package.len()));
+    let is_safe = |name: &str| !name.starts_with('/') && name.split('/').all(|step| step != "..");
+    assert!(found.iter().all(|file| is_safe(&file.name)));
+}
+
+#[test]
+fn a_tar_header_with_any_fields_and_the_right_checksum_is_survived() {
+    let sound = tar_of(&[("k.so", &LIBRARY[..1024]), (&"x".repeat(200), b"12 size=999\n")]);
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..3000 {
+        let mut package = sound.clone();
+        let start = *random.choice(&[0, 1536, 2560]).unwrap();
+        let mut header = tar::Header::from_byte_slice(&package[start..start + 512]).clone();
+        for _ in 0..random.usize(1..4) {
+            let number = random.u64(..) >> random.u32(..64);
+            match random.u8(..4) {
+                0 => header.set_size(number),
+                1 => header.as_mut_bytes()[156] = *random.choice(b"0125679LKSxg").unwrap(),
+                // The name, or the map of a sparse file.
+                2 => header.as_mut_bytes()[random.usize(..8)] = *random.choice(b"./\\\0").unwrap(),
+                _ => {
+                    header.as_mut_bytes()[random.usize(386..495)] =
+                        *random.choice(b"17\x80\xff").unwrap()
+                }
+            }
+        }
+        header.set_cksum();
+        package[start..start + 512].copy_from_slice(header.as_bytes());
+        check_bounded(&package);
+    }
+}
+
+#[test]
+fn any_sizes_and_offsets_in_a_zip_or_a_debian_package_are_survived() {
+    const DEBIAN: &[u8] = include_bytes!("../../../tests/fixtures/rocm/demo.deb");
+    let mut random = fastrand::Rng::with_seed(2);
+    // A zip's directory is at its end, and a Debian package's first headers at its start.
+    for (sound, headers) in [(WHEEL, WHEEL.len() - 400..WHEEL.len() - 4), (DEBIAN, 21..700)] {
+        for _ in 0..600 {
+            let mut package = sound.to_vec();
+            for _ in 0..random.usize(1..4) {
+                let (at, size) = (random.usize(headers.clone()), random.usize(1..=4));
+                package[at..at + size].fill(*random.choice(b"\0\x01\x7f\xff9 ").unwrap());
+            }
+            check_bounded(&package);
+        }
+    }
+}
+
 #[test]
 fn headers_and_nesting_are_held_to_their_limits() {
     assert!(faults(&tar_of(&[(&"x".repeat(2 << 20), b"")]))[0].contains("over 1 MiB"));
