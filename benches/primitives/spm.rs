@@ -21,17 +21,17 @@ pub fn bench(criterion: &mut Criterion) {
     group.bench_function("place 300", |b| b.iter(|| Layout::place(&many, ENGINES).unwrap()));
 
     let layout = Layout::place(&requests(32), ENGINES).unwrap();
-    let columns: Vec<_> = (1..=32).map(|request| Column { request, engine: None }).collect();
-    let mut decoder = Decoder::new(&layout, 0, &columns).unwrap();
+    let counts = (1..=32).map(|request| vec![Column { request, engine: None }]).collect();
+    let reading = Reading { counts, marks_gaps: true, ..Reading::default() };
+    let mut decoder = Decoder::new(&layout, 0, reading).unwrap();
     let slots = 0..1000 * layout.sample_size() / SLOT_BYTES;
     let data: Bytes = slots.flat_map(|slot| ((slot * 7919 % 3001) as u16).to_le_bytes()).collect();
     let blank = Blank { before: ",".into(), width: 0 };
     let template = Template {
-        columns: vec![blank.clone(); columns.len()],
+        columns: vec![blank.clone(); 32],
         time: blank,
-        ticks_per_unit: None,
         end: "\n".into(),
-        separator: String::new(),
+        ..Template::default()
     };
     let (mut totals, mut trend) = (Totals::new(&decoder), Trend::new(600));
 

@@ -43,8 +43,8 @@ fn nested(value: &Dynamic, depth: usize) -> ScriptResult<Value> {
     }
 }
 
-/// The parser has bounded the depth already.
-fn from_json(value: Value) -> Dynamic {
+/// JSON as a script value. The parser has bounded the depth already.
+pub fn from_json(value: Value) -> Dynamic {
     match value {
         Value::Null => Dynamic::UNIT,
         Value::Bool(value) => value.into(),

@@ -5,13 +5,19 @@
 //! engine segment for each engine.
 
 mod decode;
+mod formula;
+mod plan;
+mod records;
 mod summary;
 mod template;
 #[cfg(test)]
 mod tests;
 
-pub use decode::{Column, Decoder, Samples};
-pub use summary::{Span, Totals, Trend};
+pub use decode::{Decoder, Samples};
+pub use formula::{Formula, Operator, Step};
+pub use plan::{EMPTY, Reading};
+pub use records::{Records, Shape, Target};
+pub use summary::{Span, Total, Totals, Trend};
 pub use template::{Blank, Template};
 
 /// The slots in a line.
@@ -20,6 +26,10 @@ pub const LINE_SLOTS: usize = 16;
 pub const SLOT_BYTES: usize = 2;
 /// The most engines in a sample.
 pub const MAX_ENGINES: usize = 256;
+/// The most lines in a segment whose slots are given.
+pub const MAX_LINES: usize = 256;
+/// The most bytes of samples that records may come to.
+pub const MAX_PACKED: usize = 1 << 30;
 
 const SLOT_BITS: u32 = u16::BITS;
 
@@ -43,6 +53,18 @@ pub enum Error {
         /// The engine's.
         engine: usize,
     },
+    /// A segment that is too long.
+    #[error("a segment has at most {MAX_LINES} lines")]
+    Lines,
+    /// A value that lies past the end of its segment.
+    #[error("the segment has no slot {0}")]
+    NoSuchSlot(usize),
+    /// Steps that are not in postfix order.
+    #[error("the steps of a formula must leave one result, and give each operator two")]
+    Formula,
+    /// Records that would fill too much memory.
+    #[error("the records come to more than {MAX_PACKED} bytes of samples")]
+    TooManySamples,
 }
 
 /// A part of a sample.
@@ -76,6 +98,15 @@ pub struct Request {
     pub bits: u32,
 }
 
+/// A value to read from each sample.
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    /// The index of its request in the layout.
+    pub request: usize,
+    /// One engine, or the sum of all.
+    pub engine: Option<usize>,
+}
+
 /// A slot of a sample.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub struct Position(usize);
@@ -97,11 +128,13 @@ impl Position {
     }
 }
 
-/// A request's slots, counted from its segment's start, lowest bits first.
+/// A request that has its place.
 #[derive(Clone, Debug)]
-struct Field {
-    segment: Segment,
-    slots: Vec<usize>,
+pub struct Field {
+    /// Its segment.
+    pub segment: Segment,
+    /// Its slots, counted from the segment's start, lowest bits first.
+    pub slots: Vec<usize>,
 }
 
 /// The places of some requests, which are known by their indices.
@@ -143,24 +176,49 @@ impl Layout {
         Ok(Self { fields, global_slots, engine_slots, engines })
     }
 
+    /// The layout of requests that have their places, in segments of so many lines.
+    pub fn of(
+        fields: Vec<Field>,
+        global_lines: usize,
+        engine_lines: usize,
+        engines: usize,
+    ) -> Result<Self, Error> {
+        if !(1..=MAX_ENGINES).contains(&engines) {
+            return Err(Error::Engines);
+        }
+        if global_lines.max(engine_lines) > MAX_LINES {
+            return Err(Error::Lines);
+        }
+        let [global_slots, engine_slots] = [global_lines, engine_lines].map(|n| n * LINE_SLOTS);
+        for Field { segment, slots } in &fields {
+            if !(1..=4).contains(&slots.len()) {
+                return Err(Error::Width((slots.len() as u32).saturating_mul(SLOT_BITS)));
+            }
+            let end = [global_slots, engine_slots][*segment as usize];
+            if let Some(&slot) = slots.iter().find(|&&slot| slot >= end) {
+                return Err(Error::NoSuchSlot(slot));
+            }
+        }
+        Ok(Self { fields, global_slots, engine_slots, engines })
+    }
+
     /// The size of a sample, in bytes.
     pub fn sample_size(&self) -> usize {
         (self.global_slots + self.engines * self.engine_slots) * SLOT_BYTES
     }
 
-    /// For each line of one copy of a segment, the request in each slot. The free slots, which are
-    /// always at a line's end, are left out.
+    /// For each line of one copy of a segment, the request in each slot that is in use.
     pub fn lines(&self, segment: Segment) -> Vec<Vec<usize>> {
         let slots = match segment {
             Segment::Global => self.global_slots,
             Segment::Engine => self.engine_slots,
         };
-        let mut lines = vec![Vec::new(); slots / LINE_SLOTS];
+        let mut requests = vec![None; slots];
         let fields = self.fields.iter().enumerate().filter(|(_, field)| field.segment == segment);
         for (request, field) in fields {
-            field.slots.iter().for_each(|slot| lines[slot / LINE_SLOTS].push(request));
+            field.slots.iter().for_each(|&slot| requests[slot] = Some(request));
         }
-        lines
+        requests.chunks(LINE_SLOTS).map(|line| line.iter().flatten().copied().collect()).collect()
     }
 
     /// Where a request sits for one engine, lowest bits first. A global one has only engine 0.

@@ -46,11 +46,20 @@ fn encode(requests: &[Request], engines: usize, value: impl Fn(usize, usize) -> 
     sample
 }
 
+fn reading(columns: &[Column]) -> Reading {
+    Reading { counts: columns.iter().map(|&column| vec![column]).collect(), ..Reading::default() }
+}
+
+fn sums(totals: &Totals) -> Vec<u64> {
+    totals.counts().iter().map(|total| total.whole).collect()
+}
+
 /// A decoder of one global 16-bit counter, and samples with these timestamps and values.
 fn one_counter(rows: impl IntoIterator<Item = (u64, u64)>) -> (Decoder, Bytes) {
     let requests = [TIMESTAMP, Request { bits: 16, ..TIMESTAMP }];
     let layout = Layout::place(&requests, 1).unwrap();
-    let decoder = Decoder::new(&layout, 0, &[Column { request: 1, engine: None }]).unwrap();
+    let decoder =
+        Decoder::new(&layout, 0, reading(&[Column { request: 1, engine: None }])).unwrap();
     let sample = |(time, value)| encode(&requests, 1, |request, _| [time, value][request]);
     (decoder, rows.into_iter().flat_map(sample).collect())
 }
@@ -74,7 +83,14 @@ fn mistakes_are_refused() {
     assert_eq!(Layout::place(&[Request { bits: 8, ..TIMESTAMP }], 1).unwrap_err(), Error::Width(8));
     let layout = Layout::place(&[TIMESTAMP], 2).unwrap();
     assert_eq!(layout.positions(0, 1), Err(Error::NoSuchEngine { request: 0, engine: 1 }));
-    assert_eq!(Decoder::new(&layout, 1, &[]).unwrap_err(), Error::NoSuchRequest(1));
+    assert_eq!(Decoder::new(&layout, 1, reading(&[])).unwrap_err(), Error::NoSuchRequest(1));
+    let field = Field { segment: Segment::Engine, slots: vec![16, 32] };
+    assert_eq!(Layout::of(vec![field], 4, 2, 1).unwrap_err(), Error::NoSuchSlot(32));
+    assert_eq!(Layout::of(vec![], 2, 258, 1).unwrap_err(), Error::Lines);
+    let (one, add) = (Step::Number(1.0), Step::Apply(Operator::Add));
+    for steps in [vec![], vec![one, one], vec![one, add, one]] {
+        assert_eq!(Formula::new(steps).unwrap_err(), Error::Formula);
+    }
 }
 
 #[test]
@@ -82,7 +98,7 @@ fn totals_pass_32_bits() {
     let (mut decoder, data) = one_counter([(0, 0xffff)]);
     let mut totals = Totals::new(&decoder);
     totals.add(&decoder.feed(data.repeat(70_000).into()));
-    assert_eq!(totals.values(), [70_000 * 0xffff]);
+    assert_eq!(sums(&totals), [70_000 * 0xffff]);
 }
 
 #[test]
@@ -100,8 +116,11 @@ fn a_trend_keeps_its_peaks_when_spans_merge() {
     let (mut decoder, data) = one_counter((100..).step_by(10).zip(values));
     let mut trend = Trend::new(4);
     trend.add(&decoder.feed(data));
-    let spans = trend.spans().iter().map(|s| (s.start, s.least[0], s.mean(0), s.greatest[0]));
-    assert_eq!(spans.collect::<Vec<_>>(), [(0.0, 1, 4.0, 9), (40.0, 0, 2.0, 8), (80.0, 7, 7.0, 7)]);
+    let spans = trend.spans().iter().map(|s| (s.start, s.range(0).unwrap()));
+    assert_eq!(
+        spans.collect::<Vec<_>>(),
+        [(0.0, [1., 4., 9.]), (40.0, [0., 2., 8.]), (80.0, [7.; 3])]
+    );
 }
 
 #[test]
@@ -113,6 +132,7 @@ fn a_template_separates_rows_across_feeds_and_threads() {
         columns: vec![Blank { before: ":".into(), width: 3 }],
         end: ")".into(),
         separator: ",".into(),
+        ..Template::default()
     };
     let pieces = [data.slice(..10), data.slice(10..100), data.slice(100..)];
     let text = pieces.map(|piece| template.render(&decoder.feed(piece)).concat()).concat();
@@ -134,6 +154,57 @@ proptest! {
                 for position in positions {
                     prop_assert!(position.offset() < layout.sample_size() && taken.insert(position));
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn what_needs_an_unusable_value_is_empty_and_is_in_no_total(
+        // Each sample has a narrow and a wide value on each of two engines.
+        rows in vec(prop::array::uniform4(select(&[0, 1, 7, 0xfffe, 0xffff, 0xffff_ffff_u64])), 1..9),
+        quiet in 0..80usize,
+        piece in 1..9000usize,
+    ) {
+        let narrow = Request { segment: Segment::Engine, lane: Lane::Odd, bits: 16 };
+        let requests = [TIMESTAMP, narrow, Request { lane: Lane::Both, bits: 32, ..narrow }];
+        let rows = [vec![[3, 4, 5, 6]; quiet], rows].concat();
+        let sample = |row: &[u64; 4]| encode(&requests, 2, |request, engine| match request {
+            0 => u64::MAX,
+            _ => row[2 * (request - 1) + engine],
+        });
+        let data: Vec<u8> = rows.iter().flat_map(sample).collect();
+        let sum = |pair: &[u64], ones: u64| {
+            pair.iter().map(|value| (value & ones != ones).then_some(value & ones)).sum::<Option<u64>>()
+        };
+        let expected: Vec<_> =
+            rows.iter().map(|row| [sum(&row[..2], 0xffff), sum(&row[2..], 0xffff_ffff)]).collect();
+
+        let columns = [1, 2].map(|request| Column { request, engine: None });
+        let steps = vec![Step::Read(columns[0]), Step::Read(columns[1]), Step::Apply(Operator::Divide)];
+        let layout = Layout::place(&requests, 2).unwrap();
+        for formulas in [vec![], vec![Formula::new(steps).unwrap()]] {
+            let reading = Reading { formulas, marks_gaps: true, ..reading(&columns) };
+            let mut decoder = Decoder::new(&layout, 0, reading).unwrap();
+            let (mut totals, mut wanted) = (Totals::new(&decoder), expected.iter());
+            for piece in data.chunks(piece) {
+                let samples = decoder.feed(Bytes::copy_from_slice(piece));
+                totals.add(&samples);
+                samples.for_each(|_, counts, results| {
+                    let [over, under] = *wanted.next().unwrap();
+                    assert_eq!(counts, [over, under].map(|count| count.unwrap_or(EMPTY)));
+                    let ratio = over.zip(under.filter(|&n| n > 0)).map(|(a, b)| a as f64 / b as f64);
+                    results.iter().for_each(|&r| assert_eq!((!r.is_nan()).then_some(r), ratio));
+                });
+            }
+            for (column, total) in totals.counts().iter().enumerate() {
+                let usable: Vec<_> = expected.iter().filter_map(|row| row[column]).collect();
+                prop_assert_eq!((total.whole, total.samples), (usable.iter().sum(), usable.len() as u64));
+                prop_assert_eq!(decoder.gaps().contains(&column), usable.len() < rows.len());
+            }
+            let both = expected.iter().filter_map(|row| row[0].zip(row[1]));
+            let (over, under) = both.fold((0, 0), |sums, row| (sums.0 + row.0, sums.1 + row.1));
+            for total in totals.formulas().iter().filter(|_| under > 0) {
+                prop_assert_eq!(total.whole, over as f64 / under as f64);
             }
         }
     }
@@ -162,15 +233,15 @@ proptest! {
         let data: Vec<u8> = seeds.iter().flat_map(sample).chain([1, 2, 3]).collect();
 
         let layout = Layout::place(&requests, engines).unwrap();
-        let mut decoder = Decoder::new(&layout, 0, &columns).unwrap();
+        let mut decoder = Decoder::new(&layout, 0, reading(&columns)).unwrap();
         let (mut rows, mut totals) = (Vec::new(), Totals::new(&decoder));
         for piece in data.chunks(piece) {
             let samples = decoder.feed(Bytes::copy_from_slice(piece));
-            samples.for_each(|timestamp, values| rows.push((timestamp, values.to_vec())));
+            samples.for_each(|timestamp, values, _| rows.push((timestamp, values.to_vec())));
             totals.add(&samples);
         }
         let sum = |column: usize| expected.iter().map(|(_, row)| row[column]).sum();
-        prop_assert_eq!(totals.values(), (0..columns.len()).map(sum).collect::<Vec<u64>>());
+        prop_assert_eq!(sums(&totals), (0..columns.len()).map(sum).collect::<Vec<u64>>());
         prop_assert_eq!(rows, expected);
         prop_assert_eq!(decoder.pending(), 3);
     }
