@@ -1,4 +1,5 @@
 //! Questions about C++ that several rules ask.
+import "rewrite/extensions" as extensions;
 
 // The CUDA and the GPU that a port stands for where it can. What a project supplies for older ones, or for an editor, is dead.
 export const NEWEST = #{
@@ -33,7 +34,7 @@ private fn has_parameters(name) {
 
 /// Whether only a GPU compiler reads the file. Standard input, which has no extension, counts as such.
 fn is_cuda(source) {
-    source.path.extension in ["cu", "cuh", "hip", ""]
+    extensions::of_language(source.path) in ["cu", "cuh", "hip", ""]
 }
 
 /// The places of the findings so far that stop the build.

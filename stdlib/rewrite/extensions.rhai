@@ -1,8 +1,17 @@
 //! What kind of C-family file an extension stands for.
 
+/// The extension that says the language. A template or a variant that the build copies into place has it
+/// before its last one, as in `config.h.in` or `main.cpp.Cuda`.
+fn of_language(path) {
+    switch path.extension.to_lower() {
+        "in" | "cmake" | "cmakein" | "template" | "tmpl" | "tpl" | "cuda" | "gpu" if "." in path.stem => path.stem.extension,
+        _ => path.extension,
+    }
+}
+
 /// "header", "source", or `()` for a file of another language.
 fn kind(path) {
-    switch path.extension {
+    switch of_language(path) {
         "c" | "cc" | "cp" | "cpp" | "cxx" | "c++" | "cppm" | "cu" | "hip" => "source",
         "h" | "hh" | "hp" | "hpp" | "hxx" | "h++" | "cuh" | "cuhpp" => "header",
         "inc" | "inl" | "ipp" | "tcc" | "tpp" | "txx" => "header",

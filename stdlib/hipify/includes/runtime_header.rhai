@@ -39,9 +39,10 @@ private fn place_include(source) {
     if is_missing {
         insert(source, need, global::INCLUDE);
         need.mark("runtime-added");
-    } else if !is_cuda && includes.is_empty() && source.has_mark("uses-device") {
-        // Host compilers may read this file too, and they skip its device code.
-        insert(source, source.extent("uses-device").first, `#ifdef __HIPCC__${'\n'}${global::INCLUDE}${'\n'}#endif`);
+    } else if !is_cuda && includes.is_empty() {
+        // Host compilers may read this file too. They skip its device code, and may never expand its macros.
+        let skipped = source.extent("uses-device")?.first ?? first_in_macro(source);
+        if skipped != () { insert(source, skipped, `#ifdef __HIPCC__${'\n'}${global::INCLUDE}${'\n'}#endif`); }
     }
     if !includes.is_empty() { remove_copies(includes, is_missing); }
 }
@@ -72,16 +73,20 @@ private fn add_implicit(header, source) {
 }
 
 /// The first token that needs the header. A file that only a GPU compiler reads needs it for any,
-/// and another only for one outside every `#if`.
+/// and another only for one outside every `#if` and macro's body.
 private fn first_need(source, is_cuda) {
     let labels = if source.has_mark("host-include") { ["uses-device"] } else { ["uses-device", "uses-runtime"] };
     if is_cuda { return source.extent(labels + ["uses-vectors"])?.first; }
     let first = ();
     for label in labels {
-        let need = source.marked(label).find(|span| span.scope == 0);
+        let need = source.marked(label).find(|span| span.scope == 0 && (span.keyword != "define" || span.previous == "define"));
         if need != () && (first == () || need.offset < first.offset) { first = need.first; }
     }
     first
+}
+
+private fn first_in_macro(source) {
+    if !source.has_mark("host-include") { source.marked("uses-runtime").find(|span| span.scope == 0)?.first }
 }
 
 /// Whether one of the includes that are there already is in force at `need`.
