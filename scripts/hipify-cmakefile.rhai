@@ -23,8 +23,8 @@ fn cli() {
 }
 
 fn main(args) {
-    let set = cmake::rules(false);
-    // The script that this replaces renames FindCUDA's macros, and adds nothing to them.
+    // The script that this replaces warns of every name that stays. It renames FindCUDA's macros, and adds nothing to them.
+    let set = cmake::rules_for(#{ warns_of_needless: true });
     set.disable("macro-host-link");
     team::add(set, args.rules, "cmake_rules");
     let options = #{

@@ -11,12 +11,22 @@ fn rules(set) {
     }
     set.rename_all(bytes::of(rows.join("\n")), [], |word, row| convert(word, row));
     for prefix in ["-D", "-U", ""] { set.words_like(prefix + "__CUDA_NO_*", |word| word.text.replaced("__CUDA_", "__HIP_")); }
+    set.rewrite(["-std", "--std"], |m| raise_standard(m.head()));
 
     // A toolchain file's flags say where ROCm is, so they must outlive a project's own.
     set.rewrite(`set(CMAKE_CUDA_FLAGS "$flags...")`, |m| {
         if "CMAKE_CUDA_FLAGS" !in m.flags && !m.flags.is_empty { m.flags.insert_before("${CMAKE_HIP_FLAGS_INIT} "); }
     });
     set.keep("set(CMAKE_CUDA_FLAGS \"${CMAKE_CUDA_FLAGS} $flags...\")");
+}
+
+/// ROCm 7's libraries and the support headers need C++17.
+private fn raise_standard(flag) {
+    let value = if flag.next == "=" { flag.next.next } else { flag.item.next_item };
+    let is_old = text::regex(`^(c|gnu)\+\+(98|03|0x|11|1y|14)$`).matches(value.text);
+    if is_old && flag.command_name !in ["if", "elseif", "message"] && is_for_nvcc(flag, value) && "REPLACE" !in flag.command {
+        value.replace(value.text.sub_string(0, value.text.len - 2) + "17");
+    }
 }
 
 private fn convert(word, row) {

@@ -1,5 +1,6 @@
 //! `find_package`, and the libraries that it provides: the table in `hipify/builds/libraries.tsv`.
 import "hipify/builds/tables" as tables;
+import "hipify/syntax" as syntax;
 
 fn rules(set) {
     let roc = set.options.roc;
@@ -64,15 +65,11 @@ fn require(span, name) {
     }
 }
 
-/// A file that assigns one of FindCUDA's library variables may keep anything in it.
+/// A file that assigns one of FindCUDA's library variables may keep anything in it, so that name stays.
 fn keep_own_variables(source) {
     for name in source.marked("own-variable") {
-        source.keep(name.text);
-        name.command.first.warn(
-            "own-variable",
-            "this file changes `" + name.text + "` itself, so its uses are left as they are",
-            "give it HIP's targets, such as `hip::host` from `find_package(hip CONFIG)`",
-        );
+        let message = "this file changes `" + name.text + "` itself, so it stays, and HIP's target is linked beside it";
+        name.note("own-variable", message, "another file that reads the variable gets only that target");
     }
 }
 
@@ -97,7 +94,10 @@ private fn convert(word, counterpart) {
     let parts = counterpart.words;
     let target = parts[1];
     if is_variable {
-        if !word.is_read && word.command_name in ["set", "list", "find_library"] { return word.mark("own-variable"); }
+        if is_assigned(word) { return word.mark("own-variable"); }
+        if syntax::once(word, `assigns ${name}`, || word.source.find(name).some(|m| is_assigned(m.head()))) {
+            return link_beside(word, parts[0], target);
+        }
         // Here it stands for a file, which a target's name does not.
         if !word.is_read || word.command_name in ["if", "elseif", "file", "install", "get_filename_component", "cmake_path"] {
             return word.warn("unsupported-name", "HIP has no `" + name + "`", "use the target `" + target + "`");
@@ -106,6 +106,18 @@ private fn convert(word, counterpart) {
     // Whatever found the toolkit for a `CUDA::` target now finds `hip`.
     if parts[0] != "-" && (!is_target || parts[0] != "hip") { require(word, parts[0]); }
     if is_variable { word.enclosing.replace(target); } else { target }
+}
+
+private fn is_assigned(word) {
+    !word.is_read && word.command_name in ["set", "list", "find_library"] && word in word.command_arguments[if word.command_name == "list" { 1 } else { 0 }]
+}
+
+/// Adds the `target` that FindCUDA would have put in the project's own variable, where `word` passes that on.
+private fn link_beside(word, provider, target) {
+    let is_passed = word.command_name in ["link_libraries", "target_link_libraries", "set", "list"] && word.assigned != word.text;
+    if !word.is_read || !is_passed || word.item.unquoted.len != word.enclosing.len || word.item.next_item == target { return; }
+    if provider != "-" { require(word, provider); }
+    word.item.insert_after(" " + target);
 }
 
 private fn is_linked(word) {

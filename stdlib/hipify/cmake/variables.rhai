@@ -1,8 +1,11 @@
 //! Variables, properties and macros: the table in `names.tsv`.
 import "hipify/cmake/packages" as packages;
+import "hipify/syntax" as syntax;
+
+const COMPARISON = text::regex(`^((VERSION_|STR)?(LESS|GREATER|EQUAL|LESS_EQUAL|GREATER_EQUAL)|MATCHES)$`);
 
 fn rules(set) {
-    set.words_like("CMAKE_CUDA_*", |word| unsupported(word, ""));
+    set.words_like("CMAKE_CUDA_*", |word| needless(word));
     set.words_like("CUDAToolkit_*", |word| unsupported(word, "ROCm's packages are found through CMAKE_PREFIX_PATH"));
     for prefix in ["CMAKE_CUDA_FLAGS_*", "CMAKE_CUDA_STANDARD_*", "CMAKE_CUDA_USE_RESPONSE_FILE_*"] {
         set.words_like(prefix, |word| word.text.replaced("_CUDA_", "_HIP_"));
@@ -15,6 +18,9 @@ fn rules(set) {
         "compiler" => compiler(word, row.detail),
         "includes" => includes(word, row.detail),
         "standard" => if word.text.starts_with("CMAKE_") || is_property(word) { standard(word, row.detail) },
+        "identity" => identity(word, row.detail),
+        "architectures" => architectures(word),
+        "needless" => needless(word),
         "property" => if is_property(word) { row.detail },
         _ => unsupported(word, row.detail),
     });
@@ -35,17 +41,49 @@ private fn keep_plain_words(span) {
     }
 }
 
+/// CMake refuses a command that it does not know. A variable that it does not know is only empty.
 private fn unsupported(word, help) {
-    if help == "" { help = "it has no effect on HIP code, so remove it"; }
-    word.warn("unsupported-name", "HIP has no `" + word.text + "`", help);
+    let message = "HIP has no `" + word.text + "`";
+    if word.kind == "command" || is_property(word) { word.warn("unsupported-name", message, help); } else { word.caution("unsupported-name", message, help); }
 }
 
+/// A setting or a command that only nvcc needs.
+private fn needless(word) {
+    let help = "it has no effect on HIP code, so remove it";
+    let is_used = word.is_read && word.command_name != "message";
+    if is_used || word.source.rules.options.get("warns_of_needless") == true { return unsupported(word, help); }
+    word.note("unsupported-name", "HIP does not need `" + word.text + "`", if word.kind == "command" { "" } else { help });
+    if word.kind == "command" { word.command.remove(); }
+}
+
+/// The macro that turns NVIDIA's architectures into flags now gives none.
+private fn architectures(word) {
+    if word.kind != "command" { return; }
+    word.note("architecture", "NVIDIA's architectures are dropped", "choose AMD's GPUs with `--gpu`, or in CMAKE_HIP_ARCHITECTURES");
+    word.command.replace(`set(${word.next.next_item.text} "")`);
+}
+
+/// HIP's version is lower than any CUDA that a project still accepts. So a comparison gets the version that a port stands for.
 private fn version(word, hip) {
-    let is_tested = word.command_name in ["if", "elseif", "while"] && word.previous != "DEFINED"
-        || word.next.text.starts_with("VERSION_") || "COMPARE" in word.command
-        || word.enclosing.enclosing.first.next.text.starts_with("VERSION_");
-    if is_tested {
-        word.caution("version-test", "this tested CUDA's version or compiler, and now sees HIP's", "decide which branch suits HIP");
+    let operand = if word.is_read { word.item } else { word };
+    let is_compared = word.command_name in ["if", "elseif", "while"]
+            && [operand.previous, operand.next_item].some(|beside| global::COMPARISON.matches(beside.text))
+        || word.is_read && ("COMPARE" in word.command || word.enclosing.enclosing.first.next.text.starts_with("VERSION_"));
+    if !is_compared { return hip; }
+    let newest = syntax::NEWEST.CUDA_VERSION;
+    let parts = #{ MAJOR: `${newest / 1000}`, MINOR: `${newest % 1000 / 10}`, PATCH: "0" };
+    let whole = parts.MAJOR + "." + parts.MINOR;
+    word.note("version-test", `the port stands for CUDA ${whole}, which takes the place of this variable`, "");
+    replace_reference(word, parts.get(word.text.split("_")[-1]) ?? whole);
+}
+
+private fn replace_reference(word, text) {
+    (if word.is_read { word.enclosing } else { word }).replace(text);
+}
+
+private fn identity(word, hip) {
+    if word.command_name in ["if", "elseif", "while"] && word.previous != "DEFINED" || "COMPARE" in word.command {
+        word.caution("version-test", "this tested which compiler builds CUDA, and now sees HIP's", "decide which branch suits HIP");
     }
     hip
 }

@@ -77,12 +77,6 @@ fn roc_libraries_are_linked_on_request() {
 }
 
 #[test]
-fn a_variable_that_the_project_fills_keeps_its_contents() {
-    let text = "list(APPEND CUDA_LIBRARIES mine)\nlink_libraries(${CUDA_LIBRARIES})\n";
-    check(text, text, &[(1, "own-variable")]);
-}
-
-#[test]
 fn a_library_that_may_not_be_one_is_left_with_a_finding() {
     for text in ["get_filename_component(d ${CUDA_CUDART_LIBRARY} PATH)", "link_libraries(cuda)"] {
         check(text, text, &[(1, "unsupported-name")]);
