@@ -31,6 +31,7 @@ import "hipify/includes/paths" as paths;
 import "hipify/includes/pytorch" as pytorch;
 import "hipify/includes/runtime_header" as runtime_header;
 import "hipify/language/c_library" as c_library;
+import "hipify/language/dependent_names" as dependent_names;
 import "hipify/language/launch_bounds" as launch_bounds;
 import "hipify/language/launches" as launches;
 import "hipify/language/libcudacxx" as libcudacxx;
@@ -110,6 +111,7 @@ fn rules(choices) {
     libcudacxx::rules(set.named("libcu++"));
     shared_objects::rules(set.named("shared-objects"));
     specialisations::rules(set.named("specialisations"));
+    dependent_names::rules(set.named("dependent-names"));
     structs::rules(set.named("field-order"));
     enums::rules(set.named("enum-numbers"));
     addresses::rules(set.named("addresses"));

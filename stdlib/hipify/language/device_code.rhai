@@ -1,4 +1,5 @@
 //! Which side a function is for, and where a name is defined: questions that several topics ask.
+import "hipify/syntax" as syntax;
 
 /// The words before `token` in its declaration, last first, without what is in round or square brackets.
 fn words_before(token) {
@@ -46,4 +47,9 @@ fn search(source, ask) {
         if file != source.file { answer = ask.call(file.open()); }
         if answer != () { return answer; }
     }
+}
+
+/// Whether a GPU compiler reads the source: it is a CUDA file, or a header that one reaches.
+fn is_for_gpu_compiler(source) {
+    syntax::is_cuda(source) || source.file.project.reaching([source.file]).some(|reader| syntax::is_cuda(reader))
 }
