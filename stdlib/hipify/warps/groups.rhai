@@ -81,8 +81,9 @@ private fn may_be_wide(size) {
     size != "warpSize" && (size.value ?? 64) > 32
 }
 
+/// A file may include such a header and use nothing of it.
 private fn convert_include(path) {
-    if !path.source.has_mark("own-groups") { return; }
+    if path.source.has_mark("native-warps") { return; }
     support::need(path, global::INCLUDES[path.text]);
     path.directive.remove();
     // A result keeps the table of headers from reporting it.
