@@ -1,4 +1,6 @@
 //! Operators on vector types. CUDA leaves them to each project, and HIP's types have their own.
+import "hipify/language/device_code" as device_code;
+import "hipify/syntax" as syntax;
 
 // With two vectors, HIP's operator and a project's would be equally good, so each use is ambiguous.
 const CLASHING = ["*", "/", "+=", "-=", "*=", "/="];
@@ -12,7 +14,7 @@ private fn check_operator(m) {
     let sign = m.sign.text;
     if sign !in global::CLASHING { return; }
     let type = vector_type(m.left);
-    if type == () || type != vector_type(m.right) { return; }
+    if type == () || type != vector_type(m.right) || is_own_type(m.head(), type) { return; }
     let start = m.head().statement.first;
     if m.head().keyword == "" && start != "template" && is_element_wise(m, type, sign) {
         // HIP's operator computes the very same, and takes over.
@@ -34,6 +36,15 @@ private fn vector_type(parameter) {
         let name = token.aliased;
         if name.sub_string(-1) in "234" && name.sub_string(0, name.len - 1) in global::SCALARS.words { return name; }
     }
+}
+
+/// Code that never sees the runtime's header may declare a `float4` for itself.
+private fn is_own_type(place, type) {
+    syntax::once(place, "own " + type, || device_code::search(place.source, |source| if declares(source, type) { true }) != ())
+}
+
+private fn declares(source, type) {
+    source.uses_of(type).some(|name| name.scope == 0 && (name.previous == "}" && name.next == ";" || name.previous == "struct" && name.next == "{"))
 }
 
 private fn is_element_wise(m, type, sign) {
