@@ -15,12 +15,16 @@ export const MACROS = #{
 export const GEMMS = ["cublasGemmEx($args...)", "cublasGemmBatchedEx($args...)", "cublasGemmStridedBatchedEx($args...)"];
 export const COMPUTE_TYPES = #{ R_16F: "16F", R_32F: "32F", C_32F: "32F", R_64F: "64F", C_64F: "64F", R_32I: "32I" };
 
+// Settings that only let cuBLASLt go faster, and that hipBLASLt lacks.
+export const HINTS = "CUBLASLT_MATMUL_DESC_FAST_ACCUM CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET";
+
 fn rules(set) {
     if set.options.roc { return; }
     for words in global::MACROS.values() { set.watch(words.words); }
     set.finish("blas-include", |source| define_macros(source));
     set.rewrite(global::GEMMS, |m| adapt_gemm(m.args.arguments));
     set.rewrite("cublasLtMatmulDescSetAttribute($desc, CUBLASLT_MATMUL_DESC_SCALE_TYPE, $value, $size)", |m| drop_scale_type(m));
+    set.rewrite(global::HINTS.words.map(|hint| `cublasLtMatmulDescSetAttribute($desc, ${hint}, $value, $size)`), |m| drop_hint(m));
 }
 
 /// Any include may be the first that the compiler reads, so each gets all that the project needs.
@@ -56,11 +60,20 @@ private fn declares(name, type) {
 }
 
 private fn drop_scale_type(m) {
-    m.desc.next.next.silence();
     m.head().caution(
         "scale-type",
         "hipBLASLt cannot change the type of alpha and beta, so this call is dropped",
         "check that `hipblasLtMatmulDescCreate` was given the same type",
     );
+    without_call(m)
+}
+
+private fn drop_hint(m) {
+    m.head().note("dropped-hint", "hipBLASLt has no such way to tune a product, so this call is dropped", "");
+    without_call(m)
+}
+
+private fn without_call(m) {
+    m.desc.next.next.silence();
     `((void)(${m.value}), HIPBLAS_STATUS_SUCCESS)`
 }

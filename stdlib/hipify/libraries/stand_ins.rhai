@@ -10,6 +10,12 @@ export const HEADERS = #{
         NVTX_COLOR_UNKNOWN NVTX_COLOR_ARGB NVTX_MESSAGE_TYPE_ASCII`,
 };
 
+// The calls of NVTX that become calls of ROCTX's library.
+export const NVTX_CALLS = `
+    nvtxMark nvtxMarkA nvtxMarkEx nvtxRangePush nvtxRangePushA nvtxRangePushEx nvtxRangePop
+    nvtxRangeStart nvtxRangeStartA nvtxRangeStartEx nvtxRangeEnd
+`;
+
 fn rules(set) {
     let file = "hipify/libraries/counterparts.tsv";
     let columns = if set.options.roc { ["roc", "hip"] } else { ["hip"] };
@@ -17,6 +23,17 @@ fn rules(set) {
     for header in global::HEADERS.keys() {
         let name = header;
         set.rewrite(global::HEADERS[header].words, |m| supply(m.span(), name));
+    }
+    set.mark(global::NVTX_CALLS.words, "calls-nvtx");
+    set.finish("calls-nvtx", |source| spare_library(source));
+}
+
+/// NVTX 3 is all in its headers, so a build that uses it links no library for it.
+private fn spare_library(source) {
+    let project = source.file.project;
+    let files = project.reached(project.reaching([source.file]));
+    if files.some(|file| file.includes.some(|include| include.name.starts_with("nvtx3/"))) {
+        for call in source.marked("calls-nvtx") { support::need(call, "nvtx_unlinked.h"); }
     }
 }
 
