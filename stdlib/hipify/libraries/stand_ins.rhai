@@ -33,7 +33,7 @@ private fn spare_library(source) {
     let project = source.file.project;
     let files = project.reached(project.reaching([source.file]));
     if files.some(|file| file.includes.some(|include| include.name.starts_with("nvtx3/"))) {
-        for call in source.marked("calls-nvtx") { support::need(call, "nvtx_unlinked.h"); }
+        for name in source.marked("calls-nvtx") { support::need(name, "nvtx_unlinked.h"); }
     }
 }
 
