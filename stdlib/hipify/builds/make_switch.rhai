@@ -9,11 +9,10 @@ import "rewrite/markers" as markers;
 
 // The switch sets these to the toolkit's folder.
 const HOMES = ["CUDA_HOME", "CUDA_PATH"];
-const HOME_DEFAULT = text::regex(`^(export\s+)?CUDA_(HOME|PATH)\s*\?=`);
-const IN_VARIABLE = text::regex(`^\$[({]?(\w+)[)}]?/bin/$`);
-
-// Before version 4.4, Make does not give the PATH that a Makefile exports to `$(shell …)`.
-const MAY_RUN_EARLY = text::regex(`\$[({]shell\s|!=|^[-s]?include\s`);
+const IN_VARIABLE = text::regex(`^[@+"-]*\$[({]?(\w+)[)}]?"?/bin/nvcc$`);
+// A line that an earlier run has edited, or that only gives a default for one of the HOMES.
+const SERVED = text::regex(`HIP_NVCC|HIP_TOOLKIT|^\s*(export\s+)?CUDA_(HOME|PATH)\s*\?=`);
+const RUNS_OR_INCLUDES = text::regex(`\$[({]shell\s|!=|^[-s]?include\s`);
 const NOT_GNU_MAKE = text::regex(`(?i)^(!\s*|\.)(if|include)`);
 
 /// Gives the switch to a `Source` from `source::open_shell`, if it builds CUDA. `rules` are from `makefiles::rules`.
@@ -21,14 +20,7 @@ fn convert(rules, source, dialect) {
     markers::protect(source);
     if !makefiles::may_build(source, dialect) { return source; }
     let words = [];
-    for statement in source.statements_matching(rules.signs) {
-        let is_default = global::HOME_DEFAULT.matches(statement.text);
-        let is_done = "HIP_NVCC" in statement || "HIP_TOOLKIT" in statement;
-        for word in makefiles::meaningful(statements::words(statement)) {
-            word.is_served = is_default || is_done && (word.command == "or" || "HIP_" in word.text || dialect != "make" && word.is_joined);
-            words.push(word);
-        }
-    }
+    for statement in source.statements_matching(rules.signs) { words += makefiles::meaningful(statements::words(statement)); }
     let cause = words.find(|word| uses_cuda(word, rules))?.span;
     if cause == () || dialect == "make" && !is_for_gnu_make(source, cause) { return source; }
     let folder = prelude::way_for_switch(cause, rules.set.options);
@@ -37,7 +29,8 @@ fn convert(rules, source, dialect) {
     let file = #{ source: source, dialect: dialect, homes: homes(source, words) };
     for word in words {
         makefiles::report_tools(word);
-        if word.is_served || word.span.kind == "string" || word.quote == "'" && dialect != "make" { continue; }
+        let is_literal = word.span.kind == "string" || word.quote == "'" && dialect != "make";
+        if is_literal || "nvcc" !in word.text && "/" !in word.text || global::SERVED.matches(word.span.whole_lines.text) { continue; }
         if makefiles::COMPILER.matches(word.text) { file.offer_compiler(word); } else { file.offer_toolkit(word); }
     }
     prelude::add_switch(cause, dialect, folder, probed_functions(words, rules.set));
@@ -76,27 +69,35 @@ private fn either(name, original) {
 
 private fn offer_compiler(word) {
     let parts = makefiles::COMPILER.captures(word.text);
+    let is_split = makefiles::continues_path(word);
+    let path = if is_split { makefiles::whole_path(word) } else { word.span };
     if parts[2] == "" {
-        let is_late = this.dialect != "make" || this.source.path.name.to_lower().ends_with("makefile")
-            && this.source.statements_matching(global::MAY_RUN_EARLY).is_empty();
-        if is_late || makefiles::is_only_a_name(word) { return; }
-    } else if (global::IN_VARIABLE.captures(parts[2])?.get(1) ?? "") in this.homes {
+        if this.dialect != "make" || !may_run_early(word) { return; }
+    } else if (global::IN_VARIABLE.captures(path.text)?.get(1) ?? "") in this.homes {
         return;
-    } else if makefiles::continues_path(word) {
-        let path = makefiles::whole_path(word);
+    } else if is_split {
         return path.replace(this.either("HIP_NVCC", path.text));
     } else if makefiles::TOOLKIT.matches(word.text) {
         return this.offer_toolkit(word);
-    } else if word.command == "wildcard" || word.is_joined && word.before in [")", "}"] || "{" in parts[2] && "}" !in parts[2] {
+    } else if word.command == "wildcard" || word.is_joined && word.before in [")", "}"] {
         return;
     }
-    word.span.replace(parts[1] + this.either("HIP_NVCC", parts[2] + "nvcc"));
+    path.replace(parts[1] + this.either("HIP_NVCC", parts[2] + "nvcc"));
+}
+
+/// Whether a bare `nvcc` may run in `$(shell …)`, here or in another file. Before version 4.4, Make
+/// does not give that the PATH which a Makefile exports.
+private fn may_run_early(word) {
+    if word.before == "=" && word.span.previous.previous == "!" { return true; }
+    if makefiles::is_only_a_name(word) || word.depth == 0 && word.variable == "" { return false; }
+    let source = word.span.source;
+    !source.path.name.to_lower().ends_with("makefile") || !source.statements_matching(global::RUNS_OR_INCLUDES).is_empty()
 }
 
 private fn offer_toolkit(word) {
     let text = word.text;
     let parts = makefiles::TOOLKIT.captures(text);
-    if parts == () || global::HOMES.some(|name| "${" + name + ":" in text) { return; }
+    if parts == () || global::HOMES.some(|name| text.starts_with(name + ":")) { return; }
     if !makefiles::is_setting(word) && !text.ends_with("nvcc") && makefiles::library_name(word) == () { return; }
     let home = parts[0].sub_string(0, parts[0].len - parts[1].len);
     word.span.replace(text.replaced(parts[0], this.either("HIP_TOOLKIT", home) + parts[1]));

@@ -44,7 +44,8 @@ fn add_switch(cause, dialect, folder, probed) {
     if has_switch(source) { return; }
     let read = reading(source, dialect, folder, if dialect == "make" { "use_hip.mk" } else { "use_hip.sh" });
     let lines = if dialect != "make" {
-        let renames = probed.keys().map(|name| `-D${name}=${probed[name]}`).join(" ");
+        let names = probed.keys();
+        let renames = names.map(|name| `-D${name}=${probed[name]}`).join(" ");
         if renames != "" { read += "\n  CPPFLAGS=\"${CPPFLAGS:-} " + renames + `"`; }
         "if test \"${USE_HIP:-}\" = 1; then\n  " + read + "\nfi"
     } else if source.path.extension == "am" {

@@ -65,15 +65,19 @@ private fn place_for_switch(source, is_inner) {
     let commands = source.tokens.filter(|token| token.kind == "command");
     let project = commands.find(|command| command.command_name == "project");
     let search = commands.find(|command| looks_for_cuda(command));
-    let is_needed = if is_inner {
-        project != () && search != ()
-    } else {
-        global::NAMES_CUDA.matches(source.bytes.text) || commands.some(|command| command.command_name in ["add_subdirectory", "include"])
-    };
-    if !is_needed || commands.is_empty { return; }
+    let is_needed = if is_inner { project != () && search != () } else { search != () || project != () && names_cuda(source) };
+    if !is_needed { return; }
     let first = if project == () || search != () && search.offset < project.offset { search } else { project };
-    if first != () && first.block.offset == commands[0].block.offset { return first; }
+    if first.block.offset == commands[0].block.offset { return first; }
     commands.find(|command| command.command_name != "cmake_minimum_required")
+}
+
+/// Whether the file, or a CMake file in or below its folder, names CUDA.
+private fn names_cuda(source) {
+    global::NAMES_CUDA.matches(source.bytes.text) || fs::walk(source.path.parent).some(|entry| {
+        let is_cmake = entry.path.name == "CMakeLists.txt" || entry.path.extension == "cmake" && entry.path.parent.name != "hip_support";
+        entry.kind == "file" && is_cmake && global::NAMES_CUDA.matches(fs::read_text(entry.path))
+    })
 }
 
 private fn looks_for_cuda(command) {
@@ -100,7 +104,8 @@ private fn put_under_switch(source, edits) {
     let done = -1;
     for edit in edits {
         let command = edit.span.command;
-        if command.is_empty || command.command_name in global::BLOCK_COMMANDS || edit.span.offset < command.offset || edit.span.last_line > command.last_line {
+        let is_inside = edit.span.offset >= command.offset && edit.span.last_line <= command.last_line && edit.before in command.text;
+        if command.is_empty || command.command_name in global::BLOCK_COMMANDS || !is_inside {
             throw error("both-vendors", "the rule `" + edit.rule + "` makes a change here that cannot go into `if(USE_HIP)`").at(edit.span)
                 .help("let it change only what is inside a command that starts or ends no block, or write this change by hand");
         }
