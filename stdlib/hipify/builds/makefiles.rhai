@@ -225,11 +225,15 @@ private fn rename_probe(word, set) {
 
 /// A file that links HIP and names no folder of headers gives the definition to each host compiler.
 private fn define_platform(file) {
-    for statement in file.source.statements_matching(text::regex(`\s-c\s|\.(c|cc|cpp|cxx)(\s|$)`)) {
+    let assigned = file.source.statements_matching(text::regex(`^\w+\s*[:?]?=\s*\S+\s*(#|$)`))
+        .filter(|statement| global::HOST_COMPILER.matches(statement.last.text.name))
+        .map(|statement| statement.first.text);
+    for statement in file.source.statements_matching(text::regex(`\s-c\s|\.(c|cc|cpp|cxx)([\s)}]|$)`)) {
         let first = statement.first;
         let name = first.text.replaced(text::regex(`\W`), "");
+        let is_host = global::HOST_COMPILER.matches(first.text) || "$" in first.text && name in assigned;
         let is_nvcc = file.nvcc_variables.some(|variable| variable.replaced(text::regex(`\W`), "") == name);
-        if global::HOST_COMPILER.matches(first.text) && !is_nvcc && first.next != "=" { first.insert_after(" " + global::PLATFORM); }
+        if is_host && !is_nvcc && first.next != "=" { first.insert_after(" " + global::PLATFORM); }
     }
 }
 

@@ -38,6 +38,9 @@ endif()
 # What nvcc accepts, and clang would refuse or warn about.
 set(hip_flags @FORGIVING@)
 add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:${hip_flags}>")
+# A target with no HIP_STANDARD takes its CXX_STANDARD. ROCm 7's libraries and the support headers need C++17.
+set(hip_is_old "$<AND:$<STREQUAL:$<TARGET_PROPERTY:HIP_STANDARD>,>,$<IN_LIST:$<TARGET_PROPERTY:CXX_STANDARD>,98$<SEMICOLON>11$<SEMICOLON>14>>")
+add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:HIP>,${hip_is_old}>:-std=gnu++17>")
 # Without this, the host's compiler cannot read HIP's headers.
 add_definitions(-D__HIP_PLATFORM_AMD__)
 
