@@ -42,6 +42,10 @@ fn to_options(settings: Map) -> ScriptResult<Options> {
     Ok(options)
 }
 
+fn from_count(count: Option<u64>) -> Dynamic {
+    or_unit(count.and_then(|count| i64::try_from(count).ok()))
+}
+
 fn to_diagnostic(error: Error) -> Diagnostic {
     match error {
         Error::Read { path, source } => Diagnostic::unreadable(&path, &source),
@@ -117,11 +121,16 @@ pub mod module {
         paths.collect::<std::collections::BTreeSet<_>>().into_iter().map(from_path).collect()
     }
 
-    /// The header's own typedefs, as maps of `name`, `type` and `span`.
+    /// The header's own typedefs, as maps of `name`, `type` (as written), `span` and `named`: the
+    /// type that the new name is, whose layout an attribute such as `aligned` may have changed.
     #[rhai_fn(get = "typedefs", pure)]
     pub fn typedefs(header: &mut Header) -> Array {
         let own = header.typedefs.iter().filter(|typedef| header.owns(typedef.span));
-        to_array(own.map(|it| named(header, Some(&it.name), it.ty, it.span)))
+        to_array(own.map(|it| {
+            let mut entries = named(header, Some(&it.name), it.ty, it.span);
+            entries.insert("named".into(), from_type(header, it.named));
+            entries
+        }))
     }
 
     /// The header's own structs, unions and enums, as types.
@@ -133,7 +142,8 @@ pub mod module {
     }
 
     /// The header's own macros, as maps of `name`, `parameters` (`()` if it takes none),
-    /// `is_variadic`, `body` and `span`.
+    /// `is_variadic`, `body`, `span`, and the `value` and `decimal` of one that stands for an
+    /// integer, as in an enum's `constants`. For any other macro, those two are `()`.
     #[rhai_fn(get = "macros", pure)]
     pub fn macros(header: &mut Header) -> Array {
         let own = header.macros.iter().filter(|it| header.owns(it.span));
@@ -143,6 +153,8 @@ pub mod module {
                 ("parameters", or_unit(it.parameters.clone().map(to_array))),
                 ("is_variadic", it.variadic.into()),
                 ("body", from_text(header.sources.text(it.body)).into()),
+                ("value", or_unit(it.value.map(|value| value as i64))),
+                ("decimal", or_unit(it.value.map(|value| value.to_string()))),
                 ("span", from_span(header, it.span)),
             ])
         }))
@@ -241,7 +253,7 @@ pub mod module {
     #[rhai_fn(get = "target", pure)]
     pub fn target(ty: &mut CType) -> Dynamic {
         let target = match ty.shape() {
-            Shape::Pointer(target) | Shape::Array(target, _) => Some(*target),
+            Shape::Pointer(target) | Shape::Array(target, ..) => Some(*target),
             Shape::Function(signature) => Some(signature.result),
             Shape::Typedef(index) => Some(ty.header.typedefs[*index].ty),
             _ => None,
@@ -252,7 +264,35 @@ pub mod module {
     /// The length of an array as an expression, which may be empty. `()` for other types.
     #[rhai_fn(get = "length", pure)]
     pub fn length(ty: &mut CType) -> Dynamic {
-        if let Shape::Array(_, length) = ty.shape() { length.into() } else { Dynamic::UNIT }
+        if let Shape::Array(_, length, _) = ty.shape() { length.into() } else { Dynamic::UNIT }
+    }
+
+    /// The length of an array as a number. `()` if it is left out or only a compiler can tell, and
+    /// for other types.
+    #[rhai_fn(get = "count", pure)]
+    pub fn count(ty: &mut CType) -> Dynamic {
+        if let Shape::Array(.., count) = *ty.shape() { from_count(count) } else { Dynamic::UNIT }
+    }
+
+    /// The size in bytes on 64-bit Linux, which is 0 for an array with no length. `()` for `void`,
+    /// a function, an incomplete type, and where only a compiler can tell.
+    /// > [box.size, box.alignment, box.count, greet.size] // => [24, 8, (), ()]
+    #[rhai_fn(get = "size", pure)]
+    pub fn size(ty: &mut CType) -> Dynamic {
+        from_count(ty.header.layout(ty.ty).map(|layout| layout.size))
+    }
+
+    /// The alignment in bytes, or `()` where `size` is.
+    #[rhai_fn(get = "alignment", pure)]
+    pub fn alignment(ty: &mut CType) -> Dynamic {
+        from_count(ty.header.layout(ty.ty).map(|layout| layout.alignment))
+    }
+
+    /// The name of the integer type that stores an enum. `()` where `size` is, and for other types.
+    /// > header.tags[0].storage // => "unsigned int"
+    #[rhai_fn(get = "storage", pure)]
+    pub fn storage(ty: &mut CType) -> Dynamic {
+        or_unit(ty.tag().and_then(|tag| Some(ImmutableString::from(tag.storage?.name))))
     }
 
     /// A function's parameters, as maps of `name` (`()` if it has none), `type` and `span`.
@@ -289,26 +329,36 @@ pub mod module {
         ty.tag().is_some_and(|tag| !tag.is_complete)
     }
 
-    /// The members of a struct or union, as maps of `name` (`()` if it has none), `type`, `bits`
-    /// (the width of a bit-field as an expression, or `()`) and `span`.
+    /// The members of a struct or union, as maps of `name` (`()` if it has none), `type`, `span`,
+    /// `offset` (in whole bytes from the start of this type) and `bit_offset` (the same in bits).
+    /// A bit-field has its width as an expression in `bits`, and as a number in `width`. What does
+    /// not apply, or only a compiler can tell, is `()`.
+    /// > box.fields.map(|field| [field.offset, field.width]) // => [[0, ()], [8, 1], [16, ()]]
     /// > [box.fields[1].name, box.span.line, box.is_incomplete] // => ["filled", 11, false]
     #[rhai_fn(get = "fields", pure)]
     pub fn fields(ty: &mut CType) -> Array {
         to_array(ty.tag().into_iter().flat_map(|tag| &tag.fields).map(|field| {
             let mut entries = named(&ty.header, field.name.as_deref(), field.ty, field.span);
-            entries.insert("bits".into(), or_unit(field.bits.clone()));
+            entries.extend(to_map([
+                ("bits", or_unit(field.bits.clone())),
+                ("width", from_count(field.width)),
+                ("offset", from_count(field.bit_offset.map(|bits| bits / 8))),
+                ("bit_offset", from_count(field.bit_offset)),
+            ]));
             entries
         }))
     }
 
-    /// The members of an enum, as maps of `name`, `value` (`()` where only a compiler can tell)
-    /// and `span`.
+    /// The members of an enum, as maps of `name`, `span`, `value` and `decimal`. From 2 to the 63rd
+    /// up, `value` wraps around, but the text in `decimal` does not. Both are `()` where only a
+    /// compiler can tell.
     #[rhai_fn(get = "constants", pure)]
     pub fn constants(ty: &mut CType) -> Array {
         to_array(ty.tag().into_iter().flat_map(|tag| &tag.constants).map(|constant| {
             to_map([
                 ("name", constant.name.as_str().into()),
                 ("value", or_unit(constant.value.map(|value| value as i64))),
+                ("decimal", or_unit(constant.value.map(|value| value.to_string()))),
                 ("span", from_span(&ty.header, constant.span)),
             ])
         }))

@@ -1,4 +1,4 @@
-//! Integer constant expressions, for `#if` and for the values of enums.
+//! Integer constant expressions, for `#if`, enums, array lengths and macros.
 
 use super::limits::MAX_DEPTH;
 use super::token::{Spellings, Symbol, Token, closing};
@@ -39,36 +39,64 @@ struct Value {
     width: Width,
 }
 
-/// What the names in an expression mean.
-pub(super) trait Scope {
+/// An operator that asks about a type.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Measure {
+    Size,
+    Alignment,
+    Offset,
+}
+
+impl Measure {
+    fn named(name: &[u8]) -> Option<Self> {
+        match name {
+            b"sizeof" => Some(Self::Size),
+            b"_Alignof" | b"__alignof" | b"__alignof__" => Some(Self::Alignment),
+            b"__builtin_offsetof" => Some(Self::Offset),
+            _ => None,
+        }
+    }
+}
+
+/// What the names in an expression mean. A `depth` is how deep the tokens are nested already.
+pub(super) trait Scope<'a> {
     /// The width of `int`.
     const INT_BITS: u8;
-
-    fn spellings(&self) -> &Spellings;
 
     fn value(&self, name: Symbol) -> Option<i128>;
 
     /// The integer type that `tokens` name, if they name one.
-    fn integer_type(&self, _tokens: &[Token]) -> Option<Width> {
+    fn integer_type(&mut self, _tokens: &'a [Token], _depth: usize) -> Option<Width> {
+        None
+    }
+
+    /// The answer in bytes, for the operand between an operator's brackets.
+    fn measure(&mut self, _measure: Measure, _operand: &'a [Token], _depth: usize) -> Option<u64> {
         None
     }
 }
 
 /// The value of `tokens`, unless they are malformed or need more than `scope` knows.
-pub(super) fn evaluate(tokens: &[Token], scope: &impl Scope) -> Option<i128> {
-    let mut reader = Reader { rest: tokens, scope, depth: 0 };
+pub(super) fn evaluate<'a>(
+    tokens: &'a [Token],
+    spellings: &'a Spellings,
+    depth: usize,
+    scope: &mut impl Scope<'a>,
+) -> Option<i128> {
+    let mut reader = Reader { rest: tokens, spellings, scope, depth };
     let value = reader.conditional(true)?;
     reader.rest.is_empty().then_some(value.number)
 }
 
 /// In each method, `live` is false in an operand that C does not evaluate, where `1 / 0` is fine.
-struct Reader<'a, S> {
+struct Reader<'a, 's, S> {
     rest: &'a [Token],
-    scope: &'a S,
+    spellings: &'a Spellings,
+    scope: &'s mut S,
     depth: usize,
 }
 
-impl<S: Scope> Reader<'_, S> {
+impl<'a, S: Scope<'a>> Reader<'a, '_, S> {
     const INT: Width = Width { bits: S::INT_BITS, unsigned: false };
 
     fn take(&mut self, byte: u8) -> bool {
@@ -98,7 +126,7 @@ impl<S: Scope> Reader<'_, S> {
     fn binary(&mut self, above: u8, live: bool) -> Option<Value> {
         let mut left = self.unary(live)?;
         while let Some(token) = self.rest.first()
-            && let operator = self.scope.spellings().bytes(token.symbol)
+            && let operator = self.spellings.bytes(token.symbol)
             && let Some(level) = precedence(operator).filter(|&level| level > above)
         {
             self.rest = &self.rest[1..];
@@ -139,11 +167,17 @@ impl<S: Scope> Reader<'_, S> {
     fn unary(&mut self, live: bool) -> Option<Value> {
         let whole = self.rest;
         let token = self.rest.split_off_first()?;
-        let spelling = self.scope.spellings().bytes(token.symbol);
+        let spelling = self.spellings.bytes(token.symbol);
         let operand = |this: &mut Self| this.nested(|this| this.unary(live));
         match (token.kind, spelling) {
             (Kind::Number, _) => Self::number(spelling),
             (Kind::Char, _) => character(spelling).map(|code| Self::INT.wrap(code)),
+            (Kind::Identifier, _) if let Some(measure) = Measure::named(spelling) => {
+                let close = closing(self.rest).filter(|_| self.rest[0].is(b'('))?;
+                let operand = &self.rest.split_off(..=close)?[1..close];
+                let bytes = self.scope.measure(measure, operand, self.depth)?;
+                Some(Width { bits: 64, unsigned: true }.wrap(bytes.into()))
+            }
             (Kind::Identifier, _) => {
                 Width::first_to_hold(Width::at_least(S::INT_BITS), self.scope.value(token.symbol)?)
             }
@@ -155,7 +189,7 @@ impl<S: Scope> Reader<'_, S> {
                 // No integer type takes more words than `const unsigned long long int`.
                 let close = closing(&whole[..whole.len().min(7)]);
                 if let Some(close) = close
-                    && let Some(width) = self.scope.integer_type(&whole[1..close])
+                    && let Some(width) = self.scope.integer_type(&whole[1..close], self.depth)
                 {
                     self.rest = &whole[close + 1..];
                     let number = width.wrap(operand(self)?.number).number;

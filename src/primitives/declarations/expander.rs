@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::limits::{Limit, MAX_DEPTH, MAX_TOKENS};
+use super::limits::{Limit, MAX_DEPTH, MAX_MACRO_TOKENS, MAX_TOKENS};
 use super::token::{Spellings, Symbol, Token, closing};
 use super::{Problem, ProblemKind, Span};
 use crate::primitives::lexer::{Kind, Lexer};
@@ -64,8 +64,8 @@ impl Expander {
         self.slots.get(name.index())?.definition.as_ref()
     }
 
-    pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
-        self.slots.iter().filter_map(|slot| slot.definition.as_deref())
+    pub fn definitions(&self) -> impl Iterator<Item = &Rc<Definition>> {
+        self.slots.iter().filter_map(|slot| slot.definition.as_ref())
     }
 
     pub fn set(&mut self, name: Symbol, definition: Option<Rc<Definition>>) {
@@ -118,6 +118,26 @@ impl Expander {
             input.results.push((token.symbol, result.into_iter()));
         }
         Ok(())
+    }
+
+    /// What each of `names` stands for now. It is nothing for `None`, and for one that is malformed
+    /// or passes a limit: a macro that is never used harms no header.
+    pub fn expansions(&mut self, names: impl Iterator<Item = Option<Token>>) -> Vec<Vec<Token>> {
+        let (mut spent, problems) = (0, self.problems.len());
+        let expansion = |name: Option<Token>| {
+            let (name, mut out) = (name.filter(|_| spent <= MAX_TOKENS)?, Vec::new());
+            self.work = MAX_TOKENS - MAX_MACRO_TOKENS;
+            if self.expand(&[name], false, &mut out).is_err() {
+                (self.depth, spent) = (0, spent + MAX_MACRO_TOKENS);
+                self.slots.iter_mut().for_each(|slot| slot.expanding = false);
+                return None;
+            }
+            spent += self.work + MAX_MACRO_TOKENS - MAX_TOKENS;
+            Some(out)
+        };
+        let expansions = names.map(expansion).map(Option::unwrap_or_default).collect();
+        self.problems.truncate(problems);
+        expansions
     }
 
     /// The next token, after leaving the macros whose results are used up.

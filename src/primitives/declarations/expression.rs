@@ -47,7 +47,8 @@ pub fn integer<N: Names>(text: &[u8], names: &N, place: &N::Place) -> Option<i12
     let mut resolver = Resolver::new(names);
     let tokens = resolver.resolve(text, place, 0)?;
     let tokens = with_plain_casts(&tokens, &resolver.expander.spellings);
-    constant::evaluate(&tokens, &Builtins(&resolver.expander.spellings))
+    let spellings = &resolver.expander.spellings;
+    constant::evaluate(&tokens, spellings, 0, &mut Builtins(spellings))
 }
 
 /// `text`, with each macro, alias and constant replaced by what it stands for.
@@ -166,12 +167,8 @@ fn with_plain_casts(mut tokens: &[Token], spellings: &Spellings) -> Vec<Token> {
 /// The names that the language and its standard headers define.
 struct Builtins<'a>(&'a Spellings);
 
-impl Scope for Builtins<'_> {
+impl Scope<'_> for Builtins<'_> {
     const INT_BITS: u8 = 32;
-
-    fn spellings(&self) -> &Spellings {
-        self.0
-    }
 
     fn value(&self, name: Symbol) -> Option<i128> {
         match self.0.bytes(name) {
@@ -184,7 +181,7 @@ impl Scope for Builtins<'_> {
         }
     }
 
-    fn integer_type(&self, tokens: &[Token]) -> Option<Width> {
+    fn integer_type(&mut self, tokens: &[Token], _depth: usize) -> Option<Width> {
         let mut width = Width { bits: 32, unsigned: false };
         for token in tokens {
             let word = self.0.bytes(token.symbol);

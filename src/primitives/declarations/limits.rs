@@ -12,6 +12,9 @@ pub(super) const MAX_TEXT: usize = 64 << 20;
 /// How many tokens may be read and made by macros. A long one counts as several.
 pub(super) const MAX_TOKENS: usize = 1 << 22;
 
+/// How many tokens may be made to find the value of one macro. For all, it is [`MAX_TOKENS`] again.
+pub(super) const MAX_MACRO_TOKENS: usize = 1 << 14;
+
 /// How large the declarations may be in all, by [`Header::size`](super::Header::size).
 pub(super) const MAX_DECLARED: usize = 64 << 20;
 

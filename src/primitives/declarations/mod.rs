@@ -7,6 +7,7 @@
 mod constant;
 mod expander;
 pub mod expression;
+mod layout;
 mod limits;
 mod model;
 mod parser;
@@ -20,6 +21,7 @@ mod types;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use layout::Layout;
 pub use model::{Constant, Field, Function, Header, Macro, Tag, TagKind, Typedef};
 pub use sources::{File, Sources, Span};
 pub use types::{Basic, Class, Parameter, Qualifiers, Shape, Signature, Type};

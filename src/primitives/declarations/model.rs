@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{Parameter, Problem, Qualifiers, Shape, Signature, Sources, Span, Type};
+use super::{Basic, Layout, Parameter, Problem, Qualifiers, Shape, Signature, Sources, Span, Type};
 
 /// What a layer of a type, or a parameter, counts for besides its name.
 const LAYER_SIZE: usize = 64;
@@ -24,15 +24,24 @@ pub struct Header {
     pub macro_names: HashSet<String>,
     /// What could not be followed.
     pub problems: Vec<Problem>,
-    /// What each [`Type`] refers to, and its [`size`](Self::size).
-    pub(super) shapes: Vec<(Shape, usize)>,
+    /// What each [`Type`] refers to.
+    layers: Vec<Layer>,
+}
+
+#[derive(Debug)]
+struct Layer {
+    shape: Shape,
+    /// See [`Header::size`].
+    size: usize,
+    /// A typedef and a tag have none here, since a struct can get its body later.
+    layout: Option<Layout>,
 }
 
 impl Header {
     pub(super) fn new(sources: Sources, macros: Vec<Macro>, problems: Vec<Problem>) -> Self {
-        let (functions, typedefs, tags, shapes) = Default::default();
+        let (functions, typedefs, tags, layers) = Default::default();
         let macro_names = macros.iter().map(|it| it.name.clone()).collect();
-        Self { sources, functions, typedefs, tags, macros, macro_names, problems, shapes }
+        Self { sources, functions, typedefs, tags, macros, macro_names, problems, layers }
     }
 
     /// Whether `span` lies in the header itself, and not in a file that it merely includes.
@@ -41,39 +50,118 @@ impl Header {
     }
 
     pub(super) fn add_type(&mut self, shape: Shape) -> Type {
+        let layout = match &shape {
+            Shape::Basic(basic) => basic.layout(),
+            Shape::Pointer(_) => Some(Layout::POINTER),
+            Shape::Array(element, length, count) => {
+                let count = count.or(length.is_empty().then_some(0));
+                self.layout(*element).zip(count).and_then(|(one, count)| one.times(count))
+            }
+            _ => None,
+        };
+        self.add_type_with(shape, layout)
+    }
+
+    /// Adds a type whose layout does not follow from its shape.
+    pub(super) fn add_type_with(&mut self, shape: Shape, layout: Option<Layout>) -> Type {
         let parameter = |it: &Parameter| LAYER_SIZE + it.name.as_ref().map_or(0, String::len);
         let inner = match &shape {
             Shape::Basic(_) => 0,
             Shape::Typedef(index) => self.typedefs[*index].name.len(),
             Shape::Tag(index) => self.tags[*index].name.as_ref().map_or(0, String::len),
             Shape::Pointer(target) => self.size(*target),
-            Shape::Array(element, length) => self.size(*element) + length.len(),
+            Shape::Array(element, length, _) => self.size(*element) + length.len(),
             Shape::Function(signature) => {
                 let types = signature.types().map(|ty| self.size(ty));
                 types.chain(signature.parameters.iter().map(parameter)).sum()
             }
             Shape::Opaque(text) | Shape::Undeclared(text) => text.len(),
         };
-        self.shapes.push((shape, LAYER_SIZE + inner));
-        Type { shape: self.shapes.len() as u32 - 1, qualifiers: Qualifiers::NONE }
+        let ty = self.next_type();
+        self.layers.push(Layer { shape, size: LAYER_SIZE + inner, layout });
+        ty
+    }
+
+    /// Adds a typedef, and gives the type that its name is.
+    pub(super) fn add_typedef(
+        &mut self,
+        name: String,
+        ty: Type,
+        resolved: Type,
+        alignment: Option<u64>,
+        span: Span,
+    ) -> Type {
+        let named = self.next_type();
+        self.typedefs.push(Typedef { name, ty, named, resolved, alignment, span });
+        self.add_type(Shape::Typedef(self.typedefs.len() - 1))
+    }
+
+    /// The type that the next layer to be added will be.
+    fn next_type(&self) -> Type {
+        Type { shape: self.layers.len() as u32, qualifiers: Qualifiers::NONE }
     }
 
     /// Adds a struct, union or enum whose body has not been seen.
     pub(super) fn add_tag(&mut self, kind: TagKind, name: Option<String>, span: Span) {
-        let ty = Type { shape: self.shapes.len() as u32, qualifiers: Qualifiers::NONE };
-        let (fields, constants) = Default::default();
-        self.tags.push(Tag { kind, name, ty, is_complete: false, fields, constants, span });
+        let ty = self.next_type();
+        let (fields, constants, layout, storage) = Default::default();
+        self.tags.push(Tag {
+            kind,
+            name,
+            ty,
+            is_complete: false,
+            fields,
+            constants,
+            layout,
+            storage,
+            span,
+        });
         self.add_type(Shape::Tag(self.tags.len() - 1));
     }
 
     /// About how many bytes it takes to write `ty` out, and to hand its parts to a script.
     pub(super) fn size(&self, ty: Type) -> usize {
-        self.shapes[ty.shape as usize].1
+        self.layers[ty.shape as usize].size
     }
 
     /// The outermost layer of `ty`.
     pub fn shape(&self, ty: Type) -> &Shape {
-        &self.shapes[ty.shape as usize].0
+        &self.layers[ty.shape as usize].shape
+    }
+
+    /// The size and alignment of `ty` on 64-bit Linux. `None` if it has none, as an incomplete type
+    /// and a function do not, or if only a compiler can tell.
+    pub fn layout(&self, ty: Type) -> Option<Layout> {
+        let resolved = self.resolve(ty);
+        let mut layout = match *self.shape(resolved) {
+            Shape::Tag(index) => self.tags[index].layout?,
+            _ => self.layers[resolved.shape as usize].layout?,
+        };
+        if resolved.qualifiers.contains(Qualifiers::ATOMIC) {
+            layout = layout.atomic();
+        }
+        Some(Layout { alignment: self.typedef_alignment(ty).unwrap_or(layout.alignment), ..layout })
+    }
+
+    /// The alignment that an attribute gives `ty`, if it is a typedef.
+    pub(super) fn typedef_alignment(&self, ty: Type) -> Option<u64> {
+        if let Shape::Typedef(index) = *self.shape(ty) {
+            self.typedefs[index].alignment
+        } else {
+            None
+        }
+    }
+
+    /// The type and offset of a member that is no bit-field. It may lie in an anonymous member.
+    pub(super) fn member(&self, owner: Type, name: &str) -> Option<(Type, u64)> {
+        let &Shape::Tag(index) = self.shape(self.resolve(owner)) else { return None };
+        self.tags[index].fields.iter().filter(|field| field.bits.is_none()).find_map(|field| {
+            let (ty, inner) = match &field.name {
+                Some(own) => (own == name).then_some((field.ty, 0))?,
+                None => self.member(field.ty, name)?,
+            };
+            Some((ty, field.bit_offset? / 8 + inner))
+        })
     }
 
     /// `ty` or, if that is a typedef, the type that it stands for in the end.
@@ -109,7 +197,7 @@ impl Header {
     fn base(&self, mut ty: Type) -> Type {
         loop {
             ty = match self.shape(ty) {
-                Shape::Pointer(inner) | Shape::Array(inner, _) => *inner,
+                Shape::Pointer(inner) | Shape::Array(inner, ..) => *inner,
                 Shape::Function(signature) => signature.result,
                 _ => return ty,
             };
@@ -128,7 +216,7 @@ impl Header {
                     }
                     *target
                 }
-                Shape::Array(element, length) => {
+                Shape::Array(element, length, _) => {
                     declarator.extend(["[", length, "]"]);
                     element.with(ty.qualifiers)
                 }
@@ -188,8 +276,12 @@ pub struct Typedef {
     pub name: String,
     /// The type as written.
     pub ty: Type,
+    /// The type that the new name is. An attribute can give it another layout than `ty` has.
+    pub named: Type,
     /// The type behind any further typedefs.
     pub(super) resolved: Type,
+    /// What `aligned` asks for, here or in a typedef on the way to that.
+    pub(super) alignment: Option<u64>,
     /// The declaration.
     pub span: Span,
 }
@@ -231,6 +323,9 @@ pub struct Tag {
     pub fields: Vec<Field>,
     /// The members of an enum.
     pub constants: Vec<Constant>,
+    /// The integer type that stores an enum.
+    pub storage: Option<Basic>,
+    pub(super) layout: Option<Layout>,
     /// The definition, or else the first mention.
     pub span: Span,
 }
@@ -244,6 +339,10 @@ pub struct Field {
     pub ty: Type,
     /// The width of a bit-field, as an expression.
     pub bits: Option<String>,
+    /// The value of that.
+    pub width: Option<u64>,
+    /// How many bits lie before it in its struct, unless only a compiler can tell.
+    pub bit_offset: Option<u64>,
     /// The declaration.
     pub span: Span,
 }
@@ -253,7 +352,7 @@ pub struct Field {
 pub struct Constant {
     /// Its name.
     pub name: String,
-    /// `None` where only a compiler can tell, as with `sizeof`.
+    /// `None` where only a compiler can tell.
     pub value: Option<i128>,
     /// The name and its initialiser.
     pub span: Span,
@@ -270,6 +369,8 @@ pub struct Macro {
     pub variadic: bool,
     /// The replacement.
     pub body: Span,
+    /// The integer that it stands for at the end, if it does and is one of the header's own.
+    pub value: Option<i128>,
     /// The directive.
     pub span: Span,
 }

@@ -77,7 +77,7 @@ fn enum_values_follow_the_arithmetic_of_c() {
     let header = header(
         "typedef unsigned char byte;
          enum { A, B = 010, C, D = B | 1 << 4, E = ~0u, F = 1 << 31, G = (byte)-1, H = '\\n',
-                I = -1 < 0u, J = 0 ? 1 / 0 : -8 >> 1, K = 1ull << 63, L = sizeof(int), M };",
+                I = -1 < 0u, J = 0 ? 1 / 0 : -8 >> 1, K = 1ull << 63, L = sizeof(typeof(1.0)), M };",
     );
     let values: Vec<_> = header.tags[0].constants.iter().map(|constant| constant.value).collect();
     let known = [0, 8, 9, 24, 0xFFFF_FFFF, -0x8000_0000, 255, 10, 0, -4, 1 << 63].map(Some);
@@ -98,6 +98,92 @@ fn structs_list_their_fields_even_when_completed_later() {
     let expected =
         ["s_t *next:", "s_t all[2]:", "unsigned int a:3", "unsigned int:5", "union { ... }:"];
     assert_eq!(fields, expected);
+}
+
+/// The size and alignment of the typedef `T`.
+fn layout_of_t(text: &str) -> Option<(u64, u64)> {
+    let header = header(&format!("{text}\ntypedef T last;"));
+    assert_eq!(problems(&header), []);
+    header.layout(header.typedefs.last().unwrap().ty).map(|it| (it.size, it.alignment))
+}
+
+// The expected numbers are GCC's on x86-64.
+#[test]
+fn types_are_laid_out_as_by_a_compiler() {
+    for (text, expected) in [
+        ("typedef struct s T; struct s { char a; long double b; char c[]; };", (32, 16)),
+        ("typedef struct { char a; int : 0; char b; } T;", (5, 1)),
+        ("typedef struct { char a; struct named { long b; }; enum { E }; } T;", (1, 1)),
+        ("typedef struct { char a; int b; } __attribute__((packed)) T;", (5, 1)),
+        ("typedef struct { char a; int b; } T __attribute__((packed));", (8, 4)),
+        ("typedef long U __attribute__((aligned(2))); typedef U T;", (8, 2)),
+        ("typedef struct { char a; _Alignas(double) char b, c; } T;", (24, 8)),
+        ("typedef struct { int *__attribute__((aligned(16))) *a; } T;", (8, 8)),
+        ("typedef enum __attribute__((packed)) { A = -1, B = 128 } T;", (2, 2)),
+        ("typedef enum { A = 1ul << 32 } T;", (8, 8)),
+        ("typedef enum : unsigned char { A } T;", (1, 1)),
+        ("typedef float T __attribute__((vector_size(4 * sizeof(float))));", (16, 16)),
+        ("typedef int T __attribute__((__mode__(__word__)));", (8, 8)),
+        ("typedef _Atomic struct { char a[4]; } T;", (4, 4)),
+        ("typedef __builtin_va_list T[2];", (48, 8)),
+        ("_Pragma(\"pack(2)\") typedef struct { char a; long b; } T; _Pragma(\"pack()\")", (10, 2)),
+        (
+            "#pragma pack(push, a, 4)\n#pragma pack(push, b, 1)\n#pragma pack(push, 2)
+             #pragma pack(pop, b)\ntypedef struct { char a; long b; } T;",
+            (12, 4),
+        ),
+    ] {
+        assert_eq!(layout_of_t(text), Some(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_layout_that_cannot_be_told_is_not_guessed() {
+    for text in [
+        "typedef struct hidden T;",
+        "typedef struct s { struct s inner; } T;",
+        "typedef struct { missing_t a; } T;",
+        "typedef struct { MEMBERS; } T;",
+        "typedef struct { char a[MISSING]; } T;",
+        "typedef struct { int a : 33; } T;",
+        "typedef struct { int a __attribute__((aligned(3))); } T;",
+        "typedef struct __attribute__((ms_struct)) { int a : 1; } T;",
+        "typedef enum { A = MISSING } T;",
+        "typedef char T[-1];",
+        "typedef char T[1ul << 40][1ul << 40];",
+        "typedef struct { char a[1ul << 59], b[1ul << 59], c[1ul << 59]; } T;",
+    ] {
+        assert_eq!(layout_of_t(text), None, "{text}");
+    }
+}
+
+#[test]
+fn integer_macros_have_their_values_at_the_end_of_the_header() {
+    let doubling: String = (1..40).map(|n| format!("#define m{n} m{0} m{0}\n", n - 1)).collect();
+    for (body, expected) in [
+        ("LATER + TWO", Some(9)),
+        ("(enum e)-1", Some(0xFFFF_FFFF)),
+        ("(char)200", Some(-56)),
+        ("-sizeof(struct s) > 0", Some(1)),
+        ("sizeof(int (*[3])(void)) + _Alignof(short)", Some(26)),
+        ("sizeof(((struct s *)0)->rows[0])", Some(8)),
+        ("__builtin_offsetof(struct s, rows[1].b)", Some(16)),
+        ("sizeof(\"abc\")", Some(4)),
+        ("sizeof(struct unseen)", None),
+        ("((void *)0)", None),
+        ("1.5", None),
+        ("X", None),
+        ("m39", None),
+        ("CALL(", None),
+    ] {
+        let header = header(&format!(
+            "#define X {body}\n#define CALL(n) n\n{doubling}#define LATER CALL(7)\nenum e {{ TWO = 2 }};
+             struct s {{ char first; union {{ struct {{ int a, b; }} rows[TWO]; }}; }};"
+        ));
+        assert_eq!(header.macros[0].value, expected, "{body}");
+        assert_eq!(header.macros.last().unwrap().value, Some(7));
+        assert_eq!((problems(&header), header.tags.len()), (vec![], 4));
+    }
 }
 
 #[test]
@@ -238,6 +324,8 @@ fn deep_nesting_is_a_problem_and_not_a_crash() {
         let header = header(&format!("int {}", opener.repeat(5000)));
         assert!(!header.problems.is_empty(), "{opener}");
     }
+    let sizes = format!("typedef char T[{}1{}];", "sizeof(char[".repeat(999), "])".repeat(999));
+    assert_eq!(layout_of_t(&sizes), None);
     let header = header(&format!("#if {}\n#endif", "(!".repeat(5000)));
     assert_eq!(header.problems[0].message, "cannot work out this condition");
 }
@@ -265,4 +353,4 @@ proptest! {
 
 const SOUP: &str = "int a b f ( ) ( ) [ ] { } , ; * = : 1 ... struct enum typedef typeof const \
     __attribute__ asm \n \n \n#define\tf(a,...) \n#define \n#if \n#else \n#endif ## # defined \
-    __VA_ARGS__ __VA_OPT__ /**/ \"s\" - ?";
+    __VA_ARGS__ __VA_OPT__ /**/ \"s\" - ? sizeof _Alignas aligned _Pragma \n#pragma\tpack";

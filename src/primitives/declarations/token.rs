@@ -35,7 +35,7 @@ macro_rules! known_symbols {
 known_symbols! {
     NOTHING "" PASTE "##" ELLIPSIS "..." SHIFT_RIGHT ">>"
     DEFINED "defined" HAS_INCLUDE "__has_include" HAS_INCLUDE_NEXT "__has_include_next"
-    VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__"
+    VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__" PRAGMA "_Pragma"
 }
 
 /// The spelling of each [`Symbol`].

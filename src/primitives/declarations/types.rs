@@ -38,6 +38,11 @@ impl Qualifiers {
     /// `_Atomic`
     pub const ATOMIC: Self = Self(8);
 
+    /// Whether all of `other` are among these.
+    pub fn contains(self, other: Self) -> bool {
+        self | other == self
+    }
+
     /// The keywords, in spellings that C++ accepts too.
     pub fn keywords(self) -> impl Iterator<Item = &'static str> {
         let all = ["const", "volatile", "__restrict", "_Atomic"].into_iter().enumerate();
@@ -64,8 +69,8 @@ pub enum Shape {
     Tag(usize),
     /// A pointer to a type.
     Pointer(Type),
-    /// An array of a type, and its length as an expression, which may be empty.
-    Array(Type, String),
+    /// An array of a type, its length as an expression, which may be empty, and the value of that.
+    Array(Type, String, Option<u64>),
     /// A function.
     Function(Signature),
     /// A type that only a compiler can see into, such as a vector or a `typeof`.

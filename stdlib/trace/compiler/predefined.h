@@ -36,6 +36,10 @@
 #define __SIZEOF_LONG__ 8
 #define __SIZEOF_LONG_LONG__ 8
 #define __SIZEOF_INT128__ 16
+#define __SIZEOF_FLOAT__ 4
+#define __SIZEOF_DOUBLE__ 8
+#define __SIZEOF_LONG_DOUBLE__ 16
+#define __BIGGEST_ALIGNMENT__ 16
 #define __SIZEOF_POINTER__ 8
 #define __SIZEOF_SIZE_T__ 8
 #define __SIZEOF_WCHAR_T__ 4
@@ -80,4 +84,3 @@
 #define __has_attribute(name) 1
 #define __has_c_attribute(name) 0
 #define __has_builtin(name) 0
-#define _Pragma(text)

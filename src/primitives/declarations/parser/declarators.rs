@@ -1,9 +1,12 @@
 //! The part of a declaration around a name: its stars, brackets and parameter lists.
 
+use super::attributes::Attribute;
 use super::keywords::Keyword;
 use super::{Meaning, Parsed, Parser};
 use crate::primitives::declarations::token::{Symbol, Token};
-use crate::primitives::declarations::{Class, Parameter, Qualifiers, Shape, Signature, Type};
+use crate::primitives::declarations::{
+    Class, Layout, Parameter, Qualifiers, Shape, Signature, Type,
+};
 
 /// The attributes that give a parameter another type than the one that is written.
 const RETYPING: [&[u8]; 7] = [
@@ -23,9 +26,14 @@ pub(super) struct Declarator {
 
 /// One step from a type to a more complex one.
 enum Step {
-    Pointer(Qualifiers),
-    Array(String),
-    Function { parameters: Vec<Parameter>, variadic: bool, has_prototype: bool },
+    /// With the alignment that an attribute after the star asks for.
+    Pointer(Qualifiers, Option<u64>),
+    Array(String, Option<u64>),
+    Function {
+        parameters: Vec<Parameter>,
+        variadic: bool,
+        has_prototype: bool,
+    },
 }
 
 impl Parser<'_> {
@@ -35,10 +43,12 @@ impl Parser<'_> {
         let name = self.steps(&mut steps)?;
         self.depth = depth;
         let ty = steps.into_iter().rev().fold(base, |inner, step| match step {
-            Step::Pointer(qualifiers) => {
-                self.header.add_type(Shape::Pointer(inner)).with(qualifiers)
+            Step::Pointer(qualifiers, alignment) => {
+                let alignment = alignment.unwrap_or(Layout::POINTER.alignment);
+                let layout = Layout { alignment, ..Layout::POINTER };
+                self.header.add_type_with(Shape::Pointer(inner), Some(layout)).with(qualifiers)
             }
-            Step::Array(length) => self.header.add_type(Shape::Array(inner, length)),
+            Step::Array(length, count) => self.header.add_type(Shape::Array(inner, length, count)),
             Step::Function { parameters, variadic, has_prototype } => {
                 let signature = Signature { result: inner, parameters, variadic, has_prototype };
                 self.header.add_type(Shape::Function(signature))
@@ -50,12 +60,14 @@ impl Parser<'_> {
     /// Appends the steps in the order in which they are read aloud, from the name outwards. Each
     /// step and bracket counts towards the depth.
     fn steps(&mut self, steps: &mut Vec<Step>) -> Parsed<Option<Token>> {
-        self.skip_attributes()?;
+        self.read_attributes()?;
         if self.take(b'*') {
             self.deepen()?;
+            let outer_attributes = self.attributes.len();
             let qualifiers = self.qualifiers()?;
+            let alignment = self.claim_alignment(outer_attributes);
             let name = self.steps(steps)?;
-            steps.push(Step::Pointer(qualifiers));
+            steps.push(Step::Pointer(qualifiers, alignment));
             return Ok(name);
         }
         let name = if self.opens_declarator() {
@@ -68,10 +80,10 @@ impl Parser<'_> {
             self.take_name()
         };
         loop {
-            self.skip_attributes()?;
+            self.read_attributes()?;
             if self.peek_is(b'[') {
                 let length = self.bracketed()?;
-                steps.push(Step::Array(self.spellings.join(length)));
+                steps.push(Step::Array(self.spellings.join(length), self.count(length)));
             } else if self.take(b'(') {
                 steps.push(self.nested(Self::parameters)?);
             } else {
@@ -96,7 +108,7 @@ impl Parser<'_> {
     fn qualifiers(&mut self) -> Parsed<Qualifiers> {
         let mut qualifiers = Qualifiers::NONE;
         loop {
-            self.skip_attributes()?;
+            self.read_attributes()?;
             match self.keyword() {
                 Some(Keyword::Qualifier(qualifier)) => qualifiers = qualifiers | qualifier,
                 Some(Keyword::Ignored) => {}
@@ -122,9 +134,10 @@ impl Parser<'_> {
             more = !variadic && self.take(b',');
         }
         self.expect(b')')?;
-        let is_retyped = self.attributes.drain(outer_attributes..).any(|it| RETYPING.contains(&it));
+        let is_retyped =
+            self.attributes.drain(outer_attributes..).any(|it| RETYPING.contains(&it.name));
         if is_retyped {
-            self.attributes.push(b"retyped_parameter");
+            self.attributes.push(Attribute::named(b"retyped_parameter"));
         }
         // No code outside the list can name a struct that is defined inside it.
         for tag in self.header.tags[outer_tags..].iter_mut().filter(|tag| tag.is_complete) {
@@ -145,7 +158,7 @@ impl Parser<'_> {
         let Declarator { name, ty } = self.declarator(base)?;
         // A typedef of an array keeps its name, since its element may have none.
         let ty = match (self.header.shape(ty), self.header.signature(ty)) {
-            (&Shape::Array(element, _), _) => self.header.add_type(Shape::Pointer(element)),
+            (&Shape::Array(element, ..), _) => self.header.add_type(Shape::Pointer(element)),
             (_, Some(_)) => self.header.add_type(Shape::Pointer(ty)),
             _ => ty,
         };

@@ -14,6 +14,7 @@ pub(super) enum Keyword {
     Tag(TagKind),
     /// A word that is followed by a list in brackets.
     Attribute,
+    Alignas,
     Asm,
     Typeof,
     StaticAssert,
@@ -51,7 +52,8 @@ pub(super) const KEYWORDS: &[(&str, Keyword)] = &[
     ("struct", Keyword::Tag(TagKind::Struct)),
     ("union", Keyword::Tag(TagKind::Union)),
     ("enum", Keyword::Tag(TagKind::Enum)),
-    ("__attribute__ __attribute __declspec _Alignas", Keyword::Attribute),
+    ("__attribute__ __attribute __declspec", Keyword::Attribute),
+    ("_Alignas", Keyword::Alignas),
     ("asm __asm __asm__", Keyword::Asm),
     ("typeof __typeof __typeof__", Keyword::Typeof),
     ("_Static_assert static_assert", Keyword::StaticAssert),

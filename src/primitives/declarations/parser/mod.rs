@@ -1,16 +1,20 @@
 //! Declarations at file scope, and recovery from those that cannot be read.
 
+mod attributes;
 mod declarators;
 mod keywords;
 mod specifiers;
+mod tags;
+mod values;
 
+use self::attributes::Attribute;
 use self::declarators::Declarator;
 use self::keywords::{KEYWORDS, Keyword};
 use self::specifiers::Specifiers;
 use super::limits::{Limit, MAX_DECLARED, MAX_DEPTH, check_problems};
-use super::preprocessor::Preprocessed;
+use super::preprocessor::{Packing, Preprocessed};
 use super::token::{Spellings, Symbol, Token, nesting};
-use super::{Error, Function, Header, Problem, ProblemKind, Shape, Span, Type, Typedef};
+use super::{Error, Function, Header, Problem, ProblemKind, Shape, Span, Type};
 use crate::primitives::lexer::Kind;
 
 /// What a declaration counts for besides its name and type.
@@ -36,6 +40,12 @@ enum Meaning {
 struct Parser<'a> {
     header: Header,
     spellings: &'a Spellings,
+    /// All that the preprocessor gave.
+    whole: &'a [Token],
+    packing: Packing,
+    /// Whether `__aarch64__` is defined. Otherwise the rules are those of x86-64.
+    is_arm: bool,
+    /// What is being read: the whole, or an operand in a constant expression.
     tokens: &'a [Token],
     at: usize,
     depth: usize,
@@ -46,11 +56,11 @@ struct Parser<'a> {
     /// Tags have names of their own. The values index [`Header::tags`].
     tags: foldhash::HashMap<Symbol, usize>,
     /// The attributes that have been read and that no declaration has claimed yet.
-    attributes: Vec<&'a [u8]>,
+    attributes: Vec<Attribute<'a>>,
 }
 
 pub(super) fn run(
-    Preprocessed { header, tokens, mut spellings }: Preprocessed,
+    Preprocessed { header, tokens, mut spellings, packing, expansions }: Preprocessed,
 ) -> Result<Header, Error> {
     let spelled =
         KEYWORDS.iter().flat_map(|(names, it)| names.split(' ').map(move |name| (name, *it)));
@@ -63,8 +73,11 @@ pub(super) fn run(
     let (tags, attributes) = Default::default();
     let (spellings, tokens) = (&spellings, &tokens[..]);
     let mut parser = Parser {
+        is_arm: header.macro_names.contains("__aarch64__"),
         header,
         spellings,
+        whole: tokens,
+        packing,
         tokens,
         at: 0,
         depth: 0,
@@ -74,6 +87,7 @@ pub(super) fn run(
         attributes,
     };
     parser.declarations().map_err(|problem| Error::limit(problem, &parser.header.sources))?;
+    parser.evaluate_macros(&expansions);
     Ok(parser.header)
 }
 
@@ -155,7 +169,7 @@ impl<'a> Parser<'a> {
         self.at += 1;
         let strings = self.bracketed()?.iter().filter(|token| token.kind == Kind::String);
         let label = strings.map(|token| self.text(token).replace('"', "")).collect();
-        self.skip_attributes()?;
+        self.read_attributes()?;
         Ok(Some(label))
     }
 
@@ -169,16 +183,20 @@ impl<'a> Parser<'a> {
         let ty = declarator.ty;
         let mut resolved = self.header.resolve(ty);
         if specifiers.is_typedef {
-            // These attributes make another type of the one that is written.
-            if self.attributes.iter().any(|&it| it == b"mode" || it.ends_with(b"vector_size")) {
-                resolved = self.header.add_type(Shape::Opaque(self.text(&name)));
+            let request = self.request(0);
+            let mut alignment = request.and_then(|it| it.alignment);
+            if request.is_none() || self.retypes(0) {
+                let layout = request.and(self.retyped_layout(ty, 0));
+                resolved = self.header.add_type_with(Shape::Opaque(self.text(&name)), layout);
+            } else {
+                alignment = alignment.or(self.header.typedef_alignment(ty));
             }
             self.spend(Some(name), self.attributes.len(), name.span)?;
-            let named = self.add_typedef(self.text(&name), ty, resolved, span);
+            let named = self.header.add_typedef(self.text(&name), ty, resolved, alignment, span);
             self.meanings[name.symbol.index()] = Meaning::Type(named);
         } else if self.header.signature(ty).is_some() {
             let attributes: usize =
-                self.attributes.iter().map(|it| size_of::<String>() + it.len()).sum();
+                self.attributes.iter().map(|it| size_of::<String>() + it.name.len()).sum();
             self.spend(
                 Some(name),
                 FUNCTION_SIZE + self.header.size(resolved) + attributes,
@@ -189,13 +207,9 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn add_typedef(&mut self, name: String, ty: Type, resolved: Type, span: Span) -> Type {
-        self.header.typedefs.push(Typedef { name, ty, resolved, span });
-        self.header.add_type(Shape::Typedef(self.header.typedefs.len() - 1))
-    }
-
     fn record_function(&mut self, ty: Type, Declared { name, label, has_body, span }: Declared) {
-        let attributes = self.attributes.iter().map(|it| String::from_utf8_lossy(it).into_owned());
+        let attributes =
+            self.attributes.iter().map(|it| String::from_utf8_lossy(it.name).into_owned());
         let (name_span, attributes) = (name.span, attributes.collect());
         let new =
             Function { name: self.text(&name), label, ty, attributes, has_body, name_span, span };
@@ -240,6 +254,11 @@ impl<'a> Parser<'a> {
             }
             self.header.problems.push(problem);
         }
+    }
+
+    /// The limit that `#pragma pack` sets at `token`.
+    fn pack_at(&self, token: &Token) -> Option<u64> {
+        self.packing.at(self.whole.element_offset(token)?)
     }
 
     fn peek(&self) -> Option<&'a Token> {

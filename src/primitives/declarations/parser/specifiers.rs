@@ -1,12 +1,10 @@
 //! The part of a declaration before its names: keywords, a type's name, or a whole struct or enum.
 
+use super::attributes::Attribute;
 use super::keywords::{Keyword, Words};
 use super::{Meaning, Parsed, Parser};
-use crate::primitives::declarations::constant::{self, Scope, Width};
-use crate::primitives::declarations::token::{Spellings, Symbol, Token, nesting};
-use crate::primitives::declarations::{
-    Class, Constant, Field, Qualifiers, Shape, Span, TagKind, Type,
-};
+use crate::primitives::declarations::token::Token;
+use crate::primitives::declarations::{Layout, Qualifiers, Shape, Type};
 
 pub(super) struct Specifiers {
     pub ty: Type,
@@ -18,7 +16,7 @@ impl Parser<'_> {
         let (mut words, mut qualifiers) = (Words::default(), Qualifiers::NONE);
         let (mut named, mut is_typedef) = (None, false);
         loop {
-            self.skip_attributes()?;
+            self.read_attributes()?;
             let Some(token) = self.peek().filter(|token| token.is_name()) else { break };
             let has_type = words.any || named.is_some();
             let keyword = match self.meaning(token) {
@@ -46,7 +44,7 @@ impl Parser<'_> {
             self.at += 1;
             match keyword {
                 Keyword::Typedef => is_typedef = true,
-                Keyword::Specifier(name) => self.attributes.push(name.as_bytes()),
+                Keyword::Specifier(name) => self.attributes.push(Attribute::named(name.as_bytes())),
                 Keyword::Qualifier(Qualifiers::ATOMIC) if self.peek_is(b'(') => {
                     named = Some(self.type_in_brackets()?.with(Qualifiers::ATOMIC));
                 }
@@ -54,9 +52,7 @@ impl Parser<'_> {
                 Keyword::Word(word) => words.add(word),
                 Keyword::Tag(kind) => named = Some(self.nested(|this| this.tag(kind))?),
                 Keyword::Typeof => named = Some(self.type_of()?),
-                Keyword::Builtin => {
-                    named = Some(self.header.add_type(Shape::Opaque(self.text(token))))
-                }
+                Keyword::Builtin => named = Some(self.builtin(token)),
                 _ => {}
             }
         }
@@ -67,12 +63,23 @@ impl Parser<'_> {
         })
     }
 
+    fn builtin(&mut self, token: &Token) -> Type {
+        let name = self.text(token);
+        let layout = match &*name {
+            "__builtin_va_list" => Layout::POINTER.times(if self.is_arm { 4 } else { 3 }),
+            _ => Some(Layout::natural(16)),
+        };
+        self.header.add_type_with(Shape::Opaque(name), layout)
+    }
+
     /// Takes a name that was never declared as a type, unless it looks more like a missing macro.
     fn undeclared_type(&mut self, name: &Token) -> Parsed<Type> {
         let next = self.tokens.get(self.at + 1).map(|token| self.meaning(token));
         let is_call = self.is_at(1, b'(') && !self.is_at(2, b'*');
         let precedes_type = match next {
-            Some(Meaning::Keyword(Keyword::Qualifier(_) | Keyword::Attribute)) => false,
+            Some(Meaning::Keyword(
+                Keyword::Qualifier(_) | Keyword::Attribute | Keyword::Alignas,
+            )) => false,
             Some(Meaning::Keyword(_) | Meaning::Type(_)) => true,
             _ => false,
         };
@@ -85,12 +92,15 @@ impl Parser<'_> {
         Ok(self.header.add_type(Shape::Undeclared(self.text(name))))
     }
 
-    fn type_in_brackets(&mut self) -> Parsed<Type> {
+    /// Reads a type as it is written in a cast.
+    pub(super) fn type_name(&mut self) -> Parsed<Type> {
+        let base = self.specifiers()?.ty;
+        Ok(self.declarator(base)?.ty)
+    }
+
+    pub(super) fn type_in_brackets(&mut self) -> Parsed<Type> {
         self.expect(b'(')?;
-        let ty = self.nested(|this| {
-            let base = this.specifiers()?.ty;
-            Ok(this.declarator(base)?.ty)
-        })?;
+        let ty = self.nested(Self::type_name)?;
         self.expect(b')').map(|()| ty)
     }
 
@@ -102,7 +112,7 @@ impl Parser<'_> {
                 let (ty, start) = (self.header.functions[index].ty, self.at - 1);
                 let operand = self.bracketed()?;
                 let name = format!("__typeof__({})", self.spellings.join(operand));
-                Ok(self.add_typedef(name, ty, ty, self.span_from(start)))
+                Ok(self.header.add_typedef(name, ty, ty, None, self.span_from(start)))
             }
             _ => {
                 let operand = self.bracketed()?;
@@ -110,150 +120,5 @@ impl Parser<'_> {
                 Ok(self.header.add_type(Shape::Opaque(text)))
             }
         }
-    }
-
-    /// Skips attributes in any syntax, and notes their names.
-    pub(super) fn skip_attributes(&mut self) -> Parsed<()> {
-        loop {
-            if matches!(self.keyword(), Some(Keyword::Attribute)) {
-                self.at += 1;
-            } else if !(self.peek_is(b'[') && self.is_at(1, b'[')) {
-                return Ok(());
-            }
-            let mut depth = 0;
-            for token in self.bracketed()? {
-                depth += nesting(token);
-                if depth == 1 && token.is_name() {
-                    let name = self.spellings.bytes(token.symbol);
-                    let bare = name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"__"));
-                    self.attributes.push(bare.unwrap_or(name));
-                }
-            }
-        }
-    }
-
-    /// Reads what follows `struct`, `union` or `enum`.
-    fn tag(&mut self, kind: TagKind) -> Parsed<Type> {
-        let (start, outer_attributes) = (self.at - 1, self.attributes.len());
-        self.skip_attributes()?;
-        let name = self.take_name();
-        let after_colon = self.tokens.get(self.at + 1).map(|token| self.meaning(token));
-        if kind == TagKind::Enum
-            && matches!(after_colon, Some(Meaning::Keyword(_) | Meaning::Type(_)))
-            && self.take(b':')
-        {
-            self.specifiers()?;
-        }
-        if name.is_none() && !self.peek_is(b'{') {
-            return Err(self.expected("a name or `{`"));
-        }
-        let index = self.tag_named(kind, name, self.span_from(start));
-        if self.take(b'{') {
-            match kind {
-                TagKind::Enum => self.header.tags[index].constants = self.constants()?,
-                _ => self.header.tags[index].fields = self.fields()?,
-            }
-            self.header.tags[index].is_complete = true;
-            self.header.tags[index].span = self.span_from(start);
-        }
-        self.attributes.truncate(outer_attributes);
-        Ok(self.header.tags[index].ty)
-    }
-
-    fn tag_named(&mut self, kind: TagKind, name: Option<Token>, span: Span) -> usize {
-        let new = self.header.tags.len();
-        let known = name.and_then(|name| self.tags.get(&name.symbol).copied());
-        // One that has lost its name went out of scope with a parameter list.
-        let index = known.filter(|&index| self.header.tags[index].name.is_some()).unwrap_or(new);
-        if index == new {
-            self.tags.extend(name.map(|name| (name.symbol, new)));
-            let name = name.map(|it| self.text(&it));
-            self.header.add_tag(kind, name, span);
-        }
-        index
-    }
-
-    fn fields(&mut self) -> Parsed<Vec<Field>> {
-        let mut fields = Vec::new();
-        while !self.take(b'}') {
-            if self.take(b';') || self.skip_assertion()? {
-                continue;
-            }
-            let start = self.at;
-            let base = self.specifiers()?.ty;
-            loop {
-                let declarator = self.declarator(base)?;
-                let bits = self.take(b':').then(|| self.expression()).transpose()?;
-                self.skip_attributes()?;
-                self.spend(
-                    declarator.name,
-                    self.header.size(declarator.ty),
-                    self.tokens[start].span,
-                )?;
-                fields.push(Field {
-                    name: declarator.name.map(|name| self.text(&name)),
-                    ty: declarator.ty,
-                    bits: bits.map(|bits| self.spellings.join(bits)),
-                    span: self.span_from(start),
-                });
-                if !self.take(b',') {
-                    break;
-                }
-            }
-            if !self.peek_is(b'}') {
-                self.expect(b';')?;
-            }
-        }
-        Ok(fields)
-    }
-
-    fn constants(&mut self) -> Parsed<Vec<Constant>> {
-        let (mut constants, mut value) = (Vec::new(), Some(0));
-        while !self.take(b'}') {
-            let start = self.at;
-            let name = self.take_name().ok_or_else(|| self.expected("a name"))?;
-            self.skip_attributes()?;
-            if self.take(b'=') {
-                value = constant::evaluate(self.expression()?, self);
-            }
-            self.spend(Some(name), 0, name.span)?;
-            self.meanings[name.symbol.index()] = Meaning::Constant(value);
-            constants.push(Constant { name: self.text(&name), value, span: self.span_from(start) });
-            value = value.map(|value| value + 1);
-            if !self.peek_is(b'}') {
-                self.expect(b',')?;
-            }
-        }
-        Ok(constants)
-    }
-}
-
-impl Scope for Parser<'_> {
-    const INT_BITS: u8 = 32;
-
-    fn spellings(&self) -> &Spellings {
-        self.spellings
-    }
-
-    fn value(&self, name: Symbol) -> Option<i128> {
-        match self.meanings[name.index()] {
-            Meaning::Constant(value) => value,
-            _ => None,
-        }
-    }
-
-    fn integer_type(&self, tokens: &[Token]) -> Option<Width> {
-        let (mut words, mut named) = (Words::default(), None);
-        for token in tokens {
-            match self.meaning(token) {
-                Meaning::Keyword(Keyword::Qualifier(_)) => {}
-                Meaning::Keyword(Keyword::Word(word)) => words.add(word),
-                Meaning::Type(ty) => named = Some(self.header.shape(self.header.resolve(ty))),
-                _ => return None,
-            }
-        }
-        let basic = if let Some(&Shape::Basic(basic)) = named { basic } else { words.basic()? };
-        let is_integer = matches!(basic.class, Class::Signed | Class::Unsigned) && basic.bits <= 64;
-        is_integer.then_some(Width { bits: basic.bits, unsigned: basic.class == Class::Unsigned })
     }
 }

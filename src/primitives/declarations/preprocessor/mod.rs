@@ -1,6 +1,7 @@
 //! Directives: which text counts, and which macros apply to it.
 
 mod includes;
+mod packing;
 
 use std::path::Path;
 use std::rc::Rc;
@@ -8,6 +9,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use self::includes::{Found, Includes};
+pub(super) use self::packing::Packing;
 use super::constant::{self, Scope};
 use super::expander::{Definition, Expander};
 use super::limits::{Limit, MAX_DEPTH, MAX_TEXT, check_problems};
@@ -23,6 +25,9 @@ pub(super) struct Preprocessed {
     pub header: Header,
     pub tokens: Vec<Token>,
     pub spellings: Spellings,
+    pub packing: Packing,
+    /// What each of the header's macros stands for, if it is its own and takes no arguments.
+    pub expansions: Vec<Vec<Token>>,
 }
 
 pub(super) fn run(path: &Path, text: Vec<u8>, options: &Options) -> Result<Preprocessed, Error> {
@@ -35,6 +40,7 @@ pub(super) fn run(path: &Path, text: Vec<u8>, options: &Options) -> Result<Prepr
         pending: Vec::new(),
         tokens: Vec::new(),
         pushed_macros: HashMap::default(),
+        packing: Packing::default(),
         depth: 0,
         scanned: 0,
     };
@@ -43,11 +49,18 @@ pub(super) fn run(path: &Path, text: Vec<u8>, options: &Options) -> Result<Prepr
         let entered = this.enter(found, Span { file, start: 0, end: 0 });
         entered.map_err(|problem| Error::limit(problem, &this.includes.sources))?;
     }
-    let macros = this.expander.definitions().map(|it| describe(it, &this.expander.spellings));
-    let mut macros: Vec<_> = macros.collect();
-    macros.sort_unstable_by_key(|it| (it.span.file, it.span.start));
-    let header = Header::new(this.includes.sources, macros, this.expander.problems);
-    Ok(Preprocessed { header, tokens: this.tokens, spellings: this.expander.spellings })
+    let Preprocessor { includes: Includes { sources, .. }, mut expander, tokens, packing, .. } =
+        this;
+    let mut definitions: Vec<_> = expander.definitions().cloned().collect();
+    definitions.sort_unstable_by_key(|it| (it.span.file, it.span.start));
+    let expansions = expander.expansions(definitions.iter().map(|it| {
+        let (symbol, span) = (it.name, it.span);
+        let name = Token { symbol, kind: Kind::Identifier, span, spaced: false, painted: false };
+        (it.parameters.is_none() && sources.file(span).is_own).then_some(name)
+    }));
+    let macros = definitions.iter().map(|it| describe(it, &expander.spellings)).collect();
+    let header = Header::new(sources, macros, expander.problems);
+    Ok(Preprocessed { header, tokens, spellings: expander.spellings, packing, expansions })
 }
 
 fn describe(definition: &Definition, spellings: &Spellings) -> Macro {
@@ -58,6 +71,7 @@ fn describe(definition: &Definition, spellings: &Spellings) -> Macro {
         parameters: definition.parameters.as_ref().map(|names| names.iter().map(text).collect()),
         variadic: definition.variadic,
         body: body.unwrap_or(Span { start: definition.span.end, ..definition.span }),
+        value: None,
         span: definition.span,
     }
 }
@@ -70,6 +84,7 @@ struct Preprocessor<'a> {
     pending: Vec<Token>,
     tokens: Vec<Token>,
     pushed_macros: HashMap<Symbol, Vec<Option<Rc<Definition>>>>,
+    packing: Packing,
     depth: usize,
     scanned: usize,
 }
@@ -164,9 +179,45 @@ impl Preprocessor<'_> {
     }
 
     fn flush(&mut self) -> Result<(), Problem> {
+        let start = self.tokens.len();
         self.expander.expand(&self.pending, false, &mut self.tokens)?;
         self.pending.clear();
+        if self.tokens[start..].iter().any(|token| token.symbol == Symbol::PRAGMA) {
+            self.take_out_pragmas(start);
+        }
         Ok(())
+    }
+
+    /// Obeys and removes each `_Pragma("…")` among the tokens from `start` on.
+    fn take_out_pragmas(&mut self, start: usize) {
+        let written = self.tokens.split_off(start);
+        let mut rest = &written[..];
+        while let Some(&token) = rest.split_off_first() {
+            if token.symbol == Symbol::PRAGMA
+                && let [open, text, close, after @ ..] = rest
+                && open.is(b'(')
+                && close.is(b')')
+            {
+                self.pack(&self.spellings().text(text.symbol).replace('"', ""), token.span);
+                rest = after;
+            } else {
+                self.tokens.push(token);
+            }
+        }
+    }
+
+    /// Obeys the text of a pragma, if it is `pack`.
+    fn pack(&mut self, pragma: &str, span: Span) {
+        if let Some(arguments) = pragma.trim_start().strip_prefix("pack")
+            && arguments.trim_start().starts_with('(')
+            && self.packing.obey(arguments, self.tokens.len()).is_none()
+        {
+            self.expander.complain(span, "this `#pragma pack` is ignored, as GCC ignores it");
+        }
+    }
+
+    fn spellings(&self) -> &Spellings {
+        &self.expander.spellings
     }
 
     fn directive(&mut self, hash: Span, line: &[Token], at: &mut Reading) -> Result<(), Problem> {
@@ -208,7 +259,7 @@ impl Preprocessor<'_> {
             b"undef" if !rest.is_empty() => self.redefine(rest[0].symbol, None)?,
             b"include" | b"import" => self.include(rest, span, at.found, false)?,
             b"include_next" => self.include(rest, span, at.found, true)?,
-            b"pragma" => self.pragma(rest, at.found.file)?,
+            b"pragma" => self.pragma(rest, span)?,
             b"error" => {
                 let message = format!("the header stops here: {}", self.spellings().join(rest));
                 let problem = Problem::new(ProblemKind::ErrorDirective, span, message);
@@ -226,12 +277,16 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    fn pragma(&mut self, line: &[Token], file: u32) -> Result<(), Problem> {
+    fn pragma(&mut self, line: &[Token], span: Span) -> Result<(), Problem> {
         let spellings = &mut self.expander.spellings;
         let quoted = line.get(2).and_then(|name| unquote(spellings.bytes(name.symbol)));
         let name = quoted.map(<[u8]>::to_vec).map(|name| spellings.intern(&name));
         match (line.first().map(|word| spellings.bytes(word.symbol)), name) {
-            (Some(b"once"), _) => self.includes.read_once(file),
+            (Some(b"once"), _) => self.includes.read_once(span.file),
+            (Some(b"pack"), _) => {
+                self.flush()?;
+                self.pack(&self.spellings().join(line), span);
+            }
             (Some(b"push_macro"), Some(name)) => {
                 let definition = self.expander.definition(name).cloned();
                 self.pushed_macros.entry(name).or_default().push(definition);
@@ -288,7 +343,9 @@ impl Preprocessor<'_> {
                 let mut expanded = Vec::with_capacity(line.len());
                 self.expander.expand(line, true, &mut expanded)?;
                 let answered = self.answer_queries(&expanded, at);
-                answered.and_then(|tokens| constant::evaluate(&tokens, self)).map(|it| it != 0)
+                let value =
+                    |it: Vec<_>| constant::evaluate(&it, self.spellings(), 0, &mut Condition);
+                answered.and_then(value).map(|it| it != 0)
             }
         };
         if holds.is_none() {
@@ -322,12 +379,11 @@ impl Preprocessor<'_> {
     }
 }
 
-impl Scope for Preprocessor<'_> {
-    const INT_BITS: u8 = 64;
+/// The names that are left in an `#if`, which all mean 0.
+struct Condition;
 
-    fn spellings(&self) -> &Spellings {
-        &self.expander.spellings
-    }
+impl Scope<'_> for Condition {
+    const INT_BITS: u8 = 64;
 
     fn value(&self, _name: Symbol) -> Option<i128> {
         Some(0)
