@@ -1,6 +1,6 @@
 //! The pieces of C that every generated wrapper has.
 //! > import "trace/header" as header;
-//! > let located = header::locate("tests/fixtures/wrap/shapes.h", #{ include_dir: [], define: [], include: [], part: [] });
+//! > let located = header::locate("tests/fixtures/wrap/shapes.h", #{});
 //! Public.
 
 /// The first line of a source file that `command` generates.

@@ -1,5 +1,5 @@
 //! Reading a header as a C compiler on this machine would.
-//! > let located = header::locate("tests/fixtures/wrap/shapes.h", #{ include_dir: [], define: [], include: [], part: [] });
+//! > let located = header::locate("tests/fixtures/wrap/shapes.h", #{});
 //! Public.
 
 // The headers that come with a compiler. Their stand-ins are in `trace/compiler/`.
@@ -9,7 +9,7 @@ const COMPILER_HEADERS = [
 
 // What to do about each sort of problem.
 const REMEDIES = #{
-    "unreadable-declaration": "this is not traced; headers are read as C, and -D can define a missing macro",
+    "unreadable-declaration": "this is left out; headers are read as C, and -D can define a missing macro",
     "missing-include": "give its folder with -I",
     "error-directive": "choose a configuration that the header supports, with -D or --include",
     "preprocessor": "correct the header",
@@ -21,14 +21,16 @@ fn with_options(line) {
     line.option("include-dir", "DIR", "Look for included files here").short("I").many()
         .option("define", "NAME[=VALUE]", "Define a macro").short("D").many()
         .option("include", "FILE", "Include this file first, if the header needs it").many()
-        .option("part", "PATH", "Take functions from this included file or folder too").many()
+        .option("part", "PATH", "Take declarations from this included file or folder too").many()
+        .option("sysroot", "DIR", "Take the system's headers from DIR/usr/include")
 }
 
 /// The header at `path` with all that is needed to read it, given the arguments of `with_options`.
-/// > header::locate("tests/fixtures/kfd/hsakmt.h", #{ include_dir: [], define: [], include: [], part: [] }).home.name // => "kfd"
+/// Any of those may be left out.
+/// > header::locate("tests/fixtures/kfd/hsakmt.h", #{}).home.name // => "kfd"
 fn locate(path, args) {
-    let folders = args.include_dir;
-    let defines = args.define;
+    let folders = args.get("include_dir") ?? [];
+    let defines = args.get("define") ?? [];
     let home = fs::resolve(path.parent);
 
     // A header in `lib/` that includes <lib/other.h> expects the folder above to be searched.
@@ -40,8 +42,18 @@ fn locate(path, args) {
     if home.name == "hip" && !defines.some(|define| define.starts_with("__HIP_PLATFORM_")) {
         defines.push("__HIP_PLATFORM_AMD__");
     }
-    let first = args.include.map(|name| if fs::exists(name) { `${fs::resolve(name)}` } else { name });
-    #{ path: path, home: home, folders: folders, defines: defines, first: first, parts: args.part }
+    let first = (args.get("include") ?? []).map(|name| if fs::exists(name) { `${fs::resolve(name)}` } else { name });
+    #{ path: path, home: home, folders: folders, defines: defines, first: first, parts: args.get("part") ?? [], sysroot: sysroot(args) }
+}
+
+private fn sysroot(args) {
+    let folder = args.get("sysroot");
+    if folder == () { return; }
+    if !fs::is_folder(fs::path(folder).join("usr/include")) {
+        throw error("bad-sysroot", "there is no usr/include in this folder").at(folder)
+            .help("--sysroot takes the root of another system; for a folder of headers, use -I");
+    }
+    fs::resolve(folder)
 }
 
 /// The line of C that includes the file `name`.
@@ -90,7 +102,9 @@ private fn search_path(source) {
     for name in global::COMPILER_HEADERS {
         supplied[name] = library::read(`trace/compiler/${name}`);
     }
-    let system = ["/usr/local/include", `/usr/include/${declarations::processor()}-linux-gnu`, "/usr/include"];
+    let root = source.get("sysroot") ?? fs::path("/");
+    let system = ["usr/local/include", `usr/include/${declarations::processor()}-linux-gnu`, "usr/include"]
+        .map(|folder| `${root.join(folder)}`);
     // As in a compiler, naming a system folder with -I does not move it forward.
     let own = source.folders.filter(|folder| `${fs::resolve(folder)}` !in system);
     own + [supplied] + system + [source.home]

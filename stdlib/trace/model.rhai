@@ -1,6 +1,6 @@
 //! Which functions of a header can be wrapped, and what a wrapper needs to know of each.
 //! > import "trace/header" as header;
-//! > let located = header::locate("tests/fixtures/wrap/shapes.h", #{ include_dir: [], define: [], include: [], part: [] });
+//! > let located = header::locate("tests/fixtures/wrap/shapes.h", #{});
 //! > let declared = header::read(located);
 //! Public.
 

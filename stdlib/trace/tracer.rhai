@@ -1,6 +1,6 @@
 //! A stand-alone tracer for a header: its wrappers, the runtime that they call, and a Makefile.
 //! > import "trace/header" as header;
-//! > let located = header::locate("tests/fixtures/wrap/shapes.h", #{ include_dir: [], define: [], include: [], part: [] });
+//! > let located = header::locate("tests/fixtures/wrap/shapes.h", #{});
 //! Public.
 
 import "rewrite/generated" as generated;
@@ -26,18 +26,21 @@ fn write(source, folder, at_link_time, force) {
     let declared = header::read(source);
     let functions = model::functions(declared, source.path, true);
     check_compiles(declared, functions, source.path);
+    let sysroot = source.get("sysroot");
     let banner = emit::banner("wrap");
     let texts = #{
-        "Makefile": makefile(at_link_time),
+        "Makefile": makefile(at_link_time, has_c_library(sysroot)),
         "library.h": banner + library_header(source),
-        "library.flags": flags_file(compiler_flags(source)),
+        "library.flags": flags_file(compiler_flags(source) + sysroot_flags(sysroot)),
         "wrappers.c": banner + wrappers(functions, declared),
         "lookup.h": banner + emit::lookup(),
+        "dlsym.h": banner + library::read("trace/runtime/dlsym.h").text,
         "output.h": banner + library::read("trace/runtime/output.h").text,
         "trace.h": banner + library::read("trace/runtime/trace.h").text,
         "trace.c": banner + library::read("trace/runtime/trace.c").text,
     };
     if at_link_time { texts["link.flags"] = flags_file(linker_flags(functions)); }
+    if has_c_library(sysroot) { texts["system.flags"] = flags_file(sysroot_flags(sysroot)); }
     let files = [];
     for name in texts.keys() {
         let witness = if name.ends_with(".flags") { folder.join("Makefile") };
@@ -76,12 +79,23 @@ private fn check_compiles(declared, functions, path) {
     }
 }
 
-private fn makefile(at_link_time) {
+/// Whether a tracer can be linked against `sysroot`. It then runs there, however old its glibc is.
+private fn has_c_library(sysroot) {
+    let folders = [`usr/lib/${declarations::processor()}-linux-gnu`, "usr/lib64", "usr/lib"];
+    sysroot != () && folders.some(|folder| fs::exists(sysroot.join(folder).join("libc.so")))
+}
+
+private fn sysroot_flags(sysroot) {
+    if sysroot == () { [] } else { [`--sysroot=${sysroot}`] }
+}
+
+private fn makefile(at_link_time, builds_for_sysroot) {
+    let cc = if builds_for_sysroot { "$(CC) @system.flags" } else { "$(CC)" };
     let kind = if at_link_time {
         // Wrappers that nothing calls are dropped, so a function that the library lacks does no harm.
         #{ target: "libtrace.a", flags: "-DRHOC_LINK_TIME -ffunction-sections", recipe: "$(AR) rcs $@ $^" }
     } else {
-        let recipe = "$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete -o $@ $^ -ldl -pthread";
+        let recipe = `${cc} $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete -o $@ $^ -ldl -pthread`;
         #{ target: "libtrace.so", flags: "-fvisibility=hidden", recipe: recipe }
     };
     let out = writer::indenting("\t");
@@ -92,11 +106,11 @@ private fn makefile(at_link_time) {
         # With -fexceptions, a C++ exception or a cancelled thread can unwind through a wrapper.
         TRACE_FLAGS = -std=gnu17 -fPIC -fexceptions -U_FORTIFY_SOURCE ${kind.flags}
     `);
-    let compile = "$(CC) $(CPPFLAGS) $(CFLAGS) $(TRACE_FLAGS)";
+    let compile = `${cc} $(CPPFLAGS) $(CFLAGS) $(TRACE_FLAGS)`;
     for rule in [
         [`${kind.target}: wrappers.o trace.o`, kind.recipe],
         ["wrappers.o: wrappers.c trace.h library.h library.flags Makefile", `${compile} @library.flags -c $<`],
-        ["trace.o: trace.c trace.h lookup.h output.h Makefile", `${compile} -c $<`],
+        ["trace.o: trace.c trace.h dlsym.h lookup.h output.h Makefile", `${compile} -c $<`],
         [".PHONY: clean\nclean:", `$(RM) ${kind.target} wrappers.o trace.o`],
     ] {
         out.line("\n" + rule[0] + "\n\t" + rule[1]);
@@ -149,7 +163,7 @@ private fn wrappers(functions, declared) {
     out.line("{0},");
     out.close("};");
     if shown.helpers != "" { out.line(shown.helpers); }
-    for (function, index) in functions { wrapper(out, function, shown.arguments[index], shown.results[index]); }
+    for (function, index) in functions { wrapper(out, function, shown.before[index], shown.after[index]); }
     out.text
 }
 
@@ -159,8 +173,8 @@ private fn distinct(words) {
     seen.keys()
 }
 
-/// Writes the wrapper of `function`, around the statements that show its arguments and its result.
-private fn wrapper(out, function, show_arguments, show_result) {
+/// Writes the wrapper of `function`, around the statements that show its values.
+private fn wrapper(out, function, show_before, show_after) {
     let declarations = function.declarations;
     let arguments = function.arguments;
     let is_variadic = function.type.is_variadic;
@@ -179,7 +193,7 @@ private fn wrapper(out, function, show_arguments, show_result) {
         _Bool rhoc_is_traced = RHOC_ENTER(&rhoc_call, ${function.name});
     `);
     out.open("if (rhoc_is_traced) {");
-    if show_arguments != "" { out.line(show_arguments); }
+    if show_before != "" { out.line(show_before); }
     if is_variadic { out.line(`rhoc_text(&rhoc_call, ", ...");`); }
     out.line("rhoc_start(&rhoc_call);");
     let returns = "noreturn" !in function.attributes;
@@ -196,7 +210,7 @@ private fn wrapper(out, function, show_arguments, show_result) {
     if returns {
         out.open("if (rhoc_is_traced) {");
         out.line("rhoc_stop(&rhoc_call);");
-        if function.has_result { out.line(show_result); }
+        if show_after != "" { out.line(show_after); }
         out.line("rhoc_end(&rhoc_call);");
         out.close("}");
     }

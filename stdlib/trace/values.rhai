@@ -1,4 +1,5 @@
-//! How a tracer shows a value of each type. Of all pointers, only `const char *` is followed.
+//! How a tracer shows a value of each type. A `const char *` is followed before the call, and a
+//! pointer through which the call can give back one value is followed after it.
 //!
 //! The way to show a type is a function or a macro of `trace.h`, and the `rest` of its arguments.
 
@@ -13,37 +14,49 @@ const LENGTH_NAMES = "(?i-u)^_*([a-z]?n|\\w*(len|length|size|sz|count|bytes?|cha
 
 /// The C that shows the values of `functions`, whose results are in a variable called `rhoc_result`:
 ///
-/// - `arguments` and `results`: the statements for each call
+/// - `before` and `after`: for each function, the statements on either side of the real call
 /// - `helpers`: the tables of enums and the macros for structs that those refer to
 /// - `names`: the names in all of that, as the keys of a map
 fn code(functions) {
     let printer = #{ tags: #{}, helpers: writer::indenting("  "), names: #{}, length_names: text::regex(global::LENGTH_NAMES) };
-    let arguments = [];
-    let results = [];
+    let before = [];
+    let after = [];
     for function in functions {
-        arguments.push(printer.show_parameters(function.parameters));
-        results.push(if function.has_result {
-            statement(printer.way_to_pass(function.result), `" = "`, "rhoc_result")
-        });
+        let shown = printer.show_call(function);
+        before.push(shown.before.join("\n"));
+        after.push(shown.after.join("\n"));
     }
-    #{ arguments: arguments, results: results, helpers: printer.helpers.text, names: printer.names }
+    #{ before: before, after: after, helpers: printer.helpers.text, names: printer.names }
 }
 
 private fn statement(way, label, value) {
     `${way.printer}(&rhoc_call, ${label}, ${value}${way.rest});`
 }
 
-private fn show_parameters(parameters) {
-    let statements = [];
+private fn show_call(function) {
+    let before = [];
+    let after = [];
+    let parameters = function.parameters;
     for (parameter, index) in parameters {
         let name = parameter.name;
         let way = this.way_to_pass(parameter.type);
         let next = parameters.get(index + 1);
         if way.printer == "rhoc_string" && next != () && this.is_length(next) { way.rest = `, ${next.name}`; }
         this.names[name] = true;
-        statements.push(statement(way, `"${if index > 0 { ", " }}${name}="`, name));
+        before.push(statement(way, `"${if index > 0 { ", " }}${name}="`, name));
+        if is_output(parameter.type.resolved) && "noreturn" !in function.attributes {
+            before.push("rhoc_keep_place(&rhoc_call);");
+            after.push(this.show_output(name, parameter.type.resolved.target.resolved));
+        }
     }
-    statements.join("\n")
+    if function.has_result { after.push(statement(this.way_to_pass(function.result), `" = "`, "rhoc_result")); }
+    #{ before: before, after: after }
+}
+
+/// The statement that shows what the parameter `name` points to, which has the resolved `type`.
+private fn show_output(name, type) {
+    let copy = if type.kind == "pointer" { "void *" } else { `__typeof__(*${name})` };
+    `RHOC_OUTPUT(&rhoc_call, ${name}, ${copy}, ${statement(this.way(type, 0), `""`, "rhoc_output")})`
 }
 
 /// The way to show a parameter or a result of `type`.
@@ -110,6 +123,26 @@ private fn is_length(parameter) {
 private fn is_string(type) {
     let pointer = type.resolved;
     pointer.kind == "pointer" && pointer.target.resolved.kind == "char" && pointer.target.resolved.qualifiers == ["const"]
+}
+
+/// Whether the resolved `type` points to one value that a call can write. A pointer to bytes is
+/// taken for a buffer, and one to something `volatile` may be a device's register.
+private fn is_output(type) {
+    if type.kind != "pointer" { return false; }
+    let target = type.target.resolved;
+    if target.size == () || target.qualifiers.some(|word| word != "__restrict") { return false; }
+    switch target.kind {
+        "bool" | "enum" | "float" | "pointer" => true,
+        "signed" | "unsigned" => target.size > 1,
+        "struct" => is_handle(target),
+        _ => false,
+    }
+}
+
+/// Whether a struct only wraps a number or a pointer, as `hsa_agent_t` does.
+private fn is_handle(type) {
+    let fields = type.fields;
+    fields.len == 1 && fields[0].type.resolved.kind in ["signed", "unsigned", "pointer"]
 }
 
 private fn is_plain(field) {

@@ -6,6 +6,22 @@
 #include <stdio.h>
 #include <string.h>
 
+typedef void *rhoc_dlsym_t(void *handle, const char *symbol);
+
+/* The C library's own dlsym(). That of a tracer would answer with a wrapper, but has no version. */
+static inline void *rhoc_libc_dlsym(void *handle, const char *symbol) {
+#if defined __x86_64__
+  rhoc_dlsym_t *look_up = (rhoc_dlsym_t *)dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.2.5");
+#elif defined __aarch64__
+  rhoc_dlsym_t *look_up = (rhoc_dlsym_t *)dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.17");
+#else
+  rhoc_dlsym_t *look_up = dlsym;
+#endif
+  /* RTLD_NEXT starts after the caller's library, so this must not become a jump. */
+  void *volatile found = look_up(handle, symbol);
+  return found;
+}
+
 /* A search for the library that was loaded so many places after this one. */
 struct rhoc_search {
   const char *own_path;
@@ -34,7 +50,7 @@ static inline void *rhoc_find_local(const char *symbol) {
     if (!dl_iterate_phdr(rhoc_visit, &search)) return NULL;
     void *library = dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD);
     if (!library) continue;
-    void *found = dlsym(library, symbol);
+    void *found = rhoc_libc_dlsym(library, symbol);
     /* The handle stays open, so that the library cannot be unloaded from under the address. */
     if (found && dladdr(found, &home) && strcmp(home.dli_fname, search.path) == 0) return found;
     dlclose(library);
@@ -44,7 +60,7 @@ static inline void *rhoc_find_local(const char *symbol) {
 /* Stores the address of the real `symbol` in `slot` and returns it, or returns NULL. */
 static inline void *rhoc_find(void **slot, const char *symbol) {
   int saved_errno = errno;
-  void *found = dlsym(RTLD_NEXT, symbol);
+  void *found = rhoc_libc_dlsym(RTLD_NEXT, symbol);
   if (found) {
     /* It is stored first, since what follows may call this very function. */
     __atomic_store_n(slot, found, __ATOMIC_RELEASE);

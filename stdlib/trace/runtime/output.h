@@ -1,5 +1,8 @@
 /* Where the trace goes. A program may close any descriptor, and get its number again for a file of
-   its own. So the tracer remembers the file, and checks its descriptor before each write. */
+   its own. So the tracer remembers the file, and checks its descriptor before each write.
+
+   Descriptors are handled with bare system calls. Another preloaded library may replace fcntl() or
+   open(), and may not have been initialised yet when the tracer starts. */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -47,15 +50,15 @@ static void remember(int fd, struct file *file) {
 }
 
 static int high_copy(int fd) {
-  int copy = fcntl(fd, F_DUPFD_CLOEXEC, HIGH_FD);
-  return copy >= 0 ? copy : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  int copy = syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, HIGH_FD);
+  return copy >= 0 ? copy : syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
 /* A new file is its owner's alone, since a trace shows the program's strings. */
 static int open_high(const char *path, int flags) {
   int low = syscall(SYS_openat, AT_FDCWD, path, output_mode | flags | O_CLOEXEC | O_NOCTTY, 0600);
   if (low < 0) return -1;
-  fcntl(low, F_SETFL, output_mode);
+  syscall(SYS_fcntl, low, F_SETFL, output_mode);
   int high = high_copy(low);
   syscall(SYS_close, low);
   return high;

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -72,6 +73,8 @@ void *rhoc_resolve(struct rhoc_function *function) {
   /* The dynamic linker ends a program in the same way. */
   _exit(127);
 }
+
+#include "dlsym.h"
 #endif
 
 /* ---- Settings ---- */
@@ -167,7 +170,7 @@ __attribute__((format(printf, 2, 3))) static void put(struct rhoc_call *call, co
   }
 }
 
-/* Only ASCII is written, so the text is safe on a terminal and valid in JSON. */
+/* Only printable ASCII is let through, so the text is safe on a terminal and valid in JSON. */
 static void put_escaped(struct rhoc_call *call, unsigned char byte, char quote) {
   if (byte == '\n') put(call, "\\n");
   else if (byte == '\t') put(call, "\\t");
@@ -235,6 +238,38 @@ void rhoc_string(struct rhoc_call *call, const char *label, const char *text, lo
     put_escaped(call, text[at], '"');
   }
   put(call, "\"");
+}
+
+/* ---- What a call wrote ---- */
+
+/* Marks a place that is kept. No other text has this byte, since put_escaped() lets none through. */
+#define PLACE "\1"
+#define ARROW " \xe2\x86\x92 "
+
+void rhoc_keep_place(struct rhoc_call *call) { put(call, PLACE); }
+
+/* The kernel makes the copy, so it does no harm if the memory is a device's, or if another thread
+   unmaps it at this moment. The thread's ID still works when the process's first thread has ended. */
+_Bool rhoc_fetch(struct rhoc_call *call, void *copy, const void *pointer, unsigned long size) {
+  if (!pointer || call->length >= call->room) return 0;
+  INSIDE_TRACER;
+  struct iovec to = {copy, size}, from = {(void *)pointer, size};
+  return syscall(SYS_process_vm_readv, syscall(SYS_gettid), &to, 1L, &from, 1L, 0L) == (long)size;
+}
+
+void rhoc_fill_place(struct rhoc_call *call, unsigned start) {
+  INSIDE_TRACER;
+  char output[256] = "", *place = memchr(call->text, *PLACE, start);
+  int added = call->length - start, length = 0;
+  /* What follows the outputs, the call's result, needs its room more. */
+  if (added && call->length < sizeof call->text - RESULT_ROOM) {
+    length = snprintf(output, sizeof output, ARROW "%.*s", added < 200 ? added : 200, call->text + start);
+  }
+  call->length = start;
+  if (!place) return;
+  memmove(place + length, place + 1, call->text + start - (place + 1));
+  memcpy(place, output, length);
+  call->length += length - 1;
 }
 
 /* ---- Output ---- */

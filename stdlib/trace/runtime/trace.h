@@ -53,11 +53,30 @@ void rhoc_enum(struct rhoc_call *call, const char *label, long long value,
 /* The string ends at a NUL, or after `size` bytes if that is not negative. */
 void rhoc_string(struct rhoc_call *call, const char *label, const char *text, long long size);
 
+/* Leaves a place in the line for what a pointer will point to after the call. */
+void rhoc_keep_place(struct rhoc_call *call);
+/* Copies what `pointer` points to, if that can be read. */
+_Bool rhoc_fetch(struct rhoc_call *call, void *copy, const void *pointer, unsigned long size);
+/* Moves the text that was added from `start` on to the first place that is still empty. */
+void rhoc_fill_place(struct rhoc_call *call, unsigned start);
+
 #pragma GCC visibility pop
 
 #define RHOC_POINTER(call, label, value) rhoc_pointer(call, label, (unsigned long)value)
 #define RHOC_BYTES(call, label, value) rhoc_bytes(call, label, (const void *)&value, sizeof value)
 #define RHOC_ELLIPSIS(call, label, value) rhoc_text(call, label "...")
+
+/* The last argument is a statement that shows `rhoc_output`, a copy of what `pointer` points to. */
+#define RHOC_OUTPUT(call, pointer, type, ...)                                       \
+  {                                                                                 \
+    type rhoc_output;                                                               \
+    unsigned rhoc_start_of_output = rhoc_length(call);                              \
+    if (rhoc_fetch(call, &rhoc_output, pointer, sizeof rhoc_output)) { __VA_ARGS__ } \
+    rhoc_fill_place(call, rhoc_start_of_output);                                    \
+  }
+
+/* The traced header may have a macro with the name of any field, so macros here use none. */
+static inline unsigned rhoc_length(const struct rhoc_call *call) { return call->length; }
 
 static inline void *rhoc_address(struct rhoc_function *function) {
   void *real = __atomic_load_n(&function->real, __ATOMIC_ACQUIRE);

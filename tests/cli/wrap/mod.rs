@@ -1,6 +1,8 @@
 //! `rhoc wrap`: its tracers are built, and run on a small library.
 
+mod fetching;
 mod input;
+mod outputs;
 mod safety;
 
 use regex::Regex;
@@ -27,6 +29,19 @@ fn traced_library() -> Sandbox {
     );
     let client = fixture("client.c");
     sandbox.tool("cc", &["-std=gnu17", "-pthread", "-o", "client", &client, "./libshapes.so"]);
+    sandbox
+}
+
+/// A sandbox with `lib.h`, a tracer for it, `lib.so` of `library`, and a program `app` of `main`.
+fn traced_sources(header: &str, library: &str, main: &str, libraries: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::with(&[("lib.h", header), ("lib.c", library), ("app.c", main)]);
+    sandbox.rhoc(&["wrap", "lib.h", "--out-dir", "tracer"]).exits(0);
+    make(&sandbox, "tracer");
+    sandbox.tool("cc", &["-shared", "-fPIC", "-o", "lib.so", "lib.c"]);
+    sandbox.tool(
+        "cc",
+        &[&["-D_GNU_SOURCE", "-pthread", "-o", "app", "app.c", "-ldl"], libraries].concat(),
+    );
     sandbox
 }
 
@@ -152,6 +167,25 @@ fn paths_and_definitions_reach_the_compiler_as_text() {
     sandbox.rhoc(&[&wrap[..], &definitions].concat()).exits(0);
     make(&sandbox, "t");
     assert!(sandbox.read("t/wrappers.c").contains("size rhoc_wrap_measure(letter arg1)"));
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_sysroot_stands_in_for_the_system_s_headers() {
+    let sandbox = Sandbox::with(&[
+        ("lib.h", "#include <stdio.h>\nonly_there f(void);"),
+        ("a root/usr/include/stdio.h", "typedef short only_there;"),
+        ("host.h", "#include <errno.h>\nint f(void);"),
+    ]);
+    let wrap = |header, root| sandbox.rhoc(&["wrap", header, "-o", "t", "--sysroot", root]);
+    wrap("host.h", "a root").exits(2).says("cannot find <errno.h>");
+    wrap("lib.h", "a root/usr").exits(2).says("error[bad-sysroot]");
+    wrap("lib.h", "a root").exits(0);
+    make(&sandbox, "t");
+    // This root has a C library, so the whole tracer is built against it.
+    wrap("host.h", "/").exits(0);
+    let log = sandbox.tool("make", &["-C", "t"]).stdout;
+    assert_eq!(log.matches("@system.flags").count(), 3, "{log}");
 }
 
 #[test]

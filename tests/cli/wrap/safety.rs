@@ -58,6 +58,21 @@ fn a_function_whose_wrapper_would_not_compile_is_left_out_with_a_note() {
 }
 
 #[test]
+#[ignore = "needs make"]
+fn a_tracer_starts_before_another_preloaded_library_is_ready() {
+    let sandbox = traced_library();
+    let names = ["fcntl", "open", "openat", "close", "dup", "dup2", "fstat", "readlink", "write"];
+    let traps = names.map(|name| format!("void {name}(void) {{ __builtin_trap(); }}"));
+    sandbox.write("unready.c", traps.join("\n"));
+    sandbox.tool("cc", &["-shared", "-fPIC", "-o", "unready.so", "unready.c"]);
+    let line = "LD_PRELOAD=./unready.so:tracer/libtrace.so ./client variadic";
+    for setting in ["", "RHOC_TRACE_OUTPUT=lines.txt"] {
+        sandbox.tool("sh", &["-c", &format!("{setting} {line}")]);
+    }
+    assert!(sandbox.read("lines.txt").contains("add_all(terms=3, ...) = 6"));
+}
+
+#[test]
 fn a_header_that_cannot_compile_gets_no_tracer() {
     let sandbox = Sandbox::with(&[
         ("lacks_file.h", "#include <gone.h>\nint f(int);"),
