@@ -1,6 +1,6 @@
 //! `rhoc repl` and `rhoc eval`.
 
-use clap::{Arg, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use crate::host::{Host, Status};
 use crate::io::diagnostic::Diagnostic;
@@ -11,8 +11,24 @@ fn file() -> Arg {
     Arg::new("FILE").help("A binary, document, header or source file to open as `file`")
 }
 
+fn header_args() -> [Arg; 2] {
+    let many = |name: &'static str| Arg::new(name).long(name).action(ArgAction::Append);
+    [
+        many("include-dir").short('I').value_name("DIR").help("Look for a header's includes here"),
+        many("define").short('D').value_name("NAME[=VALUE]").help("Define a macro for a header"),
+    ]
+}
+
+fn header_options(matches: &ArgMatches) -> repl::HeaderOptions {
+    let words = |name| matches.get_many::<String>(name).into_iter().flatten().cloned().collect();
+    repl::HeaderOptions { folders: words("include-dir"), defines: words("define") }
+}
+
 pub fn repl_command() -> Command {
-    Command::new("repl").about("Explore a file, or try code, at a prompt").arg(file())
+    Command::new("repl")
+        .about("Explore a file, or try code, at a prompt")
+        .arg(file())
+        .args(header_args())
 }
 
 pub fn eval_command() -> Command {
@@ -21,6 +37,7 @@ pub fn eval_command() -> Command {
         .about("Print the value of one expression")
         .arg(Arg::new("EXPR").required(true).allow_hyphen_values(true).help("Rhai code"))
         .arg(file())
+        .args(header_args())
         .arg(format.default_value("table").help("How the value is printed"))
 }
 
@@ -29,10 +46,11 @@ fn word<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a str> {
 }
 
 pub fn repl(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
-    repl::run(host, word(matches, "FILE"))
+    repl::run(host, word(matches, "FILE"), header_options(matches))
 }
 
 pub fn eval(host: &Host, matches: &ArgMatches) -> Result<Status, Diagnostic> {
     let [code, format] = ["EXPR", "format"].map(|name| word(matches, name).unwrap_or_default());
-    repl::eval(host, code, word(matches, "FILE"), format).map(|()| Status::Success)
+    repl::eval(host, code, word(matches, "FILE"), header_options(matches), format)
+        .map(|()| Status::Success)
 }

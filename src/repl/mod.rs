@@ -36,9 +36,18 @@ const COMMANDS: [(&str, &str, &str); 6] = [
     (":quit", "", "Leave, as Ctrl-D does"),
 ];
 
+/// What `-I` and `-D` say about each C header that is opened.
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub struct HeaderOptions {
+    /// Where included files are looked for.
+    pub folders: Vec<String>,
+    /// Macros, each as `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+}
+
 /// Runs the prompt, with `file` open: on the terminal, or on lines that are piped in.
-pub fn run(host: &Host, file: Option<&str>) -> Result<Status, Diagnostic> {
-    let mut prompt = Prompt::new(host, "<prompt>");
+pub fn run(host: &Host, file: Option<&str>, headers: HeaderOptions) -> Result<Status, Diagnostic> {
+    let mut prompt = Prompt::new(host, "<prompt>", headers);
     prompt.greets = is_interactive();
     match file {
         Some(path) => prompt.open(path)?,
@@ -62,8 +71,14 @@ pub fn run(host: &Host, file: Option<&str>) -> Result<Status, Diagnostic> {
 }
 
 /// Prints the value of `code` in `format`, with `file` open.
-pub fn eval(host: &Host, code: &str, file: Option<&str>, format: &str) -> Result<(), Diagnostic> {
-    let mut prompt = Prompt::new(host, "<expression>");
+pub fn eval(
+    host: &Host,
+    code: &str,
+    file: Option<&str>,
+    headers: HeaderOptions,
+    format: &str,
+) -> Result<(), Diagnostic> {
+    let mut prompt = Prompt::new(host, "<expression>", headers);
     file.map(|path| prompt.open(path)).transpose()?;
     let value = prompt.enter(code)?;
     prompt.show(value, format, "pipe the output to see everything")
@@ -83,6 +98,7 @@ enum Flow {
 struct Prompt<'a> {
     explorer: Explorer<'a>,
     label: &'static str,
+    headers: HeaderOptions,
     /// The script that `:save` writes.
     record: String,
     /// The files that `:save` has written, and so may write again.
@@ -96,7 +112,7 @@ struct Prompt<'a> {
 }
 
 impl<'a> Prompt<'a> {
-    fn new(host: &'a Host, label: &'static str) -> Self {
+    fn new(host: &'a Host, label: &'static str, headers: HeaderOptions) -> Self {
         // The user types this code, so it needs no guard.
         host.session().output.allow_all();
         let mut workspace = Workspace::new(host, label);
@@ -104,6 +120,7 @@ impl<'a> Prompt<'a> {
         Self {
             explorer: Explorer { workspace },
             label,
+            headers,
             record: record::imports(),
             saved: Vec::new(),
             opened: None,
@@ -184,13 +201,14 @@ impl<'a> Prompt<'a> {
     }
 
     fn open(&mut self, path: &str) -> Result<(), Diagnostic> {
-        let file = self.host().call(OPEN, "open", [path.into()])?;
+        let HeaderOptions { folders, defines } = self.headers.clone();
+        let file = self.host().call(OPEN, "open", [path.into(), folders.into(), defines.into()])?;
         if file.is_map() {
             self.explorer.workspace.use_methods(METHODS)?;
         }
         // A constant is not locked during `file.a().map(|x| file.b(x))`, as a variable would be.
         self.explorer.workspace.scope.push_constant_dynamic("file", file.clone());
-        self.record += &record::opening(path);
+        self.record += &record::opening(path, &self.headers);
         self.opened = Path::new(path).is_file().then(|| path.to_owned());
         if self.greets {
             self.say(&self.host().call(OPEN, "banner", [file, path.into()])?.to_string());

@@ -3,7 +3,7 @@
 use rhai::Engine;
 
 use super::syntax::{self, LAST_VALUE};
-use super::{OPEN, SHOW};
+use super::{HeaderOptions, OPEN, SHOW};
 use crate::host::quoted;
 
 /// How the script starts.
@@ -12,8 +12,15 @@ pub fn imports() -> String {
 }
 
 /// The line that opens the file at `path`.
-pub fn opening(path: &str) -> String {
-    format!("let file = prompt_open::open({});\n", quoted(path))
+pub fn opening(path: &str, headers: &HeaderOptions) -> String {
+    let mut arguments = quoted(path);
+    if *headers != HeaderOptions::default() {
+        for list in [&headers.folders, &headers.defines] {
+            let items: Vec<_> = list.iter().map(|item| quoted(item)).collect();
+            arguments += &format!(", [{}]", items.join(", "));
+        }
+    }
+    format!("let file = prompt_open::open({arguments});\n")
 }
 
 /// The lines that run `code`, and show its value.

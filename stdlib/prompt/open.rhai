@@ -26,10 +26,15 @@ const INTRODUCTIONS = #{
 /// The file at `path` as the most useful value: a binary with the methods of `prompt/file`, an
 /// `Elf`, a `Msgpack`, the data of JSON or YAML, a `Header`, a `Source`, or else `Bytes`.
 fn open(path) {
+    open(path, [], [])
+}
+
+/// As `open`. A C header is read with the `folders` of `-I` and the `defines` of `-D`.
+fn open(path, folders, defines) {
     let path = fs::path(path);
     let bytes = fs::read(path);
     try {
-        return recognise(path, bytes) ?? bytes;
+        return recognise(path, bytes, #{ include_dir: folders, define: defines }) ?? bytes;
     } catch (fault) {
         if !faults::is_in_input(fault) { throw; }
         // A damaged file is the one that most needs looking at.
@@ -38,14 +43,14 @@ fn open(path) {
     bytes
 }
 
-private fn recognise(path, bytes) {
+private fn recognise(path, bytes, header_options) {
     if parts::is_package(bytes) { return handle(path, bytes, (), "a package"); }
     if elf::is_elf(bytes) || bundle::is_container(bytes) || coff::is_coff(bytes) || bytes.starts_with("KPAK") { return binary(path, bytes); }
     switch global::EXTENSIONS.keys().find(|kind| path.extension in global::EXTENSIONS[kind].words) ?? "" {
         "msgpack" => msgpack::parse(bytes),
         "json" => json::parse(bytes),
         "yaml" => yaml::parse(bytes),
-        "header" if is_plain_c(bytes) => header::read(header::locate(path, #{ include_dir: [], define: [], include: [], part: [] })),
+        "header" if is_plain_c(bytes) => header::read(header::locate(path, header_options)),
         "header" | "source" => source::parse(path, bytes),
         _ => if is_msgpack(bytes) { msgpack::parse(bytes) },
     }

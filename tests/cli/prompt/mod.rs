@@ -42,6 +42,20 @@ fn a_slip_gets_its_remedy() {
 }
 
 #[test]
+fn a_header_takes_folders_and_macros_and_a_saved_script_keeps_them() {
+    let sandbox = Sandbox::with(&[
+        ("lib.h", "#include <cell.h>\nstruct row { cell cells[COUNT]; };"),
+        ("the folder/cell.h", "typedef short cell;"),
+    ]);
+    let options = ["lib.h", "-I", "the folder", "-DCOUNT=21"];
+    let eval = sandbox.rhoc(&[&["eval", "file.tags[0].size"][..], &options].concat());
+    assert_eq!(eval.exits(0).stdout, "42\n");
+    let lines = ":open lib.h\nfile.tags[0].size\n:save again.rhai";
+    assert_eq!(piped(&sandbox, &options[1..], lines).exits(0).stdout, "42\n");
+    assert_eq!(sandbox.rhoc(&["run", "again.rhai"]).exits(0).stdout, "42\n");
+}
+
+#[test]
 fn a_file_opens_as_what_it_is() {
     let sandbox = Sandbox::with(&[
         ("API.H", "\u{feff}int add(int a, int b);\r\n"),
