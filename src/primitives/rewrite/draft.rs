@@ -102,6 +102,8 @@ impl Regions {
 #[derive(Debug, Default)]
 pub struct Draft {
     edits: Vec<Edit>,
+    /// The indexes of the edits that were undone one by one.
+    undone: HashSet<usize>,
     /// Each with its offsets and its anchor.
     findings: Vec<(Finding, Range<usize>, Range<usize>)>,
     marks: HashMap<Box<str>, Vec<Range<usize>>>,
@@ -183,7 +185,19 @@ impl Draft {
 
     /// The edits that nothing has undone, in the order that they were made.
     pub fn edits(&self, source: &Source) -> impl Iterator<Item = &Edit> {
-        self.edits.iter().filter(|edit| !self.is_kept(source, &edit.cause.anchor))
+        self.numbered(source).map(|(_, edit)| edit)
+    }
+
+    /// As [`Self::edits`], each with its index.
+    pub(super) fn numbered(&self, source: &Source) -> impl Iterator<Item = (usize, &Edit)> {
+        self.edits.iter().enumerate().filter(|(index, edit)| {
+            !self.undone.contains(index) && !self.is_kept(source, &edit.cause.anchor)
+        })
+    }
+
+    /// Undoes the edit at `index` alone.
+    pub fn undo(&mut self, index: usize) {
+        self.undone.insert(index);
     }
 
     /// Whether no edit, finding or mark has been made.

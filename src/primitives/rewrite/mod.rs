@@ -17,6 +17,7 @@ mod render;
 mod replacement;
 mod rules;
 mod seam;
+mod sorting;
 #[cfg(test)]
 mod tests;
 
@@ -30,8 +31,9 @@ pub use pass::{Event, Handler};
 pub use pattern::Pattern;
 pub use quotes::{Doubt, Quotes};
 pub use render::MAX_NESTING;
-pub use replacement::{Replacement, Template};
+pub use replacement::{Part, Replacement, Template};
 pub use rules::{Action, Rule, Rules, Trigger};
+pub use sorting::Rename;
 
 /// Why a rule or a rewrite was refused.
 #[derive(Debug, thiserror::Error)]

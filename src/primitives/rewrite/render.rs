@@ -12,6 +12,7 @@ use bstr::ByteSlice;
 use super::regroup::{Unit, regroup};
 use super::replacement::Part;
 use super::seam::Seam;
+use super::sorting::lies_within;
 use super::{Draft, Edit, Error, Rendered};
 use crate::primitives::lexer::{Kind, Lexer, Syntax};
 use crate::primitives::source::{Source, Tokens};
@@ -27,8 +28,18 @@ impl Draft {
     /// Makes the edits. Added lines end as the source's do, no comment is lost, and an expression
     /// gets brackets where its new neighbours would split it.
     pub fn render<'a>(&'a self, source: &Source) -> Result<Rendered<'a>, Error> {
-        let edits = nested(self.edits(source).collect());
-        let size = source.text().len();
+        self.render_part(source, 0..source.text().len())
+    }
+
+    /// As [`Self::render`], for the text at `offsets` and the edits that lie within it.
+    pub fn render_part<'a>(
+        &'a self,
+        source: &Source,
+        offsets: Range<usize>,
+    ) -> Result<Rendered<'a>, Error> {
+        let within = self.edits(source).filter(|edit| lies_within(source, edit, &offsets));
+        let edits = nested(within.collect());
+        let size = offsets.len();
         let done = Rendered { text: Vec::with_capacity(size + size / 16), edits: Vec::new() };
         let mut renderer = Renderer {
             source,
@@ -39,7 +50,7 @@ impl Draft {
             open_unit: None,
             done,
         };
-        renderer.range(0..size, &edits, 0)?;
+        renderer.range(offsets, &edits, 0)?;
         regroup(source, &renderer.units, &mut renderer.done);
         Ok(renderer.done)
     }

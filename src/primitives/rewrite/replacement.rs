@@ -9,7 +9,8 @@ use crate::primitives::source::Source;
 
 /// A piece of a [`Replacement`].
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub(super) enum Part {
+pub enum Part {
+    /// New text.
     Text(Bytes),
     /// Offsets of the original text, in which other edits still apply.
     Original(Range<usize>),
@@ -23,6 +24,11 @@ impl Replacement {
     /// Text that quotes nothing.
     pub fn text(text: impl Into<Bytes>) -> Self {
         Self(vec![Part::Text(text.into())])
+    }
+
+    /// Its pieces, in order.
+    pub fn parts(&self) -> &[Part] {
+        &self.0
     }
 
     /// Each text, and then the original at its offsets. Empty offsets take one comma away with them.

@@ -19,7 +19,10 @@ use std::sync::OnceLock;
 
 use bytes::Bytes;
 
-use super::lexer::{BOM, CmakeLexer, Kind, Lexer, LineIndex, ShellLexer, Syntax, Token, TooLarge};
+use super::lexer::{
+    BOM, CmakeLexer, Kind, Lexer, LineIndex, ShellLexer, Syntax, Token, TooLarge, line_end,
+    line_start,
+};
 use brackets::Brackets;
 pub use branches::Branch;
 use branches::Branches;
@@ -215,6 +218,32 @@ impl Source {
     pub fn tokens_in(&self, offsets: Range<usize>) -> Tokens {
         let start = self.tokens.partition_point(|token| token.end as usize <= offsets.start);
         start..self.tokens.partition_point(|token| (token.start as usize) < offsets.end).max(start)
+    }
+
+    /// The whole lines that `offsets` touch, and those that a splice, a comment or a token joins
+    /// to them. A directive can stand before and after the result.
+    pub fn logical_lines(&self, offsets: Range<usize>) -> Range<usize> {
+        let text = &self.text[..];
+        // Whether the line that starts at `at` continues the one before.
+        let continues = |at: usize| {
+            let straddles = |tokens: &[Token]| {
+                let next = tokens.partition_point(|token| token.end as usize <= at);
+                tokens.get(next).is_some_and(|token| (token.start as usize) < at)
+            };
+            let line = &text[line_start(text, at - 1)..at];
+            line.trim_ascii_end().ends_with(b"\\")
+                || straddles(&self.tokens)
+                || straddles(&self.comments)
+        };
+        let mut start = line_start(text, offsets.start);
+        while start > self.start() && continues(start) {
+            start = line_start(text, start - 1);
+        }
+        let mut end = line_end(text, offsets.end.saturating_sub(1).max(offsets.start));
+        while end < text.len() && continues(end) {
+            end = line_end(text, end);
+        }
+        start..end
     }
 
     /// The directive that the token at `at` is part of.
