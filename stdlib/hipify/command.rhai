@@ -58,10 +58,11 @@ fn destination(args) {
 }
 
 /// The options given that a port must not lose, by name. A port holds no path of the user's.
-/// `--warps` is not among them, since the port's own code shows that choice to a later run.
+/// `--warps` is among them only where the port's own code does not show that choice to a later run.
 private fn lasting_options(args) {
     let given = #{};
     if !args.gpu.is_empty() { given.gpu = `--gpu ${args.gpu.join(",")}`; }
+    if args.both_vendors && args.warps != () { given.warps = `--warps ${args.warps}`; }
     if !args.rules.is_empty() { given.rules = "--rules FILE"; }
     if !args.exclude.is_empty() { given.exclude = "--exclude PATH"; }
     if !args.include_dir.is_empty() { given.include_dir = "-I DIR"; }
@@ -77,18 +78,34 @@ fn run(args, to, dialect) {
     if args.version { return console::message("rhoc's hipify, for HIP version 7.1"); }
     let skips_ignored = !args.no_ignore && (args.inplace || args.check || args.diff);
     let jobs = tree::without(tree::jobs(args.paths, to, skips_ignored), args.exclude, args.paths);
+    if args.both_vendors {
+        import "hipify/both/delivery" as delivery;
+        delivery::check_inputs(args.paths, to);
+        jobs.retain(|job| !delivery::is_generated(job));
+    }
     if args.report != () || args.o_stats != () { check_reports(args); }
     let is_written = to.mode in ["port", "inplace", "files"];
     let set = rules(args, jobs, to);
     let builds = build_files::rules(jobs, set, args.rules);
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
-    how.added = #{ folder: support::FOLDER, tops: set.options.tops, texts: |names| build_files::fill_support(support::read_all(names), set.options) };
+    how.added = #{ folder: support::FOLDER, tops: set.options.tops, texts: |names, top| support_texts(names, set.options) };
     let project = if jobs.len() > 1 { index_sources(set, jobs) };
+    let convert_source = |job| convert::source(set, set.load(job.path));
+    if args.both_vendors && project != () {
+        import "hipify/both/delivery" as delivery;
+        let excluded = jobs.filter(|job| job.kind == "excluded" && is_convertible(job)).map(|job| job.path);
+        let converted = delivery::convert(project, excluded, |top| if to.mode == "port" { to.port.real } else { top });
+        let sources = converted.sources;
+        convert_source = |job| delivery::source_of(sources.get(job.path.escaped) ?? set.load(job.path));
+        let command = `rhoc hipify . ${lasting_options(args).values().join(" ")} --inplace`;
+        how.added.texts = |names, top| delivery::with_header(support_texts(names, set.options), converted.needs[top.escaped], command);
+        how.added.required = delivery::REQUIRED;
+    }
     let run = run::all(jobs, to, how, |job| {
         let is_source = is_convertible(job);
         // A file on the command line may be either.
         let build = if !is_source || job.kind == "named" { build_files::convert(builds, job) };
-        build ?? if is_source { convert::source(set, set.load(job.path)) }
+        build ?? if is_source { call(convert_source, job) }
     });
     if builds.cmake != () { run::finish(args, builds.cmake, #{ results: [], clashes: 0 }); }
     let status = run::finish(args, set, run);
@@ -97,8 +114,12 @@ fn run(args, to, dialect) {
     status
 }
 
+private fn support_texts(names, options) {
+    build_files::fill_support(support::read_all(names), options)
+}
+
 private fn is_convertible(job) {
-    extensions::is_source(job) && !build_files::is_make_include(job) && (job.kind == "named" || job.path.parent.name != support::FOLDER)
+    extensions::is_source(job) && !build_files::is_make_include(job) && (job.kind == "named" || !support::holds(job))
 }
 
 /// Indexes the sources among the jobs, and returns that project.
@@ -124,11 +145,12 @@ private fn check_reports(args) {
 
 private fn rules(args, jobs, to) {
     // A choice that the command line does not make is left to `convert::defaults`.
-    let choices = #{ own_headers: paths::namesakes(jobs), tops: additions::tops_for(args.paths, to) };
+    let choices = #{ own_headers: paths::namesakes(jobs).filter(|path| support::FOLDER + "/" !in path.escaped), tops: additions::tops_for(args.paths, to) };
     if !args.include_dir.is_empty() { choices.include_folders = args.include_dir; }
     if args.warps != () { choices.warps = args.warps; }
     if args.paths.some(|path| fs::is_folder(path)) { choices.has_folder = true; }
-    if to.mode == "port" { choices.port = to.port; }
+    // A port for both vendors has CUDA's code, which tells nothing of an earlier choice.
+    if to.mode == "port" && !args.both_vendors { choices.port = to.port; }
     if !args.gpu.is_empty() {
         import "hipify/builds/gpus" as gpus;
         choices.gpus = gpus::checked(args.gpu);

@@ -89,6 +89,10 @@ fn rules(choices) {
     // These two finish first, so that code which stays as it is counts as no need for a header.
     set.finish(|source| markers::protect(source));
     vendors::rules(set);
+    if set.options.both_vendors {
+        import "hipify/both/surveys" as surveys;
+        surveys::first_rules(set);
+    }
 
     renames::rules(set.named("names"));
     strings::rules(set.named("strings"));
@@ -137,6 +141,10 @@ fn rules(choices) {
     // These two finish last, when every finding and every need for a header is known.
     branches::rules(set.named("feature-tests"));
     support::rules(set.named("support-headers"));
+    if set.options.both_vendors {
+        import "hipify/both/surveys" as surveys;
+        surveys::last_rules(set);
+    }
     set
 }
 

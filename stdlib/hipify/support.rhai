@@ -8,6 +8,15 @@ import "rewrite/additions" as additions;
 
 export const FOLDER = "hip_support";
 
+// With `--both-vendors`, the line that opens AMD's side, and that with the start of an include of ours.
+export const GUARD = "#ifdef __HIP_PLATFORM_AMD__";
+export const GUARDED = GUARD + "\n#include \"";
+
+// There, the mark of a file that must include its support headers itself, and that of a use
+// of a name which a macro may or may not rename.
+export const INCLUDED = "includes-support";
+export const ANY_NAME = "any-name";
+
 // What stands before pasted text, so that no later run converts it or pastes it again.
 const PASTED = "// rhoc: off. A copy of hip_support/";
 
@@ -22,6 +31,12 @@ fn label(name) {
     "support " + name
 }
 
+/// The headers that a source needs.
+/// > support::needed(code) // => []
+fn needed(source) {
+    source.labels(label(""))
+}
+
 /// Has the file `hipify/support/NAME` added to the port of `span`, and returns the way to it from the
 /// folder of that span's file. `()` if the file is converted alone. This is for what is no header.
 /// > support::add(code.span, "acme.sh") // => ()
@@ -30,6 +45,12 @@ fn add(span, name) {
     if folder == () { return; }
     additions::need(span, name);
     folder + name
+}
+
+/// Whether an `Entry` of a walk lies in a folder of support files, at any depth.
+/// > support::holds(fs::entry("a/hip_support/b/c.h", "file", "hip_support/b/c.h")) // => true
+fn holds(entry) {
+    entry.path.parent.name == global::FOLDER || `/${global::FOLDER}/` in "/" + entry.relative.escaped
 }
 
 /// Adds the step that includes or pastes the headers. It must follow every step that needs one.
@@ -60,7 +81,9 @@ private fn siblings(text) {
 
 private fn supply(source) {
     if source.path.parent.name == global::FOLDER { return source.span.keep(); }
-    let names = source.labels(label(""));
+    let is_for_both = source.rules.options.get("both_vendors") == true;
+    if is_for_both && !source.has_mark(global::INCLUDED) { return; }
+    let names = needed(source);
     let has_some = source.bytes.find(global::FOLDER, 0) != ();
     if names.is_empty() && !has_some { return; }
     let folder = way_to_folder(source);
@@ -79,6 +102,7 @@ private fn supply(source) {
         for name in wanted { additions::need(first, name); }
         outermost(texts, wanted).map(|name| `#include "${folder}${name}"`).join("\n")
     };
+    if is_for_both { text = [global::GUARD, text, "#endif"].join("\n"); }
     // A new header may use one that is there already.
     let end = if !pasted.is_empty() { source.comments_with("// rhoc: on").find(|comment| comment.offset > pasted[-1].offset) };
     if end == () { runtime_header::add_after(first, text); } else { first.causes(|| end.insert_after("\n" + text)); }
@@ -96,7 +120,9 @@ private fn included(source, folder) {
     names
 }
 
-private fn is_in_library(name) {
+/// Whether there is a support file of this name.
+/// > support::is_in_library("acme.h") // => false
+fn is_in_library(name) {
     try { library::read("hipify/support/" + name); } catch { return false; }
     true
 }
@@ -120,8 +146,9 @@ fn way_from(path, tops) {
     way
 }
 
-/// Those of the `names` that no other includes.
-private fn outermost(texts, names) {
+/// Those of the `names` that no other includes. `texts` are from `read_all`.
+/// > support::outermost(#{}, []) // => []
+fn outermost(texts, names) {
     if names.len() == 1 { return names; }
     let inner = [];
     for text in texts.values() { inner += siblings(text); }

@@ -3,7 +3,9 @@
 //! A source asks for one with `need`. A run's `added` says what there is to add:
 //!   `folder`: the folder's name;
 //!   `tops`:   the folders that may get one, from `tops_for`;
-//!   `texts`:  a function from the names in need to a map with the text of each, and of all that those need.
+//!   `texts`:  a function from the names in need and the top to a map with the text of each, and of all that those need;
+//!   `required`: perhaps the name of one that must be up to date, so that it is an error if edits keep it from that.
+//! A name may have folders in it.
 //! A text that starts with `#!` becomes a program.
 import "rewrite/tree" as tree;
 
@@ -42,7 +44,7 @@ fn files(added, top, results) {
         if result.needs.is_empty() || top_of(added.tops, result.path) != top { continue; }
         for name in result.needs { names[name] = true; }
     }
-    let texts = call(added.texts, names.keys());
+    let texts = call(added.texts, names.keys(), top);
     for name in texts.keys() { texts[name] = signed(name, texts[name]); }
     texts
 }
@@ -66,13 +68,15 @@ fn plan(added, top, results, jobs) {
             continue;
         } else if is_unedited(path) {
             changes.push(#{ path: path, old: fs::read(path), text: wanted[name] });
+        } else if name == added.get("required") {
+            report(error("edited", "this file is out of date, but it has edits, so it stays").at(path).help("turn those into `--rules`, delete it, and run again"));
         } else {
             report(note("kept", "this file has edits, so it stays, though rhoc has another version").at(path).help("delete it to get that one"));
         }
     }
     if !fs::is_folder(folder) { return changes; }
-    let present = fs::walk(folder).filter(|entry| entry.kind == "file" && entry.relative == entry.path.name);
-    let spare = present.filter(|entry| !wanted.contains(entry.path.name) && is_unedited(entry.path)).map(|entry| entry.path.name);
+    let present = fs::walk(folder).filter(|entry| entry.kind == "file" && !entry.relative.escaped.starts_with("."));
+    let spare = present.filter(|entry| !wanted.contains(entry.relative.escaped) && is_unedited(entry.path)).map(|entry| entry.relative.escaped);
     if spare.is_empty() { return changes; }
     let users = jobs.filter(|job| job.kind in ["file", "named", "excluded"] && job.path.parent.name != added.folder).map(|job| job.path);
     users += present.filter(|entry| !is_unedited(entry.path)).map(|entry| entry.path);
@@ -95,14 +99,17 @@ fn unused(folder, names, users) {
     names
 }
 
-/// Removes `folder` if nothing is left in it.
-fn tidy(folder) {
-    if fs::status(folder)?.kind == "folder" && fs::walk(folder).is_empty() { fs::remove(folder); }
+/// Removes `folder` if nothing is left in it, and likewise those above it that lie below `top`.
+fn tidy(folder, top) {
+    while folder != top && fs::status(folder)?.kind == "folder" && fs::walk(folder).is_empty() {
+        fs::remove(folder);
+        folder = folder.parent;
+    }
 }
 
 /// The text with its digest in a last line, by which a later run knows whether it has been edited.
 private fn signed(name, text) {
-    let comment = if name.extension in ["h", "hpp"] { "//" } else { "#" };
+    let comment = if name.extension in ["h", "hpp"] || text.starts_with("//") { "//" } else { "#" };
     text + comment + global::SIGNATURE + versions::digest(text).sub_string(0, 12) + "\n"
 }
 
@@ -110,7 +117,8 @@ private fn signature(text) {
     text.split(global::SIGNATURE).get(1)?.sub_string(0, 12)
 }
 
-private fn is_unedited(path) {
+/// Whether the file at `path` is an added one, just as it was written.
+fn is_unedited(path) {
     let text = fs::read_text(path);
     let parts = text.split_rev("\n", 3);
     parts.len() == 3 && signed(path.name, parts[2] + "\n") == text

@@ -66,7 +66,7 @@ fn deliver_added(to, top, changes) {
     for change in changes {
         let name = change.path.relative_to(fs::resolve("."));
         switch to.mode {
-            "inplace" if change.text == () => { fs::remove(change.path); additions::tidy(change.path.parent); }
+            "inplace" if change.text == () => { fs::remove(change.path); additions::tidy(change.path.parent, top); }
             "inplace" => fs::replace(change.path, change.old, change.text, additions::model(top, change.text)),
             "diff" => console::write(fs::diff(name ?? change.path.relative_to(to.base), change.old, change.text)),
             "list" => {

@@ -70,7 +70,7 @@ private fn update_alone(port, jobs, texts, files) {
     let closed = closed_folders(port, jobs);
     records::change(port, record, changes, sources, || {
         for step in removals { if step.action == "remove" { attempt(|| fs::remove(step.path)); } }
-        if removals.some(|step| step.name.parent == port.added) { additions::tidy(port.folder.join(port.added)); }
+        for step in removals { if removed::added_name(port, step.name) != () { additions::tidy(step.path.parent, port.folder); } }
         for step in folders { carry_out(step, closed); }
         steps.par_map(|step| if step.kind != "folder" { carry_out(step, closed) });
     });

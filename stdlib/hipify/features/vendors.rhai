@@ -5,7 +5,7 @@ import "hipify/syntax" as syntax;
 export const RENAMING = ["names", "releases", "calls", "libraries", "runtime-include", "compiler-macros", "extra"];
 
 // What a HIP compiler for AMD GPUs defines.
-const HIP_MACROS = #{
+export const HIP_MACROS = #{
     __HIP__: true, __HIPCC__: true, __HIP_PLATFORM_AMD__: true, __HIP_PLATFORM_HCC__: true,
     __HIP_PLATFORM_NVIDIA__: false, __HIP_PLATFORM_NVCC__: false,
 };
@@ -56,7 +56,7 @@ private fn keep_shared_code(source) {
     }
     keep_nvidia_branches(source);
     let place = source.extent("both-vendors");
-    if place != () {
+    if place != () && source.rules.options.get("both_vendors") != true {
         place.first.note(
             "both-vendors",
             "this file already serves both vendors, so its CUDA side is left as it is",

@@ -19,8 +19,10 @@ export const NAMES = #{
     CudaHostWorkspace: "HipHostWorkspace",
 };
 
+export const FOLDERS = ["ATen", "c10", "gloo", "THC", "torch"];
+
 fn rules(set) {
-    set.include_all("folder\nATen/\nc10/\ngloo/\nTHC/\ntorch/\n", |path, row| convert(path));
+    for folder in global::FOLDERS { set.include_all(`folder${'\n'}${folder}/`, |path, row| convert(path)); }
     set.finish("uses-pytorch", |source| rename(source));
 }
 

@@ -55,7 +55,9 @@ private fn mark_bfloats(project) {
 
 private fn convert(name, header) {
     if name.source.has_mark("native-warps") || !is_use(name) { return; }
-    if header == "warp_shuffle.h" && write_with_width(name) { return name.text.replaced("_sync", ""); }
+    // A macro can stand for the support header's function, whatever the arguments are.
+    let is_plain = header == "warp_shuffle.h" && !name.source.rules.options.both_vendors;
+    if is_plain && write_with_width(name) { return name.text.replaced("_sync", ""); }
     support::need(name, header);
     "warp32::" + name.text.sub_string(2)
 }

@@ -29,18 +29,30 @@ fn is_used(source) {
 private fn convert_variable(span) {
     let name = span.last;
     if name.source.has_mark("native-warps") || name.previous.text in [".", "->"] || name.keyword in ["ifdef", "ifndef", "undef"] { return; }
-    if is_declared(name) || is_written(name) || syntax::is_qualified(name) || "defined" in [name.previous.text, name.previous.previous.text] { return; }
-    if span == "warpSize" && name.definitions.some(|found| !found.is_conditional || found.kind != "macro") { return; }
+    if "defined" in [name.previous.text, name.previous.previous.text] || name.previous == "define" { return; }
+    if is_own(span) { return name.mark(support::ANY_NAME); }
+    if !name.source.rules.options.both_vendors { return "32"; }
+    // The rule for the plain word has its turn next.
+    if span != "warpSize" { return; }
+    support::need(name, "warp_size.h");
+    "warp32_size"
+}
+
+private fn is_own(span) {
+    let name = span.last;
+    if is_declared(name) || is_written(name) || syntax::is_qualified(name) { return true; }
+    if span == "warpSize" && name.previous != "::" && name.definitions.some(|found| !found.is_conditional || found.kind != "macro") { return true; }
     // A method's body can use a member that its class declares elsewhere.
-    if !syntax::once(name, "has kernels", || !name.source.uses_of("__global__").is_empty() || !name.source.uses_of("__device__").is_empty())
-        && name.keyword != "define" && has_namesake(name) { return; }
-    "32"
+    !syntax::once(name, "has kernels", || !name.source.uses_of("__global__").is_empty() || !name.source.uses_of("__device__").is_empty())
+        && name.keyword != "define" && has_namesake(name)
 }
 
 /// The project's own structs can have such a member too.
 private fn convert_member(object, name) {
-    if name.source.has_mark("native-warps") || is_written(name) || name.next == "(" || object.first.previous == "&" && !ends_operand(object.first.previous.previous) { return; }
-    if is_of_device(object.last) || !has_namesake(name) { "32" }
+    if name.source.has_mark("native-warps") { return; }
+    if !is_of_device(object.last) && has_namesake(name) { return name.mark(support::ANY_NAME); }
+    if is_written(name) || name.next == "(" || object.first.previous == "&" && !ends_operand(object.first.previous.previous) { return; }
+    "32"
 }
 
 private fn ends_operand(token) {
@@ -85,7 +97,8 @@ private fn convert_query(name) {
     if !source.has_mark("asks-warp-size") || source.has_mark("native-warps") || syntax::is_declaration(name) { return; }
     let attribute = name.next.inside.arguments.get(1)?.text ?? "";
     let is_another = source.rules.renamed(attribute) != () || attribute.starts_with("hipDeviceAttribute");
-    if is_another && attribute !in global::ATTRIBUTES { return; }
+    // With one macro for the function, every call must get ours.
+    if is_another && attribute !in global::ATTRIBUTES && !source.rules.options.both_vendors { return; }
     support::need(name, "warp_query.h");
     "warp32_device_get_attribute"
 }

@@ -14,6 +14,9 @@ const FOR_AMD = source::assume(#{ "*HIP*": true, "*ROCM*": true, "*AMD*": true, 
 // The commonest of them, by which the index can find a file.
 const SWITCHES = "__HIP_PLATFORM_AMD__ __HIP_PLATFORM_HCC__ __HIPCC__ __HIP__ __AMDGCN__ __GFX9__ USE_ROCM USE_HIP";
 
+// A test of CUDA's that `--both-vendors` has widened, so that both vendors may take its branches.
+const WIDENED = text::regex(`(CUDA|NVCC).*(\|\| \(?!?(defined\()?_*HIP_|\|\| !?defined\(__HIPCC|&& !defined\(_*HIP)`);
+
 // Parts of a name that say that a number counts lanes.
 const LANE_NAMES = ["warp", "wave", "lane", "subgroup", " ws "];
 
@@ -29,14 +32,19 @@ fn is_aware(source) {
     let words = source.file.words;
     for word in global::WORDS.words { if word in words { return true; } }
     for conditional in source.conditionals_on(global::FOR_AMD) {
-        for branch in conditional.alternatives {
-            let body = branch.body;
-            for m in body.find("warpSize") { if m.span().previous.previous == "define" { return true; } }
-            for m in body.find("64") + body.find("64u") + body.find("64U") { if counts_lanes(m.span()) { return true; } }
-            if has_wide_masks(body) && size::is_used(source) { return true; }
-        }
+        let branches = conditional.alternatives;
+        if branches.some(|branch| global::WIDENED.matches(branch.directive.text)) { continue; }
+        if branches.some(|branch| !branch.body.find("define warpSize").is_empty()) { return true; }
+        let signs = branches.map(|branch| count_signs(branch.body));
+        // What every side has alike sets no vendor apart.
+        if signs[0] > 0 && signs.len() == 1 || signs.some(|count| count != signs[0]) { return true; }
     }
     false
+}
+
+private fn count_signs(body) {
+    let numbers = (body.find("64") + body.find("64u") + body.find("64U")).filter(|m| counts_lanes(m.span()));
+    numbers.len() + if has_wide_masks(body) && size::is_used(body.source) { 1 } else { 0 }
 }
 
 private fn counts_lanes(number) {

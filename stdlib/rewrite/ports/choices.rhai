@@ -21,7 +21,7 @@ fn check(port, record, kinds, files) {
 
 /// Projects that share a port share its added files, which is harmless while they agree on the text.
 private fn is_redone(name, digest, kind, files) {
-    kind in ["file", "named"] || kind == "added" && versions::digest(files[name.name]) != digest
+    kind in ["file", "named"] || kind == "added" && versions::digest(files[name.split("/", 2)[1]]) != digest
 }
 
 /// Stores this run's options.

@@ -24,10 +24,15 @@ fn names(port, record, kinds) {
     removed
 }
 
+/// What a name of the record is within the folder of added files, or `()` if it lies elsewhere.
+fn added_name(port, name) {
+    if port.added != () && name.starts_with(port.added + "/") { name.sub_string(port.added.len + 1) }
+}
+
 /// Whether a path that is not among the inputs would have been, had it existed. `this` has their kinds.
 private fn lacks(port, relative) {
     let folder = relative.parent;
-    if folder == port.added && fs::status(port.base.join(relative)) == () { return true; }
+    if added_name(port, relative.escaped) != () && fs::status(port.base.join(relative)) == () { return true; }
     while folder != folder.parent && !this.contains(folder.escaped) { folder = folder.parent; }
     switch this.get(folder.escaped) ?? "no input" {
         "no input" => false,
@@ -40,7 +45,7 @@ private fn lacks(port, relative) {
 /// The `removed` names, without the added files that are still in use: by an edited file, or by one
 /// that is not among this run's `inputs`.
 fn without_used(port, record, removed, inputs) {
-    let spare = removed.filter(|name| name.parent == port.added).map(|name| name.name);
+    let spare = removed.map(|name| added_name(port, name)).filter(|name| name != ());
     if spare.is_empty() { return removed; }
     let is_replaced = #{};
     for name in removed + inputs.map(|input| input.job.relative.escaped) { is_replaced[name] = true; }
@@ -51,7 +56,7 @@ fn without_used(port, record, removed, inputs) {
         if !is_replaced.contains(name) || snapshot::in_port(port, entry.relative)?.digest != record.get(name)?.digest { users.push(entry.path); }
     }
     let unused = additions::unused(port.folder.join(port.added), spare, users);
-    removed.filter(|name| name.parent != port.added || name.name in unused)
+    removed.filter(|name| added_name(port, name) == () || added_name(port, name) in unused)
 }
 
 /// The edited files among the `removed` that upstream has renamed, as a map from old name to new.

@@ -1,0 +1,152 @@
+//! Which names can be macros. A macro holds in every file, so all the uses of its name must agree with it.
+//!
+//! A use that needs another definition is edited in its source. A file in which the name must stay
+//! gets an `#undef`, and the uses in all that is compiled with that file are edited too.
+import "hipify/api/renames" as renames;
+import "hipify/both/compat_header" as compat_header;
+import "hipify/support" as support;
+import "hipify/syntax" as syntax;
+
+/// Takes the entries of `sorting`, and returns them as `entries` in which each macro that cannot be
+/// in the header `is_local`. `aliases` are the names that must be typedefs instead.
+fn settle(entries) {
+    if entries.is_empty() { return #{ entries: [], aliases: [] }; }
+    let project = entries[0].source.file.project;
+    let readers = ids(project.reached(project.reaching(entries.filter(|entry| gets_header(entry)).map(|entry| entry.source.file))));
+    let votes = #{};
+    for entry in entries {
+        let is_reader = readers.contains(`${entry.source.file.id}`);
+        for macro in entry.macros {
+            if macro.is_local || !is_reader && macro.rule.starts_with("team") { continue; }
+            if !votes.contains(macro.name) { votes[macro.name] = #{}; }
+            votes[macro.name][definition(macro)] = (votes[macro.name].get(definition(macro)) ?? 0) + macro.count;
+        }
+    }
+    let chosen = #{};
+    for name in votes.keys() { chosen[name] = commonest(votes[name]); }
+
+    let names = chosen.keys();
+    let doubtful = names.filter(|name| may_stay(name, chosen[name], project));
+    let sources = entries.map(|entry| entry.source).filter(|source| readers.contains(`${source.file.id}`));
+    let staying = [];
+    for found in sources.par_map(|source| staying_uses(source, doubtful)) { staying += found; }
+    let aliases = renames::ALSO_VARIABLES.words.filter(|name| name.starts_with("cuda") && staying.some(|place| place == name));
+    staying.retain(|place| place.text !in aliases && (place.previous != "define" || !is_same_macro(place, chosen[place.text])));
+
+    let without = without_macro(project, staying);
+    let is_defined = #{};
+    for index in 0..entries.len() {
+        let id = `${entries[index].source.file.id}`;
+        let undefined = without.get(id) ?? [];
+        let is_reader = readers.contains(id);
+        for (macro, position) in entries[index].macros {
+            if macro.is_local { continue; }
+            if chosen.get(macro.name) == definition(macro) && macro.name !in undefined && (is_reader || !macro.rule.starts_with("team")) {
+                is_defined[macro.name] = true;
+            } else {
+                entries[index].macros[position].is_local = true;
+            }
+        }
+    }
+    undefine(staying.filter(|place| is_defined.contains(place.text)));
+    #{ entries: entries, aliases: aliases }
+}
+
+private fn ids(files) {
+    let known = #{};
+    for file in files { known[`${file.id}`] = true; }
+    known
+}
+
+/// Whether the build includes the header in the file, or one of its own includes does.
+private fn gets_header(entry) {
+    let source = entry.source;
+    syntax::is_cuda(source) || !entry.includes.is_empty() || source.has_mark("uses-device") && source.file.includers.is_empty()
+}
+
+/// What follows the name in the `#define`.
+private fn definition(macro) {
+    `${macro.parameters} ${macro.to}`
+}
+
+/// A plain name comes first, since it also serves the calls that upstream may add.
+private fn commonest(votes) {
+    let candidates = votes.keys();
+    if candidates.len() == 1 { return candidates[0]; }
+    if candidates.some(|text| text.starts_with(" ")) { candidates.retain(|text| text.starts_with(" ")); }
+    candidates.reduce(|best, text| if best == () || votes[text] > votes[best] { text } else { best })
+}
+
+/// Whether code in which the name stays could compile for AMD.
+private fn may_stay(name, definition, project) {
+    !compat_header::is_cuda_only(name) || name in renames::ALSO_VARIABLES.words || !project.definitions(name).is_empty()
+}
+
+private fn staying_uses(source, names) {
+    let uses = source.unedited(names);
+    if uses.is_empty() { return uses; }
+    let own = #{};
+    for name in source.marked(support::ANY_NAME) { own[`${name.offset}`] = true; }
+    uses.filter(|name| {
+        // What follows a project's own definition of one of CUDA's names gets that definition.
+        let counts = !compat_header::is_cuda_only(name.text) || name.text in renames::ALSO_VARIABLES.words || syntax::is_declaration(name);
+        counts && !own.contains(`${name.offset}`)
+    })
+}
+
+private fn is_same_macro(name, definition) {
+    name.to(name.directive).text.words == (name.text + definition).words
+}
+
+/// For each file, by its id, the names that may have no macro there.
+private fn without_macro(project, staying) {
+    let files = #{};
+    for place in staying {
+        // The project's own macro takes the place of ours, as it does that of CUDA's function.
+        if place.previous == "define" { continue; }
+        if !files.contains(place.text) { files[place.text] = []; }
+        if files[place.text].get(-1)?.id != place.source.file.id { files[place.text].push(place.source.file); }
+    }
+    let without = #{};
+    for name in files.keys() {
+        for id in ids(project.reached(project.reaching(files[name]))).keys() { without[id] = (without.get(id) ?? []) + [name]; }
+    }
+    without
+}
+
+/// Puts an `#undef` ahead of the `places`, which are in order.
+private fn undefine(places) {
+    let blocks = [];
+    for place in places {
+        let name = place.text;
+        let source = place.source;
+        if source.uses_of(name).some(|other| other.previous == "undef" && other.offset <= place.offset) { continue; }
+        let start = start_of(place);
+        let index = blocks.index_of(|block| block.source.path == source.path && (block.start.scope == 0 || start in block.start.branch.body));
+        if index < 0 || place.previous == "define" && blocks[index].start.scope != start.scope {
+            blocks.push(#{ source: source, start: start, names: [name] });
+        } else if name !in blocks[index].names {
+            blocks[index].names.push(name);
+        }
+    }
+    for block in blocks {
+        let lines = [support::GUARD] + block.names.map(|name| "#undef " + name) + ["#endif", ""];
+        block.start.logical_lines.insert_before(lines.join("\n"));
+    }
+}
+
+/// The start of the outermost declaration around a name, as far as that lies in the same branch.
+private fn start_of(name) {
+    if name.keyword.starts_with("if") || name.keyword.starts_with("el") {
+        return name.branch.alternatives[0].directive;
+    }
+    if name.keyword != "" { return name.directive; }
+    let start = name;
+    loop {
+        if start.statement.first.scope != name.scope { return start; }
+        start = start.statement.first;
+        if start.enclosing.is_empty || start.enclosing.first.scope != name.scope { return start; }
+        start = start.enclosing.first.previous;
+        if start.is_empty { return name; }
+    }
+}
