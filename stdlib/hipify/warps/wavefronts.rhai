@@ -37,7 +37,8 @@ fn is_aware(source) {
         if branches.some(|branch| !branch.body.find("define warpSize").is_empty()) { return true; }
         let signs = branches.map(|branch| count_signs(branch.body));
         // What every side has alike sets no vendor apart.
-        if signs[0] > 0 && signs.len() == 1 || signs.some(|count| count != signs[0]) { return true; }
+        let first = signs[0];
+        if first > 0 && signs.len() == 1 || signs.some(|count| count != first) { return true; }
     }
     false
 }
