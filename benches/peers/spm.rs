@@ -2,7 +2,7 @@ use std::process::Command;
 
 use crate::race::{Paths, RHOC, Race};
 
-/// As many counters as the first instance of each block can stream on gfx90a.
+/// As many counters as the first instance of each block can stream.
 const BLOCKS: [(&str, usize); 9] = [
     ("CPC", 2),
     ("CPF", 2),
@@ -19,7 +19,8 @@ const SAMPLE_SIZE: usize = 576;
 pub fn races(paths: &Paths) {
     let block = |(name, count)| (0..count).map(move |event| format!("{name}_EVENT{event}\n"));
     let list: String = BLOCKS.into_iter().flat_map(block).collect();
-    let layout = ["spm-layout", "gfx90a", "--no-catalog", "-f", "list"];
+    // This is the order of spmltgen.py.
+    let layout = ["spm-layout", "gfx90a", "--no-catalog", "--order=request", "-f", "list"];
 
     if let Some([python, script]) = paths.get(["python", "spmltgen"]) {
         Race::new("lay out 32 SPM counters", &layout)
@@ -30,8 +31,11 @@ pub fn races(paths: &Paths) {
     // The script gets the layout as JSON, and then the samples.
     if let Some([python, script]) = paths.get(["numpy-python", "spm-totals"]) {
         let mut rows = Command::new(RHOC);
-        rows.args(&layout[..3]).args(list.lines()).args(["--format", "json"]);
-        let totals = ["spm-decode", "gfx90a", "--no-catalog", "-f", "list", "samples", "--totals"];
+        // The newest order is the most work, since its samples may mark a value as unusable.
+        let capture = ["gfx942", "--shader-engines=8", "--no-catalog", "--order=wide-first"];
+        rows.arg("spm-layout").args(capture).args(list.lines()).args(["--format", "json"]);
+        let totals =
+            [&["spm-decode"], &capture[..], &["-f", "list", "samples", "--totals"]].concat();
         Race::new("total 1 GB of SPM samples", &totals)
             .with_file("list", &list)
             .with_file("layout.json", rows.output().unwrap().stdout)

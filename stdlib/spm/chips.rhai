@@ -8,11 +8,18 @@ export const CHIPS = [
     #{ name: "gfx908",  engines: 8, family: "gfx9", cache_channels: 32 },
     #{ name: "gfx90a",  engines: 8, family: "gfx9", cache_channels: 32 },
     #{ name: "gfx942",  engines: 4, family: "gfx9", cache_channels: 16, xcds: true },
+    #{ name: "gfx950",  engines: 4, family: "gfx9", cache_channels: 16, xcds: true },
     #{ name: "gfx1030", engines: 4, family: "gfx103", arrays: 2 },
 ];
 
+// The chips that stream counters, but whose blocks are not known. Their layout comes from a descriptor.
+export const UNTABLED = ["gfx1200", "gfx1201", "gfx1250"];
+
 // The counts that each family's module reads from a row: its TCC instances, or the shader arrays of an engine.
 export const FAMILY_KEYS = #{ gfx9: ["cache_channels"], gfx103: ["arrays"] };
+
+// The `properties` that all of a family's chips share.
+export const FAMILY_PROPERTIES = #{ gfx9: #{ wave_front_size: 64 } };
 
 /// The rows of `CHIPS` by name. Of two with one name, the later counts.
 fn chips() {
@@ -25,7 +32,7 @@ fn chips() {
 }
 
 /// Throws unless the row `chip` has all that its family needs.
-/// > chips::check(chips::chips().gfx90a)
+/// > chips::check(chips::chips().gfx942)
 fn check(chip) {
     let families = global::FAMILY_KEYS;
     let family = chip.get("family");
@@ -46,10 +53,15 @@ private fn bad_row(row, fault) {
 }
 
 /// What holds for a chip whose row does not say otherwise.
-/// > (chips::defaults() + chips::chips().gfx90a).engines // => 8
+/// > (chips::defaults() + chips::chips().gfx942).engines // => 4
 fn defaults() {
     #{
         xcds: false,
+        // The name of the driver's order of counters, and the installed ROCm if that is what gave it.
+        order: (),
+        release: (),
+        // What a derived metric may ask of the GPU, such as `simd_count`.
+        properties: #{},
         // The widths of the fields that give the monitor its sizes.
         segment_lines: 31,
         sample_lines: 255,

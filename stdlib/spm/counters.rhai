@@ -4,7 +4,7 @@
 //! `block`, its `instance`, and its `event` number or `()`. One that was given as NAME:EVENT also
 //! has that `suffix`, and one that a derived metric needs is `implied`.
 //! > import "spm/request" as request;
-//! > let chip = request::chip("gfx90a", ());
+//! > let chip = request::chip("gfx942", ());
 //! Public.
 import "spm/counters/catalog" as catalog;
 import "spm/counters/list" as list;
@@ -20,11 +20,17 @@ const MAX_WORD = 200;
 /// A word that stands for none ends the run.
 /// > counters::read(chip, [#{ path: (), text: "SQ_WAVES TCC_HIT[0-1]" }], ()).len // => 3
 fn read(chip, sources, catalog_path) {
+    with_metrics(chip, sources, catalog_path).counters
+}
+
+/// The `counters` that `read` gives, and the derived `metrics` whose counters can all be streamed.
+/// > counters::with_metrics(chip, [#{ path: (), text: "SQ_WAVES" }], ()).metrics // => []
+fn with_metrics(chip, sources, catalog_path) {
     let texts = [];
     for source in sources { texts += list::words(source); }
     list::check_size(texts.len);
     let words = texts.map(|text| notation::parse(text));
-    let known = #{ chip: chip, blocks: #{} };
+    let known = #{ chip: chip, blocks: #{}, metrics: [] };
     known.catalog = if catalog_path != () { catalog::look_up(catalog_path, chip.name, words) };
     for block in chip.blocks { known.blocks[block.name] = block; }
 
@@ -47,7 +53,7 @@ fn read(chip, sources, catalog_path) {
         throw error("no-counters", "there is no counter to lay out")
             .help("name counters such as SQ_WAVES, or a file of them with `-f FILE`");
     }
-    metrics::without_repeats(counters)
+    #{ counters: metrics::without_repeats(counters), metrics: known.metrics }
 }
 
 /// The counters that a word stands for. `this` has the `chip`, its `blocks` by name, and the `catalog`.
@@ -55,11 +61,18 @@ private fn counters_for(word) {
     if word.text.bytes > global::MAX_WORD { throw error("bad-counter", `a counter may have ${global::MAX_WORD} characters`); }
     if word.name == () { throw notation::malformed(word); }
     let entry = this.catalog?.entries.get(word.text);
-    if entry?.needs != () { return metrics::expand(word, entry.needs, this.blocks, this.chip.name); }
+    if entry?.needs != () {
+        for need in entry.needs { this.admit(need.block); }
+        let uses = metrics::expand(word, entry.needs, this.blocks, this.chip.name);
+        let streamed = this.blocks.keys();
+        if entry.needs.all(|need| need.block in streamed) { this.metrics.push(metrics::describe(word, entry, uses)); }
+        return uses;
+    }
 
     let name = word.name.to_upper();
     let prefix = name.split("_", 2)[0];
     let block = entry?.block ?? this.chip.prefixes.get(prefix) ?? prefix;
+    this.admit(block);
     let is_streamed = name != prefix && this.blocks.contains(block);
     let is_unlisted = entry == () && word.event == ();
     if is_unlisted && this.catalog != () { mistakes::check_unlisted(word, if is_streamed { block }, this.catalog.coverage); }
@@ -68,4 +81,9 @@ private fn counters_for(word) {
 
     let counter = #{ name: name, label: name, block: block, instance: 0, event: entry?.event };
     notation::apply(word, counter, this.blocks[block], this.chip.name)
+}
+
+/// A chip with no table is taken to have each block that is named, with any number of instances.
+private fn admit(block) {
+    if this.chip.blocks.is_empty && !block.starts_with("GRBM") { this.blocks[block] = #{ name: block, instances: () }; }
 }

@@ -1,14 +1,15 @@
 //! Counters placed in a sample, as aqlprofile's SPM builder places them.
 //!
-//! A sample is a map of its `chip`, its `fields` (the timestamp, then the counters block by block),
+//! A sample is a map of its `chip`, its `fields` (the timestamp, then the counters in the chip's `order`),
 //! the `layout` whose requests they are, and the `crowded` blocks that are asked for too much. One
 //! that is part of a longer list has its number, `pass`, and the number of `passes`.
 //! > import "spm/request" as request;
-//! > let chip = request::chip("gfx90a", ());
+//! > let chip = request::chip("gfx942", ());
 //! > import "spm/counters" as counters;
 //! > let wanted = counters::read(chip, [#{ path: (), text: "SQ_WAVES TCC_HIT[0-1]" }], ());
 //! Public.
 import "spm/mistakes" as mistakes;
+import "spm/orders" as orders;
 
 export const LINE_SLOTS = 16;
 export const LINE_BYTES = 32;
@@ -22,6 +23,12 @@ fn lanes(bits) {
     if bits > global::SLOT_BITS { ["both", "both"] } else { ["even", "odd"] }
 }
 
+/// The field that every sample starts with.
+/// > layout::timestamp().bits // => 64
+fn timestamp() {
+    #{ label: "T64", block: (), segment: "global", lane: "even", bits: 64 }
+}
+
 /// The sample that holds `counters`, whether or not the chip can collect them at once.
 /// > layout::place(chip, wanted).fields.len // => 4
 fn place(chip, counters) {
@@ -29,24 +36,25 @@ fn place(chip, counters) {
     for block in chip.blocks { members[block.name] = []; }
     for (counter, order) in counters { members[counter.block].push(counter + #{ order: order }); }
 
-    let fields = [#{ label: "T64", block: (), segment: "global", lane: "even", bits: 64 }];
+    let fields = [];
     let crowded = [];
-    for block in chip.blocks {
+    for (block, rank) in chip.blocks {
         let lanes = lanes(block.bits);
         let used = [];
         used.pad(block.instances, 0);
         for counter in members[block.name] {
-            fields.push(counter + #{ segment: block.segment, lane: lanes[used[counter.instance] % 2], bits: block.bits });
+            fields.push(counter + #{ segment: block.segment, lane: lanes[used[counter.instance] % 2], bits: block.bits, rank: rank });
             used[counter.instance] += 1;
         }
         let needed = used.reduce(|most, count| max(most, count), 0);
         if needed > block.limit { crowded.push(block + #{ needed: needed }); }
     }
+    fields = [timestamp()] + orders::arranged(fields, chip.order);
     #{ layout: spm::place(fields, chip.engines), chip: chip, fields: fields, crowded: crowded, pass: (), passes: () }
 }
 
 /// As `place`, with a finding for each reason that one pass cannot collect the list.
-/// > layout::checked(chip, wanted, "ask for fewer").layout.sample_size // => (2 + 8 * 2) * 32
+/// > layout::checked(chip, wanted, "ask for fewer").layout.sample_size // => (2 + 4 * 2) * 32
 fn checked(chip, counters, remedy) {
     let sample = place(chip, counters);
     let excess = excess_lines(chip, sample.layout.lines("global").len, sample.layout.lines("engine").len);

@@ -2,7 +2,11 @@
 
 const MAX_REPEATS_SHOWN = 8;
 
-fn unknown_chip(name, names) {
+fn unknown_chip(name, names, is_untabled) {
+    if is_untabled {
+        return error("unknown-chip", `the blocks of ${name} are not known, so rhoc cannot place its counters`)
+            .help("give the capture's `--descriptor FILE`, or decode the JSON of `rocprofv3 --spm`");
+    }
     error("unknown-chip", "there is no SPM layout for `" + name + "`")
         .help(`${guess(text::nearest(name, names))}the chips are ${names.join(", ")}`)
 }

@@ -1,6 +1,6 @@
 //! Splitting a list into passes that the chip can collect.
 //! > import "spm/request" as request;
-//! > let chip = request::chip("gfx90a", ());
+//! > let chip = request::chip("gfx942", ());
 //! > import "spm/counters" as counters;
 //! > let wanted = counters::read(chip, [#{ path: (), text: "SQ_WAVES TCC_HIT[0-1]" }], ());
 //! Public.

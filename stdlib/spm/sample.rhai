@@ -1,7 +1,7 @@
 //! A placed sample, in the shapes that its views need.
 //! > import "spm/layout" as layout;
 //! > import "spm/request" as request;
-//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! > let placed = layout::place(request::chip("gfx942", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
 //! Public.
 import "spm/layout" as layout;
 
@@ -9,9 +9,10 @@ import "spm/layout" as layout;
 /// > sample::listed(placed)[0].label // => "SQ_WAVES"
 fn listed(sample) {
     let listed = [];
-    listed.pad(sample.fields.len() - 1, ());
     for (field, request) in sample.fields {
-        if request != layout::TIMESTAMP { listed[field.order] = field + #{ request: request }; }
+        if "order" !in field { continue; }
+        listed.pad(field.order + 1, ());
+        listed[field.order] = field + #{ request: request };
     }
     listed
 }

@@ -8,6 +8,9 @@ use crate::support::{Run, Sandbox};
 /// Counter lists, each with the layout that aqlprofile's own SPM builder gives it.
 const LAYOUTS: &str = include_str!("../fixtures/spm/layouts.jsonl");
 
+/// Counter lists in the two later orders, from a retyped copy of the builder's placement code.
+const ORDERS: &str = include_str!("../fixtures/spm/orders.jsonl");
+
 /// A name, and its block and event or its expression.
 const DEFINITIONS: [(&str, &str); 8] = [
     ("CU_NUM", "expression: simd_count/simd_per_cu"),
@@ -52,9 +55,34 @@ fn layouts_match_the_drivers() {
         let case: Value = serde_json::from_str(line).unwrap();
         let counters = case["counters"].as_array().unwrap().iter().map(|c| c.as_str().unwrap());
         let words: Vec<_> = case["chip"].as_str().into_iter().chain(counters).collect();
-        let run = layout(&words.join(" ")).exits(0);
-        assert_eq!((&*run.stdout, &*run.stderr), (case["layout"].as_str().unwrap(), ""));
+        let run = layout(&format!("{} --deny-warnings", words.join(" "))).exits(0);
+        assert_eq!(run.stdout, case["layout"]);
     }
+}
+
+#[test]
+fn the_later_orders_match_the_drivers_and_a_note_says_when_they_differ() {
+    for line in ORDERS.lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let counters = case["counters"].as_array().unwrap().iter().map(|c| c.as_str().unwrap());
+        let words = Vec::from_iter(case["chip"].as_str().into_iter().chain(counters)).join(" ");
+        let (first, mut differs) = (layout(&words).exits(0), false);
+        for order in ["instance", "wide-first"] {
+            let run = layout(&format!("{words} --order {order}")).exits(0);
+            assert_eq!((case[order].as_str().unwrap(), ""), (&*run.stdout, &*run.stderr));
+            differs |= run.stdout != first.stdout;
+        }
+        assert_eq!(first.stderr.contains("note[unknown-order]"), differs);
+    }
+}
+
+#[test]
+fn what_the_later_drivers_refuse_is_said() {
+    layout("gfx90a TD_A --deny-warnings").exits(0).says("refuse to stream gfx90a");
+    layout("gfx950 SX_A --order instance --deny-warnings").exits(1).says("refuse to stream SX");
+    assert_eq!(layout("gfx90a GDS_A --order request").exits(0).stderr, "");
+    assert_eq!(layout("gfx950 TCC_A[15] --order wide-first").exits(0).stderr, "");
+    layout("gfx1201 SQ_WAVES").exits(2).says("`--descriptor FILE`");
 }
 
 #[test]
@@ -188,6 +216,10 @@ fn the_installed_catalogue_is_found_and_a_damaged_one_is_named() {
     };
     run(&[]).exits(2).says("[unknown-counter]");
     run(&["--no-catalog"]).exits(0);
+    let later = "rocm/share/rocprofiler-sdk/config.yaml";
+    sandbox.write(later, catalogs()[0].replace("SQ_WAVES", "SQ_WAVE"));
+    run(&[]).exits(0);
+    std::fs::remove_file(sandbox.path(later)).unwrap();
     for (text, cause) in
         [("a: 1\nb: [\n", "line 3"), ("[1]", "not in the form"), ("a: 1", "no counter")]
     {

@@ -1,12 +1,14 @@
-//! ROCm's counter catalogue, counter_defs.yaml, in the forms of ROCm 6 and of ROCm 7.
+//! ROCm's counter catalogue, in the forms of ROCm 6 and of ROCm 7. It is config.yaml now, and was counter_defs.yaml.
 
 // Words of an expression that are not counters, besides those in lower case.
 const KEYWORDS = ["NONE", "LOW_RES", "HIGH_RES"];
+// As counter_defs.yaml and config.yaml indent their lists.
+const ITEM_STARTS = ["\n  - name: ", "\n    - name: "];
 const IDENTIFIER = text::regex("[A-Za-z0-9_]+");
 
 /// What the catalogue says of some words on a chip. `entries` maps a word's text to the `block` and
-/// `event` of a counter, or to the counters that a derived metric `needs`. If a word has no entry,
-/// `coverage` has the `names` and `blocks` that the catalogue at `path` does know.
+/// `event` of a counter, or to the counters that a derived metric `needs`, with the `expressions`
+/// that lead to them. If a word has no entry, `coverage` has the `names` and `blocks` that the catalogue at `path` does know.
 fn look_up(path, chip, words) {
     let catalog = #{ path: path, contents: fs::read(path), chip: chip, seen: #{}, is_whole: false };
     let entries = #{};
@@ -14,8 +16,7 @@ fn look_up(path, chip, words) {
         if word.name == () || word.event != () { continue; }
         let found = catalog.definition(word.name);
         if found == () { continue; }
-        found.needs = if found.expression != () { catalog.needs(found) };
-        entries[word.text] = found;
+        entries[word.text] = found + if found.expression != () { catalog.needs(found) } else { #{ needs: () } };
     }
     let coverage = if catalog.is_whole {
         #{ path: path, chip: chip, names: catalog.whole.keys(), blocks: catalog.blocks }
@@ -23,9 +24,10 @@ fn look_up(path, chip, words) {
     #{ entries: entries, coverage: coverage }
 }
 
-/// The counters that a metric is computed from, directly or not, in order of first use.
+/// The counters that a metric `needs`, in order of first use, and the `expressions` on the way to them.
 private fn needs(metric) {
     let needs = [];
+    let expressions = #{};
     let visited = #{};
     let waiting = [metric.name];
     while !waiting.is_empty() {
@@ -38,12 +40,13 @@ private fn needs(metric) {
         } else if found.expression == () {
             needs.push(#{ name: found.name, block: found.block, event: found.event });
         } else {
-            let used = global::IDENTIFIER.find_all(`${found.expression}`).filter(|word| is_name(word));
+            expressions[name] = `${found.expression}`;
+            let used = global::IDENTIFIER.find_all(expressions[name]).filter(|word| is_name(word));
             used.reverse();
             waiting += used;
         }
     }
-    needs
+    #{ needs: needs, expressions: expressions }
 }
 
 private fn is_name(word) {
@@ -68,7 +71,8 @@ private fn definition(name) {
 private fn excerpt(name) {
     let definitions = #{};
     try {
-        let item = this.between("\n  - name: " + name + "\n", "\n  - name: ", 1);
+        let item = ();
+        for start in global::ITEM_STARTS { item = item ?? this.between(start + name + "\n", start, 1); }
         definitions = if item != () {
             from_list(yaml::parse(item), this.chip)
         } else {
@@ -99,7 +103,7 @@ private fn read_whole() {
         let list = document.remove("rocprofiler-sdk")?.counters;
         this.whole = if list != () { from_list(list, this.chip) } else { from_map(document, this.chip) };
     } catch {
-        throw this.damaged("it is not in the form of ROCm's counter_defs.yaml");
+        throw this.damaged("it is not in the form of ROCm's config.yaml or counter_defs.yaml");
     }
     if this.whole.is_empty() { throw this.damaged(`it defines no counter for ${this.chip}`); }
     this.is_whole = true;

@@ -23,6 +23,17 @@ fn expand(word, needs, blocks, chip) {
     counters
 }
 
+/// The metric that a word asks for: its `name`, its `label`, the `expressions` of the metrics that
+/// it is made of, and the counters that it `uses`.
+fn describe(word, entry, uses) {
+    let instances = uses.map(|counter| counter.instance);
+    let range = if word.instances !in [(), "*"] && !uses.is_empty {
+        instances.sort();
+        if instances[0] == instances[-1] { `[${instances[0]}]` } else { `[${instances[0]}-${instances[-1]}]` }
+    };
+    #{ name: entry.name, label: `${entry.name}${range}`, expressions: entry.expressions, uses: uses }
+}
+
 /// The counters, less the implied ones that the list has anyway.
 fn without_repeats(counters) {
     let seen = #{};

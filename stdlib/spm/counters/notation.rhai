@@ -1,5 +1,8 @@
 //! The instances and the event number that may follow a counter's name.
 
+// For a block whose number of instances is not known.
+const MAX_INSTANCES = 256;
+
 /// Takes `NAME[INSTANCES]:EVENT` apart, or `NAME:EVENT[INSTANCES]`. The `name` is `()` if there is none.
 fn parse(text) {
     let word = #{ text: text, name: text, instances: (), event: () };
@@ -41,7 +44,12 @@ fn malformed(word) {
 }
 
 private fn instances(word, block, chip) {
-    if (word.instances ?? "*") == "*" { return 0..block.instances; }
+    if (word.instances ?? "*") == "*" {
+        if block.instances != () { return 0..block.instances; }
+        throw error("unknown-instance", `the number of ${block.name} instances on ${chip} is not known`)
+            .help("name them, as in `" + word.name + "[0-15]`");
+    }
+    block.instances = block.instances ?? global::MAX_INSTANCES;
     let ends = word.instances.replaced("..", "-").replaced(":", "-").split("-", 2);
     let first = number(ends[0], word);
     let last = number(ends[-1], word);

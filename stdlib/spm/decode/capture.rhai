@@ -5,12 +5,16 @@ const HEADER_SIZE = 32;
 const PIECE_SIZE = 1 << 19;
 const TO_THE_END = 1 << 62;
 
-/// Opens the file `args.samples`. Its `header`, `buffer_size` and `xcd` say how it is framed.
-fn open(sample, args) {
-    let capture = #{
-        path: args.samples,
-        stream: stream::open(args.samples),
-        sample_size: sample.layout.sample_size,
+/// The capture of samples that are in memory, as `data`.
+fn of(sample, data, path) {
+    #{ sample: sample, metrics: [], path: path, data: data, sample_size: sample.layout.sample_size }
+}
+
+/// The capture in the stream `input`, which is the file `args.samples`. The `header`, `buffer_size`
+/// and `xcd` of `args` say how it is framed.
+fn open(sample, input, args) {
+    let capture = of(sample, (), args.samples) + #{
+        stream: input,
         buffer_size: args.buffer_size,
         xcd: xcd(args.xcd),
         needs_xcd: sample.chip.xcds && args.xcd == (),
@@ -29,7 +33,15 @@ fn open(sample, args) {
 /// Calls `visit` with each run of samples, reports what is amiss, and returns the number of samples.
 fn read(capture, decoder, visit) {
     capture.decoder = decoder;
-    if capture.has_header { capture.read_buffers(visit); } else { capture.read_samples(global::TO_THE_END, visit); }
+    if capture.data != () {
+        for start in range(0, capture.data.len, global::PIECE_SIZE) {
+            visit.call(capture.decoder.feed(capture.data.slice(start, min(global::PIECE_SIZE, capture.data.len - start))));
+        }
+    } else if capture.has_header {
+        capture.read_buffers(visit);
+    } else {
+        capture.read_samples(global::TO_THE_END, visit);
+    }
 
     let decoder = capture.decoder;
     let suspicion = "check that the chip, the counters and the shader engines are those of the capture";
@@ -126,7 +138,8 @@ private fn warn(code, message, remedy) {
     report(warning(code, message).at(this.path).help(remedy));
 }
 
-private fn xcd(option) {
+/// The `index` and `count` of `--xcd K/N`.
+fn xcd(option) {
     if option == () { return #{ index: 0, count: 1 }; }
     let parts = text::regex("^([0-9]{1,3})/([0-9]{1,3})$").captures(option);
     if parts == () || parse_int(parts[1]) >= parse_int(parts[2]) {

@@ -9,6 +9,8 @@ const HEIGHT = 90;
 const MAX_POINTS = 600;
 // More than the slots of the largest sample that a chip can write.
 const MAX_LINES = 4096;
+// An axis ends at one of these times a power of ten.
+const LIMITS = [1, 2, 3, 4, 6, 8];
 const STROKES = ["#1f6fb2", "#d9622b", "#2e8b57", "#b03a7a", "#7a5cc4", "#a68a00", "#1a9aa8", "#6b6b6b"];
 
 fn show(capture, decoder, columns, chip, clock_mhz) {
@@ -59,17 +61,22 @@ private fn time_axis(ticks, clock_mhz) {
 private fn draw_panel(name, lines) {
     let series = [];
     let peak = 1.0;
+    let trough = 0.0;
     for line in lines {
         series.push(this.trend.series(line.column));
-        for value in series[-1].greatest { peak = max(peak, value); }
+        for value in series[-1].greatest { peak = max(peak, value ?? peak); }
+        for value in series[-1].least { trough = min(trough, value ?? trough); }
     }
     this.y += 34;
     this.draw_key(name, lines);
-    let ceiling = round_up(peak, [1, 2, 3, 4, 6, 8]);
-    this.draw_grid(ceiling);
+    // Only a metric can fall below zero.
+    let scale = #{ floor: if trough < 0 { -round_up(-trough, global::LIMITS) } else { 0.0 } };
+    scale.height = round_up(peak, global::LIMITS) - scale.floor;
+    this.draw_grid(scale);
     for (values, index) in series {
         let stroke = global::STROKES[index % global::STROKES.len()];
-        this.draw_series(lines[index].title, values, ceiling, stroke, 0.25 / lines.len().to_float().sqrt());
+        let opacity = 0.25 / lines.len().to_float().sqrt();
+        for run in runs(values.mean) { this.draw_run(lines[index].title, values, run, scale, stroke, opacity); }
     }
     this.y += global::HEIGHT + 14;
 }
@@ -89,12 +96,12 @@ private fn draw_key(name, lines) {
     this.elements.push(drawing::label(global::LEFT, this.y - 9, text, ""));
 }
 
-private fn draw_grid(ceiling) {
+private fn draw_grid(scale) {
     let bottom = this.y + global::HEIGHT;
     for share in [0.0, 0.5, 1.0] {
         let y = bottom - share * global::HEIGHT;
         this.elements.push(`<path d="M${global::LEFT} ${y}h${global::WIDTH}" stroke="#ddd"/>`);
-        let value = short(share * ceiling);
+        let value = short(scale.floor + share * scale.height);
         this.elements.push(drawing::label(global::LEFT - 6, y + 4, value, `text-anchor="end" fill="#555"`));
     }
     for mark in this.axis.marks {
@@ -103,26 +110,37 @@ private fn draw_grid(ceiling) {
     }
 }
 
-private fn draw_series(title, values, ceiling, stroke, opacity) {
-    if values.mean.is_empty() { return; }
+/// The ranges of points between those that are empty.
+private fn runs(values) {
+    let runs = [];
+    let start = 0;
+    for (value, index) in values + [()] {
+        if value != () { continue; }
+        if index > start { runs.push(start..index); }
+        start = index + 1;
+    }
+    runs
+}
+
+private fn draw_run(title, values, run, scale, stroke, opacity) {
     if this.trend.samples_per_span > 1 {
-        let back = this.points(values.least, ceiling);
+        let back = this.points(values.least, run, scale);
         back.reverse();
-        let outline = (this.points(values.greatest, ceiling) + back).join(" ");
+        let outline = (this.points(values.greatest, run, scale) + back).join(" ");
         this.elements.push(`<polygon points="${outline}" fill="${stroke}" fill-opacity="${opacity}"/>`);
     }
     // With its first point twice and round ends, a line of one sample still shows.
-    let points = this.points(values.mean, ceiling);
+    let points = this.points(values.mean, run, scale);
     let style = `fill="none" stroke="${stroke}" stroke-width="1.3" stroke-linecap="round" stroke-linejoin="round"`;
     let path = `${points[0]} ${points.join(" ")}`;
     this.elements.push(`<polyline points="${path}" ${style}><title>${title}</title></polyline>`);
 }
 
-private fn points(values, ceiling) {
+private fn points(values, run, scale) {
     let bottom = this.y + global::HEIGHT;
-    let scale = global::HEIGHT / ceiling;
+    let factor = global::HEIGHT / scale.height;
     let points = [];
-    for (x, index) in this.axis.x { points.push(`${x},${rounded(bottom - values[index] * scale)}`); }
+    for index in run { points.push(`${this.axis.x[index]},${rounded(bottom - (values[index] - scale.floor) * factor)}`); }
     points
 }
 

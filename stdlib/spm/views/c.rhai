@@ -1,7 +1,7 @@
 //! A layout as structs for C11 and C++11, which check their own offsets.
 //! > import "spm/layout" as layout;
 //! > import "spm/request" as request;
-//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! > let placed = layout::place(request::chip("gfx942", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
 //! Public.
 import "spm/layout" as layout;
 import "spm/sample" as sample;
@@ -65,6 +65,6 @@ private fn members(lines) {
 /// In lower case, since programs often have the counters' own names as macros.
 private fn identifier(run) {
     if run.request == layout::TIMESTAMP { return "timestamp"; }
-    let name = run.field.label.to_lower().replaced("[", "_").replaced("]", "");
+    let name = run.field.label.to_lower().replaced("[", "_").replaced("]", "").replaced(".", "_");
     if run.half == () { name } else { `${name}_${run.half}` }
 }

@@ -1,7 +1,7 @@
 //! A layout drawn in the terminal: a numbered cell for each slot, and a key by block.
 //! > import "spm/layout" as layout;
 //! > import "spm/request" as request;
-//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! > let placed = layout::place(request::chip("gfx942", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
 //! Public.
 import "spm/drawing" as drawing;
 import "spm/layout" as layout;

@@ -1,7 +1,7 @@
 //! A layout as a row for each counter and engine.
 //! > import "spm/layout" as layout;
 //! > import "spm/request" as request;
-//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! > let placed = layout::place(request::chip("gfx942", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
 //! Public.
 import "spm/sample" as sample;
 

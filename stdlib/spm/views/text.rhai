@@ -1,7 +1,7 @@
 //! The text of rocprofiler's spmltgen.py: a row for each pair of lines, with `Xn` for n free bits.
 //! > import "spm/layout" as layout;
 //! > import "spm/request" as request;
-//! > let placed = layout::place(request::chip("gfx90a", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
+//! > let placed = layout::place(request::chip("gfx942", ()), [#{ label: "SQ_WAVES", block: "SQ", instance: 0, event: () }]);
 //! Public.
 import "spm/layout" as layout;
 import "spm/sample" as sample;
