@@ -91,7 +91,7 @@ private fn may_run_early(word) {
     if word.before == "=" && word.span.previous.previous == "!" { return true; }
     if makefiles::is_only_a_name(word) || word.depth == 0 && word.variable == "" { return false; }
     let source = word.span.source;
-    !source.path.name.to_lower().ends_with("makefile") || !source.statements_matching(global::RUNS_OR_INCLUDES).is_empty()
+    !source.path.name.to_lower().ends_with("makefile") || source.statements_matching(global::RUNS_OR_INCLUDES).some(|line| "use_hip.mk" !in line.text)
 }
 
 private fn offer_toolkit(word) {

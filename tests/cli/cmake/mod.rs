@@ -5,6 +5,7 @@ mod cmakefile;
 mod flags;
 mod language;
 mod rules;
+mod switch;
 mod trees;
 
 use crate::hipify::{convert, findings};

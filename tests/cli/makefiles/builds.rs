@@ -3,14 +3,14 @@
 use super::port;
 use crate::support::{Sandbox, project};
 
-const TWICE: &str = "__device__ int twice(int x) { return 2 * x; }\n";
-const FILL: &str = "__device__ int twice(int);\n__global__ void fill(int *p) { *p = twice(1); }\n\
+pub(super) const TWICE: &str = "__device__ int twice(int x) { return 2 * x; }\n";
+pub(super) const FILL: &str = "__device__ int twice(int);\n__global__ void fill(int *p) { *p = twice(1); }\n\
     extern \"C\" void launch(int *p) { fill<<<1, 1>>>(p); }\n";
-const MAIN: &str = "#include <cuda_runtime.h>\nvoid launch(int *);\n\
+pub(super) const MAIN: &str = "#include <cuda_runtime.h>\nvoid launch(int *);\n\
     int main(void) { void *p; cudaMalloc(&p, 4); launch(p); return 0; }\n";
 
 #[track_caller]
-fn assert_has_kernel(sandbox: &Sandbox, file: &str, gpu: &str) {
+pub(super) fn assert_has_kernel(sandbox: &Sandbox, file: &str, gpu: &str) {
     let run = sandbox.rhoc(&["kernels", file, "--columns", "target,demangled", "--format", "tsv"]);
     assert!(run.stdout.contains(&format!("{gpu}\tfill(int*)")), "{file}: {}", run.stdout);
 }

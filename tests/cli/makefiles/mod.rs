@@ -3,6 +3,7 @@
 mod builds;
 mod rewriting;
 mod stand_in;
+mod switch;
 
 use crate::support::Sandbox;
 
