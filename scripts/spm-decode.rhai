@@ -5,6 +5,8 @@
 //! The layout is the one that aqlprofile's source gives. It has not been checked on a GPU.
 //!
 //! Group: Trace and profile
+//! Example: rhoc spm-decode gfx942 results.json --totals
+//! Example: rhoc spm-decode gfx942 samples.bin -f counters.txt --descriptor descriptor.bin --format csv
 import "spm/decode" as decode;
 import "spm/decode/capture" as capture;
 import "spm/layout" as layout;
@@ -26,7 +28,7 @@ fn cli() {
         .option("clock-mhz", "MHZ", "The timestamp's rate, for a trace or a plot").integer().defaults_to(100)
         .option("header", "KIND", "What comes before the samples").choices(["auto", "kfd", "none"]).defaults_to("auto")
         .option("buffer-size", "BYTES", "The distance from one KFD header to the next").integer()
-        .option("xcd", "K/N", "Decode only the buffers of XCD K, of N that take turns in the file")
+        .option("xcd", "K/N", "Decode only XCD K of the N in the file, counted from 0")
         .option("agent", "N", "Decode this one of the GPUs in a JSON file, counted from 1").integer()
 }
 

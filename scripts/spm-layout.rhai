@@ -4,7 +4,7 @@
 //! The layout is the one that aqlprofile's source gives. It has not been checked on a GPU.
 //!
 //! Group: Trace and profile
-//! Example: rhoc spm-layout gfx942 SQ_WAVES 'TCC_HIT[0-1]'
+//! Example: rhoc spm-layout gfx942 SQ_WAVES 'TCC_HIT[0-1]' --order wide-first
 import "spm/layout" as layout;
 import "spm/orders" as orders;
 import "spm/passes" as passes;
