@@ -103,7 +103,8 @@ fn integers(values: impl IntoIterator<Item = u64>) -> Array {
 /// > let placed = spm::place([#{ segment: "global", lane: "even", bits: 64 }, #{ segment: "global", lane: "even", bits: 16 }], 1);
 /// > let decoder = placed.decoder(0, [#{ request: 1 }]);
 /// > let samples = decoder.feed(bytes::integers(8, [100, 7, 0, 0, 0, 0, 0, 0]));
-/// > let totals = decoder.totals(); totals.add(samples); totals.sums // => [7]
+/// > let totals = decoder.totals(); totals.add(samples);
+/// > let read = spm::records(bytes::of(`{"all": [{"id": 5, "t": 100, "v": 7}]}`), #{ lists: "all", series: ["id"], time: "t", value: "v" });
 /// > let trend = spm::trend(600); trend.add(samples);
 #[export_module(manifest)]
 pub mod module {
@@ -145,7 +146,6 @@ pub mod module {
     /// `document`, which has a number in place of each list of records. `shape` has paths, with
     /// dots between their keys: to the `lists`, through any arrays, and in a record to its `time`,
     /// its `value`, and the integers that name its `series`.
-    /// > let read = spm::records(bytes::of(`{"all": [{"id": 5, "t": 100, "v": 7}]}`), #{ lists: "all", series: ["id"], time: "t", value: "v" });
     #[rhai_fn(return_raw)]
     pub fn records(text: Bytes, shape: Map) -> ScriptResult<Map> {
         let mut shape = Fields(shape);
@@ -338,6 +338,7 @@ pub mod module {
     }
 
     /// The sum of each column that is not a formula.
+    /// > totals.sums // => [7]
     #[rhai_fn(get = "sums", pure)]
     pub fn sums(totals: &mut Totals) -> Array {
         integers(totals.counts().iter().map(|total| total.whole))
