@@ -9,30 +9,50 @@ export const STATUSES = "cudaError cudaError_t";
 export const OTHER_ANSWERS = `cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE
     cudaDevAttrComputeCapabilityMajor CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR`;
 
+// What stands before a whole operand of a comparison, and after one.
+const STARTS = ["(", ",", "=", "&&", "||", "?", ":", "return"];
 const ENDS = [")", ";", ",", "&&", "||", "?", ":"];
+
+const ARITHMETIC = ["<", "<=", ">", ">=", "+", "-", "*", "&", "^"];
 
 fn rules(set) {
     let file = "hipify/api/enums.tsv";
+    let listed_for = #{};
     for row in csv::parse(library::read(file).text, '\t').extract(1) {
         let listed = row.cells[1];
+        // Most headers name a status, which is next to never compared with a number that has moved.
+        for type in row.cells[0].words { if !is_status(type) { listed_for[type] = listed; } }
         set.written_at(file, row.line).rewrite(row.cells[0].words, |m| check_type(m.span(), listed));
     }
+    usages::in_includers(set, "holds-enum", listed_for.keys(), |type, found| check_places(found, type, listed_for[type]));
     let definitions = ["enum { $body... }", "enum $name { $body... }", "enum class $name { $body... }"];
     set.rewrite(definitions, |m| check_own_enum(m.body));
 }
 
+private fn is_status(type) {
+    type in global::STATUSES.words || "status" in type.to_lower()
+}
+
 /// Looks at one mention of a type, whose constants are `listed` as in the table.
 private fn check_type(type, listed) {
-    let operand = cast_operand(type);
-    if operand != () { return check_cast(type, operand, listed); }
-    let aliases = usages::alias_uses(type);
-    if aliases != () {
-        for alias in aliases { check_type(alias, listed); }
-        return;
+    let mentions = [type] + (usages::alias_uses(type) ?? []);
+    for mention in mentions {
+        let operand = cast_operand(mention);
+        if operand != () { check_cast(type, operand, listed); }
     }
-    for name in usages::declared(type) {
-        if name.next == "(" { continue; }
-        for place in usages::uses(name) { check_variable(place, listed); }
+    check_places(usages::of(type), type.text, listed);
+}
+
+private fn check_places(found, type, listed) {
+    for value in found.values {
+        // C++ never takes a number for an enum, so there it is meant for another overload.
+        let is_argument = value.previous.text in ["(", ","] && value.source.path.extension != "c";
+        if value.len == 1 && value.kind == "number" && !is_argument { name_number(value, listed); }
+    }
+    for object in found.objects {
+        if !usages::is_first_visit(object, "enum") { continue; }
+        check_comparisons(object, listed);
+        if !is_status(type) { check_as_number(object, listed); }
     }
 }
 
@@ -48,21 +68,21 @@ private fn cast_operand(type) {
 
 private fn check_cast(type, operand, listed) {
     if operand.is_empty { return; }
-    if operand.value != () { return name_number(operand, listed); }
+    if operand.value != () && !may_be_overridden(operand) { return name_number(operand, listed); }
     let constants = constants(listed, type.source);
-    let is_status = type.text in global::STATUSES.words || type.mentions("status") > 0;
-    if is_status || !constants.some(|constant| constant.has_moved) || is_made_of(operand, constants) { return; }
+    if is_status(type.text) || !constants.some(|constant| constant.has_moved) || is_made_of(operand, constants) { return; }
     let choices = [1, 0].map(|number| constants.find(|constant| constant.number == number)?.new_name ?? "");
     if is_bool(operand) && "" !in choices {
         operand.insert_before("(");
         return operand.insert_after(` ? ${choices[0]} : ${choices[1]})`);
     }
     let example = constants.find(|constant| constant.has_moved);
-    operand.caution(
-        "enum-number",
-        `this is right only if it came from a constant: ${example.name} is ${example.number} in CUDA, and another number in HIP`,
-        "choose between the named constants",
-    );
+    operand.caution("enum-number", "this is right only if it came from a constant: " + difference(example), "choose between the named constants");
+}
+
+/// A macro under `#ifndef` is only a default, which the build can change with `-D`.
+private fn may_be_overridden(operand) {
+    operand.tokens.some(|token| token.kind == "identifier" && token.definitions.some(|found| found.kind == "macro" && found.is_conditional))
 }
 
 /// Whether an expression names one of `constants`, or is a variable that was set to one.
@@ -81,19 +101,48 @@ private fn is_bool(operand) {
     false
 }
 
-/// Names the number that a variable of the type is set to, compared with or switched on.
-private fn check_variable(name, listed) {
-    let after = name.next.next;
-    let before = name.previous.previous;
-    if name.next.text in ["=", "==", "!="] && after.kind == "number" && after.next.text in global::ENDS {
+/// Names the numbers that an object of the type is compared with or switched on.
+private fn check_comparisons(object, listed) {
+    let after = object.next.next;
+    let before = object.previous.previous;
+    if object.next.text in ["==", "!="] && after.kind == "number" && after.next.text in global::ENDS {
         name_number(after, listed);
-    } else if name.previous.text in ["==", "!="] && before.kind == "number" && before.previous.text in ["(", "&&", "||"] {
+    } else if object.previous.text in ["==", "!="] && before.kind == "number" && before.previous.text in global::STARTS {
         name_number(before, listed);
     } else if before == "switch" && after == "{" {
         for m in after.inside.find("case $label :") {
             if m.label.kind == "number" && m.label.enclosing.offset == after.offset { name_number(m.label, listed); }
         }
     }
+}
+
+/// Mends a test of whether an object is 0, and flags any other use of its number.
+private fn check_as_number(object, listed) {
+    let before = object.previous;
+    let after = object.next;
+    let is_operand = before.text in global::STARTS && after.text in global::ENDS;
+    let is_tested = is_operand && (after.text in ["?", "&&", "||"] || before.text in ["&&", "||"] || before.previous.text in ["if", "while"]);
+    let is_negated = before == "!" && after.text in global::ENDS;
+    let is_index = before == "[" && after == "]" && before.previous.kind == "identifier";
+    let is_counted = after.text in global::ARITHMETIC && after.next.kind == "number" || before.text in global::ARITHMETIC && before.previous.kind == "number";
+    if !is_tested && !is_negated && !is_index && !is_counted { return; }
+
+    let constants = constants(listed, object.source);
+    let zero = constants.find(|constant| constant.number == 0);
+    if is_index || is_counted {
+        let example = constants.find(|constant| constant.has_moved);
+        if example != () { object.caution("enum-number", "this counts on CUDA's numbers: " + difference(example), "choose between the named constants"); }
+    } else if zero?.has_moved == true && is_tested {
+        object.insert_after(" != " + zero.new_name);
+    } else if zero?.has_moved == true {
+        let is_whole = before.previous.text in global::STARTS;
+        before.replace(if is_whole { "" } else { "(" });
+        object.insert_after(" == " + zero.new_name + if is_whole { "" } else { ")" });
+    }
+}
+
+private fn difference(constant) {
+    `${constant.name} is ${constant.number} in CUDA, and another number in HIP`
 }
 
 /// Replaces a number by the constant that it is in CUDA, if HIP gives that another one.

@@ -7,51 +7,23 @@ const ZEROS = ["0", "NULL", "nullptr", "{}", "{0}"];
 
 fn rules(set) {
     let file = "hipify/api/structs.tsv";
+    let fields_of = #{};
     for row in csv::parse(library::read(file).text, '\t').extract(1) {
-        let cells = row.cells;
-        set.written_at(file, row.line).rewrite(cells[0].words, |m| check_type(m.span(), #{ cuda: cells[1], hip: cells[2] }));
+        let fields = #{ cuda: row.cells[1], hip: row.cells[2] };
+        for type in row.cells[0].words { fields_of[type] = fields; }
+        set.written_at(file, row.line).rewrite(row.cells[0].words, |m| check(usages::of(m.span()), fields));
     }
+    usages::in_includers(set, "holds-struct", fields_of.keys(), |type, found| check(found, fields_of[type]));
 }
 
-/// Finds the initialisers that follow from one mention of a type.
-private fn check_type(type, fields) {
-    let aliases = usages::alias_uses(type);
-    let before = usages::start_of(type).previous;
-    if aliases != () {
-        for alias in aliases { check_type(alias, fields); }
-    } else if type.next == "{" && type.previous != "struct" {
-        reorder(type.next, fields);
-    } else if before == "(" && type.next == ")" && before.previous.text in ["=", "(", ",", "&", "return"] {
-        reorder(type.next.next, fields);
-    } else {
-        for name in usages::declared(type) { check_name(name, fields); }
-    }
-}
-
-private fn check_name(name, fields) {
-    if name.next == "(" {
-        let body = usages::closing(name.next).next;
-        if body == "{" { for m in body.inside.find("return") { reorder(m.span().next, fields); } }
-        return;
-    }
-    for place in usages::uses(name) {
-        let is_element = place.next == "[";
-        let after = if is_element { usages::closing(place.next).next } else { place.next };
-        let open = if after == "=" { after.next } else { after };
-        if open != "{" { continue; }
-        if !is_element || place.offset != name.offset {
-            reorder(open, fields);
-        } else if open.next == "{" {
-            for element in open.inside.arguments { reorder(element.first, fields); }
-        } else if !is_zero(open.inside) && open.next.kind != "identifier" {
-            flag(open);
-        }
-    }
+private fn check(found, fields) {
+    for value in found.values { reorder(value.first, fields); }
+    for braces in found.doubts { if !is_zero(braces.inside) { flag(braces.first); } }
 }
 
 /// Rewrites the initialiser that starts at `open`, unless it means the same in HIP as it is.
 private fn reorder(open, fields) {
-    if open != "{" { return; }
+    if open != "{" || !usages::is_first_visit(open, "field order") { return; }
     let values = open.inside.arguments.filter(|value| !value.is_empty);
     if values.all(|value| is_zero(value)) { return; }
     let given = by_field(values, fields.cuda.words);
