@@ -63,3 +63,23 @@ fn a_long_ring_of_headers_converts() {
     }
     sandbox.rhoc(&["hipify", "a.cu"]).exits(0).says("vector-operator");
 }
+
+#[test]
+fn a_member_that_a_header_declares_is_followed_in_the_files_that_include_it() {
+    let header = "typedef struct { cublasSideMode_t side; cudaMemsetParams fill; } Plan;\n";
+    let code = "#include \"plan.h\"\nPlan plan = {side, {d, 8}};\nint right = plan.side == 1;\n";
+    let (sandbox, _) = port(&[("in/plan.h", header), ("in/a.cpp", code)]);
+    let ported = sandbox.read("out/a.cpp");
+    assert!(ported.contains("{side, {.dst = d, .pitch = 8}}"), "{ported}");
+    assert!(ported.contains("plan.side == HIPBLAS_SIDE_RIGHT"), "{ported}");
+}
+
+#[test]
+fn a_warp_function_that_is_pasted_from_two_underscores_converts_or_gets_a_finding() {
+    let code = "#define SYNC(op) __##op##_sync\n#define VOTE(op) __##op(1)\n\
+                #define ANY(op) __##op(1)\nint a = VOTE(all) + ANY(expf) + ANY(ballot);\n";
+    let (sandbox, run) = port(&[("in/a.cu", code)]);
+    let macros = "SYNC(op) warp32::op##_sync\n#define VOTE(op) warp32::op(1)\n#define ANY(op) __##";
+    assert!(sandbox.read("out/a.cu").contains(macros));
+    run.says("in/a.cu:4:33: warning[pasted-name]: this pastes `__ballot`");
+}
