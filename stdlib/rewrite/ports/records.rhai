@@ -119,6 +119,7 @@ private fn read(path) {
         let entries = json::parse(versions::decompress(data.slice(offset, size), global::LARGEST_INDEX));
         offset += size;
         for name in entries.keys() {
+            if !is_entry(name, entries[name], path.name == "pending") { throw "damaged"; }
             size = entries[name].remove("size");
             entries[name].packed = data.slice(offset, size);
             offset += size;
@@ -128,4 +129,10 @@ private fn read(path) {
         throw error("damaged-record", "this record of the port cannot be read").at(path)
             .help("restore it; without it, rhoc cannot tell your edits from its own output");
     }
+}
+
+/// Whether the name lies within the port, and the entry is whole. Only a pending one can be a removal.
+private fn is_entry(name, entry, is_pending) {
+    for part in name.split("/") { if part in ["", ".", ".."] { return false; } }
+    type_of(entry.digest) == "string" && type_of(entry.origin) == "string" || is_pending && entry.digest == ()
 }
