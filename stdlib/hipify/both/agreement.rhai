@@ -27,11 +27,11 @@ fn settle(entries) {
 
     let names = chosen.keys();
     let doubtful = names.filter(|name| may_stay(name, chosen[name], project));
-    let sources = entries.map(|entry| entry.source).filter(|source| readers.contains(`${source.file.id}`));
     let staying = [];
-    for found in sources.par_map(|source| staying_uses(source, doubtful)) { staying += found; }
+    for found in entries.par_map(|entry| if readers.contains(`${entry.source.file.id}`) { staying_uses(entry, doubtful) }) { staying += found ?? []; }
+    staying.retain(|place| is_hit(place, chosen[place.text]));
     let aliases = renames::ALSO_VARIABLES.words.filter(|name| name.starts_with("cuda") && staying.some(|place| place == name));
-    staying.retain(|place| place.text !in aliases && (place.previous != "define" || !is_same_macro(place, chosen[place.text])));
+    staying.retain(|place| place.text !in aliases);
 
     let without = without_macro(project, staying);
     let is_defined = #{};
@@ -41,10 +41,12 @@ fn settle(entries) {
         let is_reader = readers.contains(id);
         for (macro, position) in entries[index].macros {
             if macro.is_local { continue; }
-            if chosen.get(macro.name) == definition(macro) && macro.name !in undefined && (is_reader || !macro.rule.starts_with("team")) {
-                is_defined[macro.name] = true;
-            } else {
-                entries[index].macros[position].is_local = true;
+            let in_force = if macro.name !in undefined && (is_reader || !macro.rule.starts_with("team")) { chosen.get(macro.name) };
+            if in_force == definition(macro) { is_defined[macro.name] = true; continue; }
+            entries[index].macros[position].is_local = true;
+            // Edits that suit both vendors need no second copy of their lines, if the name takes care of itself.
+            if macro.parameters != "" && macro.are_harmless && (in_force ?? " " + macro.name) == " " + macro.renamed {
+                entries[index].macros[position].site = ();
             }
         }
     }
@@ -82,7 +84,8 @@ private fn may_stay(name, definition, project) {
     !compat_header::is_cuda_only(name) || name in renames::ALSO_VARIABLES.words || !project.definitions(name).is_empty()
 }
 
-private fn staying_uses(source, names) {
+private fn staying_uses(entry, names) {
+    let source = entry.source;
     let uses = source.unedited(names);
     if uses.is_empty() { return uses; }
     let own = #{};
@@ -90,12 +93,16 @@ private fn staying_uses(source, names) {
     uses.filter(|name| {
         // What follows a project's own definition of one of CUDA's names gets that definition.
         let counts = !compat_header::is_cuda_only(name.text) || name.text in renames::ALSO_VARIABLES.words || syntax::is_declaration(name);
-        counts && !own.contains(`${name.offset}`)
+        counts && !own.contains(`${name.offset}`) && entry.dead.all(|body| name !in body)
     })
 }
 
-private fn is_same_macro(name, definition) {
-    name.to(name.directive).text.words == (name.text + definition).words
+/// Whether a macro with this definition would change what a use of its name means.
+private fn is_hit(name, definition) {
+    if name.previous == "define" { return name.to(name.directive).text.words != (name.text + definition).words; }
+    if definition.starts_with(" ") || name.keyword !in ["", "define"] { return true; }
+    // A macro that calls the function of its own name only gives the result CUDA's type.
+    name.next == "(" && (name.text + "(" !in definition || name.previous.text in ["::", ".", "->"] || syntax::is_declaration(name))
 }
 
 /// For each file, by its id, the names that may have no macro there.

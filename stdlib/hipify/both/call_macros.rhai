@@ -1,9 +1,14 @@
 //! The edits of a call as a function-like macro, which expands to the same code.
 import "hipify/syntax" as syntax;
 
+// The rules whose calls are functions, and mean the same wherever they stand.
+export const RULES = ["calls", "libraries", "numbers", "refused-calls", "releases", "team", "extra"];
+
 /// The macro for the `edits` that one name has caused, or `()` if they do more than a macro can.
-/// It is as `sorting` describes it, and also has the call as `site`, and its `edits`.
-fn of(edits) {
+/// It is as `sorting` describes it, and also has the call as `site`, its `edits`, the name as it is `renamed`,
+/// and whether the edits `are_harmless` to NVIDIA's build.
+fn of(edits, are_harmless) {
+    if edits[0].rule !in global::RULES { return; }
     let name = edits[0].cause;
     if name.len != 1 || name.kind != "identifier" || name.next != "(" || name.keyword !in ["", "define"] { return; }
     if name.previous.text in [".", "->", "::", "##", "define"] || syntax::is_declaration(name) { return; }
@@ -14,13 +19,18 @@ fn of(edits) {
 
     let parts = if edits.len() == 1 && site in edits[0].span && edits[0].span in site { edits[0].parts } else { by_argument(name, arguments, edits) };
     let body = if parts != () { expansion(parts, name, arguments) };
-    // A macro cannot use another of its own name.
-    if body == () || name.text in source::parse("", body).span { return; }
+    // In the expansion, the name would be neither converted nor expanded.
+    if body == () || !are_harmless && name.text in source::parse("", body).span { return; }
     let parameters = arguments.map(|argument, index| parameter(index)).join(", ");
     #{
         name: name.text, parameters: `(${parameters})`, to: body, rule: edits[0].rule, file: edits[0].file, count: 1, is_local: false,
-        site: site, edits: edits.map(|edit| edit.id),
+        site: site, edits: edits.map(|edit| edit.id), renamed: renamed(name), are_harmless: are_harmless,
     }
+}
+
+/// The name's new text, without a cast that an edit puts before it.
+private fn renamed(name) {
+    name.rewritten().text.split_rev(")", 2)[0]
 }
 
 private fn parameter(index) {
@@ -29,7 +39,9 @@ private fn parameter(index) {
 
 /// The parts of the new call, if each edit only wraps an argument or adds to it.
 private fn by_argument(name, arguments, edits) {
-    let parts = [name, "("];
+    let parts = [];
+    for edit in edits.drain(|edit| edit.span.is_empty && edit.span.offset == name.offset) { parts += edit.parts; }
+    parts += [renamed(name), "("];
     for (argument, index) in arguments {
         let end = argument.offset + argument.text.to_blob().len();
         let own = edits.drain(|edit| edit.span.offset in argument.offset..=end);
@@ -51,7 +63,7 @@ private fn expansion(parts, name, arguments) {
     let text = "";
     for (part, position) in parts {
         if type_of(part) == "string" { text += part; continue; }
-        if part in name { text += if position == 0 { name.rewritten().text } else { name.text }; continue; }
+        if part in name { text += renamed(name); continue; }
         let index = arguments.index_of(|argument| part in argument && argument in part);
         if index < 0 { return; }
         let next = parts.get(position + 1) ?? "";

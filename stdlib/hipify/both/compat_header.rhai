@@ -1,5 +1,6 @@
 //! The header that gives CUDA's names their meaning on AMD, and the headers that lead to it.
 import "hipify/api/renames" as renames;
+import "hipify/both/directives" as directives;
 import "hipify/includes/runtime_header" as runtime_header;
 import "hipify/libraries/hipblas" as hipblas;
 import "hipify/support" as support;
@@ -10,6 +11,9 @@ const TITLE = "// CUDA's names for AMD GPUs.";
 // ROCm's own headers are read between these two.
 const SUSPEND = "suspend_macros.h";
 const RESUME = "resume_macros.h";
+
+// This follows each of them.
+const TYPES = "types_exist.h";
 
 // Names that ROCm's headers have no use for.
 const CUDA_ONLY = text::regex(`^(_*(cu|Cu|CU|nv|NV)|make_cu)`);
@@ -41,7 +45,7 @@ fn supplied_part(needs, folder) {
 }
 
 /// The texts of the header and of all that goes with it, by name. `needs` has those of each of the
-/// project's `files`, and the `aliases`. `command` makes them again.
+/// project's `files`, the `aliases`, and whether it `tests_types`. `command` makes them again.
 fn texts(needs, command) {
     let macros = #{};
     let includes = #{ "cuda_runtime.h": #{ path: "cuda_runtime.h", target: "hip/hip_runtime.h", before: "" } };
@@ -59,11 +63,15 @@ fn texts(needs, command) {
         if include.target == include.path && (suspended.is_empty() || is_runtime(include.target)) { continue; }
         let own = supports.keys().filter(|name| needs_library(texts[name], include.target));
         general.retain(|name| name !in own);
-        texts["include/" + include.path] = forwarding(include, own, !suspended.is_empty());
+        texts["include/" + include.path] = forwarding(include, own, !suspended.is_empty(), needs.tests_types);
     }
     if texts.values().some(|text| global::SUSPEND in text) {
         texts[global::SUSPEND] = pragmas("ROCm's headers have their own meaning for these names.", suspended, |name| `#pragma push_macro("${name}")${'\n'}#undef ${name}`);
         texts[global::RESUME] = pragmas(`This undoes ${global::SUSPEND}.`, suspended, |name| `#pragma pop_macro("${name}")`);
+    }
+    if needs.tests_types {
+        texts[global::TYPES] = type_macros();
+        general.push(global::TYPES);
     }
     texts[global::NAME] = main_header(macros.values(), general, needs.aliases, command);
     texts
@@ -91,7 +99,7 @@ private fn needs_library(text, target) {
     "/" in target && folder != "hip" && `#include <${folder}/` in text
 }
 
-private fn forwarding(include, supports, suspends) {
+private fn forwarding(include, supports, suspends, tests_types) {
     let up = include.path.split("/").map(|part| "../").join("");
     let is_same = include.target == include.path;
     let lines = [`// What <${include.path}> means in a build for AMD GPUs.`];
@@ -104,7 +112,14 @@ private fn forwarding(include, supports, suspends) {
         lines.push(`#include${if is_same { "_next" } else { "" }} <${include.target}>`);
         lines += supports.map(|name| `#include "${up}${name}"`);
         if suspends { lines.push(`#include "${up}${global::RESUME}"`); }
+        if tests_types { lines.push(`#include "${up}${global::TYPES}"`); }
     }
+    lines.join("\n") + "\n"
+}
+
+private fn type_macros() {
+    let lines = ["// CUDA's macros that tell which types have been declared so far."];
+    for feature in directives::SUPPLIED { lines += ["#ifdef " + feature.sign, "#define " + feature.macros, "#endif"]; }
     lines.join("\n") + "\n"
 }
 

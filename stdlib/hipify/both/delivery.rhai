@@ -4,6 +4,7 @@
 //! `forks` writes the other edits for AMD alone, and `compat_header` writes the header.
 import "hipify/both/agreement" as agreement;
 import "hipify/both/compat_header" as compat_header;
+import "hipify/both/directives" as directives;
 import "hipify/both/forks" as forks;
 import "hipify/both/sorting" as sorting;
 import "hipify/both/surveys" as surveys;
@@ -54,8 +55,9 @@ fn convert(project, excluded, folder_of) {
     let delivered = sorted.par_map(|entry| catching(|| deliver(set, entry)));
 
     let tops = set.options.tops;
+    let tests_types = !project.using(directives::SUPPLIED.map(|feature| feature.macros)).is_empty();
     let needs = #{};
-    for top in tops { needs[top.escaped] = #{ files: [], aliases: agreed.aliases }; }
+    for top in tops { needs[top.escaped] = #{ files: [], aliases: agreed.aliases, tests_types: tests_types }; }
     for (outcome, index) in delivered {
         let source = sorted[index].source;
         sources[source.path.escaped] = if type_of(outcome) == "map" { source } else { outcome };

@@ -3,6 +3,7 @@ import "hipify/features/conditions" as conditions;
 import "hipify/features/levels" as levels;
 import "hipify/features/macros" as macros;
 import "hipify/features/vendors" as vendors;
+import "hipify/syntax" as syntax;
 
 export const KEYWORDS = ["if", "ifdef", "ifndef", "elif", "elifdef", "elifndef"];
 
@@ -11,8 +12,12 @@ export const POSES_AS_CUDA = "poses-as-cuda";
 
 const AMD = "defined(__HIP_PLATFORM_AMD__)";
 
+// The features whose macros only say that a header has been included. Our headers define those too.
+export const SUPPLIED = [levels::FEATURES.bf16, levels::FEATURES.fp8];
+
 // The macros that only one vendor's compiler or headers define.
-const NVIDIA_MACROS = macros::COMPILER_MACROS.keys() + macros::COMPILER_VERSIONS.words + levels::words() + levels::NEVER.words;
+const NVIDIA_MACROS = macros::COMPILER_MACROS.keys() + macros::COMPILER_VERSIONS.words + levels::NEVER.words
+    + levels::FEATURES.gpu.macros.words + levels::FEATURES.cuda.macros.words;
 const AMD_MACROS = macros::COMPILER_MACROS.values() + levels::FEATURES.values().map(|feature| feature.sign);
 
 private fn all_as(names, value) {
@@ -24,7 +29,7 @@ private fn all_as(names, value) {
 const WITHOUT_NVIDIA = all_as(NVIDIA_MACROS, ());
 const WITHOUT_AMD = all_as(AMD_MACROS, ());
 const TESTS_AMD = source::assume(all_as(AMD_MACROS, true));
-const ON_AMD = source::assume(vendors::HIP_MACROS + all_as(NVIDIA_MACROS, false));
+const ON_AMD = source::assume(vendors::HIP_MACROS + all_as(NVIDIA_MACROS + ["__NVPTX__"], false) + #{ HIP_VERSION: syntax::NEWEST.HIP_VERSION });
 
 /// Leaves the conditions alone that provide for AMD already.
 fn keep_served(source) {
@@ -34,16 +39,23 @@ fn keep_served(source) {
 }
 
 /// Puts conditions for both vendors in place of the `edits` in conditions. Then undoes all that the
-/// rules did in the branches that AMD does not take.
+/// rules did in the branches that AMD does not take, and returns their bodies.
 fn serve_both(source, edits) {
     let groups = #{};
     for edit in edits {
         let key = `${edit.span.directive.offset}`;
         if groups.contains(key) { groups[key].push(edit); } else { groups[key] = [edit]; }
     }
-    for group in groups.values() { extend(group); }
-    if source.has_mark("own-features") || source.has_mark(global::POSES_AS_CUDA) { return; }
-    for branch in if edits.is_empty() { source.dead_branches(global::ON_AMD) } else { newly_dead(source) } { branch.body.keep(); }
+    let changes = [];
+    for group in groups.values() { changes += changes_for(group); }
+    for edit in edits { source.undo(edit.id); }
+    // A choice that the tests make by themselves must be spelt out if a later run would no longer see its reason.
+    let is_needed = changes.some(|change| !change.is_natural) || !changes.is_empty() && follows_header(source.file);
+    for change in if is_needed { changes } else { [] } { change.span.replace(change.text); }
+    if source.has_mark("own-features") || source.has_mark(global::POSES_AS_CUDA) { return []; }
+    let dead = if edits.is_empty() { source.dead_branches(global::ON_AMD) } else { newly_dead(source) };
+    for branch in dead { branch.body.keep(); }
+    dead.map(|branch| branch.body)
 }
 
 /// The dead branches, by the conditions as they are with their edits.
@@ -54,22 +66,33 @@ private fn newly_dead(source) {
 }
 
 /// `edits` are those of one directive.
-private fn extend(edits) {
+private fn changes_for(edits) {
     let directive = edits[0].span.directive;
     let condition = conditions::parse(directive, []);
-    let changes = if directive.keyword.ends_with("def") { of_ifdef(condition.span) } else { of_part(condition, edits, ()) };
-    for edit in edits { directive.source.undo(edit.id); }
-    for change in changes { change.span.replace(change.text); }
+    if directive.keyword.ends_with("def") { of_ifdef(condition.span) } else { of_part(condition, edits, ()) }
+}
+
+/// Whether a header's tests may have limited the choice in this file.
+private fn follows_header(file) {
+    let words = levels::words();
+    let id = file.id;
+    file.project.reached(file).some(|header| header.id != id && header.words.some(|word| word in words))
+}
+
+/// Whether the text of `span` says what `converted` does, once our headers are included.
+private fn is_supplied(span, converted) {
+    for feature in global::SUPPLIED { converted.replace(feature.sign, feature.macros); }
+    converted == span.text
 }
 
 /// `span` is such as `ifdef NAME`.
 private fn of_ifdef(span) {
     let converted = span.rewritten().text;
-    if converted == span.text { return []; }
+    if is_supplied(span, converted) { return []; }
     let keyword = span.first.text.split("f")[0] + "f";
     let natural = if global::WITHOUT_NVIDIA.contains(span.last.text) { span.first.text.ends_with("ndef") };
     let joined = join(as_expression(span.text), as_expression(converted), natural);
-    [#{ span: span, text: `${keyword} ${joined.text}` }]
+    [#{ span: span, text: `${keyword} ${joined.text}`, is_natural: false }]
 }
 
 private fn as_expression(text) {
@@ -90,19 +113,20 @@ private fn of_part(part, edits, parent) {
     let converted = (whole?.span ?? span).rewritten().text.trimmed();
     // An operand is removed if it makes no difference.
     if converted == "" { converted = if parent?.operator == "||" { "0" } else { "1" }; }
-    if converted == span.text { return []; }
+    if is_supplied(span, converted) { return []; }
     let natural = truth(span, global::WITHOUT_NVIDIA);
     let newest = truth(span, levels::macros_in(levels::newest()));
-    if natural != () && natural == newest && converted == (if natural { "1" } else { "0" }) { return []; }
+    let is_natural = natural != () && converted == (if natural { "1" } else { "0" });
+    if is_natural && natural == newest { return []; }
 
-    let is_loose = part.operator == "||" || "?" in span;
-    let joined = join(if is_loose { `(${span.text})` } else { span.text }, converted, natural);
+    let joined = join(span.text, converted, natural);
+    if "?" in span || part.operator == "||" && joined.text != `${span.text} || ${joined.added}` { joined = join(`(${span.text})`, converted, natural); }
     let is_alone = parent == () || parent.operator == "&&" && parent.operands.len() == 1;
     let is_bare = is_alone || parent.operator == joined.operator;
-    [#{ span: span, text: if is_bare { joined.text } else { `(${joined.text})` } }]
+    [#{ span: span, text: if is_bare { joined.text } else { `(${joined.text})` }, is_natural: is_natural }]
 }
 
-/// A test that says `original` for NVIDIA and `converted` for AMD, and its loosest operator.
+/// A test that says `original` for NVIDIA and `converted` for AMD, with its loosest `operator` and what that has `added`.
 /// `natural` is what `original` says for AMD, if that is known.
 private fn join(original, converted, natural) {
     let amd = global::AMD;
@@ -117,11 +141,11 @@ private fn join(original, converted, natural) {
 }
 
 private fn either(first, second) {
-    #{ text: `${first} || ${second}`, operator: "||" }
+    #{ text: `${first} || ${second}`, operator: "||", added: second }
 }
 
 private fn both(first, second) {
-    #{ text: `${first} && ${second}`, operator: "&&" }
+    #{ text: `${first} && ${second}`, operator: "&&", added: second }
 }
 
 private fn truth(span, macros) {

@@ -12,7 +12,7 @@ fn write(entry) {
     let calls = [];
     for macro in entry.macros {
         if macro.parameters != "" {
-            if macro.is_local { places.push(macro.site); } else { calls.push(macro); }
+            if !macro.is_local { calls.push(macro); } else if macro.site != () { places.push(macro.site); }
         } else if macro.is_local {
             places += source.renamed_at(macro.name, macro.to);
         }
@@ -47,7 +47,7 @@ private fn merged(places) {
     joined
 }
 
-/// Whole lines, and the whole of each call in them, since a directive must not stand among a macro's arguments.
+/// Whole lines, and the whole of each call in them that may be a macro's, since no directive may stand among its arguments.
 private fn lines_of(place) {
     let lines = place.logical_lines;
     loop {
@@ -55,12 +55,18 @@ private fn lines_of(place) {
         for end in [lines.first, lines.last] {
             let group = if end == "(" { end.inside.enclosing } else if end == ")" { end.previous.enclosing } else { end.enclosing };
             if end == ")" && group in lines { group = end.enclosing; }
-            if group.first != "(" { continue; }
+            if group.first != "(" || !may_be_macro(group.previous) { continue; }
             wider = (if group.offset < wider.offset { group.to(wider) } else { wider.to(group) }).logical_lines;
         }
         if wider in lines || !is_balanced(wider.source, wider.text) { return lines; }
         lines = wider;
     }
+}
+
+private fn may_be_macro(name) {
+    let text = name.text;
+    name.kind == "identifier" && (text == text.to_upper() || text.starts_with("__") || text == "assert"
+        || name.source.rules.renamed(text) != () || name.definitions.some(|definition| definition.kind == "macro"))
 }
 
 /// Whether each conditional in the text has both its ends there.

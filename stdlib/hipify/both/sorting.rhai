@@ -4,7 +4,8 @@
 //!   `macros`:   the definitions that would spare edits. Each has a `name`, `parameters` or "", the text that it
 //!               expands `to`, the `rule` and `file` of its edits, and their `count`. If it `is_local`, they stay in the source;
 //!   `includes`: each header's `path`, the `target` that stands for it or "", and lines that must come `before` that;
-//!   `forks`:    the spans whose edits only AMD may see.
+//!   `forks`:    the spans whose edits only AMD may see;
+//!   `dead`:     the bodies of the branches that AMD does not take.
 import "hipify/both/call_macros" as call_macros;
 import "hipify/both/directives" as directives;
 import "hipify/both/surveys" as surveys;
@@ -15,6 +16,7 @@ import "hipify/support" as support;
 export const HARMLESS = #{
     "c-library": text::regex(`^$`),
     calls: text::regex(`^(, 0|(reinterpret_cast<const void\*>|\(const void\*\))\(\.\.\.\))$`),
+    "dependent-names": text::regex(`^(template |typename |this->)$`),
     launches: text::regex(`^(<<<|>>>)$`),
     numbers: text::regex(`^\((int|unsigned)\)$`),
     register: text::regex(`^$`),
@@ -37,12 +39,19 @@ fn sort(source) {
     for edit in edits {
         if is_needless(edit) { source.undo(edit.id); } else if is_in_condition(edit) { in_conditions.push(edit); }
     }
-    directives::serve_both(source, in_conditions);
+    // A macro is expanded in a condition too, unless that asks whether it is defined.
+    let values = in_conditions.drain(|edit| edit.rule == "names" && edit.span.keyword in ["if", "elif"] && "defined" !in edit.span.directive);
+    for edit in values { source.undo(edit.id); }
+    entry.dead = directives::serve_both(source, in_conditions);
+    for edit in values {
+        if entry.dead.some(|body| edit.span in body) { continue; }
+        entry.macros.push(#{ name: edit.span.text, parameters: "", to: form(edit), rule: edit.rule, file: edit.file, count: 1, is_local: false });
+    }
 
     let causes = #{};
     let preludes = #{};
     for edit in if edits.is_empty() { [] } else { source.other_edits } {
-        if is_in_condition(edit) || is_harmless(edit.rule, form(edit)) { continue; }
+        if is_in_condition(edit) { continue; }
         if edit.cause.kind == "header" && entry.forward(edit) { continue; }
         if is_prelude(edit) {
             preludes[`${edit.span.line}`] = (preludes.get(`${edit.span.line}`) ?? "") + form(edit);
@@ -63,8 +72,9 @@ fn sort(source) {
     let is_extension = source.has_mark(support::INCLUDED);
     let called = #{};
     for group in causes.values() {
-        let macro = if !is_extension { call_macros::of(group) };
-        if macro == () { entry.forks += group.map(|edit| edit.span); continue; }
+        let harmful = group.filter(|edit| !is_harmless(edit.rule, form(edit)));
+        let macro = if !is_extension { call_macros::of(group, harmful.is_empty()) };
+        if macro == () { entry.forks += harmful.map(|edit| edit.span); continue; }
         entry.macros.push(macro);
         called[macro.name] = (called.get(macro.name) ?? 0) + 1;
     }

@@ -77,7 +77,7 @@ private fn mark_hip_only(project, found) {
         hip.push(file);
         for includer in file.includers {
             if is_hip.contains(`${includer.id}`) { continue; }
-            if includer.includes.some(|include| include.file?.id == file.id && is_unconditional(includer, include)) { found.push(includer); }
+            for include in includer.includes { if include.file?.id == file.id && is_unconditional(includer, include) { found.push(includer); } }
         }
     }
     let has_other_users = #{};
