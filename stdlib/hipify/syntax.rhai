@@ -23,7 +23,7 @@ fn is_qualified(name) {
 /// Whether the word before `token` goes with it, rather than starting a statement or naming a macro.
 private fn follows_name(token) {
     let before = token.previous;
-    before.kind == "identifier" && before.text !in ["return", "else", "do"] && before.previous != "define"
+    before.kind == "identifier" && before.text !in ["return", "else", "do", "case", "throw", "and", "or", "not", "xor"] && before.previous != "define"
 }
 
 /// Whether a body follows the brackets after `name`, or they start with two words, as `int n` does.

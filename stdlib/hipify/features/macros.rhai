@@ -47,7 +47,7 @@ fn rules(set) {
     set.rewrite(global::NEEDLESS.words, |m| m.span().remove_word());
     set.rewrite("__CUDA_ARCH__", |m| architecture(m.span()));
     set.rewrite(["CUDART_VERSION", "CUDA_VERSION"], |m| version(m.span()));
-    set.rewrite(global::COMPILER_VERSIONS.words, |m| unknown_version(m.span()));
+    set.rewrite(global::COMPILER_VERSIONS.words, |m| compiler_version(m.span()));
     for name in ["bf16", "fp8"] { set.rewrite(levels::FEATURES[name].macros, |m| types_exist(m.span(), name)); }
 }
 
@@ -185,6 +185,15 @@ private fn is_surpassed(name) {
     let limit = operand.next.next;
     operand.next.text in [">=", ">", "<", "<="] && starts_test(operand) && ends_test(limit)
         && limit.integer != () && limit.integer <= global::SURPASSED_VERSION
+}
+
+/// Code that uses the number, as in a banner, gets that of the CUDA which the port stands for.
+private fn compiler_version(name) {
+    let newest = syntax::NEWEST.CUDA_VERSION;
+    let parts = #{ __CUDACC_VER_MAJOR__: newest / 1000, __CUDACC_VER_MINOR__: newest % 1000 / 10, __CUDACC_VER_BUILD__: 0 };
+    if name.keyword != "" || !parts.contains(name.text) || !name.definitions.is_empty() { return unknown_version(name); }
+    name.note("cuda-version", "`" + name.text + "` becomes that of the CUDA which the port stands for", "for HIP's own version, use `HIP_VERSION_MAJOR` and `HIP_VERSION_MINOR`");
+    `${parts[name.text]}`
 }
 
 private fn unknown_version(name) {
