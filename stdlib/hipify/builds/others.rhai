@@ -3,10 +3,11 @@
 const NVCC = "use hipcc or `clang++ -x hip`, with `--offload-arch=gfx90a` for `-gencode` and `-arch`, "
     + "no `-Xcompiler`, and `-lamdhip64` for `-lcudart`";
 
-// What to look for, in lower case, and what to say of the first line that has it.
+// What to look for, in lower case, and what to say of the first line that has it. A setting does not stop a build.
 const SIGNS = [
     #{ text: "nvcc", message: "this build file calls nvcc, and is left as it is", help: NVCC },
-    #{ text: "cmake_cuda_", message: "this sets CMake's CUDA variables, which HIP code ignores",
+    #{ text: "cuda_nvcc_flags", is_setting: true, message: "this sets FindCUDA's flags, which HIP code ignores", help: "set HIP_HIPCC_FLAGS instead" },
+    #{ text: "cmake_cuda_", is_setting: true, message: "this sets CMake's CUDA variables, which HIP code ignores",
        help: "set CMAKE_HIP_* instead, with AMD's GPUs, such as gfx90a, in CMAKE_HIP_ARCHITECTURES" },
     #{ text: "'cuda'", message: "this build file enables CUDA, and is left as it is", help: NVCC, only_in: "meson.build" },
     #{ text: "cuda_library", message: "this build file compiles CUDA, and is left as it is", help: NVCC },
@@ -19,8 +20,12 @@ fn check(path) {
     if signs.is_empty() { return; }
     let source = source::open(path);
     for sign in signs {
-        let line = source.lines_with(sign.text).find(|line| sign.text in line.text.to_lower().split("#")[0]);
-        line?.warn("build-file", sign.message, sign.help);
+        let line = source.lines_with(sign.text).find(|line| has(line.text.to_lower().split("#")[0], sign));
+        if "is_setting" in sign { line?.caution("build-file", sign.message, sign.help); } else { line?.warn("build-file", sign.message, sign.help); }
     }
     source
+}
+
+private fn has(code, sign) {
+    sign.text in if sign.text == "nvcc" { code.replaced("cuda_nvcc_flags", "") } else { code }
 }

@@ -51,6 +51,8 @@ private fn convert(word, row) {
         let value = if is_joined { word.next.next_item } else { word.item.next_item };
         if row.common != "" && !is_for_nvcc(word, value) { return; }
         if value.is_empty && row.value in ["any", "host"] {
+            // In a port, FindCUDA's macros run the stand-in for nvcc, which takes the two as they are.
+            if word.source.has_mark("uses-macros") && !word.source.rules.options.tops.is_empty() { return; }
             return word.warn("nvcc-flag", "the value of this flag is elsewhere, so it stays", "convert the two by hand");
         }
         value = through_shell_quotes(value);

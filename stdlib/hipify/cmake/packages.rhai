@@ -1,6 +1,7 @@
 //! `find_package`, and the libraries that it provides: the table in `hipify/builds/libraries.tsv`.
 import "hipify/builds/tables" as tables;
 import "hipify/syntax" as syntax;
+import "rewrite/additions" as additions;
 
 fn rules(set) {
     let roc = set.options.roc;
@@ -17,6 +18,10 @@ fn rules(set) {
         if !is_linked(m.head()) { return find_module(m.head()); }
         let message = "`cuda` may be NVIDIA's driver or a target of this project, so it is left as it is";
         m.head().warn("unsupported-name", message, "for the driver, link `hip::host`");
+    });
+    // A port that is converted again still needs the module.
+    set.rewrite("find_package(HIP $rest...)", |m| {
+        if m.head().source.bytes.find("hip_support/hip.cmake", 0) != () { add_find_module(m.head()); }
     });
     set.rewrite("cuda_add_cublas_to_target($target)", |m| link(m, if roc { "rocblas" } else { "hipblas" }, "roc"));
     set.rewrite("cuda_add_cufft_to_target($target)", |m| link(m, "hipfft", "hip"));
@@ -36,14 +41,20 @@ fn find_module(word) {
     if word.command_name !in ["find_package", "find_dependency"] || name.previous != "(" || !word.is_item { return; }
     word.mark("uses-macros");
     keep_only_mode(word, name.next.to(word.command.last));
-    // In a port, `hip.cmake` finds the module.
-    if !word.source.rules.options.tops.is_empty() { return "HIP"; }
+    if add_find_module(word) { return "HIP"; }
     word.note(
         "find-hip",
         "`hip_add_executable` and its siblings come from ROCm's FindHIP module, which is not part of CMake",
         "configure with `-DCMAKE_MODULE_PATH=/opt/rocm/lib/cmake/hip`",
     );
     "HIP"
+}
+
+/// Gives a port the module that `hip.cmake` has CMake find, and returns whether this is a port.
+private fn add_find_module(word) {
+    if word.source.rules.options.tops.is_empty() { return false; }
+    for name in ["FindHIP.cmake", "nvcc", "hip.sh"] { additions::need(word, name); }
+    true
 }
 
 /// Makes sure that the package `name` has been found by the time that the command around `span` runs.

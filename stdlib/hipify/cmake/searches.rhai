@@ -7,6 +7,12 @@ fn rules(set) {
     for command in global::HEADER_SEARCHES + ["find_library"] {
         set.rewrite(command + "($all...)", |m| convert(m.head()));
     }
+    set.rewrite("cuda_find_library_local_first($variable $name $doc)", |m| {
+        let hip = tables::links(m.head().source.rules.options.roc).get(m.name.unquoted.text) ?? "";
+        m.head().replace("find_library");
+        if hip != "" { m.name.replace(hip); }
+        m.doc.insert_before("DOC ");
+    });
 }
 
 private fn convert(command) {

@@ -18,7 +18,7 @@ private fn for_directory(word) {
 }
 
 private fn for_targets(word) {
-    if !items::drop_property(word) { return unsupported(word); }
+    if !items::drop_property(word) { return for_macros(word); }
     let targets = word.command.first.next.next_item;
     if targets == "TARGET" { targets = targets.next_item; }
     let is_one = targets.len == 1 || !may_be_list(targets.text);
@@ -36,6 +36,11 @@ private fn for_targets(word) {
         if word.source.has_mark(`archive ${name}`) { lines += "\n" + link_objects(name); }
     }
     add_if_on(word, lines);
+}
+
+/// As a variable, it is FindCUDA's. A port's `FindHIP.cmake` reads the new name.
+private fn for_macros(word) {
+    if word.source.rules.options.tops.is_empty() { unsupported(word) } else { "HIP_SEPARABLE_COMPILATION" }
 }
 
 private fn may_be_list(argument) {

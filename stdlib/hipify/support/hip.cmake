@@ -1,4 +1,6 @@
 # Finds ROCm and chooses the GPUs, before CMake enables HIP. `-DCMAKE_HIP_ARCHITECTURES=gfx90a` chooses others.
+# A port of a project that used FindCUDA has a FindHIP.cmake here.
+list(INSERT CMAKE_MODULE_PATH 0 "${CMAKE_CURRENT_LIST_DIR}")
 find_program(HIPCONFIG hipconfig HINTS "${ROCM_PATH}/bin" "$ENV{ROCM_PATH}/bin" PATHS /opt/rocm/bin)
 if(HIPCONFIG)
   execute_process(COMMAND "${HIPCONFIG}" --rocmpath OUTPUT_VARIABLE hip_rocm OUTPUT_STRIP_TRAILING_WHITESPACE)
