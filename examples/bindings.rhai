@@ -34,7 +34,7 @@ fn main(args) {
     for it in declared.tags.reduce(|all, tag| all + tag.constants, []) + declared.macros {
         if it.decimal != () { print(`${python_name(it.name)} = ${it.decimal}`); }
     }
-    // `this` below. Each class that is printed has a list here, which holds its type until its fields are printed too.
+    // For each class that has been printed, a list that holds its type until its fields are printed too. It is `this` below.
     let classes = #{};
     for tag in declared.tags { if tag.size != () { classes.ctype(tag); } }
     for it in declared.typedefs { if it.named.size != () { print(`${python_name(it.name)} = ${classes.ctype(it.named)}`); } }

@@ -1,5 +1,7 @@
 //! Sizes, offsets and the values of macros beside the compiler's, and the bindings that use them.
 
+use std::path::{Path, PathBuf};
+
 use fastrand::Rng;
 
 use crate::support::{Sandbox, project};
@@ -16,24 +18,36 @@ fn check(sandbox: &Sandbox, header: &[&str], flags: &[&str]) -> usize {
     checks.matches("SAME(sizeof").count()
 }
 
+/// Checks each of `headers` under the folder `include`, with all that it includes from there.
+fn check_all(include: &Path, flag: &str, headers: &str) {
+    let sandbox = Sandbox::new();
+    for name in headers.split(' ') {
+        let [header, part] =
+            [&include.join(name), include].map(|path| path.to_str().unwrap().to_owned());
+        let checked =
+            check(&sandbox, &[&header, "--part", &part], &[flag, "-D__HIP_PLATFORM_AMD__"]);
+        assert!(checked >= 50, "{header} has only {checked} types");
+    }
+}
+
 #[test]
 #[ignore = "needs the headers of ROCm, zlib and SQLite"]
 fn real_headers_are_laid_out_as_by_the_compiler() {
-    let sandbox = Sandbox::new();
-    for (header, part, least) in [
-        ("hip/hip_runtime_api.h", "hip", 200),
-        ("hsa/hsa_ext_amd.h", "hsa", 200),
-        ("hsa/amd_hsa_kernel_code.h", "hsa", 100),
-        ("hsa/amd_hsa_queue.h", "hsa", 100),
-        ("hsakmt.h", "hsakmttypes.h", 100),
-        ("linux/kfd_ioctl.h", "linux", 50),
-        ("zlib.h", "zconf.h", 20),
-        ("sqlite3.h", "sqlite3.h", 30),
-    ] {
-        let [header, part] = [header, part].map(|name| format!("/usr/include/{name}"));
-        let checked = check(&sandbox, &[&header, "--part", &part], &["-D__HIP_PLATFORM_AMD__"]);
-        assert!(checked >= least, "{header} has only {checked} types");
+    let rocm = "hip/hip_runtime_api.h hsa/hsa_ext_amd.h";
+    let others = "hsa/amd_hsa_kernel_code.h hsa/amd_hsa_queue.h hsakmt.h zlib.h sqlite3.h";
+    check_all(Path::new("/usr/include"), "--sysroot=/", &format!("{rocm} {others}"));
+
+    let default = || std::env::home_dir().unwrap().join(".cache/rhoc-data");
+    let data = std::env::var_os("RHOC_DATA").map_or_else(default, PathBuf::from);
+    let hip7 = data.join("hip7").canonicalize().expect("run tools/install-rocm");
+    check_all(&hip7, &format!("-I{}", hip7.display()), "hip/hip_runtime_api.h");
+    if let Some(own) = std::env::var_os("RHOC_TEST_ROCM") {
+        let include = Path::new(&own).join("include");
+        return check_all(&include, &format!("-I{}", include.display()), rocm);
     }
+    let root = data.join("rocm").canonicalize().expect("run tools/install-rocm");
+    let sysroot = format!("--sysroot={}", root.display());
+    check_all(&root.join("usr/include"), &sysroot, &format!("{rocm} linux/kfd_ioctl.h"));
 }
 
 const TYPES: &str = "

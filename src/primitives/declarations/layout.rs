@@ -1,6 +1,6 @@
 //! Sizes, alignments and the places of members, as GCC chooses them on 64-bit Linux.
 
-use super::{Basic, Class, Constant};
+use super::{Basic, Class};
 
 /// The largest size, chosen so that every offset in bits fits a script's integer.
 const MAX_SIZE: u64 = 1 << 59;
@@ -41,15 +41,14 @@ impl Basic {
     }
 }
 
-/// The integer type that stores an enum, if all its `constants` are known.
-pub(super) fn enum_storage(constants: &[Constant], is_packed: bool) -> Option<Basic> {
+/// The integer type that stores an enum with these `values`.
+pub(super) fn enum_storage(values: &[i128], is_packed: bool) -> Option<Basic> {
     const INTEGERS: [(u8, &str, &str); 4] = [
         (8, "signed char", "unsigned char"),
         (16, "short", "unsigned short"),
         (32, "int", "unsigned int"),
         (64, "long", "unsigned long"),
     ];
-    let values: Vec<_> = constants.iter().map(|it| it.value).collect::<Option<_>>()?;
     let is_signed = values.iter().any(|&value| value < 0);
     let holds =
         |bits: u8| values.iter().all(|it| matches!(it >> (bits - u8::from(is_signed)), 0 | -1));

@@ -55,7 +55,7 @@ impl Header {
             Shape::Pointer(_) => Some(Layout::POINTER),
             Shape::Array(element, length, count) => {
                 let count = count.or(length.is_empty().then_some(0));
-                self.layout(*element).zip(count).and_then(|(one, count)| one.times(count))
+                self.element_layout(*element).zip(count).and_then(|(one, count)| one.times(count))
             }
             _ => None,
         };
@@ -132,24 +132,31 @@ impl Header {
     /// The size and alignment of `ty` on 64-bit Linux. `None` if it has none, as an incomplete type
     /// and a function do not, or if only a compiler can tell.
     pub fn layout(&self, ty: Type) -> Option<Layout> {
-        let resolved = self.resolve(ty);
-        let mut layout = match *self.shape(resolved) {
+        let layout = match *self.shape(ty) {
+            Shape::Typedef(index) => {
+                let Typedef { resolved, alignment, .. } = self.typedefs[index];
+                let layout = self.layout(resolved)?;
+                Layout { alignment: alignment.unwrap_or(layout.alignment), ..layout }
+            }
             Shape::Tag(index) => self.tags[index].layout?,
-            _ => self.layers[resolved.shape as usize].layout?,
+            _ => self.layers[ty.shape as usize].layout?,
         };
-        if resolved.qualifiers.contains(Qualifiers::ATOMIC) {
-            layout = layout.atomic();
-        }
-        Some(Layout { alignment: self.typedef_alignment(ty).unwrap_or(layout.alignment), ..layout })
+        Some(if ty.qualifiers.contains(Qualifiers::ATOMIC) { layout.atomic() } else { layout })
     }
 
-    /// The alignment that an attribute gives `ty`, if it is a typedef.
+    /// The layout of `ty` in an array. Compilers disagree if `_Atomic` has raised its alignment.
+    fn element_layout(&self, ty: Type) -> Option<Layout> {
+        let (resolved, layout) = (self.resolve(ty), self.layout(ty));
+        let is_plain = !resolved.qualifiers.contains(Qualifiers::ATOMIC);
+        let unqualified = [ty, resolved].map(Type::unqualified);
+        layout.filter(|_| is_plain || unqualified.iter().all(|&it| self.layout(it) == layout))
+    }
+
+    /// The alignment of `ty`, if it is a typedef whose alignment an attribute has set.
     pub(super) fn typedef_alignment(&self, ty: Type) -> Option<u64> {
-        if let Shape::Typedef(index) = *self.shape(ty) {
-            self.typedefs[index].alignment
-        } else {
-            None
-        }
+        let &Shape::Typedef(index) = self.shape(ty) else { return None };
+        let asked = self.typedefs[index].alignment?;
+        Some(self.layout(ty).map_or(asked, |layout| layout.alignment))
     }
 
     /// The type and offset of a member that is no bit-field. It may lie in an anonymous member.

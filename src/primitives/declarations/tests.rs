@@ -125,6 +125,7 @@ fn types_are_laid_out_as_by_a_compiler() {
         ("typedef float T __attribute__((vector_size(4 * sizeof(float))));", (16, 16)),
         ("typedef int T __attribute__((__mode__(__word__)));", (8, 8)),
         ("typedef _Atomic struct { char a[4]; } T;", (4, 4)),
+        ("typedef int U __attribute__((aligned(1))); typedef _Atomic U T;", (4, 4)),
         ("typedef __builtin_va_list T[2];", (48, 8)),
         ("_Pragma(\"pack(2)\") typedef struct { char a; long b; } T; _Pragma(\"pack()\")", (10, 2)),
         (
@@ -149,6 +150,10 @@ fn a_layout_that_cannot_be_told_is_not_guessed() {
         "typedef struct { int a __attribute__((aligned(3))); } T;",
         "typedef struct __attribute__((ms_struct)) { int a : 1; } T;",
         "typedef enum { A = MISSING } T;",
+        "typedef struct __attribute__((aligned(16))) { int a; } __attribute__((aligned(8))) T;",
+        "typedef struct { char a; __attribute__((packed)) struct { int b; }; } T;",
+        "typedef _Atomic float _Complex T[2];",
+        "typedef struct { char a; int *__attribute__((packed)) b; } T;",
         "typedef char T[-1];",
         "typedef char T[1ul << 40][1ul << 40];",
         "typedef struct { char a[1ul << 59], b[1ul << 59], c[1ul << 59]; } T;",

@@ -80,7 +80,12 @@
 #define __WCHAR_TYPE__ unsigned int
 #endif
 
-/* Every attribute can be read, and no built-in function matters to a declaration. */
-#define __has_attribute(name) 1
+/* Every attribute can be read, but a header that asks for one of Clang's own vectors or overloads
+   must declare what it would for GCC. No built-in function matters to a declaration. */
+#define __has_attribute(name) !__rhoc_lacks_##name
+#define __rhoc_lacks_ext_vector_type 1
+#define __rhoc_lacks___ext_vector_type__ 1
+#define __rhoc_lacks_overloadable 1
+#define __rhoc_lacks___overloadable__ 1
 #define __has_c_attribute(name) 0
 #define __has_builtin(name) 0

@@ -53,7 +53,7 @@ impl<'a> Parser<'a> {
                         Some(0) => Effect::Nothing,
                         bytes => power_of_two(bytes).map_or(Effect::Unknown, Effect::Aligned),
                     };
-                    self.attributes.push(Attribute { name: b"aligned", effect });
+                    self.attributes.push(Attribute { name: b"alignas", effect });
                     continue;
                 }
                 Some(Keyword::Attribute) => self.at += 1,
@@ -121,11 +121,29 @@ impl<'a> Parser<'a> {
         Some(request)
     }
 
-    /// Takes the `aligned` attributes from `first` on for themselves, and gives what they ask for.
+    /// The same for a struct or a typedef, where compilers disagree if two alignments are given.
+    pub(super) fn request_for_type(&self, first: usize) -> Option<Request> {
+        let request = self.request(first)?;
+        let differs = |it: &Attribute| matches!(it.effect, Effect::Aligned(bytes) if Some(bytes) != request.alignment);
+        (!self.attributes[first..].iter().any(differs)).then_some(request)
+    }
+
+    /// Whether the attributes from `first` on include `aligned` or `packed`. `_Alignas` does not count.
+    pub(super) fn has_layout_attribute(&self, first: usize) -> bool {
+        self.attributes[first..].iter().any(|it| matches!(it.name, b"aligned" | b"packed"))
+    }
+
+    /// Takes the attributes after a star, from `first` on, and gives the alignment that they ask for.
     pub(super) fn claim_alignment(&mut self, first: usize) -> Option<u64> {
-        let alignment = self.request(first)?.alignment;
-        self.attributes.extract_if(first.., |it| matches!(it.effect, Effect::Aligned(_))).count();
-        alignment
+        // Clang obeys `packed` here, and GCC does not.
+        let request = self.request_for_type(first).filter(|it| !it.is_packed);
+        for attribute in &mut self.attributes[first..] {
+            if matches!(attribute.effect, Effect::Aligned(_) | Effect::Packed) {
+                attribute.effect =
+                    if request.is_some() { Effect::Nothing } else { Effect::Unknown };
+            }
+        }
+        request?.alignment
     }
 
     /// Whether an attribute from `first` on makes another type of the one that is written.

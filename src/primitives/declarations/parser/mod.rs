@@ -183,7 +183,7 @@ impl<'a> Parser<'a> {
         let ty = declarator.ty;
         let mut resolved = self.header.resolve(ty);
         if specifiers.is_typedef {
-            let request = self.request(0);
+            let request = self.request_for_type(0);
             let mut alignment = request.and_then(|it| it.alignment);
             if request.is_none() || self.retypes(0) {
                 let layout = request.and(self.retyped_layout(ty, 0));

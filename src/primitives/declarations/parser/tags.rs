@@ -27,7 +27,10 @@ impl Parser<'_> {
         if has_body && kind == TagKind::Enum {
             let constants = self.constants()?;
             let request = self.complete(index, start, outer_attributes)?;
-            self.set_storage(index, request.and_then(|it| enum_storage(&constants, it.is_packed)));
+            let values: Option<Vec<_>> = constants.iter().map(|it| it.value).collect();
+            let smallest =
+                request.zip(values).and_then(|(it, values)| enum_storage(&values, it.is_packed));
+            self.set_storage(index, smallest);
             self.header.tags[index].constants = constants;
         } else if has_body {
             let mut members = self.members()?;
@@ -58,7 +61,7 @@ impl Parser<'_> {
         self.header.tags[index].is_complete = true;
         self.header.tags[index].span = self.span_from(start);
         self.read_attributes()?;
-        Ok(self.request(attributes).filter(|_| !self.retypes(attributes)))
+        Ok(self.request_for_type(attributes).filter(|_| !self.retypes(attributes)))
     }
 
     fn set_storage(&mut self, index: usize, storage: Option<Basic>) {
@@ -127,6 +130,10 @@ impl Parser<'_> {
             bit_offset: None,
             span: self.span_from(start),
         };
+        // Clang obeys an attribute before an anonymous struct or union, and GCC does not.
+        if name.is_none() && bits.is_none() && self.has_layout_attribute(attributes) {
+            return Ok(Some((field, None)));
+        }
         let width = field.width;
         let aligns_whole = name.is_some() || bits.is_none() || self.is_arm;
         let has_room =
