@@ -3,7 +3,7 @@ use std::hint::black_box;
 use criterion::{Criterion, Throughput};
 use rhoc::primitives::bundle::Container;
 use rhoc::primitives::bytes::Bytes;
-use rhoc::primitives::elf::Elf;
+use rhoc::primitives::elf::{Elf, Symbols};
 use rhoc::primitives::msgpack::{Cursor, Error, Value};
 use rhoc::primitives::table::{Cell, Expression, Format, Table};
 
@@ -19,7 +19,7 @@ fn elf(criterion: &mut Criterion) {
     let (object, mut group) = (parse(), criterion.benchmark_group("elf"));
     let symbols = section_index(&object, b".symtab");
     group.bench_function("notes", |b| b.iter(|| parse().notes().unwrap().len()));
-    group.bench_function("symbols", |b| b.iter(|| object.symbols(symbols).unwrap()));
+    group.bench_function("symbols", |b| b.iter(|| object.symbols(symbols, Symbols::All).unwrap()));
 }
 
 fn bundle(criterion: &mut Criterion) {

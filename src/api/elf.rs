@@ -3,13 +3,13 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 use bytes::Bytes;
-use goblin::elf::section_header::SHT_DYNSYM;
+use goblin::elf::section_header::{SHT_DYNSYM, SHT_SYMTAB};
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
 use super::ScriptResult;
 use super::convert::{TableHandle, or_unit, to_array, to_map};
-use crate::primitives::elf::{self, Symbol};
+use crate::primitives::elf::{self, Symbol, Symbols};
 use crate::primitives::table::{Cell, Table};
 
 fn int(value: impl Into<u64>) -> Cell<'static> {
@@ -18,10 +18,10 @@ fn int(value: impl Into<u64>) -> Cell<'static> {
 
 fn symbol_table(symbols: &[Symbol]) -> TableHandle {
     let names: Vec<Cow<str>> = symbols.iter().map(|symbol| symbol.name.to_str_lossy()).collect();
-    let rows = symbols.iter().zip(&names).enumerate().map(|(index, (symbol, name))| {
+    let rows = symbols.iter().zip(&names).map(|(symbol, name)| {
         let entry = &symbol.entry;
         [
-            int(index as u64),
+            int(symbol.index as u64),
             Cell::Text(name),
             int(entry.st_value),
             int(entry.st_size),
@@ -34,6 +34,14 @@ fn symbol_table(symbols: &[Symbol]) -> TableHandle {
     });
     let columns = ["index", "name", "value", "size", "type", "bind", "other", "section", "offset"];
     Arc::new(Table::from_rows(columns, rows))
+}
+
+fn fullest_table(elf: &elf::Elf, which: Symbols) -> ScriptResult<TableHandle> {
+    let first = |kind| elf.sections().iter().position(|section| section.sh_type == kind);
+    Ok(symbol_table(&match first(SHT_SYMTAB).or(first(SHT_DYNSYM)) {
+        Some(index) => elf.symbols(index, which)?,
+        None => elf.loaded_symbols(which)?,
+    }))
 }
 
 /// Any ELF file. Each part is read when it is asked for. Types and flags are the numbers of the
@@ -173,17 +181,21 @@ pub mod module {
     /// > object.symbols().find("name", "lds.kd").size // => 64
     #[rhai_fn(global, pure, return_raw)]
     pub fn symbols(elf: &mut Elf) -> ScriptResult<TableHandle> {
-        let first = |kind| elf.sections().iter().position(|section| section.sh_type == kind);
-        Ok(symbol_table(&match first(SHT_SYMTAB as u32).or(first(SHT_DYNSYM)) {
-            Some(index) => elf.symbols(index)?,
-            None => elf.loaded_symbols()?,
-        }))
+        fullest_table(elf, Symbols::All)
+    }
+
+    /// As `symbols`, without the local ones that have no type. Those are an assembler's labels and
+    /// constants, and can outnumber the others a hundred to one.
+    /// > object.declared_symbols().filter("type == 0 && bind == 0").len // => 0
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn declared_symbols(elf: &mut Elf) -> ScriptResult<TableHandle> {
+        fullest_table(elf, Symbols::Declared)
     }
 
     /// As `symbols`, from the symbol table in the section with this index.
     #[rhai_fn(name = "symbols", global, pure, return_raw)]
     pub fn symbols_in(elf: &mut Elf, section: i64) -> ScriptResult<TableHandle> {
-        Ok(symbol_table(&elf.symbols(section as usize)?))
+        Ok(symbol_table(&elf.symbols(section as usize, Symbols::All)?))
     }
 
     /// A row per relocation: the `section` that lists it, `offset`, `type`, `symbol` (an index into

@@ -15,6 +15,15 @@ pub mod module {
         to_array(words::find(&bytes, mask as u32, value as u32).into_iter().map(|at| at as i64))
     }
 
+    /// The length of the bytes without the words at their end that are among `padding`.
+    /// > words::unpadded_len(bytes::integers(4, [0, 7, 0, 9]), [0, 9]) // => 8
+    #[rhai_fn(return_raw)]
+    pub fn unpadded_len(bytes: Bytes, padding: Array) -> ScriptResult<i64> {
+        let word = |word| Ok(cast::<i64>(word, "a word")? as u32);
+        let padding = padding.into_iter().map(word).collect::<ScriptResult<Vec<_>>>()?;
+        Ok(words::unpadded_len(&bytes, &padding) as i64)
+    }
+
     /// A 48-bit hash of the bytes that ignores the words at the offsets `holes`. Do not store it:
     /// another release may give another.
     /// > words::digest(bytes::of("sameTHIS"), [4]) == words::digest(bytes::of("sameTHAT"), [4]) // => true

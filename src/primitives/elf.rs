@@ -34,12 +34,23 @@ pub struct Note<'a> {
 /// One symbol.
 #[derive(Clone, Debug)]
 pub struct Symbol<'a> {
+    /// Its number in the table.
+    pub index: usize,
     /// Its name.
     pub name: &'a [u8],
     /// Its entry in the table.
     pub entry: Sym,
     /// Where in the file its contents are, if they are in it.
     pub offset: Option<u64>,
+}
+
+/// Which symbols of a table are read.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Symbols {
+    /// Every one.
+    All,
+    /// All but the local ones with no type: an assembler's labels and constants.
+    Declared,
 }
 
 /// One relocation.
@@ -182,9 +193,9 @@ impl Elf {
     }
 
     /// The symbol table in section `index`.
-    pub fn symbols(&self, index: usize) -> Result<Vec<Symbol<'_>>> {
+    pub fn symbols(&self, index: usize, which: Symbols) -> Result<Vec<Symbol<'_>>> {
         let names = self.section_range(self.section(index)?.sh_link as usize)?;
-        self.read_symbols(self.section_range(index)?, names, |symbol| {
+        self.read_symbols(self.section_range(index)?, names, which, |symbol| {
             let section = self.sections.get(symbol.st_shndx)?;
             let inside = symbol.st_value.checked_sub(section.sh_addr)?;
             let stored = section.sh_type != SHT_NOBITS && inside <= section.sh_size;
@@ -193,7 +204,7 @@ impl Elf {
     }
 
     /// The dynamic symbols as a loader finds them, with no help from section headers.
-    pub fn loaded_symbols(&self) -> Result<Vec<Symbol<'_>>> {
+    pub fn loaded_symbols(&self, which: Symbols) -> Result<Vec<Symbol<'_>>> {
         let mut segments = self.segments()?;
         let at = self.header.e_phoff;
         let dynamic =
@@ -209,7 +220,7 @@ impl Elf {
         let entries = range(&self.bytes, info.symtab as u64, size, "the symbol table")?;
         let names = range(&self.bytes, info.strtab as u64, info.strsz as u64, "the string table")?;
         segments.retain(|segment| segment.p_type == PT_LOAD);
-        self.read_symbols(entries, names, |symbol| {
+        self.read_symbols(entries, names, which, |symbol| {
             let after = segments.partition_point(|segment| segment.p_vaddr <= symbol.st_value);
             let segment = segments[..after].last()?;
             let inside = symbol.st_value.checked_sub(segment.p_vaddr)?;
@@ -221,20 +232,27 @@ impl Elf {
         &self,
         entries: Range<usize>,
         names: Range<usize>,
+        which: Symbols,
         offset: impl Fn(&Sym) -> Option<u64>,
     ) -> Result<Vec<Symbol<'_>>> {
-        let count = entries.len() / Sym::size(self.ctx.container);
+        let size = Sym::size(self.ctx.container);
+        let count = entries.len() / size;
         if count == 0 {
             return Ok(Vec::new());
         }
         let table = Symtab::parse(&self.bytes, entries.start, count, self.ctx)
             .map_err(|cause| malformed(entries.start as u64, cause))?;
         let mut names = self.names(names);
-        let symbol = |entry: Sym| {
+        let symbol = |(index, entry): (usize, Sym)| {
             let offset = offset(&entry).filter(|_| entry.st_shndx != 0);
-            Ok(Symbol { name: names.get(entry.st_name)?, entry, offset })
+            Ok(Symbol { index, name: names.get(entry.st_name)?, entry, offset })
         };
-        table.iter().map(symbol).collect()
+        let info = if self.ctx.is_big() { 4 } else { 12 };
+        (self.bytes[entries].chunks_exact(size).enumerate())
+            .filter(|(_, entry)| which == Symbols::All || entry[info] != 0)
+            .filter_map(|(index, _)| Some((index, table.get(index)?)))
+            .map(symbol)
+            .collect()
     }
 
     /// The relocations of every relocation section.
@@ -256,7 +274,9 @@ impl Elf {
             let link = section.sh_link as usize;
             let symbols = match symbol_tables.entry(link) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(slot) => slot.insert(read(link).and_then(|_| self.symbols(link))?),
+                Entry::Vacant(slot) => {
+                    slot.insert(read(link).and_then(|_| self.symbols(link, Symbols::All))?)
+                }
             };
             let data = read(index)?;
             let table =
@@ -350,9 +370,9 @@ mod tests {
         found.extend(elf.relocations()?.iter().map(|r| {
             format!("{}+{}", r.symbol_name.escape_ascii(), r.entry.r_addend.unwrap_or(0))
         }));
-        elf.loaded_symbols()?;
+        elf.loaded_symbols(Symbols::All)?;
         if let Some(index) = elf.section_names()?.iter().position(|name| name == b".symtab") {
-            for Symbol { name, offset, .. } in elf.symbols(index)? {
+            for Symbol { name, offset, .. } in elf.symbols(index, Symbols::Declared)? {
                 let code = offset.and_then(|at| elf.bytes().get(at as usize));
                 found.extend(code.map(|&c| format!("{} {}", name.escape_ascii(), c as char)));
             }

@@ -13,6 +13,13 @@ pub fn find(data: &[u8], mask: u32, value: u32) -> Vec<usize> {
     found.map(|(index, _)| index * WORD).collect()
 }
 
+/// The length of `data` without the words at its end that are among `padding`.
+pub fn unpadded_len(data: &[u8], padding: &[u32]) -> usize {
+    let words = data.as_rchunks::<WORD>().1.iter().rev();
+    data.len()
+        - WORD * words.take_while(|word| padding.contains(&u32::from_le_bytes(**word))).count()
+}
+
 /// A hash of `data` that ignores what the words at the offsets `holes` hold. It tells runs apart,
 /// but is no defence against a forger, and may differ in another build.
 pub fn digest(data: &[u8], mut holes: Vec<usize>) -> u64 {

@@ -161,7 +161,7 @@ fn descriptor_layout(object) {
 /// file, and the descriptor's `fields` as `layout` reads them.
 /// > object::descriptors(found, names, fields, ["kernarg_size"]).find("name", "empty").kernarg_size
 fn descriptors(object, kernels, layout, fields) {
-    with_descriptors(object, object.elf.symbols(), kernels, layout, fields)
+    with_descriptors(object, object.elf.declared_symbols(), kernels, layout, fields)
 }
 
 private fn with_descriptors(object, symbols, kernels, layout, fields) {
@@ -174,7 +174,7 @@ private fn with_descriptors(object, symbols, kernels, layout, fields) {
 /// As `descriptors`, and also each kernel's `code_offset` in the file and its `code_size`.
 /// > object::locate(found, names, fields, ["group_segment_fixed_size"]).find("name", "lds").group_segment_fixed_size // => 4096
 fn locate(object, kernels, layout, fields) {
-    let symbols = object.elf.symbols();
+    let symbols = object.elf.declared_symbols();
     let functions = symbols.filter("type", elf::STT_FUNC).select(["name", "value", "offset as code_offset", "size as code_size"]);
     kernels = with_descriptors(object, symbols, kernels, layout, fields + ["kernel_code_entry_byte_offset as distance"]);
     // The sums are expressions since they differ for each kernel, and are empty if they overflow.
@@ -236,7 +236,7 @@ fn decoded(object, stubs) {
 /// `offset` in the file, `size` and `name`.
 /// > object::regions(found).find("name", "lds.kd").kind // => "descriptor"
 fn regions(object) {
-    let symbols = object.elf.symbols().filter("section != 0")
+    let symbols = object.elf.declared_symbols().filter("section != 0")
         .filter("type", [elf::STT_OBJECT, elf::STT_FUNC, global::STT_AMDGPU_HSA_KERNEL]);
     let descriptors = symbols.filter("type", elf::STT_OBJECT).select("name as descriptor")
         .with_column("launched", true);

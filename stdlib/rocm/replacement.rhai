@@ -42,7 +42,7 @@ fn place_of(path, file, number) {
 /// The kernels' descriptors and the variables of a code object, as the keys of a map.
 private fn defined(file) {
     let names = #{};
-    for name in file.symbols().filter(`bind != 0 && section != 0 && type != ${elf::STT_FUNC}`).column("name") { names[name] = true; }
+    for name in file.declared_symbols().filter(`bind != 0 && section != 0 && type != ${elf::STT_FUNC}`).column("name") { names[name] = true; }
     names
 }
 

@@ -22,20 +22,21 @@ fn problems(found, label) {
     examine(found, label).problems
 }
 
-/// #{ problems, kernels }: as `problems`, and how many kernels were checked.
+/// #{ problems, kernels, names }: as `problems`, how many kernels were checked, and a table of
+/// their names if they could be.
 /// > verify::examine(found, ()).kernels // => 10
 fn examine(found, label) {
-    let outcome = #{ problems: loading::obstacles(found), kernels: 0 };
+    let outcome = #{ problems: loading::obstacles(found), kernels: 0, names: () };
     // Every later check would fail for the same reason.
     if !outcome.problems.is_empty { return outcome; }
     try {
         let target = object::target(found);
-        let symbols = found.elf.symbols().filter("section != 0");
+        let symbols = found.elf.declared_symbols().filter("section != 0");
         let common = found.documents.map(|document| document.decode_except(["amdhsa.kernels"]));
         outcome.problems += loading::problems(found, target, symbols, common, label);
         let checked = kernel_rules::examine(found, target, symbols, common);
         outcome.problems += checked.problems;
-        outcome.kernels = checked.count;
+        outcome += #{ kernels: checked.names.len, names: checked.names };
     } catch (fault) {
         if !faults::is_in_input(fault) { throw; }
         outcome.problems.push(warning("malformed", fault.message).help("the object is damaged: build it again"));
@@ -76,7 +77,7 @@ fn files(paths, wanted, with_code) {
         }
         for finding in outcome.problems { report(placed(finding, image)); }
         #{ kernels: outcome.kernels, problems: outcome.problems.filter(|finding| fails(finding)).len }
-            + #{ record: registered::record(found, image) }
+            + #{ record: registered::record(found, image, outcome.names) }
     }, |counts| [total_of(counts)]);
     let total = #{ objects: 0, kernels: 0, problems: 0 };
     for count in counts {

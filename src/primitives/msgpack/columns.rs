@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Cursor, Error, Value};
+use super::{Cursor, Error, Row, Value};
 use crate::primitives::table::{self, Cell, ColumnBuilder, Table, split_alias};
 
 /// A value can take one byte in a document, and hundreds once it is in a table.
@@ -26,18 +26,26 @@ impl<'a> Spec<'a> {
     }
 
     /// The value at `cursor`, if the column may hold it.
+    #[inline(always)]
     fn read<'b>(&self, cursor: Cursor<'b>) -> Result<Value<'b>, Error> {
         let value = cursor.value()?;
+        let fits = match value {
+            Value::Nil => true,
+            Value::Int(count) if self.is_count => u32::try_from(count).is_ok(),
+            Value::String(_) if self.is_string => true,
+            _ => !self.is_count && !self.is_string,
+        };
+        if fits { Ok(value) } else { Err(self.refusal(cursor, value)) }
+    }
+
+    #[cold]
+    fn refusal(&self, cursor: Cursor, value: Value) -> Error {
         let found = match value {
-            Value::Nil => return Ok(value),
-            Value::Int(count) if self.is_count && u32::try_from(count).is_ok() => return Ok(value),
-            Value::String(_) if self.is_string => return Ok(value),
-            _ if !self.is_count && !self.is_string => return Ok(value),
             Value::Int(value) => value.to_string(),
             other => format!("of type {}", other.kind()),
         };
         let expected = if self.is_count { "a 32-bit count" } else { "a string" };
-        Err(cursor.refuse(format!("{} should be {expected}, not {found}", self.key)))
+        cursor.refuse(format!("{} should be {expected}, not {found}", self.key))
     }
 }
 
@@ -52,14 +60,19 @@ pub fn table<'a, E: From<Error> + From<table::Error>>(
     let keys: Vec<_> = specs.iter().map(|spec| spec.key).collect();
     let mut columns = vec![ColumnBuilder::default(); specs.len()];
     let mut origins = Vec::new();
+    let mut row = Row::new(&keys);
     for (origin, &array) in arrays.iter().enumerate() {
         let Some(array) = array else { continue };
-        if origins.len() + { array }.enter_array()? > MAX_ROWS {
+        let mut next = array;
+        let count = next.enter_array()?;
+        if origins.len() + count > MAX_ROWS {
             return Err(array.refuse(format!("a table would have over {MAX_ROWS} rows")).into());
         }
-        array.for_each_row(&keys, |cursors| -> Result<(), E> {
-            origins.push(origin);
-            for ((spec, column), &cursor) in specs.iter().zip(&mut columns).zip(cursors) {
+        origins.resize(origins.len() + count, origin);
+        for _ in 0..count {
+            for ((spec, column), &cursor) in
+                specs.iter().zip(&mut columns).zip(row.read(&mut next)?)
+            {
                 let Some(cursor) = cursor else {
                     column.push(Cell::Null);
                     continue;
@@ -73,8 +86,7 @@ pub fn table<'a, E: From<Error> + From<table::Error>>(
                     _ => column.push(Cell::Text(&describe(cursor)?)),
                 }
             }
-            Ok(())
-        })?;
+        }
     }
     let columns = columns.into_iter().map(ColumnBuilder::finish);
     Ok((Table::new(specs.iter().map(|spec| spec.name).zip(columns))?, origins))

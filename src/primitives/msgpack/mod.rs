@@ -86,8 +86,9 @@ impl<'a> Cursor<'a> {
     }
 
     /// The value here.
+    #[inline]
     pub fn value(mut self) -> Result<Value<'a>> {
-        self.step()
+        self.quick_step()
     }
 
     /// Reads a value, and moves to its first child or else to the value after it.
@@ -154,6 +155,22 @@ impl<'a> Cursor<'a> {
         Ok(value)
     }
 
+    /// As [`step`](Self::step), but quicker for the short strings and small numbers that most are.
+    #[inline(always)]
+    fn quick_step(&mut self) -> Result<Value<'a>> {
+        let rest = self.data.get(self.offset..).unwrap_or_default();
+        let (value, size) = match *rest {
+            [byte @ 0..=0x7f, ..] => (Value::Int(byte.into()), 1),
+            [byte @ 0xa0..=0xbf, ref text @ ..] if text.len() >= 0x1f => {
+                let len = usize::from(byte & 0x1f);
+                (Value::String(&text[..len]), 1 + len)
+            }
+            _ => return self.step(),
+        };
+        self.offset += size;
+        Ok(value)
+    }
+
     /// Moves past a value and all that is inside it. Depth costs no stack.
     #[inline]
     pub fn skip(&mut self) -> Result<()> {
@@ -165,6 +182,10 @@ impl<'a> Cursor<'a> {
             match cursor.data.get(cursor.offset) {
                 Some(&byte @ 0xa0..=0xbf) => cursor.offset += 1 + usize::from(byte & 0x1f),
                 Some(0..=0x7f) => cursor.offset += 1,
+                Some(&byte @ 0x80..=0x8f) => {
+                    cursor.offset += 1;
+                    pending = pending.saturating_add(2 * usize::from(byte & 0xf));
+                }
                 _ => pending = pending.saturating_add(cursor.step()?.children()),
             }
             pending -= 1;
@@ -298,39 +319,60 @@ impl<'a> Cursor<'a> {
         Ok(None)
     }
 
-    /// For each map in the array here, calls `row` with the values under `keys`, in one pass. A key
+    /// For each map in the array here, calls `each` with the values under `keys`, in one pass. A key
     /// that a map lacks may be a path to a value further in.
     pub fn for_each_row<E: From<Error>>(
         mut self,
         keys: &[impl AsRef<[u8]>],
-        mut row: impl FnMut(&[Option<Self>]) -> std::result::Result<(), E>,
+        mut each: impl FnMut(&[Option<Self>]) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        let mut values = vec![None; keys.len()];
-        let is_path = |&index: &usize| keys[index].as_ref().iter().skip(1).any(starts_step);
-        let paths: Vec<_> = (0..keys.len()).filter(is_path).collect();
+        let mut row = Row::new(keys);
         for _ in 0..self.enter_array()? {
-            let map = self;
-            values.fill(None);
-            for _ in 0..self.enter_map()? {
-                let start = self;
-                if let Value::String(name) = self.step()? {
-                    for (key, value) in keys.iter().zip(&mut values) {
-                        if key.as_ref() == name {
-                            value.get_or_insert(self);
-                        }
-                    }
-                } else {
-                    self = start;
-                    self.skip()?;
-                }
-                self.skip()?;
-            }
-            for &index in &paths {
-                values[index] = values[index].or(map.follow(keys[index].as_ref())?);
-            }
-            row(&values)?;
+            each(row.read(&mut self)?)?;
         }
         Ok(())
+    }
+}
+
+/// Finds the values under some keys, in one map after another.
+struct Row<'a, 'k> {
+    keys: Vec<&'k [u8]>,
+    /// The numbers of the keys that may be paths.
+    paths: Vec<usize>,
+    values: Vec<Option<Cursor<'a>>>,
+}
+
+impl<'a, 'k> Row<'a, 'k> {
+    fn new(keys: &'k [impl AsRef<[u8]>]) -> Self {
+        let keys: Vec<_> = keys.iter().map(AsRef::as_ref).collect();
+        let is_path = |&index: &usize| keys[index].iter().skip(1).any(starts_step);
+        let paths = (0..keys.len()).filter(is_path).collect();
+        Self { values: vec![None; keys.len()], keys, paths }
+    }
+
+    /// The values in the map at `cursor`, which moves past it.
+    #[inline]
+    fn read(&mut self, cursor: &mut Cursor<'a>) -> Result<&[Option<Cursor<'a>>]> {
+        let map = *cursor;
+        self.values.fill(None);
+        for _ in 0..cursor.enter_map()? {
+            let start = *cursor;
+            if let Value::String(name) = cursor.quick_step()? {
+                for (&key, value) in self.keys.iter().zip(&mut self.values) {
+                    if key == name {
+                        value.get_or_insert(*cursor);
+                    }
+                }
+            } else {
+                *cursor = start;
+                cursor.skip()?;
+            }
+            cursor.skip()?;
+        }
+        for &index in &self.paths {
+            self.values[index] = self.values[index].or(map.follow(self.keys[index])?);
+        }
+        Ok(&self.values)
     }
 }
 

@@ -1,6 +1,10 @@
 //! Operations on the rows that share a key: summaries, joins and work done once per key.
 
-use foldhash::{HashMap, HashSet};
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use rayon::prelude::*;
 
 use super::{Cell, Column, Error, Result, Table, split_alias};
@@ -8,8 +12,9 @@ use super::{Cell, Column, Error, Result, Table, split_alias};
 /// The rows of some columns, numbered by their distinct keys in order of first appearance.
 pub struct Groups<'a> {
     keys: Vec<&'a Column>,
-    /// The number of each key's group.
-    index: HashMap<Vec<Cell<'a>>, usize>,
+    hasher: RandomState,
+    /// The hash of each group's key, and its number.
+    index: HashTable<(u64, usize)>,
     /// The first row of each group.
     pub first_rows: Vec<usize>,
     /// The group of each row.
@@ -19,21 +24,39 @@ pub struct Groups<'a> {
 impl<'a> Groups<'a> {
     /// Groups `table`'s rows by the columns `keys`. With no keys, all rows form one group.
     pub fn new(table: &'a Table, keys: &[impl AsRef<str>]) -> Result<Self> {
-        let (keys, mut key) = (table.columns(keys)?, Vec::new());
-        let (mut index, mut first_rows) = (HashMap::default(), Vec::new());
-        let group_of_row = per_run(&keys, table.len(), |row| {
-            read_key(&mut key, &keys, row);
-            index.get(&key).copied().unwrap_or_else(|| {
-                index.insert(key.clone(), first_rows.len());
-                first_rows.push(row);
-                first_rows.len() - 1
+        let keys = table.columns(keys)?;
+        let mut groups = Self {
+            keys: keys.clone(),
+            hasher: RandomState::default(),
+            index: HashTable::new(),
+            first_rows: Vec::new(),
+            group_of_row: Vec::new(),
+        };
+        groups.group_of_row = per_run(&keys, table.len(), |row| {
+            groups.find(&keys, row).unwrap_or_else(|hash| {
+                let group = groups.first_rows.len();
+                groups.index.insert_unique(hash, (hash, group), |&(hash, _)| hash);
+                groups.first_rows.push(row);
+                group
             })
         });
-        Ok(Self { keys, index, first_rows, group_of_row })
+        Ok(groups)
+    }
+
+    /// The group whose key is that of `row` in `columns`; or else the hash of that key.
+    #[inline]
+    fn find(&self, columns: &[&Column], row: usize) -> std::result::Result<usize, u64> {
+        let mut state = self.hasher.build_hasher();
+        columns.iter().for_each(|column| column.get(row).hash(&mut state));
+        let hash = state.finish();
+        let is_it = |&(known, group): &(u64, usize)| {
+            known == hash && is_same(&self.keys, self.first_rows[group], columns, row)
+        };
+        self.index.find(hash, is_it).map(|&(_, group)| group).ok_or(hash)
     }
 
     /// The cells of each group's key.
-    pub fn keys(&self) -> impl Iterator<Item = impl Iterator<Item = Cell<'a>>> {
+    pub fn keys(&self) -> impl Iterator<Item = impl Iterator<Item = Cell<'a>> + Clone> {
         self.first_rows.iter().map(|&row| self.keys.iter().map(move |column| column.get(row)))
     }
 
@@ -48,17 +71,16 @@ fn per_run<T: Copy>(keys: &[&Column], len: usize, mut look_up: impl FnMut(usize)
     let mut results = Vec::with_capacity(len);
     for row in 0..len {
         results.push(match results.last() {
-            Some(&last) if keys.iter().all(|key| key.get(row) == key.get(row - 1)) => last,
+            Some(&last) if is_same(keys, row, keys, row - 1) => last,
             _ => look_up(row),
         });
     }
     results
 }
 
-/// One buffer serves for every row, so that only a new key costs an allocation.
-fn read_key<'a>(key: &mut Vec<Cell<'a>>, columns: &[&'a Column], row: usize) {
-    key.clear();
-    key.extend(columns.iter().map(|column| column.get(row)));
+#[inline]
+fn is_same(columns: &[&Column], row: usize, others: &[&Column], other_row: usize) -> bool {
+    columns.iter().zip(others).all(|(column, other)| column.get(row) == other.get(other_row))
 }
 
 impl Table {
@@ -108,11 +130,7 @@ impl Table {
     /// They are empty where there is no such row.
     pub fn join(&self, other: &Self, keys: &[impl AsRef<str>]) -> Result<Self> {
         let (ours, theirs) = (self.columns(keys)?, Groups::new(other, keys)?);
-        let mut key = Vec::new();
-        let partner = |row| {
-            read_key(&mut key, &ours, row);
-            Some(theirs.first_rows[*theirs.index.get(&key)?])
-        };
+        let partner = |row| theirs.find(&ours, row).ok().map(|group| theirs.first_rows[group]);
         self.beside(other, keys, &per_run(&ours, self.len, partner))
     }
 

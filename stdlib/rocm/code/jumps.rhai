@@ -69,7 +69,7 @@ private fn follow(rows, getpc, bytes) {
 
 /// `uses` with the name that each `address` `refers` to.
 private fn with_names(uses, file) {
-    let symbols = file.symbols().filter("section != 0").filter("type", [elf::STT_FUNC, elf::STT_OBJECT]).demangle("name", "name");
+    let symbols = file.declared_symbols().filter("section != 0").filter("type", [elf::STT_FUNC, elf::STT_OBJECT]).demangle("name", "name");
     // An entry of the global offset table goes by the symbol that the loader puts there.
     let entries = file.relocations().filter("name != ''").demangle("name", "name").with_column("name", "name", |name| `${name}@got`);
     let places = table::concat([

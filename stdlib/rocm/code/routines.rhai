@@ -41,7 +41,7 @@ fn of(found) {
 }
 
 private fn functions(file, kernels) {
-    let rows = file.symbols().filter("type", elf::STT_FUNC).select(["name", "offset as code_offset", "size as code_size"])
+    let rows = file.declared_symbols().filter("type", elf::STT_FUNC).select(["name", "offset as code_offset", "size as code_size"])
         .join(kernels.select(["code_offset", "is_kernel"]), "code_offset").filter("is_kernel == null && code_offset != null")
         .group("code_offset", ["first(name) as name", "max(code_size) as code_size"]).with_column("is_kernel", false);
     if rows.find("code_size", 0) == () { rows } else { extents::with_sizes(rows, file) }

@@ -23,7 +23,7 @@ const MOST_WORDS = 12;
 fn of(found, kernels) {
     let file = found.elf;
     let getpc = global::GETPC + 256 * getpc_opcode(gpu::named(object::target(found).gpu)?.generation ?? 12);
-    let functions = file.symbols().filter("type", elf::STT_FUNC).filter("offset != null")
+    let functions = file.declared_symbols().filter("type", elf::STT_FUNC).filter("offset != null")
         .select(["value as address", "offset as code_offset", "size as code_size"]);
     if functions.find("code_size", 0) != () { functions = extents::with_sizes(functions, file); }
     let reader = #{ bytes: file.bytes, getpc: getpc, functions: functions, by_address: (), read: #{} };

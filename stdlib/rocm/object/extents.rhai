@@ -7,28 +7,22 @@ const PADDING = [0, 0xbf800000, 0xbf9f0000];
 /// the next function, kernel or data, or the end of the section, less the padding.
 fn with_sizes(rows, file) {
     let bytes = file.bytes;
-    let ends = rows.column("code_offset") + file.symbols().filter("type != 0").column("offset");
+    let ends = rows.column("code_offset") + file.declared_symbols().filter("type != 0").column("offset");
     for section in file.sections() {
         if section.type != elf::SHT_NOBITS { ends.push(end_of(section.offset, section.size, bytes)); }
     }
     for segment in file.segments().filter("type", elf::PT_LOAD) { ends.push(end_of(segment.offset, segment.file_size, bytes)); }
-    ends.retain(|end| end != () && end in 0..=bytes.len);
-    ends.sort();
+    let ends = table::of([], []).with_column("end", ends).filter(`end >= 0 && end <= ${bytes.len}`).group("end", []).sorted("end").column("end");
 
-    let sizes = #{};
-    for index in 1..ends.len { sizes[`${ends[index - 1]}`] = ends[index] - ends[index - 1]; }
-    rows.with_column("code_size", ["code_offset", "code_size"],
-        |start, size| if size > 0 { size } else { unpadded(bytes, start, sizes.get(`${start}`)) })
+    let stretches = table::of([], []).with_column("code_offset", ends).with_column("code_end", ends.extract(1) + if ends.is_empty { [] } else { [()] });
+    let padding = global::PADDING;
+    rows.join(stretches, "code_offset").with_column("code_size", ["code_offset", "code_end", "code_size"], |start, end, size| {
+        if size > 0 { size } else if end != () { min(end - start, max(4, words::unpadded_len(bytes.slice(start, end - start), padding))) }
+    }).select(rows.names)
 }
 
 private fn end_of(offset, size, bytes) {
     if offset in 0..=bytes.len && size in 0..=bytes.len { offset + size }
-}
-
-private fn unpadded(bytes, start, size) {
-    if size == () || size == 0 { return; }
-    while size > 4 && bytes.unsigned(start + size - 4, 4) in global::PADDING { size -= 4; }
-    size
 }
 
 /// `rows` with a `code_offset` for each `entry`, an address, that has none.

@@ -97,8 +97,8 @@ export const RULES = [
 const COLUMNS = REQUIRED.rows().map(|it| `${it.key}: ${it.type} as ${it.column}`);
 const ANY_MISSING = REQUIRED.column("column").join(" == null || ") + " == null";
 
-/// #{ count, problems } for an object's kernels. `symbols` are its defined ones, and `common` is
-/// each of its msgpack documents without the kernels.
+/// The `problems` of an object's kernels, and a table of their `names`. `symbols` are its defined ones,
+/// and `common` is each of its msgpack documents without the kernels.
 fn examine(found, target, symbols, common) {
     let is_described = object::has_metadata(found);
     let problems = missing_in_documents(found, common);
@@ -116,7 +116,7 @@ fn examine(found, target, symbols, common) {
     }
     if kernels.len > 0 { problems += broken_rules(rows(found, gpu::named(target.gpu), kernels, symbols)); }
     if is_described { problems += undescribed(found, kernels, symbols); }
-    #{ count: kernels.len, problems: problems }
+    #{ names: kernels.select("name"), problems: problems }
 }
 
 /// `kernels` with the other columns that the rules read.

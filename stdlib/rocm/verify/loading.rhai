@@ -35,7 +35,7 @@ fn refusals(found) {
     let first = obstacles(found);
     if !first.is_empty { return first; }
     // It takes an executable as well as a shared object.
-    problems(found, object::target(found), found.elf.symbols().filter("section != 0"), [], ())
+    problems(found, object::target(found), found.elf.declared_symbols().filter("section != 0"), [], ())
         .filter(|problem| problem.code != "file-type")
 }
 
@@ -186,7 +186,7 @@ private fn relocation_problems(file, sections, loads) {
 
 /// The loader looks up every undefined variable, and any other symbol only if a relocation uses it.
 private fn undefined_symbols(file, relocations) {
-    let undefined = file.symbols().filter("section", 0).filter("bind != 0");
+    let undefined = file.declared_symbols().filter("section", 0).filter("bind != 0");
     let problems = [];
     if undefined.len == 0 { return problems; }
     let needed = undefined.join(relocations.select(["name", "symbol as used"]), "name")

@@ -16,12 +16,12 @@ const AROUND_NAME = text::regex(`^void |\(anonymous namespace\)::|[<(].*$`);
 // A host that asks which GPU it has may well launch only the kernels that this GPU has.
 export const GPU_QUERIES = ["hipGetDeviceProperties", "hipDeviceGetAttribute"];
 
-/// What `problems` needs to know of a code object; () if no host file holds it.
-fn record(found, image) {
+/// What `problems` needs to know of a code object; () if no host file holds it. `names` is the
+/// table of its kernels' names, or () if that has yet to be read.
+fn record(found, image, names) {
     if image.host == () { return; }
-    let names = ();
     try {
-        names = object::kernel_table(found, [".name: string as name"]).with_column("part", image.part).with_column("target", image.target);
+        names = (names ?? object::kernel_table(found, [".name: string as name"])).with_column("part", image.part).with_column("target", image.target);
     } catch (fault) {
         // The other checks say what is wrong with the metadata.
         if faults::is_in_input(fault) { return; }
