@@ -38,6 +38,7 @@ fn main(args) {
     for condition in args.where { tested += table::columns_in(condition).filter(|name| name !in tested); }
     if args.check { needed += ["file", "target"] + if console::is_for_people() { [] } else { ["demangled"] }; }
 
+    if args.format != "table" && args.sort.is_empty && !args.check { return stream(args, shown, tested); }
     let all = kernels::list(args.files, args.target, needed + tested, args.check);
     if args.check && all.len == 0 { throw error("no-kernels", "there are no kernels to check").at(args.files[0]); }
     let rows = gate::matching(all, args.where);
@@ -49,6 +50,18 @@ fn main(args) {
     let condition = args.where.join(" and ");
     gate::report_failures(rows, "kernel-matches", |row| explain(row, condition, tested));
     if rows.len > 0 { 1 }
+}
+
+/// Prints each bundle's rows as they come, since those of a whole install would fill much memory.
+private fn stream(args, shown, tested) {
+    let header = kernels::list([], [], shown + tested).select(shown);
+    if args.format == "json" { console::write("["); } else { header.show(args.format); }
+    let counts = kernels::map_tables(args.files, args.target, shown + tested, false, |all| {
+        let rows = gate::matching(all, args.where);
+        rows.select(shown).show_rows(args.format);
+        rows.len
+    });
+    if args.format == "json" { print(if counts.all(|count| count == 0) { "]" } else { "\n]" }); }
 }
 
 private fn explain(row, condition, tested) {

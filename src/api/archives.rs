@@ -1,14 +1,14 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::Receiver;
-use std::time::Instant;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
 use rhai::Array;
 use rhai::plugin::*;
 
+use super::ScriptResult;
 use super::convert::{or_unit, to_array, to_bytes, to_map};
-use super::{ScriptResult, session};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::bundle::Format;
 use crate::primitives::package::{self, Batch, Member};
@@ -17,8 +17,7 @@ use crate::primitives::{coff, elf};
 /// A package that every copy of its handle reads on from.
 pub struct Shared {
     batches: Mutex<Receiver<Batch>>,
-    size: usize,
-    opened: Instant,
+    done: AtomicUsize,
 }
 
 /// The test for a file that another module reads, or that has one of the `starts`.
@@ -59,10 +58,9 @@ pub mod module {
     /// > let files = archives::parse(wheel, []);
     #[rhai_fn(return_raw, volatile)]
     pub fn parse(bytes: Bytes, starts: Array) -> ScriptResult<Package> {
-        let size = bytes.len();
         let batches = package::batches(bytes, wanted(starts)?)
             .map_err(|cause| Diagnostic::error("no-thread", cause))?;
-        Ok(Arc::new(Shared { batches: Mutex::new(batches), size, opened: Instant::now() }))
+        Ok(Arc::new(Shared { batches: Mutex::new(batches), done: AtomicUsize::new(0) }))
     }
 
     /// The next files, or `()` at the end. Each has a relative `name` that cannot lead out of a
@@ -70,14 +68,19 @@ pub mod module {
     /// could not be read has a `fault` instead. An empty name stands for the package itself.
     /// > archives::parse(wheel, []).next_files()[0].name // => "demo/__init__.py"
     #[rhai_fn(global, pure, volatile)]
-    pub fn next_files(context: NativeCallContext, package: &mut Package) -> Dynamic {
-        let console = &session(&context).console;
+    pub fn next_files(package: &mut Package) -> Dynamic {
         let batch = package.batches.lock().recv().ok();
-        match &batch {
-            Some(batch) => console.show_progress(package.opened, batch.done, package.size),
-            None => console.end_progress(),
-        }
-        or_unit(batch.map(|batch| to_array(batch.members.into_iter().map(from_member))))
+        or_unit(batch.map(|batch| {
+            package.done.fetch_max(batch.done, Ordering::Relaxed);
+            to_array(batch.members.into_iter().map(from_member))
+        }))
+    }
+
+    /// About how many of the package's own bytes have been read.
+    /// > archives::parse(wheel, []).done // => 0
+    #[rhai_fn(get = "done", pure, volatile)]
+    pub fn done(package: &mut Package) -> i64 {
+        package.done.load(Ordering::Relaxed) as i64
     }
 
     /// What a gzip, bzip2, xz or zstd stream holds, which must be `size` bytes.

@@ -29,6 +29,16 @@ pub mod module {
         or_unit(session(&context).console.ask(question))
     }
 
+    /// Says that the work from now on takes a long job `from` one step `to` another, of `total`. After
+    /// a second a terminal shows one bar for the job, which `par_map` moves between those two steps.
+    /// The job is over when `from` is `total`.
+    /// > for batch in 0..=3 { console::progress(batch, batch + 1, 3); }
+    #[rhai_fn(volatile)]
+    pub fn progress(context: NativeCallContext, from: i64, to: i64, total: i64) {
+        let [from, to, total] = [from, to, total].map(|step| step.max(0) as u64);
+        session(&context).console.begin_stage(from..to, total);
+    }
+
     /// Whether results may be coloured: they go to a terminal, and `NO_COLOR` is not set.
     /// > print(if console::has_colour() { "\x1b[1mdone\x1b[0m" } else { "done" })
     #[rhai_fn(volatile)]

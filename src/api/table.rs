@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use parking_lot::RwLock;
 use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
 
@@ -80,6 +81,30 @@ fn with(table: &TableHandle, name: &str, column: Column) -> ScriptResult<TableHa
     Ok(Arc::new(table::Table::clone(table).with(name, column)?))
 }
 
+/// What closures gave, by a hash of a column's name and of the cells that they got.
+#[derive(Default)]
+pub struct Results(RwLock<foldhash::HashMap<u128, Dynamic>>);
+
+impl Results {
+    fn key<'a>(name: &str, cells: impl Iterator<Item = Cell<'a>>, text: &mut Vec<u8>) -> u128 {
+        text.clear();
+        for cell in cells {
+            let (kind, number, rest) = match cell {
+                Cell::Null => (0, 0, ""),
+                Cell::Bool(value) => (1, value.into(), ""),
+                Cell::Int(value) => (2, value as u64, ""),
+                Cell::Float(value) => (3, value.to_bits(), ""),
+                Cell::Text(value) => (4, value.len() as u64, value),
+            };
+            text.push(kind);
+            text.extend(number.to_le_bytes());
+            text.extend(rest.as_bytes());
+        }
+        text.extend(name.as_bytes());
+        xxhash_rust::xxh3::xxh3_128(text)
+    }
+}
+
 /// Rows of named columns, with native sorting, filtering, grouping and output. A table never
 /// changes: each method returns a new one. A cell is a number, a string, a bool or `()`.
 /// Wherever a list of names is wanted, one name will do. `for row in table` gives each row as a map.
@@ -87,6 +112,7 @@ fn with(table: &TableHandle, name: &str, column: Column) -> ScriptResult<TableHa
 #[export_module(manifest)]
 pub mod module {
     pub type Table = TableHandle;
+    pub type Memo = Arc<Results>;
 
     /// A table with the columns `names`. Each row is an array in that order, or a map, whose other
     /// keys are ignored. An array, a map or bytes in a cell become JSON text.
@@ -292,6 +318,39 @@ pub mod module {
         let results: ScriptResult<Array> =
             keys.map(|key| work.call_raw(&context, None, key)).collect();
         with(table, name, groups.spread(&to_column(&results?)?))
+    }
+
+    /// Where `with_column` can keep its results, for a table that comes in parts. Threads share it.
+    pub fn memo() -> Memo {
+        Memo::default()
+    }
+
+    /// As above, but `work` is not called for a combination that the `memo` has for this `name`.
+    /// > let memo = table::memo();
+    /// > rows.with_column("half", "size", memo, |size| size / 2);
+    /// > rows.with_column("half", "size", memo, |size| throw "not called").column("half") // => [4, 1, 2]
+    #[rhai_fn(name = "with_column", global, pure, return_raw)]
+    pub fn with_column_once(
+        context: NativeCallContext,
+        table: &mut Table,
+        name: &str,
+        inputs: Dynamic,
+        memo: Memo,
+        work: FnPtr,
+    ) -> ScriptResult<Table> {
+        let groups = Groups::new(table, &to_strings(inputs)?)?;
+        let (mut results, mut text) = (ColumnBuilder::default(), Vec::new());
+        for cells in groups.keys() {
+            let key = Results::key(name, cells.clone(), &mut text);
+            if let Some(known) = memo.0.read().get(&key) {
+                push(&mut results, known)?;
+                continue;
+            }
+            let result = work.call_raw(&context, None, cells.map(from_cell).collect::<Array>())?;
+            push(&mut results, &result)?;
+            memo.0.write().insert(key, result.flatten());
+        }
+        with(table, name, groups.spread(&results.finish()))
     }
 
     /// Adds or replaces a column with the value of a query in each row.

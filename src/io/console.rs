@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::mem;
+use std::ops::Range;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -95,6 +96,14 @@ struct State {
     worst: Option<Severity>,
     has_separated: bool,
     progress: Option<ProgressBar>,
+    stage: Option<Stage>,
+}
+
+/// The part of a longer job that the present work is.
+struct Stage {
+    job_started: Instant,
+    /// In hundredths of the job.
+    share: Range<f64>,
 }
 
 /// Where a run's results and diagnostics go.
@@ -274,21 +283,50 @@ impl Console {
         }
     }
 
-    /// Shows that `done` of `total` steps are over, on a terminal and once the work is slow.
+    /// Shows that `done` of `total` steps are over, on a terminal and once the work is slow. In a
+    /// [stage](Self::begin_stage), the bar is that of the whole job.
     pub fn show_progress(&self, started: Instant, done: usize, total: usize) {
-        if self.messages_on_terminal && started.elapsed() > PROGRESS_DELAY {
-            let mut state = self.state.lock();
-            if state.reporting.format.is_strict() {
-                return;
+        if !self.messages_on_terminal {
+            return;
+        }
+        let mut state = self.state.lock();
+        let (started, done, total) = match &state.stage {
+            Some(Stage { job_started, share }) => {
+                let gained = (share.end - share.start) * done as f64 / total.max(1) as f64;
+                (*job_started, (share.start + gained) as u64, 100)
             }
-            let bar = state.progress.get_or_insert_with(|| ProgressBar::new(total as u64));
-            bar.set_position(done as u64);
+            None => (started, done as u64, total as u64),
+        };
+        if started.elapsed() > PROGRESS_DELAY && !state.reporting.format.is_strict() {
+            state.progress.get_or_insert_with(|| ProgressBar::new(total)).set_position(done);
         }
     }
 
-    /// Takes the progress bar away.
+    /// Says that the work from now on is these `steps` of a job's `total`. The job is over when they
+    /// start at its end.
+    pub fn begin_stage(&self, steps: Range<u64>, total: u64) {
+        if Self::is_holding() {
+            return;
+        }
+        if steps.start >= total {
+            self.state.lock().stage = None;
+            return self.end_progress();
+        }
+        let now = Instant::now();
+        let [start, end] = [steps.start, steps.end].map(|step| 100.0 * step as f64 / total as f64);
+        let mut state = self.state.lock();
+        let job_started = state.stage.as_ref().map_or(now, |stage| stage.job_started);
+        state.stage = Some(Stage { job_started, share: start..end });
+        drop(state);
+        self.show_progress(now, 0, 1);
+    }
+
+    /// Takes the progress bar away, unless it is that of a job with further stages.
     pub fn end_progress(&self) {
-        if let Some(bar) = self.state.lock().progress.take() {
+        let mut state = self.state.lock();
+        if state.stage.is_none()
+            && let Some(bar) = state.progress.take()
+        {
             bar.finish_and_clear();
         }
     }
@@ -296,6 +334,8 @@ impl Console {
     /// Ends a run: reports its error if it has one, and writes what is pending. The diagnostics
     /// since the last such call can make the status worse.
     pub fn finish(&self, result: Result<Status, Diagnostic>) -> Status {
+        self.state.lock().stage = None;
+        self.end_progress();
         let status = result.unwrap_or_else(|error| {
             // A script that stopped because its reader left has nothing to tell.
             if !self.is_closed() {

@@ -37,7 +37,13 @@ fn map_objects(paths, wanted, is_gate, work) {
 /// As above, and `finish` replaces each run of results with an array of its own. A run is all the
 /// results of some files, so it can compare a file's objects and then let go of them.
 fn map_objects(paths, wanted, is_gate, work, finish) {
-    map_wanted(paths, wanted, work, #{ as_objects: true, is_gate: is_gate }, finish)
+    map_wanted(paths, wanted, work, #{ as_objects: true, is_gate: is_gate, gather: () }, finish)
+}
+
+/// As `map_objects`, but `gather` makes one result of those for a bundle, or for a few. It also runs in parallel.
+/// > binary::map_bundles([library], [], false, |found, image| image.target, |ids| ids.len) // => [3]
+fn map_bundles(paths, wanted, is_gate, work, gather) {
+    map_wanted(paths, wanted, work, #{ as_objects: true, is_gate: is_gate, gather: gather }, ())
 }
 
 /// A name for an image that no other in its file has, such as "2.gfx90a_xnack-".
@@ -68,7 +74,7 @@ fn unreadable(image) {
 ///   part, copy    its part of the file, and its turn among that part's images for its target; from 1
 /// > binary::map_images([bitcode], [], |image| image.kind) // => ["bitcode", "bitcode"]
 fn map_images(paths, wanted, work) {
-    map_wanted(paths, wanted, work, #{ as_objects: false, is_gate: false }, ())
+    map_wanted(paths, wanted, work, #{ as_objects: false, is_gate: false, gather: () }, ())
 }
 
 private fn map_wanted(paths, wanted, work, how, finish) {
@@ -130,6 +136,8 @@ private fn visit(group, wanted, work, how) {
     }
     for result in par_map(images, |image| result_for(image, work, as_objects)) { done.results += result; }
     for part in group { part.get("container")?.bytes?.release(); }
+    let gather = how.gather;
+    if gather != () && !done.results.is_empty { done.results = [gather.call(done.results)]; }
     done
 }
 
@@ -151,7 +159,9 @@ private fn images_of(part, wanted, is_whole) {
 /// An array of what `work` returns, or an empty one if the image is damaged.
 private fn result_for(image, work, as_objects) {
     try {
-        return [if as_objects { work.call(object::parse(image.bytes), image) } else { work.call(image) }];
+        let result = if as_objects { work.call(object::parse(image.bytes), image) } else { work.call(image) };
+        image.bytes.release();
+        return [result];
     } catch (fault) {
         if !faults::is_in_input(fault) { throw; }
         report(faults::placed(fault, image.place).at(fault.path ?? image.file));

@@ -63,9 +63,16 @@ fn list(paths, wanted, columns) {
 
 /// As above. If this `is_gate`, code that was not read is an error.
 fn list(paths, wanted, columns, is_gate) {
+    table::concat([table::of(columns, [])] + map_tables(paths, wanted, columns, is_gate, |rows| rows))
+}
+
+/// Calls `work(rows)` with a bundle or a few of the rows of `list` at a time, in parallel, and returns
+/// the results in order. Memory then holds only what `work` keeps.
+/// > kernels::map_tables([library], ["gfx1100"], ["name"], false, |rows| rows.len) // => [5]
+fn map_tables(paths, wanted, columns, is_gate, work) {
     let plan = make_plan(columns);
-    let tables = binary::map_objects(paths, wanted, is_gate, |found, image| read_object(found, image, plan));
-    finish(tables, plan).select(columns)
+    binary::map_bundles(paths, wanted, is_gate, |found, image| read_object(found, image, plan),
+        |tables| work.call(finish(tables, plan).select(columns)))
 }
 
 /// As `list`, for one code object and the image that it came from.
@@ -84,7 +91,7 @@ fn with_short_names(rows) {
 
 /// Decides once what to read from each object.
 private fn make_plan(columns) {
-    let plan = #{ needed: #{}, keys: [], kept: [], origin: [], fields: [], counts: [] };
+    let plan = #{ needed: #{}, keys: [], kept: [], origin: [], fields: [], counts: [], memo: table::memo() };
     let countable = classes::counts().column("column");
     let pending = columns;
     while !pending.is_empty {
@@ -153,7 +160,7 @@ private fn has_gaps(rows, figures, target) {
     false
 }
 
-/// Adds what is better worked out for all objects at once.
+/// Adds what is better worked out for several objects at once.
 private fn finish(tables, plan) {
     let rows = table::concat([table::of(plan.kept + plan.counts + plan.origin, [])] + tables);
     for name in ["vgpr_spills", "sgpr_spills"] {
@@ -161,12 +168,12 @@ private fn finish(tables, plan) {
     }
     if "agprs" in plan.needed {
         // Older compilers do not state the count even where there are AGPRs.
-        rows = rows.with_column("agprs", ["target", "agprs"],
+        rows = rows.with_column("agprs", ["target", "agprs"], plan.memo,
             |target, count| count ?? if gpu::named(target)?.agprs == "none" { 0 });
     }
     if "dynamic_stack" in plan.needed { rows = rows.with_column("dynamic_stack", "dynamic_stack", |stated| stated == true); }
     if "demangled" in plan.needed { rows = rows.demangle("demangled", "name"); }
     if "kernel" in plan.needed { rows = with_short_names(rows); }
-    if "occupancy" in plan.needed { rows = occupancy::add_to(rows); }
+    if "occupancy" in plan.needed { rows = occupancy::add_to(rows, plan.memo); }
     rows
 }

@@ -10,21 +10,26 @@ import "rocm/gpu" as gpu;
 /// Each limit depends on a few columns only, so it is worked out for few distinct rows.
 /// > occupancy::add_to(table::of(usage.keys(), [usage]))[0].limit // => "vgprs"
 fn add_to(kernels) {
+    add_to(kernels, table::memo())
+}
+
+/// As above, for one of many tables that share a `memo`.
+fn add_to(kernels, memo) {
     let gpus = #{};
     for row in kernels.group("target", []) { gpus[row.target] = gpu::named(row.target); }
     kernels
-        .with_column("by_vgprs", ["target", "vgprs", "wavefront"], |id, vgprs, lanes| by_vgprs(gpus[id], vgprs, lanes))
-        .with_column("by_blocks", ["target", "granulated_workitem_vgpr_count", "wavefront"],
+        .with_column("by_vgprs", ["target", "vgprs", "wavefront"], memo, |id, vgprs, lanes| by_vgprs(gpus[id], vgprs, lanes))
+        .with_column("by_blocks", ["target", "granulated_workitem_vgpr_count", "wavefront"], memo,
             |id, blocks, lanes| by_blocks(gpus[id], blocks, lanes))
-        .with_column("by_sgprs", ["target", "sgprs"], |id, sgprs| by_sgprs(gpus[id], sgprs))
-        .with_column("exact_size", "required_size", |size| size != () && size != "[0,0,0]")
-        .with_column("by_lds", ["target", "lds", "workgroup", "exact_size", "wavefront", "wgp_mode"],
+        .with_column("by_sgprs", ["target", "sgprs"], memo, |id, sgprs| by_sgprs(gpus[id], sgprs))
+        .with_column("exact_size", "required_size", memo, |size| size != () && size != "[0,0,0]")
+        .with_column("by_lds", ["target", "lds", "workgroup", "exact_size", "wavefront", "wgp_mode"], memo,
             |id, lds, size, exact, lanes, wgp| by_groups(gpus[id], lds, size, exact, lanes, wgp))
-        .with_column("by_size", ["target", "workgroup", "exact_size", "wavefront", "wgp_mode"],
+        .with_column("by_size", ["target", "workgroup", "exact_size", "wavefront", "wgp_mode"], memo,
             |id, size, exact, lanes, wgp| by_groups(gpus[id], 0, size, exact, lanes, wgp))
-        .with_column("occupancy", ["by_vgprs", "by_blocks", "by_sgprs", "by_lds"],
+        .with_column("occupancy", ["by_vgprs", "by_blocks", "by_sgprs", "by_lds"], memo,
             |vgprs, blocks, sgprs, lds| fewest([vgprs, blocks, sgprs, lds]))
-        .with_column("limit", ["target", "occupancy", "by_vgprs", "by_sgprs", "by_lds", "by_size"],
+        .with_column("limit", ["target", "occupancy", "by_vgprs", "by_sgprs", "by_lds", "by_size"], memo,
             |id, waves, vgprs, sgprs, lds, size| limit(waves, gpus[id]?.waves, vgprs, sgprs, lds, size))
 }
 

@@ -5,7 +5,7 @@ import "rocm/binary/unread" as unread;
 import "rocm/gate" as gate;
 import "rocm/parts" as parts;
 
-/// Each `file` that was `named`, or that is in a named folder, with a `label` that no other has.
+/// Each `file` that was `named`, or that is in a named folder, with its `size` and a `label` that no other has.
 /// A link in a folder has that folder as its `root`.
 fn of(paths) {
     let inputs = [];
@@ -16,10 +16,17 @@ fn of(paths) {
         };
         for input in found {
             input.label = labels.take_label(input.label);
+            input.size = size_of(input);
             inputs.push(input);
         }
     }
     inputs
+}
+
+/// This only measures progress. What is wrong with a file is said when it is read.
+private fn size_of(input) {
+    try { return fs::status(if input.named { fs::resolve(input.file) } else { input.file })?.size ?? 0; } catch { }
+    0
 }
 
 /// `label`, or else `label~2` and so on. `this` counts the labels that are taken.
@@ -48,24 +55,36 @@ private fn in_folder(folder) {
 /// files, and those in packages, are read into memory, which is why they come a batch at a time.
 fn reader(paths, is_gate) {
     let inputs = of(paths);
-    let state = #{ is_gate: is_gate, waiting: batches::of(inputs), ready: [], open: (), labels: #{} };
-    for input in inputs { state.labels[input.label] = 1; }
+    let state = #{ is_gate: is_gate, waiting: batches::of(inputs), ready: [], sizes: [], open: (), labels: #{}, done: 0, total: 0 };
+    for input in inputs {
+        state.labels[input.label] = 1;
+        state.total += input.size;
+    }
     || state.next_parts()
 }
 
-/// What is `ready` is arrays of parts and packages that are yet to be `open`, in the inputs' order.
+/// What is `ready` is arrays of parts and packages that are yet to be `open`, in the inputs' order
+/// and with these `sizes`. Of the `total` bytes, those that are `done` have been given out or opened.
 private fn next_parts() {
     if this.open != () { return this.next_in_package(); }
+    let start = this.done;
+    console::progress(start, start, this.total);
     if this.ready.is_empty {
-        if this.waiting.is_empty { return; }
-        this.ready = read_all(this.waiting.shift(), this.is_gate);
+        let batch = this.waiting.shift() ?? return;
+        this.sizes = batch.map(|input| input.size);
+        this.ready = read_all(batch, this.is_gate);
     }
     let found = [];
-    while type_of(this.ready.get(0)) == "array" { found += this.ready.shift(); }
+    while type_of(this.ready.get(0)) == "array" {
+        found += this.ready.shift();
+        this.done += this.sizes.shift();
+    }
+    console::progress(start, this.done, this.total);
     if found.is_empty && !this.ready.is_empty {
         let input = this.ready.shift();
         let room = archives::unpacked_limit(input.bytes.len);
-        this.open = input + #{ files: parts::in_package(input.bytes), room: room, is_empty: true };
+        this.open = input + #{ files: parts::in_package(input.bytes), room: room, is_empty: true, start: this.done };
+        this.done += this.sizes.shift();
     }
     found
 }
@@ -73,6 +92,8 @@ private fn next_parts() {
 private fn next_in_package() {
     let open = this.open;
     let files = open.files.next_files();
+    let at = open.start + open.files.done;
+    console::progress(at, at, this.total);
     if files == () {
         if open.is_empty && open.named { report(no_device_code(open.file)); }
         this.open = ();
