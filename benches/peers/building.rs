@@ -73,9 +73,4 @@ pub fn races(paths: &Paths) {
                 .run();
         }
     }
-    if let Some([library, comgr]) = paths.get(["rocm-library", "comgr-list"]) {
-        Race::new("verify a library", &["verify", library])
-            .against("comgr_list.c, which only lists", &[comgr, library])
-            .run();
-    }
 }

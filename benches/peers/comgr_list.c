@@ -1,12 +1,12 @@
 // The peer of `rhoc kernels`: each kernel's resources, as AMD's libamd_comgr reads them.
-//
-//     cc -O2 comgr_list.c -lamd_comgr -o comgr_list && ./comgr_list LIBRARY
+// `comgr.rs` builds it, and it runs as `comgr_list LIBRARY`.
 //
 // comgr cannot enumerate the bundles of a library, so this walks the plain ones itself.
 
 #define _GNU_SOURCE
-#include <amd_comgr.h>
+#include <amd_comgr/amd_comgr.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>

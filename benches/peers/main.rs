@@ -3,6 +3,7 @@
 //! `cargo bench --bench peers -- NAME=PATH…` gives the paths of peers and inputs. A race runs if
 //! it has all of its paths, and otherwise says which it lacks.
 
+mod comgr;
 mod race;
 
 mod binaries;
