@@ -42,7 +42,7 @@ private fn is_shell_script(path) {
 }
 
 /// PyTorch builds such a file's extensions with hipcc by itself.
-private fn is_pytorch_setup(path) {
+fn is_pytorch_setup(path) {
     path.name == "setup.py" && "cpp_extension" in fs::read_text(path)
 }
 
