@@ -2,6 +2,7 @@
 import "hipify/builds/build_files" as build_files;
 import "hipify/convert" as convert;
 import "hipify/includes/paths" as paths;
+import "hipify/includes/pytorch" as pytorch;
 import "hipify/reports/summary" as summary;
 import "hipify/support" as support;
 import "rewrite/additions" as additions;
@@ -94,6 +95,7 @@ fn run(args, to, dialect) {
     if args.both_vendors && project != () {
         import "hipify/both/delivery" as delivery;
         let excluded = jobs.filter(|job| job.kind == "excluded" && is_convertible(job)).map(|job| job.path);
+        if to.mode == "port" { excluded += delivery::outside_run(to.port, args.paths); }
         let converted = delivery::convert(project, excluded, |top| if to.mode == "port" { to.port.real } else { top });
         let sources = converted.sources;
         convert_source = |job| delivery::source_of(sources.get(job.path.escaped) ?? set.load(job.path));
@@ -155,7 +157,10 @@ private fn rules(args, jobs, to) {
         import "hipify/builds/gpus" as gpus;
         choices.gpus = gpus::checked(args.gpu);
     }
-    if args.both_vendors { choices.both_vendors = true; }
+    if args.both_vendors {
+        choices.both_vendors = true;
+        choices.pytorch_folders = jobs.filter(|job| job.kind == "file" && pytorch::is_setup(job.path)).map(|job| job.path.parent);
+    }
     if args.roc { choices.roc = true; }
     if args.hip_kernel_execution_syntax { choices.launch_macro = true; }
     if args.hip_dynamic_shared { choices.shared_macro = true; }

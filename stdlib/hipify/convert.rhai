@@ -80,6 +80,8 @@ fn defaults() {
         own_headers: [],
         // Where to look for the project's headers, as with a compiler's `-I`.
         include_folders: [],
+        // The folders whose `setup.py` has PyTorch build the sources below them.
+        pytorch_folders: [],
         // The folders that can get a folder of support headers. Any other file gets them pasted in.
         tops: [],
     }

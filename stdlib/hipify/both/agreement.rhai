@@ -13,11 +13,17 @@ fn settle(entries) {
     if entries.is_empty() { return #{ entries: [], aliases: [] }; }
     let project = entries[0].source.file.project;
     let readers = ids(project.reached(project.reaching(entries.filter(|entry| gets_header(entry)).map(|entry| entry.source.file))));
+    // A host compiler reads the header no sooner than one of CUDA's, and a team's own names may come before that.
+    let on_host = ids(project.reached(entries.filter(|entry| is_host_program(entry.source)).map(|entry| entry.source.file)));
     let votes = #{};
-    for entry in entries {
-        let is_reader = readers.contains(`${entry.source.file.id}`);
-        for macro in entry.macros {
-            if macro.is_local || !is_reader && macro.rule.starts_with("team") { continue; }
+    for index in 0..entries.len() {
+        let is_on_host = on_host.contains(`${entries[index].source.file.id}`);
+        for (macro, position) in entries[index].macros {
+            if is_on_host && macro.rule.starts_with("team") && !compat_header::is_cuda_only(macro.name) {
+                entries[index].macros[position].is_local = true;
+                continue;
+            }
+            if macro.is_local { continue; }
             if !votes.contains(macro.name) { votes[macro.name] = #{}; }
             votes[macro.name][definition(macro)] = (votes[macro.name].get(definition(macro)) ?? 0) + macro.count;
         }
@@ -38,10 +44,9 @@ fn settle(entries) {
     for index in 0..entries.len() {
         let id = `${entries[index].source.file.id}`;
         let undefined = without.get(id) ?? [];
-        let is_reader = readers.contains(id);
         for (macro, position) in entries[index].macros {
             if macro.is_local { continue; }
-            let in_force = if macro.name !in undefined && (is_reader || !macro.rule.starts_with("team")) { chosen.get(macro.name) };
+            let in_force = if macro.name !in undefined { chosen.get(macro.name) };
             if in_force == definition(macro) { is_defined[macro.name] = true; continue; }
             entries[index].macros[position].is_local = true;
             // Edits that suit both vendors need no second copy of their lines, if the name takes care of itself.
@@ -64,6 +69,10 @@ private fn ids(files) {
 private fn gets_header(entry) {
     let source = entry.source;
     syntax::is_cuda(source) || !entry.includes.is_empty() || source.has_mark("uses-device") && source.file.includers.is_empty()
+}
+
+private fn is_host_program(source) {
+    !syntax::is_cuda(source) && source.file.includers.is_empty()
 }
 
 /// What follows the name in the `#define`.
@@ -110,7 +119,7 @@ private fn without_macro(project, staying) {
     let files = #{};
     for place in staying {
         // The project's own macro takes the place of ours, as it does that of CUDA's function.
-        if place.previous == "define" { continue; }
+        if place.previous == "define" || place.previous == "undef" && is_defined_again(place.source, place.text) { continue; }
         if !files.contains(place.text) { files[place.text] = []; }
         if files[place.text].get(-1)?.id != place.source.file.id { files[place.text].push(place.source.file); }
     }
@@ -119,6 +128,10 @@ private fn without_macro(project, staying) {
         for id in ids(project.reached(project.reaching(files[name]))).keys() { without[id] = (without.get(id) ?? []) + [name]; }
     }
     without
+}
+
+private fn is_defined_again(source, name) {
+    source.macros.some(|other| other == name)
 }
 
 /// Puts an `#undef` ahead of the `places`, which are in order.

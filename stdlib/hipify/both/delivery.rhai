@@ -10,6 +10,8 @@ import "hipify/both/sorting" as sorting;
 import "hipify/both/surveys" as surveys;
 import "hipify/support" as support;
 import "rewrite/additions" as additions;
+import "rewrite/extensions" as extensions;
+import "rewrite/ports/choices" as choices;
 
 // The added file that is of no use unless it is up to date.
 export const REQUIRED = compat_header::NAME;
@@ -20,6 +22,10 @@ fn check_inputs(paths, to) {
         if path == "-" || !fs::is_folder(path) {
             throw error("usage", "`--both-vendors` takes folders, since it writes one header for a whole project").help("name the project's top folder");
         }
+    }
+    if to.mode == "port" && !to.port.is_forced && choices::is_used_by_others(to.port, "both_vendors") {
+        throw error("part-of-project", "this port's header is for other inputs, whose names this run would drop").at(to.port.folder)
+            .help("name the same folder as before, or give `--force` if it has moved");
     }
     for top in if to.mode == "port" { [to.port.real] } else { additions::tops_for(paths, to) } {
         while top != top.parent {
@@ -34,6 +40,15 @@ fn check_inputs(paths, to) {
 /// Whether a job is rhoc's work or a build's, which this run makes anew or has no use for.
 fn is_generated(job) {
     support::holds(job) && ("/.toolkit" in job.relative.escaped || job.kind == "file" && additions::is_unedited(job.path))
+}
+
+/// The sources of a port that lie outside the input folders `paths`. They stay, and need its header.
+fn outside_run(port, paths) {
+    if !fs::is_folder(port.folder) { return []; }
+    let roots = paths.map(|path| fs::resolve(path).relative_to(port.base));
+    if roots.some(|root| root == "") { return []; }
+    let sources = fs::walk(port.folder, #{ skip_names: [".git", support::FOLDER] }).filter(|entry| entry.kind == "file" && extensions::is_source(entry));
+    sources.filter(|entry| roots.all(|root| entry.relative.relative_to(root) == ())).map(|entry| entry.path)
 }
 
 /// Converts the inputs of a `project`. The files at the paths `excluded` only keep
@@ -68,7 +83,7 @@ fn convert(project, excluded, folder_of) {
     for top in tops {
         let folder = folder_of.call(top);
         if compat_header::existing(folder) == "" { continue; }
-        let others = excluded.filter(|path| additions::top_of(tops, path) == top);
+        let others = excluded.filter(|path| (additions::top_of(tops, path) ?? top) == top);
         for own in others.par_map(|path| catching(|| needs_of(examine(set, source::open(path))))) {
             if type_of(own) == "map" && !own.is_empty() { needs[top.escaped].files.push(compat_header::supplied_part(own, folder)); }
         }
@@ -82,9 +97,11 @@ fn source_of(outcome) {
     outcome
 }
 
-/// The `texts` of the added files, and the header for these `needs`. A folder with no CUDA gets none.
+/// The `texts` of the added files, and the header for these `needs`. There is none if no build
+/// has the switch, and all the CUDA code is for PyTorch to convert.
 fn with_header(texts, needs, command) {
-    if texts.is_empty() && needs.files.is_empty() { texts } else { texts + compat_header::texts(needs, command) }
+    let has_switch = texts.keys().some(|name| name.extension != "h");
+    if has_switch || needs.files.some(|file| !file.is_extension) { texts + compat_header::texts(needs, command) } else { texts }
 }
 
 /// What `work` returns, or the error in its input.
@@ -111,8 +128,9 @@ private fn deliver(set, entry) {
 }
 
 private fn needs_of(entry) {
-    let supports = if entry.source.has_mark(support::INCLUDED) { [] } else { support::needed(entry.source) + forks::supports(entry.source) };
+    let is_extension = entry.source.has_mark(support::INCLUDED);
+    let supports = if is_extension { [] } else { support::needed(entry.source) + forks::supports(entry.source) };
     let macros = entry.macros.filter(|macro| !macro.is_local);
     if supports.is_empty() && macros.is_empty() && entry.includes.is_empty() { return #{}; }
-    #{ macros: macros, includes: entry.includes, supports: supports }
+    #{ macros: macros, includes: entry.includes, supports: supports, is_extension: is_extension }
 }

@@ -16,7 +16,8 @@ import "hipify/support" as support;
 export const HARMLESS = #{
     "c-library": text::regex(`^$`),
     calls: text::regex(`^(, 0|(reinterpret_cast<const void\*>|\(const void\*\))\(\.\.\.\))$`),
-    "dependent-names": text::regex(`^(template |typename |this->)$`),
+    "dependent-names": text::regex(`^template $`),
+    inherited: text::regex(`^this->$`),
     launches: text::regex(`^(<<<|>>>)$`),
     numbers: text::regex(`^\((int|unsigned)\)$`),
     register: text::regex(`^$`),
@@ -72,7 +73,7 @@ fn sort(source) {
     let is_extension = source.has_mark(support::INCLUDED);
     let called = #{};
     for group in causes.values() {
-        let harmful = group.filter(|edit| !is_harmless(edit.rule, form(edit)));
+        let harmful = group.filter(|edit| !is_harmless(topic_of(edit), form(edit)));
         let macro = if !is_extension { call_macros::of(group, harmful.is_empty()) };
         if macro == () { entry.forks += harmful.map(|edit| edit.span); continue; }
         entry.macros.push(macro);
@@ -95,6 +96,11 @@ fn sort(source) {
 /// Whether an edit that `rule` made, and that writes `text`, can be made for both vendors.
 fn is_harmless(rule, text) {
     global::HARMLESS.get(rule)?.matches(text) ?? text.trimmed().starts_with(support::GUARDED)
+}
+
+/// The edit's rule. A step that finishes a source has none, and goes by its file.
+private fn topic_of(edit) {
+    if edit.rule == "" && "hipify/" in edit.file { edit.file.stem.replaced("_", "-") } else { edit.rule }
 }
 
 /// What an edit writes, with `...` for what it quotes.

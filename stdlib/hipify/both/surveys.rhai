@@ -31,8 +31,10 @@ private fn mark_files(project) {
     let folders = files.par_map(|file| telling_folders(file));
     let torch = [];
     let hip = [];
+    let extensions = project.rules.options.pytorch_folders;
     for (found, index) in folders {
-        if "torch" in found { torch.push(files[index]); }
+        let path = files[index].path;
+        if "torch" in found || extensions.some(|folder| path.relative_to(folder) != ()) { torch.push(files[index]); }
         if "hip" in found { hip.push(files[index]); }
     }
     // PyTorch's build knows nothing of our header.

@@ -22,8 +22,13 @@ export const NAMES = #{
 export const FOLDERS = ["ATen", "c10", "gloo", "THC", "torch"];
 
 fn rules(set) {
-    for folder in global::FOLDERS { set.include_all(`folder${'\n'}${folder}/`, |path, row| convert(path)); }
+    set.include_all("folder\n" + global::FOLDERS.join("/\n") + "/\n", |path, row| convert(path));
     set.finish("uses-pytorch", |source| rename(source));
+}
+
+/// Whether the file has PyTorch build extensions, which it does with hipcc by itself.
+fn is_setup(path) {
+    path.name == "setup.py" && "cpp_extension" in fs::read_text(path)
 }
 
 /// What replaces the path of an include.

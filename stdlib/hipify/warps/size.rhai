@@ -61,7 +61,7 @@ private fn ends_operand(token) {
 
 private fn is_declared(name) {
     let before = if name.previous.text in ["&", "*"] && name.previous.previous == "int" { name.previous.previous } else { name.previous };
-    before.kind == "identifier" && before.text !in ["return", "else", "do", "case", "unroll"] && before.previous != "define"
+    before.kind == "identifier" && before.text !in ["return", "else", "do", "case", "unroll", "and", "or", "not", "xor", "throw"] && before.previous != "define"
 }
 
 private fn is_written(name) {

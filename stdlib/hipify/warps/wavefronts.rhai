@@ -31,9 +31,8 @@ fn candidates(project, files) {
 fn is_aware(source) {
     let words = source.file.words;
     for word in global::WORDS.words { if word in words { return true; } }
-    for conditional in source.conditionals_on(global::FOR_AMD) {
+    for conditional in vendor_conditionals(source) {
         let branches = conditional.alternatives;
-        if branches.some(|branch| global::WIDENED.matches(branch.directive.text)) { continue; }
         if branches.some(|branch| !branch.body.find("define warpSize").is_empty()) { return true; }
         let signs = branches.map(|branch| count_signs(branch.body));
         // What every side has alike sets no vendor apart.
@@ -41,6 +40,11 @@ fn is_aware(source) {
         if first > 0 && signs.len() == 1 || signs.some(|count| count != first) { return true; }
     }
     false
+}
+
+/// The conditionals that set AMD apart.
+private fn vendor_conditionals(source) {
+    source.conditionals_on(global::FOR_AMD).filter(|first| !first.alternatives.some(|branch| global::WIDENED.matches(branch.directive.text)))
 }
 
 private fn count_signs(body) {
@@ -67,7 +71,7 @@ private fn has_wide_masks(body) {
 /// Whether a source has warp code that both vendors compile. If a program has none, then each
 /// vendor has a whole side of its own, and CUDA's can be converted without touching AMD's.
 fn has_shared_code(source) {
-    let conditionals = source.conditionals_on(global::FOR_AMD);
+    let conditionals = vendor_conditionals(source);
     for word in functions::names() + ["warpSize"] {
         for name in source.uses_of(word) {
             if !conditionals.some(|first| first.alternatives.some(|branch| name in branch.body)) { return true; }
@@ -80,7 +84,7 @@ fn has_shared_code(source) {
 fn keep_own_side(source) {
     let names = [];
     for word in functions::names() + ["warpSize"] { names += source.uses_of(word); }
-    for conditional in source.conditionals_on(global::FOR_AMD) {
+    for conditional in vendor_conditionals(source) {
         let excluded = conditional.excluded(global::FOR_AMD).map(|branch| branch.directive.offset);
         for branch in conditional.alternatives {
             if branch.directive.offset in excluded { continue; }

@@ -24,6 +24,13 @@ private fn is_redone(name, digest, kind, files) {
     kind in ["file", "named"] || kind == "added" && versions::digest(files[name.split("/", 2)[1]]) != digest
 }
 
+/// Whether the port has another project's files, and those were converted with the option `name`.
+fn is_used_by_others(port, name) {
+    let stored = read(port);
+    stored.remove(port.origin);
+    stored.values().some(|choices| choices.contains(name))
+}
+
 /// Stores this run's options.
 fn store(port) {
     let stored = read(port);
@@ -38,7 +45,11 @@ private fn file(port) {
 
 private fn read(port) {
     if !fs::exists(file(port)) { return #{}; }
-    try { return json::parse(fs::read(file(port))); } catch {
+    try {
+        let stored = json::parse(fs::read(file(port)));
+        for choices in stored.values() { if type_of(choices) != "map" { throw "damaged"; } }
+        return stored;
+    } catch {
         throw error("damaged-record", "this list of the port's options cannot be read").at(file(port)).help("restore it, or delete it");
     }
 }

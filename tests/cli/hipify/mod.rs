@@ -1,10 +1,12 @@
 //! `rhoc hipify` on C++ and CUDA sources.
 
 mod answers;
+mod both_vendors;
 pub mod cases;
 mod damage;
 mod drop_in;
 mod files;
+mod host_builds;
 mod includes;
 mod numbers;
 mod project;
