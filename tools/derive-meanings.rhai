@@ -1,6 +1,9 @@
 //! Derive what a name keeps in HIP while its meaning changes: the numbers of enums, the order of
-//! structs' fields, and what HIP declares only to refuse. It reads the bundled name table.
+//! structs' fields, functions' arguments, and what HIP declares only to refuse, or only since ROCm 7.
+//! It reads the bundled name table.
 
+import "./names/arguments" as signatures;
+import "./names/newer" as newer;
 import "hipify/api/renames" as renames;
 import "trace/header" as header;
 
@@ -13,7 +16,7 @@ fn cli() {
     command()
         .option("cuda", "DIR", "A folder of NVIDIA's headers; the last that declares a type wins").many().required()
         .option("rocm", "DIR", "A folder of AMD's headers; give one for each release, the newest last").many().required()
-        .option("out-dir", "DIR", "Where to write enums.tsv, structs.tsv and refused.tsv").required().writes()
+        .option("out-dir", "DIR", "Where to write the tables").required().writes()
 }
 
 fn main(args) {
@@ -24,6 +27,8 @@ fn main(args) {
         enums: ["types\tconstants"] + grouped(cuda.enums, |name, values| enum_cells(name, values, hip.values, names)),
         structs: ["types\tcuda\thip"] + grouped(cuda.structs, |name, fields| struct_cells(fields, hip.structs.get(names.hip.get(name) ?? ""))),
         refused: ["cuda\thip"] + refused_rows(hip.refused, names.hip),
+        arguments: ["function\tcounts\thip"] + signatures::rows(cuda.releases, hip.releases, names.hip),
+        newer: ["since\tnames"] + newer::rows(args.rocm),
     };
     for name in tables.keys() {
         fs::write(args.out_dir.join(`${name}.tsv`), tables[name].join("\n") + "\n");
@@ -45,8 +50,9 @@ fn name_table() {
 }
 
 /// One vendor's `enums` and `structs` by each of their names, the `values` of its constants, and the `refused` names.
+/// Each folder is one of the `releases`, with its own `functions` and `types`.
 fn declared(folders, files, option) {
-    let found = #{ enums: #{}, structs: #{}, values: #{}, refused: [] };
+    let found = #{ enums: #{}, structs: #{}, values: #{}, refused: [], releases: #{} };
     for file in files {
         let holders = folders.filter(|folder| fs::exists(folder.join(file)));
         if holders.is_empty { throw error("no-header", `no ${option} folder has ${file}`); }
@@ -61,6 +67,11 @@ fn add_header(folder, file) {
     for type in read.tags { if type.name != () { this.add_type(type.name, type); } }
     for typedef in read.typedefs { this.add_type(typedef.name, typedef.type.resolved); }
     for function in read.functions { if only_refuses(function.span.doc ?? "") { this.refused.push(function.name); } }
+    let release = this.releases.get(`${folder}`) ?? #{ functions: #{}, types: #{} };
+    for function in read.functions { release.functions[function.name] = function.type.parameters; }
+    for type in read.tags { if type.name != () { release.types[type.name] = type; } }
+    for typedef in read.typedefs { release.types[typedef.name] = typedef.type; }
+    this.releases[`${folder}`] = release;
 }
 
 fn add_type(name, type) {

@@ -8,6 +8,7 @@ import "hipify/api/calls" as calls;
 import "hipify/api/enums" as enums;
 import "hipify/api/hardware" as hardware;
 import "hipify/api/merged_types" as merged_types;
+import "hipify/api/mismatches" as mismatches;
 import "hipify/api/refusals" as refusals;
 import "hipify/api/releases" as releases;
 import "hipify/api/renames" as renames;
@@ -100,6 +101,7 @@ fn rules(choices) {
     }
 
     renames::rules(set.named("names"));
+    mismatches::rules(set.named("releases"));
     strings::rules(set.named("strings"));
     runtime_code::rules(set.named("runtime-code"));
     paths::rules(set.named("includes"));

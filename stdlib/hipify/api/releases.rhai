@@ -1,4 +1,5 @@
 //! Calls and names that differ between releases of CUDA, or of HIP. The result suits ROCm 6.4 and 7.
+import "hipify/api/usages" as usages;
 import "hipify/support" as support;
 import "hipify/syntax" as syntax;
 
@@ -8,6 +9,10 @@ export const SPELLINGS = #{
     CUlinkState: "hipLinkState_t", cuLinkCreate: "hipLinkCreate", cuLinkAddData: "hipLinkAddData", cuLinkAddFile: "hipLinkAddFile",
     cuLinkComplete: "hipLinkComplete", cuLinkDestroy: "hipLinkDestroy", cuLinkCreate_v2: "hipLinkCreate",
     cuLinkAddData_v2: "hipLinkAddData", cuLinkAddFile_v2: "hipLinkAddFile",
+    CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED: "hipDeviceAttributeVirtualMemoryManagementSupported",
+    // These have the numbers of the flags for registering, and that is where programs pass them.
+    cudaGraphicsMapFlagsNone: "hipGraphicsRegisterFlagsNone", cudaGraphicsMapFlagsReadOnly: "hipGraphicsRegisterFlagsReadOnly",
+    cudaGraphicsMapFlagsWriteDiscard: "hipGraphicsRegisterFlagsWriteDiscard",
 };
 
 // Percentages of the cache to use as shared memory, which ROCm 6.4 has no names for.
@@ -27,18 +32,44 @@ export const STEPWISE = #{
     cuParamSeti: "set_integer", cuParamSetf: "set_float", cuLaunch: "launch", cuLaunchGrid: "launch", cuLaunchGridAsync: "launch",
 };
 
+// Hints for managed memory, which take a location in CUDA 13.
+export const LOCATED = ["cudaMemPrefetchAsync", "cudaMemAdvise", "cuMemPrefetchAsync", "cuMemAdvise"];
+
+// Since CUDA 12 these give their results in one struct, which `support/graph_update.h` supplies.
+export const UPDATES = ["cudaGraphExecUpdate", "cuGraphExecUpdate", "cuGraphExecUpdate_v2"];
+export const UPDATE_RESULTS = ["cudaGraphExecUpdateResultInfo", "CUgraphExecUpdateResultInfo"];
+
+// CUDA takes the destination first, and HIP the source.
+export const SWAPPED = ["cudaGraphKernelNodeCopyAttributes", "cuGraphKernelNodeCopyAttributes"];
+
 fn rules(set) {
     let runtime = set.marking("uses-runtime");
     for name in global::SPELLINGS.keys() { runtime.rename(name, global::SPELLINGS[name]); }
     set.rewrite(global::CARVEOUTS.keys(), |m| percentage(m.span()));
-    let added = global::ADDED.keys();
-    set.rewrite(added.map(|name| "cuda" + name) + added.map(|name| "cu" + name), |m| drop_added(m.span()));
-    set.rewrite(["cudaMemPrefetchAsync", "cudaMemAdvise", "cuMemPrefetchAsync", "cuMemAdvise"], |m| take_location(m.span()));
+    set.rewrite(with_added(), |m| drop_added(m.span()));
+    set.rewrite("CUctxCreateParams $name = {};", |m| drop_defaults(m));
+    set.rewrite(global::LOCATED, |m| take_location(m.span()));
+    set.rewrite(["cudaMemLocationTypeHost", "CU_MEM_LOCATION_TYPE_HOST"], |m| name_host(m.span()));
+    set.rewrite(global::UPDATES, |m| if arguments(m.span()).len() == 3 { take_results(m.span()) });
+    set.rewrite(global::UPDATE_RESULTS, |m| name_results(m.span()));
+    set.rewrite(global::SWAPPED, |m| flag_swap(m.span()));
+    runtime.rewrite(global::SWAPPED.map(|name| name + "($to, $from)"), "hipGraphKernelNodeCopyAttributes($from, $to)");
+    set.rewrite([". requestedHandleTypes", "-> requestedHandleTypes"], |m| m.span().last.replace("requestedHandleType"));
     set.rewrite("cudaMallocHost", |m| add_flags(m.span()));
     set.rewrite(["CU_JIT_INPUT_PTX", "CU_JIT_INPUT_CUBIN", "CU_JIT_INPUT_FATBINARY"], |m| m.span().caution(
         "refused-call", "HIP's linker cannot read code for NVIDIA's GPUs", "compile this input for AMD's, with hipRTC or hipcc",
     ));
     runtime.rewrite(global::STEPWISE.keys(), |m| stepwise(m.span()));
+}
+
+/// The functions whose calls are adapted here, or else get a finding.
+fn adapted() {
+    with_added() + global::LOCATED + global::UPDATES + global::SWAPPED + ["cudaMallocHost"]
+}
+
+private fn with_added() {
+    let stems = global::ADDED.keys();
+    stems.map(|stem| "cuda" + stem) + stems.map(|stem| "cu" + stem)
 }
 
 /// The arguments of a call, or none if the name is not called.
@@ -54,7 +85,7 @@ private fn drop_added(name) {
     // The flags of this one may be left out.
     let is_short = stem == "StreamUpdateCaptureDependencies" && args.len() == 4 && added.text in ["NULL", "nullptr"];
     if args.len() == entry[0] || is_short {
-        if added.text in ["0", "NULL", "nullptr", "{}"] {
+        if added.text in ["0", "NULL", "nullptr", "{}"] || added.first == "&" && is_only_default(added.last) {
             added.previous.to(added).replace("");
         } else {
             added.warn("unsupported-argument", "HIP's function lacks this argument, which CUDA 13 added", "drop it, if it holds only defaults");
@@ -62,6 +93,44 @@ private fn drop_added(name) {
     }
     // CUDA 12 gave the longer form the plain name.
     if stem == "StreamGetCaptureInfo" && args.len() !in [0, 3] { name.mark("uses-runtime"); "hipStreamGetCaptureInfo_v2" }
+}
+
+/// Whether a variable is an empty `CUctxCreateParams` that is only ever passed to `cuCtxCreate`.
+private fn is_only_default(name) {
+    let everywhere = name.source.uses_of(name.text);
+    let declared = everywhere.filter(|other| other.offset <= name.offset && other.previous == "CUctxCreateParams").pop();
+    if declared == () || declared.next != "=" || declared.next.next != "{" || declared.next.next.next != "}" { return false; }
+    usages::uses(declared).extract(1).all(|passed| passed.previous == "&" && passed.enclosing.previous == "cuCtxCreate")
+}
+
+private fn drop_defaults(m) {
+    if !is_only_default(m.name) { return; }
+    m.head().silence();
+    m.span().remove();
+}
+
+/// ROCm 6.4 has no name for the host as a location, and the support header needs only its number.
+private fn name_host(name) {
+    let has_hints = syntax::once(name, "hints", || global::LOCATED.some(|hint| hint in name.source.span));
+    if has_hints && name.previous != "case" && name.source.path.extension != "c" { "hipMemLocationType(2 /* the host */)" }
+}
+
+private fn take_results(name) {
+    if name.source.path.extension == "c" {
+        name.warn("other-arguments", "HIP's function gives its results in two arguments", "pass pointers to a node and to a `hipGraphExecUpdateResult`");
+    } else {
+        support::need(name, "graph_update.h");
+    }
+}
+
+private fn name_results(name) {
+    if name.source.path.extension == "c" { return; }
+    support::need(name, "graph_update.h");
+    "hip_support::GraphUpdateResults"
+}
+
+private fn flag_swap(name) {
+    name.caution("other-arguments", "HIP's function takes the source first, and CUDA's the destination", "swap the two where this is called");
 }
 
 /// An overload picks the form by the argument's type, so it does no harm where the call has the old one.

@@ -46,6 +46,11 @@ private fn keep_variable(name) {
 private fn flag_missing(title, name, row) {
     // A project that supplies a missing intrinsic has made the name its own.
     if row.note == "device" && name.next == "(" && syntax::is_declaration(name) { return name.source.keep(name.text); }
+    // HIP never gives this value, so only the label has to go, unless `[[fallthrough]];` needs it.
+    if name.previous == "case" && name.next == ":" && row.roc == "" && name.next.next != "}" && name.previous.previous.previous != "]" {
+        name.previous.to(name.next).replace(`/* HIP has no ${name.text}: */`);
+        return;
+    }
     let help = if row.roc != "" {
         "`--roc` converts it, to `" + row.roc + "`"
     } else {

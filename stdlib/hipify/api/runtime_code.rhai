@@ -1,4 +1,5 @@
 //! Strings for what a program compiles, loads or starts at run time, where no build checks them.
+import "hipify/builds/tables" as tables;
 
 // A string with one of these may name a file of NVIDIA's code, an architecture or a tool.
 export const NVIDIA_SIGNS = [".ptx", ".cubin", ".fatbin", "sm_", "compute_", "gpu-architecture", "nvidia-smi", "nvcc "];
@@ -7,8 +8,12 @@ export const NVIDIA_SIGNS = [".ptx", ".cubin", ".fatbin", "sm_", "compute_", "gp
 export const OPTIONS = `
     use_fast_math -fmad= -ftz= -prec-div= -prec-sqrt= -maxrregcount -device-as-default -device-debug
     -generate-line-info -rdc= -relocatable-device-code -extra-device-vectorization -include-path -pre-include
-    -device-int128 -Xptxas -ptxas-options
+    -device-int128 -Xptxas -ptxas-options -lineinfo -default-device
 `;
+
+// What an option that HIP does without becomes, so that a count of options stays right: a macro that nothing uses.
+// For an architecture it is no longer than `-arch=`, since programs write those into buffers.
+const IDLE = "-D_NV=";
 
 // Code in a kernel's text that needs more than new names.
 export const KERNEL_SIGNS = [
@@ -26,7 +31,9 @@ fn rules(set) {
     set.strings_with(global::NVIDIA_SIGNS, |literal| flag_nvidia(literal));
     set.strings_with(global::OPTIONS.words, |literal| if literal.text.starts_with(`"-`) { literal.mark("nvrtc-option") });
     set.mark("nvrtcCompileProgram", "calls-nvrtc");
-    set.finish("calls-nvrtc", |source| flag_options(source));
+    set.finish(["nvrtc-architecture", "nvrtc-option"], |source| convert_options(source));
+    set.rewrite("nvrtcCompileProgram($program, $count, $options)", |m| cast_strings(m.options));
+    set.rewrite("nvrtcCreateProgram($program, $text, $name, $count, $headers, $names)", |m| { cast_strings(m.headers); cast_strings(m.names) });
     set.strings_with("__global__", |literal| if global::KERNEL.matches(literal.text) { literal.mark("kernel-text") });
     set.strings_with(global::KERNEL_SIGNS, |literal| literal.mark("cuda-text"));
     set.finish("kernel-text", |source| flag_kernels(source));
@@ -38,18 +45,65 @@ private fn flag_nvidia(literal) {
         let help = "run `amd-smi` in place of `nvidia-smi`, or `hipcc` in place of `nvcc`, and check its options and output";
         literal.caution("nvidia-tool", "this names a tool of NVIDIA's, which a machine with ROCm lacks", help);
     } else if global::ARCHITECTURE.matches(text) {
-        let help = "leave it out to compile for the current GPU, or give `--offload-arch=` and the device's `gcnArchName`";
-        literal.caution("runtime-option", "hipRTC refuses NVIDIA's architectures", help);
+        literal.mark("nvrtc-architecture");
     } else if global::CODE_FILE.matches(text) || global::PTX_TEXT.matches(text) {
         let help = "compile the kernel's source with `hipcc --genco`, and load that code object";
         literal.caution("nvidia-code", "this is or names code for NVIDIA's GPUs, which HIP cannot load", help);
     }
 }
 
-private fn flag_options(source) {
-    for literal in source.marked("nvrtc-option") {
-        literal.caution("runtime-option", "hipRTC takes clang's options, and refuses this one of NVRTC's", "remove it, or give clang's counterpart");
+/// In a file that does not call NVRTC, an option may be the program's own.
+private fn convert_options(source) {
+    let calls_nvrtc = source.has_mark("calls-nvrtc");
+    for literal in source.marked("nvrtc-architecture") {
+        let parts = literal.text.split("=", 2);
+        if calls_nvrtc && parts.len() == 2 && literal.text.starts_with(`"`) && !is_compared(literal) {
+            literal.replace(`"${global::IDLE}${parts[1]}`);
+            literal.note("architecture", "NVIDIA's architecture is dropped, so hipRTC compiles for the current GPU", "");
+        } else {
+            let help = "leave it out to compile for the current GPU, or give `--offload-arch=` and the device's `gcnArchName`";
+            literal.caution("runtime-option", "hipRTC refuses NVIDIA's architectures", help);
+        }
     }
+    if !calls_nvrtc { return; }
+    for literal in source.marked("nvrtc-option") {
+        let option = if is_stored(literal) { clang_option(literal.text.sub_string(1, literal.text.len - 2)) };
+        if option == () {
+            literal.caution("runtime-option", "hipRTC takes clang's options, and refuses this one of NVRTC's", "remove it, or give clang's counterpart");
+        } else {
+            literal.replace(`"${option}"`);
+        }
+    }
+}
+
+private fn is_compared(literal) {
+    let function = literal.enclosing.previous.text;
+    literal.previous.text in ["==", "!="] || literal.next.text in ["==", "!="] || "cmp" in function || function in ["find", "rfind", "compare", "starts_with"]
+}
+
+/// Whether a literal is kept as it is, in a list or a variable. Elsewhere it may be compared, or copied to a buffer that just fits.
+private fn is_stored(literal) {
+    let brackets = literal.enclosing;
+    literal.previous == "=" || brackets.first == "{" && literal.previous.text in ["{", ","] || brackets.previous.text in ["push_back", "emplace_back"]
+}
+
+/// What the table of nvcc's flags makes of an option, or `()`. A path may follow the literal, and any other value may not.
+private fn clang_option(option) {
+    let parts = option.split("=", 2);
+    let value = parts.get(1) ?? "";
+    let row = tables::flags().find(|row| parts[0] in row.nvcc || "-" + parts[0] in row.nvcc);
+    if row == () || row.value != "" && (value == "" && "%" !in row.hip || "%" in value) { return; }
+    let converted = if row.value == "" { row.hip } else { tables::for_value(row, value) };
+    if converted == "" { global::IDLE + parts[0].replaced("-", "_") } else if converted != () && " " !in converted { converted }
+}
+
+/// ROCm 6.4 takes `const char **`, where NVRTC takes any list of strings.
+private fn cast_strings(list) {
+    if list.text in ["0", "NULL", "nullptr"] { return; }
+    let is_plain = list.len == 1 && list.source.uses_of(list.text).some(|name| {
+        name.next == "[" && name.previous == "*" && name.previous.previous == "char" && name.previous.previous.previous == "const"
+    });
+    if !is_plain { list.replace(`(const char **)(${list})`); }
 }
 
 /// A kernel's text is often one literal for each line, so every string of its file counts.

@@ -16,7 +16,7 @@ export const GEMMS = ["cublasGemmEx($args...)", "cublasGemmBatchedEx($args...)",
 export const COMPUTE_TYPES = #{ R_16F: "16F", R_32F: "32F", C_32F: "32F", R_64F: "64F", C_64F: "64F", R_32I: "32I" };
 
 // Settings that only let cuBLASLt go faster, and that hipBLASLt lacks.
-export const HINTS = "CUBLASLT_MATMUL_DESC_FAST_ACCUM CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET";
+export const HINTS = "CUBLASLT_MATMUL_DESC_FAST_ACCUM";
 
 fn rules(set) {
     if set.options.roc { return; }

@@ -8,10 +8,36 @@ export const CONVOLUTIONS = "cudnnConvolutionForward cudnnConvolutionBackwardDat
 // What else a person must know to adapt a call.
 export const REMEDIES = #{
     cudnnSetTensor4dDescriptor: "for a format other than NCHW, call `miopenSetNdTensorDescriptorWithLayout`",
+    cudnnSetFilter4dDescriptor: "for a format other than NCHW, call `miopenSetNdTensorDescriptorWithLayout`",
+    cudnnSetConvolution2dDescriptor: "MIOpen's convolution is a cross-correlation: for a true convolution, flip the filter",
     cudnnPoolingBackward: "give it the workspace of a `miopenPoolingForward` with `do_backward` set",
 };
 
+// Functions that the name table gives no counterpart, each with the one of MIOpen's that does its work.
+export const NEAREST = #{
+    miopenSet4dTensorDescriptor: "cudnnSetFilter4dDescriptor",
+    miopenGet4dTensorDescriptor: "cudnnGetFilter4dDescriptor",
+    miopenSetTensorDescriptor: "cudnnSetTensorNdDescriptor cudnnSetFilterNdDescriptor",
+    miopenSetNdTensorDescriptorWithLayout: "cudnnSetTensorNdDescriptorEx",
+    miopenGetTensorDescriptor: "cudnnGetTensorNdDescriptor cudnnGetFilterNdDescriptor",
+    miopenGetTensorNumBytes: "cudnnGetTensorSizeInBytes cudnnGetFilterSizeInBytes",
+    miopenOpTensor: "cudnnAddTensor",
+    miopenInitConvolutionDescriptor: "cudnnSetConvolution2dDescriptor",
+    miopenInitConvolutionNdDescriptor: "cudnnSetConvolutionNdDescriptor",
+    miopenGetConvolutionDescriptor: "cudnnGetConvolution2dDescriptor",
+    miopenConvolutionBackwardWeights: "cudnnConvolutionBackwardFilter",
+    miopenConvolutionBackwardWeightsGetWorkSpaceSize: "cudnnGetConvolutionBackwardFilterWorkspaceSize",
+    miopenFindConvolutionForwardAlgorithm: "cudnnGetConvolutionForwardAlgorithm cudnnGetConvolutionForwardAlgorithm_v7",
+    miopenFindConvolutionBackwardDataAlgorithm: `cudnnGetConvolutionBackwardDataAlgorithm cudnnGetConvolutionBackwardDataAlgorithm_v7
+        cudnnFindConvolutionBackwardDataAlgorithmEx`,
+    miopenFindConvolutionBackwardWeightsAlgorithm: `cudnnGetConvolutionBackwardFilterAlgorithm cudnnGetConvolutionBackwardFilterAlgorithm_v7
+        cudnnFindConvolutionBackwardFilterAlgorithm cudnnFindConvolutionBackwardFilterAlgorithmEx`,
+    miopenBatchNormalizationForwardTraining: "cudnnBatchNormalizationForwardTrainingEx",
+    miopenBatchNormalizationBackward: "cudnnBatchNormalizationBackwardEx",
+};
+
 fn rules(set) {
+    set.rewrite(global::NEAREST.values().join(" ").words, |m| flag_nearest(m.span()));
     // The last rule that matches comes first, so these findings are only for what no row adapts.
     for row in rows("signatures") {
         let parameters = row.cells[2];
@@ -38,6 +64,14 @@ private fn flag_arguments(name, parameters) {
     let counterpart = name.source.rules.renamed(name.text);
     let help = global::REMEDIES.get(name.text) ?? `it takes (${parameters.words.join(", ")})`;
     name.warn("other-arguments", "`" + counterpart + "` takes other arguments than `" + name.text + "`", help);
+}
+
+/// The name stays, and returning it stops the name table from saying that it has no counterpart.
+private fn flag_nearest(name) {
+    let nearest = global::NEAREST.keys().find(|key| name.text in global::NEAREST[key].words);
+    let help = global::REMEDIES.get(name.text) ?? "call that function, as <miopen/miopen.h> describes it";
+    name.warn("other-arguments", "MIOpen does the work of `" + name.text + "` with `" + nearest + "`, which takes other arguments", help);
+    name.text
 }
 
 private fn flag_convolution(name) {
