@@ -1,4 +1,5 @@
 //! Kernel launches. HIP accepts CUDA's form, so they are turned into its macro only on request.
+import "hipify/language/device_code" as device_code;
 import "hipify/syntax" as syntax;
 
 fn rules(set) {
@@ -9,12 +10,28 @@ fn rules(set) {
 
 /// Mends the chevrons of a launch or, with `as_macro`, returns a call of HIP's macro.
 private fn convert(launch, as_macro) {
+    if launch.head().previous != "operator" && is_on_device(launch.head()) {
+        launch.head().warn("device-launch", "an AMD GPU cannot launch a kernel from a kernel", "launch it from the host, or call a `__device__` function in a loop");
+    }
     if !as_macro && launch.head() == "<<<" && launch.config.text_after(3) == ">>>" { return; }
     // `operator<< <std::vector<std::vector<T>>>(out, x)` has the same tokens.
     if launch.head().previous == "operator" || launch.config.is_empty { return; }
     let rewritten = if as_macro { macro_call(launch) };
     if rewritten == () { join_chevrons(launch); }
     rewritten
+}
+
+/// Whether `token` is in the body of a function that only the GPU runs.
+private fn is_on_device(token) {
+    let brackets = token.enclosing;
+    while !brackets.is_empty {
+        let before = brackets.previous;
+        let is_function = before.text in [")", "const"] && before.previous.enclosing.previous.text !in ["if", "for", "while", "switch"];
+        let words = if is_function { device_code::words_before(brackets.first) } else { [] };
+        if "__global__" in words || "__device__" in words { return "__host__" !in words; }
+        brackets = before.enclosing;
+    }
+    false
 }
 
 /// Some editors split the chevrons. nvcc allows that, and clang does not.
