@@ -10,10 +10,13 @@ use similar::{Algorithm, ChangeTag, DiffOp};
 const CONTEXT: usize = 3;
 
 /// The changes from `old` to `new` in the file at `path`. Empty if there are none. `None` is a
-/// file that is not there.
+/// file that is not there. A new file that starts with `#!` becomes a program.
 pub fn unified(path: &Path, old: Option<&[u8]>, new: Option<&[u8]>) -> Vec<u8> {
     let name = |side, text: Option<_>| text.map_or(b"/dev/null".to_vec(), |_| label(side, path));
-    let names = [b"--- ", &*name("a", old), b"\n+++ ", &*name("b", new), b"\n"].concat();
+    let mut names = [b"--- ", &*name("a", old), b"\n+++ ", &*name("b", new), b"\n"].concat();
+    if old.is_none() && new.is_some_and(|text| text.starts_with(b"#!")) {
+        names = [program_header(path), names].concat();
+    }
     // Only a line feed ends a line for git, while `similar` would also split at a carriage return.
     let [old, new] =
         [old, new].map(|text| Vec::from_iter(text.unwrap_or_default().lines_with_terminator()));
@@ -26,6 +29,13 @@ pub fn unified(path: &Path, old: Option<&[u8]>, new: Option<&[u8]>) -> Vec<u8> {
         write_hunk(&mut out, &hunk, &old, &new);
     }
     out
+}
+
+/// Only git's own header can give a file's mode. No tab ends a name there.
+fn program_header(path: &Path) -> Vec<u8> {
+    let [old, new] = ["a", "b"].map(|side| label(side, path));
+    let names = bstr::join(" ", [&old, &new].map(|name| name.trim_end_with(|end| end == '\t')));
+    [b"diff --git ", &*names, b"\nnew file mode 100755\n"].concat()
 }
 
 fn write_hunk(out: &mut Vec<u8>, hunk: &[DiffOp], old: &[&[u8]], new: &[&[u8]]) {

@@ -170,7 +170,7 @@ pub mod module {
     }
 
     /// What is at a path, without following a link there, or `()`. It has a `kind`, as an `Entry`
-    /// has, its permission bits as `mode`, and for a link its `target`.
+    /// has, its `size`, its permission bits as `mode`, and for a link its `target`.
     #[rhai_fn(return_raw, volatile)]
     pub fn status(path: Dynamic) -> ScriptResult<Dynamic> {
         let path = to_path(&path)?;
@@ -183,6 +183,7 @@ pub mod module {
         let target = found.is_symlink().then(|| path.read_link().ok()).flatten();
         Ok(Dynamic::from_map(to_map([
             ("kind", EntryKind::from(found.file_type()).name().into()),
+            ("size", (found.len() as i64).into()),
             ("mode", i64::from(found.mode() & 0o777).into()),
             ("target", target.map_or(Dynamic::UNIT, from_path)),
         ])))
@@ -204,7 +205,7 @@ pub mod module {
     }
 
     /// The changes from `old` to `new`, as a patch of the file at `path` that `git apply` accepts.
-    /// `()` is a file that is not there.
+    /// `()` is a file that is not there. A new file that starts with `#!` becomes a program.
     /// > fs::diff("a.txt", "old\n", "new\n").text.lines.extract(3) // => ["-old", "+new"]
     #[rhai_fn(return_raw)]
     pub fn diff(path: Dynamic, old: Dynamic, new: Dynamic) -> ScriptResult<Bytes> {
