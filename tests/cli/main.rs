@@ -18,6 +18,7 @@ mod layers;
 mod layouts;
 mod machine_messages;
 mod makefiles;
+mod mangled;
 mod name_table;
 mod overrides;
 mod port;
