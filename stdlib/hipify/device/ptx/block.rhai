@@ -50,11 +50,15 @@ private fn needs_own_name(operand, mark, statements) {
         uses += statement.code.split(mark).len() - 1;
         let is_stale = may_have_changed && mark in statement.code && !operand.is_constant;
         if !operand.is_output && (is_stale || mark in statement.writes) { return true; }
-        // A statement that writes no register writes memory, which an input may be read from.
-        may_have_changed = may_have_changed || statement.writes.is_empty() || "@" in statement.writes.join("");
+        // An input may be read from memory, which atomics write, as does any statement that writes no register.
+        may_have_changed = may_have_changed || statement.writes.is_empty() || "@" in statement.writes.join("") || "::atom_" in statement.code;
     }
-    let runs_once = uses == 1 && !statements.some(|statement| statement.code.starts_with("if ") && mark in statement.code);
+    let runs_once = uses == 1 && !statements.some(|statement| mark in statement.code && may_skip(statement.code));
     !operand.is_constant && !runs_once && asm::may_have_effects(operand.span)
+}
+
+private fn may_skip(code) {
+    code.starts_with("if ") || " ? " in code || " && " in code || " || " in code
 }
 
 /// Each use quotes the operand's span anew, so that other rules still convert what is in it.
