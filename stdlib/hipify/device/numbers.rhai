@@ -10,6 +10,8 @@ export const EXTREMES = "min max umin umax llmin llmax ullmin ullmax";
 
 fn rules(set) {
     set.rewrite(global::RESULT_TYPES.keys(), |m| keep_type(m.span()));
+    // HIP has this for two types, between which a `uint64_t` cannot choose.
+    set.rewrite("__ffsll($bits)", |m| if is_call(m.head()) && m.bits.first.next.text !in ["long", "unsigned"] { cast(m.bits, "long long") });
     // CUDA's turns a NaN into 0.
     set.rewrite("__saturatef($x)", |m| if is_call(m.head()) { `fminf(fmaxf(${m.x}, 0.0f), 1.0f)` });
     set.mark(global::EXTREMES.words, "extreme");
@@ -18,6 +20,11 @@ fn rules(set) {
 
 private fn is_call(name) {
     name.next == "(" && name.previous.text !in [".", "->"] && !syntax::is_qualified(name) && !syntax::is_declaration(name)
+}
+
+private fn cast(value, type) {
+    value.insert_before(`(${type})` + if value.len > 1 { "(" } else { "" });
+    if value.len > 1 { value.insert_after(")"); }
 }
 
 private fn keep_type(name) {

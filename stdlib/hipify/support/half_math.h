@@ -1,31 +1,17 @@
-// CUDA's arithmetic on half and bfloat16 that HIP lacks, such as __hmax2, __hmul_rn and __hgt2_mask.
+// CUDA's arithmetic on half and bfloat16 that HIP lacks, such as __hmax2 and __hmul_rn.
 // Each is a template only so that a function of the same name, ROCm's or the project's, is chosen before it.
 #ifndef HIP_SUPPORT_HALF_MATH_H
 #define HIP_SUPPORT_HALF_MATH_H
+#include "half_tests.h"
 #include "rounding.h"
 #ifdef __HIPCC__
 
-#include <hip/hip_bf16.h>
-#include <hip/hip_fp16.h>
-
 namespace hip_support {
-
-// A project may turn the 16-bit types' own conversions off.
-__host__ __device__ inline float to_float(__half x) { return __half2float(x); }
-__host__ __device__ inline float to_float(__hip_bfloat16 x) { return __bfloat162float(x); }
-template <class T> __host__ __device__ inline T from_float(float x);
-template <> __host__ __device__ inline __half from_float(float x) { return __float2half(x); }
-template <> __host__ __device__ inline __hip_bfloat16 from_float(float x) { return __float2bfloat16(x); }
 
 // Applies an operation on two floats to each half of two pairs.
 template <class T, class Pair, class Operation> __device__ inline Pair each_half(Pair a, Pair b, Operation operation) {
   return Pair(from_float<T>(operation(to_float(a.x), to_float(b.x))),
               from_float<T>(operation(to_float(a.y), to_float(b.y))));
-}
-
-// All ones in each half for which a test of two floats holds.
-template <class Pair, class Test> __device__ inline unsigned mask_of_halves(Pair a, Pair b, Test test) {
-  return (test(to_float(a.x), to_float(b.x)) ? 0xffffu : 0) | (test(to_float(a.y), to_float(b.y)) ? 0xffff0000u : 0);
 }
 
 // HIP's __hfma rounds a bfloat16 twice. That matters only where the first result lies halfway between two.
@@ -42,6 +28,26 @@ __device__ inline __hip_bfloat162 hfma2(__hip_bfloat162 a, __hip_bfloat162 b, __
 
 template <class T> __device__ inline T relu(T x) { return to_float(x) <= 0 ? from_float<T>(0) : x; }
 
+// Clamps to the range from 0 to 1. HIP's functions let a NaN through, where CUDA's give 0.
+template <class T> __device__ inline T saturated(T x) {
+  return to_float(x) > 1 ? from_float<T>(1) : to_float(x) > 0 ? x : from_float<T>(0);
+}
+#define HIP_SUPPORT_SATURATED(T, Pair, name)                                                                           \
+  __device__ inline T name##_sat(T a, T b) { return saturated(__##name(a, b)); }                                       \
+  __device__ inline Pair name##2_sat(Pair a, Pair b) { return Pair(name##_sat(a.x, b.x), name##_sat(a.y, b.y)); }
+#define HIP_SUPPORT_ALL_SATURATED(T, Pair)                                                                             \
+  HIP_SUPPORT_SATURATED(T, Pair, hadd)                                                                                 \
+  HIP_SUPPORT_SATURATED(T, Pair, hsub)                                                                                 \
+  HIP_SUPPORT_SATURATED(T, Pair, hmul)                                                                                 \
+  __device__ inline T hfma_sat(T a, T b, T c) { return saturated(hfma(a, b, c)); }                                     \
+  __device__ inline Pair hfma2_sat(Pair a, Pair b, Pair c) {                                                           \
+    return Pair(hfma_sat(a.x, b.x, c.x), hfma_sat(a.y, b.y, c.y));                                                     \
+  }
+HIP_SUPPORT_ALL_SATURATED(__half, __half2)
+HIP_SUPPORT_ALL_SATURATED(__hip_bfloat16, __hip_bfloat162)
+#undef HIP_SUPPORT_SATURATED
+#undef HIP_SUPPORT_ALL_SATURATED
+
 } // namespace hip_support
 
 #define HIP_SUPPORT_DEFINE(Result, name, parameters, ...)                                                              \
@@ -52,9 +58,6 @@ template <class T> __device__ inline T relu(T x) { return to_float(x) <= 0 ? fro
 #define HIP_SUPPORT_EACH(T, Pair, name, result)                                                                        \
   HIP_SUPPORT_DEFINE(Pair, name, (Pair a, Pair b),                                                                     \
                      hip_support::each_half<T>(a, b, [](float x, float y) { return result; }))
-#define HIP_SUPPORT_MASK(Pair, name, test)                                                                             \
-  HIP_SUPPORT_DEFINE(unsigned, name, (Pair a, Pair b),                                                                 \
-                     hip_support::mask_of_halves(a, b, [](float x, float y) { return test; }))
 
 #define HIP_SUPPORT_HALF_MATH(T, Pair)                                                                                 \
   HIP_SUPPORT_UNFUSED(T, __hadd)                                                                                       \
@@ -67,18 +70,8 @@ template <class T> __device__ inline T relu(T x) { return to_float(x) <= 0 ? fro
   HIP_SUPPORT_EACH(T, Pair, __hmin2, __builtin_fminf(x, y))                                                            \
   HIP_SUPPORT_EACH(T, Pair, __hmax2_nan, x != x || y != y ? x + y : __builtin_fmaxf(x, y))                             \
   HIP_SUPPORT_EACH(T, Pair, __hmin2_nan, x != x || y != y ? x + y : __builtin_fminf(x, y))                             \
-  HIP_SUPPORT_MASK(Pair, __heq2_mask, x == y)                                                                          \
-  HIP_SUPPORT_MASK(Pair, __hne2_mask, x<y || x> y)                                                                     \
-  HIP_SUPPORT_MASK(Pair, __hlt2_mask, x < y)                                                                           \
-  HIP_SUPPORT_MASK(Pair, __hle2_mask, x <= y)                                                                          \
-  HIP_SUPPORT_MASK(Pair, __hgt2_mask, x > y)                                                                           \
-  HIP_SUPPORT_MASK(Pair, __hge2_mask, x >= y)                                                                          \
-  HIP_SUPPORT_MASK(Pair, __hequ2_mask, !(x < y || x > y))                                                              \
-  HIP_SUPPORT_MASK(Pair, __hneu2_mask, x != y)                                                                         \
-  HIP_SUPPORT_MASK(Pair, __hltu2_mask, !(x >= y))                                                                      \
-  HIP_SUPPORT_MASK(Pair, __hleu2_mask, !(x > y))                                                                       \
-  HIP_SUPPORT_MASK(Pair, __hgtu2_mask, !(x <= y))                                                                      \
-  HIP_SUPPORT_MASK(Pair, __hgeu2_mask, !(x < y))                                                                       \
+  HIP_SUPPORT_DEFINE(T, __hmax_nan, (T a, T b), (__hmax2_nan)(Pair(a, a), Pair(b, b)).x)                               \
+  HIP_SUPPORT_DEFINE(T, __hmin_nan, (T a, T b), (__hmin2_nan)(Pair(a, a), Pair(b, b)).x)                               \
   HIP_SUPPORT_DEFINE(T, __hfma_relu, (T a, T b, T c), hip_support::relu(hip_support::hfma(a, b, c)))                  \
   HIP_SUPPORT_DEFINE(Pair, __hfma2_relu, (Pair a, Pair b, Pair c),                                                     \
                      Pair(hip_support::relu(hip_support::hfma(a.x, b.x, c.x)),                                        \
@@ -97,7 +90,6 @@ HIP_SUPPORT_HALF_MATH(__hip_bfloat16, __hip_bfloat162)
 #undef HIP_SUPPORT_DEFINE
 #undef HIP_SUPPORT_UNFUSED
 #undef HIP_SUPPORT_EACH
-#undef HIP_SUPPORT_MASK
 #undef HIP_SUPPORT_HALF_MATH
 
 #endif

@@ -9,8 +9,7 @@ namespace hip_support {
 
 #define HIP_SUPPORT_DEFINE(Integer, name, mode)                                                                        \
   __host__ __device__ inline Integer float2##name(float x) { return to_integer<Integer>(x, Round::mode); }             \
-  __host__ __device__ inline Integer double2##name(double x) { return to_integer<Integer>(x, Round::mode); }           \
-  template <class Half> __host__ __device__ inline Integer half2##name(Half x) { return float2##name(__half2float(x)); }
+  __host__ __device__ inline Integer double2##name(double x) { return to_integer<Integer>(x, Round::mode); }
 
 HIP_SUPPORT_DEFINE(long long, ll_rn, nearest)
 HIP_SUPPORT_DEFINE(long long, ll_rz, zero)
