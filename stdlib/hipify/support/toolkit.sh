@@ -28,11 +28,13 @@ put .gitignore '*'
 put rocm_path "$ROCM_PATH"
 
 # As nvcc does, the compiler gives CUDA's names to device code that includes nothing.
+# Once it has compiled for OpenMP, the host's linker must take clang's runtime for gcc's.
 put bin/nvcc '#!/bin/sh' \
   "hip_support=$(quoted "$hip_support") toolkit=$(quoted "$toolkit")" \
   "export ROCM_PATH=$(quoted "$ROCM_PATH")" \
   'export CPATH="$hip_support/include:$toolkit/include${CPATH:+:$CPATH}" LIBRARY_PATH="$toolkit/lib${LIBRARY_PATH:+:$LIBRARY_PATH}"' \
   '[ ! -f "$toolkit/settings.sh" ] || . "$toolkit/settings.sh"' \
+  'case $* in *-fopenmp*) omp=$(sh "$hip_support/nvcc" --openmp-runtime | cut -s -d, -f2); [ -z "$omp" ] || ln -sf "$omp" "$toolkit/lib/libgomp.so" ;; esac' \
   'exec sh "$hip_support/nvcc" -include hip_first.h "$@"'
 names="$hip_support/cuda_to_hip.h"
 put include/hip_first.h "#if defined(__HIP__) && __has_include(\"$names\")" "#include \"$names\"" '#endif'
@@ -50,19 +52,19 @@ for header in cuda.h cuda_runtime.h device_functions.h "$hip_support"/include/*.
   fi
 done
 
-# library COUNTERPART NAME...: each NAME becomes a linker script. Without a counterpart, it links nothing.
+# library COUNTERPART NAME...: each NAME becomes a linker script, if the counterpart is installed. Without a counterpart, it links nothing.
 library() {
   script='/* ROCm has no counterpart. */'
   if [ -n "$1" ]; then
     for path in "$ROCM_PATH/lib/lib$1.so" "$ROCM_PATH/lib64/lib$1.so" "$ROCM_PATH"/lib/*-linux-gnu/"lib$1.so" ""; do
       [ ! -f "$path" ] || break
     done
-    [ -n "$path" ] || return 0
-    script="INPUT(\"$path\")"
+    script=${path:+INPUT(\"$path\")}
   fi
   shift
   for name; do
-    case $name in *_static* | cudadevrt | culibos) put "lib/lib$name.a" "$script" ;; *) put "lib/lib$name.so" "$script" ;; esac
+    case $name in *_static* | cudadevrt | culibos) name=lib/lib$name.a ;; *) name=lib/lib$name.so ;; esac
+    if [ -n "$script" ]; then put "$name" "$script"; elif [ -f "$toolkit/$name" ]; then rm -f "$toolkit/$name"; fi
   done
 }
 @LIBRARIES@

@@ -45,6 +45,12 @@ if(NOT hip_rocm STREQUAL "/usr")
 endif()
 include_directories(BEFORE "${CMAKE_CURRENT_LIST_DIR}/include")
 link_directories(BEFORE "${HIP_TOOLKIT}/lib")
+# clang's OpenMP runtime must come before gcc's, which FindOpenMP links by its path.
+execute_process(COMMAND "${hip_nvcc}" --openmp-runtime OUTPUT_VARIABLE hip_openmp OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(hip_openmp MATCHES "^-Wl,(.*)" AND NOT CMAKE_VERSION VERSION_LESS 3.18)
+  string(REPLACE "," " " hip_openmp "LINKER:SHELL:--push-state,--no-as-needed,${CMAKE_MATCH_1},--pop-state")
+  add_link_options("$<$<TARGET_EXISTS:OpenMP::OpenMP_CXX>:$<HOST_LINK:${hip_openmp}>>")
+endif()
 # The second definition has everything built again for other GPUs.
 string(MAKE_C_IDENTIFIER "HIP_BUILD_FOR_${hip_gpus}" hip_choice)
 add_definitions(-D__HIP_PLATFORM_AMD__ -D${hip_choice})
