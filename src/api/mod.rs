@@ -18,6 +18,7 @@ mod decoder;
 mod elf;
 mod elf_writer;
 mod extras;
+mod frozen;
 mod fs;
 mod json;
 mod msgpack;
@@ -85,6 +86,7 @@ pub static MODULES: &[Native] = &[
     native!("decoder", decoder::module),
     native!("elf", elf::module),
     native!("elf_writer", elf_writer::module),
+    native!("frozen", frozen::module),
     fs::MODULE,
     native!("json", json::module),
     native!("msgpack", msgpack::module),
