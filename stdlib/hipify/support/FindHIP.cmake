@@ -2,13 +2,13 @@
 # They compile through the stand-in for nvcc, and link device code if HIP_SEPARABLE_COMPILATION is on.
 set(hip_module_path ${CMAKE_MODULE_PATH})
 list(REMOVE_ITEM hip_module_path "${CMAKE_CURRENT_LIST_DIR}")
-find_file(HIP_FIND_MODULE FindHIP.cmake PATHS ${hip_module_path} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
-if(NOT HIP_FIND_MODULE)
+find_file(HIP_ROCM_MODULE FindHIP.cmake PATHS ${hip_module_path} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+if(NOT HIP_ROCM_MODULE)
   include(FindPackageHandleStandardArgs)
-  find_package_handle_standard_args(HIP REQUIRED_VARS HIP_FIND_MODULE)
+  find_package_handle_standard_args(HIP REQUIRED_VARS HIP_ROCM_MODULE)
   return()
 endif()
-include("${HIP_FIND_MODULE}")
+include("${HIP_ROCM_MODULE}")
 set(HIP_NVCC "${CMAKE_CURRENT_LIST_DIR}/nvcc" CACHE INTERNAL "")
 
 # The stand-in translates the flags that the project assembles from variables.
