@@ -42,6 +42,7 @@ fn convert(rules, source, dialect) {
         }
     }
     if source.has_mark("links-hip") && !source.has_mark("defines-platform") && dialect != "autoconf" { define_platform(file); }
+    if dialect == "make" && !file.is_alone { share_openmp(source); }
     prelude::add(source, dialect, folder);
     source
 }
@@ -190,6 +191,7 @@ private fn convert_library(word, rules) {
     } else {
         word.span.replace(if name == word.text { link } else { "-l" + link });
         for label in ["links-hip", "needs-prelude"] { word.span.mark(label); }
+        if link == "amdhip64" && name != word.text && word.depth == 0 { word.span.mark("links-runtime"); }
     }
     true
 }
@@ -221,6 +223,17 @@ private fn rename_probe(word, set) {
     let name = declared_by_probe(word);
     let hip = set.renamed(name ?? "") ?? "";
     if hip != "" { word.span.replace(word.text.replaced("\r\n", "\n").replaced(name, hip)); }
+}
+
+/// If nvcc may be given OpenMP, every link of HIP's runtime gets clang's OpenMP runtime too, in place of gcc's.
+private fn share_openmp(source) {
+    let is_passed = ["-Xcompiler", "--compiler-options"].some(|flag| !source.lines_with(flag).is_empty());
+    if !is_passed || source.lines_with("openmp").is_empty() { return; }
+    for library in source.marked("links-runtime") { library.insert_after(" $(HIP_OPENMP)"); }
+    if !source.has_mark("links-runtime") { return; }
+    for statement in source.statements_matching(text::regex("-lgomp")) {
+        for word in statement.tokens { if word == "-lgomp" { word.replace("$(HIP_OPENMP)"); } }
+    }
 }
 
 /// A file that links HIP and names no folder of headers gives the definition to each host compiler.

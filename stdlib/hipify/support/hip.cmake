@@ -43,6 +43,13 @@ add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:${hip_flags}>")
 # A target with no HIP_STANDARD takes its CXX_STANDARD. ROCm 7's libraries and the support headers need C++17.
 set(hip_is_old "$<AND:$<STREQUAL:$<TARGET_PROPERTY:HIP_STANDARD>,>,$<IN_LIST:$<TARGET_PROPERTY:CXX_STANDARD>,98$<SEMICOLON>11$<SEMICOLON>14>>")
 add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:HIP>,${hip_is_old}>:-std=gnu++17>")
+# clang's OpenMP code needs LLVM's runtime, which also serves gcc's. It comes first, or thread numbers would be wrong.
+find_library(HIP_OPENMP_LIBRARY omp HINTS "${hip_clang}/../lib")
+if(HIP_OPENMP_LIBRARY)
+  get_filename_component(hip_openmp "${HIP_OPENMP_LIBRARY}" DIRECTORY)
+  set(hip_openmp "LINKER:--push-state,--no-as-needed,${HIP_OPENMP_LIBRARY},--pop-state,-rpath,${hip_openmp}")
+  add_link_options("$<$<TARGET_EXISTS:OpenMP::OpenMP_CXX>:${hip_openmp}>")
+endif()
 # Without this, the host's compiler cannot read HIP's headers.
 add_definitions(-D__HIP_PLATFORM_AMD__)
 

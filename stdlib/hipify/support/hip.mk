@@ -13,6 +13,8 @@ CUDA_PATH ?= $(ROCM_PATH)
 # The stand-in for nvcc, which runs HIP's compiler. Make cannot pass on a full path that has a space.
 hip_support := $(abspath $(dir $(hip_makefile)))
 HIP_NVCC := $(if $(word 2,$(hip_support)),$(dir $(hip_makefile))nvcc,$(hip_support)/nvcc)
+# clang's OpenMP runtime, for a link by the host's compiler. Code from gcc runs on it too.
+HIP_OPENMP = $(shell $(HIP_NVCC) --openmp-runtime)
 export PATH := $(hip_support):$(PATH)
 
 # With these, every compiler finds ROCm's headers and libraries.
