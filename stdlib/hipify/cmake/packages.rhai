@@ -1,4 +1,5 @@
 //! `find_package`, and the libraries that it provides: the table in `hipify/builds/libraries.tsv`.
+import "hipify/builds/prelude" as prelude;
 import "hipify/builds/tables" as tables;
 import "hipify/syntax" as syntax;
 import "rewrite/additions" as additions;
@@ -41,7 +42,11 @@ fn find_module(word) {
     if word.command_name !in ["find_package", "find_dependency"] || name.previous != "(" || !word.is_item { return; }
     word.mark("uses-macros");
     keep_only_mode(word, name.next.to(word.command.last));
-    if add_find_module(word) { return "HIP"; }
+    if !word.source.rules.options.tops.is_empty() {
+        add_find_module(word);
+        if is_part_of_build(word) { prelude::add_to_cmake(word.source, [word], word.source.rules.options); }
+        return "HIP";
+    }
     word.note(
         "find-hip",
         "`hip_add_executable` and its siblings come from ROCm's FindHIP module, which is not part of CMake",
@@ -50,11 +55,22 @@ fn find_module(word) {
     "HIP"
 }
 
-/// Gives a port the module that `hip.cmake` has CMake find, and returns whether this is a port.
-private fn add_find_module(word) {
-    if word.source.rules.options.tops.is_empty() { return false; }
-    for name in ["FindHIP.cmake", "nvcc", "hip.sh"] { additions::need(word, name); }
+/// Whether `word` runs when the project includes its `.cmake` file. A package's file is installed without the
+/// support folder, and a function does not know its own folder.
+private fn is_part_of_build(word) {
+    let path = word.source.path;
+    if path.extension != "cmake" || text::regex(`^Find|(?i:config)$`).matches(path.stem) { return false; }
+    let opening = word.block.previous;
+    while !opening.is_empty {
+        if opening.command_name in ["function", "macro"] { return false; }
+        opening = opening.block.previous;
+    }
     true
+}
+
+/// Gives a port the module that `hip.cmake` has CMake find.
+private fn add_find_module(word) {
+    for name in ["FindHIP.cmake", "nvcc", "hip.sh"] { additions::need(word, name); }
 }
 
 /// Makes sure that the package `name` has been found by the time that the command around `span` runs.
