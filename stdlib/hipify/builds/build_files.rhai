@@ -1,4 +1,5 @@
 //! Which of the inputs are build files, and what converts or checks each.
+import "hipify/includes/pytorch" as pytorch;
 import "rewrite/team" as team;
 
 /// "cmake", "make", "shell" or "autoconf" for a file to convert, "other" for one that may ask for CUDA,
@@ -41,11 +42,6 @@ private fn is_shell_script(path) {
     text::regex(`^#!.*\b(ba|da|k|z)?sh\b`).matches(fs::read_text(path))
 }
 
-/// PyTorch builds such a file's extensions with hipcc by itself.
-fn is_pytorch_setup(path) {
-    path.name == "setup.py" && "cpp_extension" in fs::read_text(path)
-}
-
 /// Whether the job is a part of a Makefile, though it has a header's extension.
 fn is_make_include(job) {
     job.path.extension == "inc" && kind(job) == "make"
@@ -81,7 +77,7 @@ fn convert(rules, job) {
     } else if kind == "cmake" {
         import "hipify/cmake/convert" as cmake;
         cmake::source(rules.cmake, source::open_cmake(job.path))
-    } else if kind == "foreign" || kind == "other" && is_pytorch_setup(job.path) {
+    } else if kind == "foreign" || kind == "other" && pytorch::is_setup(job.path) {
         import "hipify/builds/foreign" as foreign;
         foreign::check(rules.sources, job.path) ?? if job.kind == "named" { source::open(job.path) }
     } else if kind == "other" {
