@@ -17,6 +17,15 @@ export const UNLISTED = #{
     __maxnreg__: "use `__attribute__((amdgpu_num_vgpr(N)))`",
 };
 
+// Types whose HIP names are typedefs, which cannot follow `struct` or `enum`, by what their tags add to those names.
+export const TAGS = #{
+    "_%": "cudaGraphicsResource CUgraphicsResource_st",
+    "%_t": "cudaLaunchParams",
+    "%_enum": "cudaExternalMemoryHandleType cudaExternalSemaphoreHandleType",
+    "%_st": `cudaExternalMemoryBufferDesc cudaExternalMemoryHandleDesc cudaExternalMemoryMipmappedArrayDesc
+        cudaExternalSemaphoreHandleDesc cudaExternalSemaphoreSignalParams cudaExternalSemaphoreWaitParams`,
+};
+
 fn rules(set) {
     for table in global::LIBRARIES.keys() {
         let title = global::LIBRARIES[table];
@@ -27,6 +36,10 @@ fn rules(set) {
         marked.written_at(file, 0).rename_all(library::read(file), columns, |name, row| flag_missing(title, name, row));
     }
     set.rewrite(global::ALSO_VARIABLES.words, |m| keep_variable(m.span()));
+    for form in global::TAGS.keys() {
+        let tag = form;
+        set.rewrite(global::TAGS[form].words, |m| name_tag(m.span(), tag));
+    }
     set.rewrite(global::UNLISTED.keys(), |m| flag_unlisted(m.span()));
 }
 
@@ -40,6 +53,13 @@ private fn keep_variable(name) {
         return;
     }
     name.keep();
+}
+
+private fn name_tag(name, form) {
+    let renamed = name.source.rules.renamed(name.text) ?? "";
+    if name.previous.text !in ["struct", "enum"] || !renamed.starts_with("hip") { return; }
+    name.mark("uses-runtime");
+    form.replaced("%", renamed)
 }
 
 /// Reports a name whose `row` in the table of the library `title` has no counterpart.

@@ -46,6 +46,7 @@ private fn convert(path, row) {
         "hip/hip_runtime.h" if path.keyword == "include" => path.mark("runtime-include"),
         // This header does not include what it needs.
         "hip/hip_cooperative_groups.h" => path.mark("uses-device"),
+        "hip/hip_gl_interop.h" if path.keyword == "include" => declare_runtime(path),
         "hip/hip_runtime_api.h" if path.keyword == "include" => path.mark("host-include"),
         "hipblas/hipblas.h" | "hipblaslt/hipblaslt.h" if path.keyword == "include" => path.mark("blas-include"),
         "hiprand/hiprand.h" | "rocrand/rocrand.h" if path.keyword == "include" => path.mark("rand-include"),
@@ -56,6 +57,12 @@ private fn convert(path, row) {
         target.replace("*", rest.parent.join(rest.stem).to_string());
     }
     if path != target { target }
+}
+
+/// HIP's header for OpenGL uses the runtime's types, and CUDA's includes them.
+private fn declare_runtime(path) {
+    if path.source.has_mark("runtime-include") || path.source.has_mark("host-include") { return; }
+    path.directive.insert_before("#include <hip/hip_runtime_api.h>\n");
 }
 
 /// Whether an include means one of the project's files. With quotes, the compiler looks beside the
