@@ -124,7 +124,12 @@ fn changed_numbers_moved_fields_and_refusals_are_derived() {
     let cuda = "enum cudaDeviceAttr { cudaDevAttrWarpSize = 10, cudaDevAttrMaxPitch };
         enum cudaMemcpyKind { cudaMemcpyHostToHost };
         struct cudaMemsetParams { void *dst; int pitch[2]; };
-        struct cudaPos { int x, y; };";
+        struct cudaPos { int x, y; };
+        int cudaMemcpy(void *to, void *from);
+        int cudaFree(void *memory);
+        int cudaGetDevice(unsigned *device);
+        int cudaSetDevice(unsigned device);
+        int cudaMalloc(void **memory);";
     let hip = "typedef enum { hipDeviceAttributeWarpSize = 87 } hipDeviceAttribute_t;
         enum hipMemcpyKind { hipMemcpyHostToHost };
         struct hipMemsetParams { int pitch[2]; void *dst; };
@@ -132,7 +137,12 @@ fn changed_numbers_moved_fields_and_refusals_are_derived() {
         /** @returns #hipErrorNotSupported */
         int hipProfilerStop(void);
         /** @returns #hipErrorNotSupported, #hipSuccess */
-        int hipDeviceReset(void);";
+        int hipDeviceReset(void);
+        int hipMemcpy(void *from, void *to);
+        int hipFree(void *memory, int flags);
+        int hipGetDevice(int *device);
+        int hipSetDevice(int id);
+        int hipMalloc(void **memory);";
     let sandbox = Sandbox::new();
     let script = project("tools/derive-meanings.rhai");
     let folders = ["--cuda", "cuda", "--rocm", "rocm", "--out-dir", "out"];
@@ -159,4 +169,11 @@ fn changed_numbers_moved_fields_and_refusals_are_derived() {
         rows("out/refused.tsv"),
         "cuProfilerStop | hipProfilerStop\ncudaProfilerStop | hipProfilerStop\n"
     );
+    assert_eq!(
+        rows("out/arguments.tsv"),
+        "cudaFree | 1 | void *memory, int flags\ncudaGetDevice | 1 | int *device\n\
+         cudaMemcpy | 2 | void *from, void *to\n"
+    );
+    let newer = sandbox.read("out/newer.tsv");
+    assert!(newer.contains(" cudaMemset ") && !newer.contains(" cudaMalloc "));
 }

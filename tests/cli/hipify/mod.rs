@@ -8,6 +8,7 @@ mod drop_in;
 mod files;
 mod host_builds;
 mod includes;
+mod libraries;
 mod numbers;
 mod project;
 mod reports;

@@ -109,6 +109,16 @@ fn a_patch_adds_and_removes_the_headers() {
 }
 
 #[test]
+fn a_script_that_a_patch_adds_can_be_run() {
+    let sandbox = team();
+    sandbox.write("my project/a.cu", "old_sum(TOOL);\n");
+    sandbox.write("patch", hipify(&sandbox, &["my project", "--diff"]).exits(0).stdout);
+    sandbox.tool("git", &["apply", "patch"]);
+    assert_eq!(sandbox.tool("sh", &["-c", "'my project/hip_support/tool'"]).stdout, "ran\n");
+    hipify(&sandbox, &["my project", "--check"]).exits(0);
+}
+
+#[test]
 fn a_lone_file_gets_each_header_once_and_nothing_beside_it() {
     let sandbox = team();
     sandbox.write("a.cu", "old_base();\r\n");
