@@ -159,6 +159,23 @@ fn links_lead_to_converted_files_or_are_reported() {
 }
 
 #[test]
+fn an_edited_file_that_upstream_makes_a_folder_stops_the_run_until_it_is_moved() {
+    let sandbox = port(&[("edited", "1"), ("plain", "1")]);
+    sandbox.write("out/edited", "mine");
+    for name in ["edited", "plain"] {
+        fs::remove_file(sandbox.path("in").join(name)).unwrap();
+        sandbox.write(&format!("in/{name}/a.h"), header("1!"));
+    }
+    sandbox.rhoc(&CONVERT).exits(2).says("upstream has made this file a folder");
+    assert_eq!(sandbox.read("out/edited"), "mine");
+    fs::rename(sandbox.path("out/edited"), sandbox.path("out/mine")).unwrap();
+    sandbox.rhoc(&CONVERT).exits(0);
+    for name in ["out/edited/a.h", "out/plain/a.h"] {
+        assert_eq!(sandbox.read(name), converted("1!"));
+    }
+}
+
+#[test]
 fn a_record_of_format_1_opens_wherever_the_port_is_copied() {
     // The record is of `header("1! 2 3 4")`, converted as `a.h`.
     let sandbox = Sandbox::with(&[("in/a.h", &header("1! 2 3 4 new"))]);

@@ -6,7 +6,8 @@
 //!   "keep":    the port's version stays;
 //!   "wait":    it stays, and upstream's change is left for a later run;
 //!   "deleted": it was deleted by hand, and stays so;
-//!   "refuse":  it is someone else's file.
+//!   "refuse":  it is someone else's file;
+//!   "stop":    the run cannot go on, and the clash is its error.
 import "rewrite/ports/snapshot" as snapshot;
 
 const OURS = "port";
@@ -23,6 +24,10 @@ fn decide(path, before, found, upstream, is_forced) {
         if !is_changed { return #{ action: "deleted" }; }
         let clash = clash("this file was deleted from the port, and upstream has changed it, so it is back");
         return #{ action: "take", clash: clash.at(path).help("delete it again if the port still does not need it") };
+    }
+    if found.kind == "file" && upstream.kind == "folder" && is_changed {
+        let problem = error("in-the-way", "upstream has made this file a folder, but it has edits of yours, so nothing was updated");
+        return #{ action: "stop", clash: problem.at(path).help("move it elsewhere, and run again") };
     }
     let marker = open_marker(found);
     if marker != () {

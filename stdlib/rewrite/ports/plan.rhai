@@ -59,6 +59,7 @@ fn announce(port, steps) {
         throw error("not-output", `this file would be replaced, but rhoc has no record of writing it${and_more(refused)}`).at(refused[0].path)
             .help(`check that ${port.folder} is the folder that you mean; ` + "`--force` replaces such files");
     }
+    for step in steps { if step.action == "stop" { throw step.clash; } }
     let deleted = steps.filter(|step| step.action == "deleted");
     if !deleted.is_empty() {
         let kept = note("deleted", `this file was deleted from the port, and stays so${and_more(deleted)}`);
