@@ -6,11 +6,14 @@ use bytes::Bytes;
 use rhai::plugin::*;
 use rhai::{Array, Map};
 
-use super::convert::{TableHandle, from_text, mismatch, or_unit, to_array, to_map, to_strings};
+use super::convert::{
+    TableHandle, cast, from_text, mismatch, or_unit, to_array, to_map, to_strings,
+};
 use super::json::to_json;
 use super::{ScriptResult, malformed};
+use crate::primitives::elf::Elf;
 use crate::primitives::msgpack::{self, Cursor, Value, Writer};
-use crate::primitives::table::Table;
+use crate::primitives::table::{Groups, Table};
 
 /// How deeply values may nest. A script can wrap one in several more, and still share it between
 /// threads or write it as YAML.
@@ -114,10 +117,6 @@ impl Node {
         Decoder { document: &self.document, cursor, count: 0 }
     }
 
-    fn table(&self, arrays: &[Option<Cursor>], keys: Array) -> ScriptResult<(Table, Vec<usize>)> {
-        msgpack::table(arrays, &to_strings(keys.into())?, |at| module::to_string(&mut self.at(at)))
-    }
-
     /// What `for item in node` runs over.
     pub fn iterate(mut self) -> ScriptResult<Array> {
         if !matches!(self.cursor().value()?, Value::Map(_)) {
@@ -126,6 +125,38 @@ impl Node {
         let keys = self.cursor().children()?.into_iter().step_by(2);
         keys.map(|key| self.decoder(key).value(0)).collect()
     }
+}
+
+/// A row per map in `arrays`, each of which lies in the document of its one of `owners`; and the
+/// number of each row's array.
+fn table_of(
+    arrays: &[Option<Cursor>],
+    owners: &[&Node],
+    keys: Array,
+) -> ScriptResult<(Table, Vec<usize>)> {
+    let describe = |origin: usize, at| module::to_string(&mut owners[origin].at(at));
+    msgpack::table(arrays, &to_strings(keys.into())?, describe)
+}
+
+/// As [`table_of`], followed by the cells of the row of `outer` that each array has.
+fn inner_table_of(
+    arrays: &[Option<Cursor>],
+    owners: &[&Node],
+    keys: Array,
+    outer: &Table,
+) -> ScriptResult<TableHandle> {
+    if arrays.len() != outer.len() {
+        return Err("`outer` must have a row for each map of the array".into());
+    }
+    let (mut table, origins) = table_of(arrays, owners, keys)?;
+    for name in outer.names() {
+        table = table.with(name, outer.column(name)?.pick(&origins))?;
+    }
+    Ok(Arc::new(table))
+}
+
+fn to_nodes(lists: Array) -> ScriptResult<Vec<Node>> {
+    lists.into_iter().map(|list| cast(list, "a msgpack array")).collect()
 }
 
 /// A value for arithmetic. An integer beyond `i64` is an error: its bit pattern would mislead.
@@ -188,6 +219,19 @@ pub mod module {
     #[rhai_fn(name = "parse")]
     pub fn parse_at(document: Bytes, offset: i64) -> Msgpack {
         Node { document, offset: offset as usize }
+    }
+
+    /// The value in each note of an ELF file that has this `owner` and type. Errors count their offsets
+    /// from the start of the file.
+    /// > msgpack::in_notes(elf::parse(fs::read("tests/fixtures/rocm/v5-gfx90a.hsaco")), "AMDGPU", 32).len // => 1
+    #[rhai_fn(return_raw)]
+    pub fn in_notes(file: Arc<Elf>, owner: &str, kind: i64) -> ScriptResult<Array> {
+        let notes = file.notes()?.into_iter();
+        let wanted = notes.filter(|note| note.owner == owner && i64::from(note.kind) == kind);
+        Ok(to_array(wanted.map(|note| Node {
+            document: file.bytes().slice(..note.offset + note.data.len()),
+            offset: note.offset,
+        })))
     }
 
     /// A script value, encoded; `.bytes` is the document. A map's keys are in sorted order. A value
@@ -289,7 +333,7 @@ pub mod module {
     /// > kernels.to_table(["name as kernel", "args[1].size as last"])[0] // => #{ kernel: "k", last: 4 }
     #[rhai_fn(global, pure, return_raw)]
     pub fn to_table(node: &mut Msgpack, keys: Array) -> ScriptResult<TableHandle> {
-        Ok(Arc::new(node.table(&[Some(node.cursor())], keys)?.0))
+        Ok(Arc::new(table_of(&[Some(node.cursor())], &[node], keys)?.0))
     }
 
     /// As `to_table`, for the arrays that the maps of an array have under `key`: a row per inner
@@ -307,14 +351,39 @@ pub mod module {
             arrays.push(values[0]);
             ScriptResult::Ok(())
         })?;
-        if arrays.len() != outer.len() {
-            return Err("`outer` must have a row for each map of the array".into());
+        inner_table_of(&arrays, &vec![&*node; arrays.len()], keys, &outer)
+    }
+
+    /// As `to_table`, for the maps of several arrays in turn.
+    /// > msgpack::table([kernels, kernels], ["name"]).len // => 2
+    #[rhai_fn(return_raw)]
+    pub fn table(lists: Array, keys: Array) -> ScriptResult<TableHandle> {
+        let lists = to_nodes(lists)?;
+        let arrays: Vec<_> = lists.iter().map(|list| Some(list.cursor())).collect();
+        Ok(Arc::new(table_of(&arrays, &Vec::from_iter(&lists), keys)?.0))
+    }
+
+    /// As `to_inner_table`, for several arrays in turn. An inner array is left out if an earlier one
+    /// has the same bytes and the same cells in `outer`.
+    /// > msgpack::distinct_inner_table([kernels, kernels], "args", ["size"], table::of(["n"], [[1], [1]])).len // => 2
+    #[rhai_fn(return_raw)]
+    pub fn distinct_inner_table(
+        lists: Array,
+        key: &str,
+        keys: Array,
+        outer: TableHandle,
+    ) -> ScriptResult<TableHandle> {
+        let (lists, names) = (to_nodes(lists)?, Vec::from_iter(outer.names()));
+        let groups = Groups::new(&outer, &names)?.group_of_row;
+        let (mut arrays, mut owners, mut seen) = (vec![], vec![], foldhash::HashSet::default());
+        for list in &lists {
+            for found in list.cursor().each_under(key)? {
+                let group = groups.get(arrays.len());
+                arrays.push(found.filter(|it| seen.insert((group, it.1))).map(|it| it.0));
+                owners.push(list);
+            }
         }
-        let (mut table, origins) = node.table(&arrays, keys)?;
-        for name in outer.names() {
-            table = table.with(name, outer.column(name)?.pick(&origins))?;
-        }
-        Ok(Arc::new(table))
+        inner_table_of(&arrays, &owners, keys, &outer)
     }
 
     /// Compares the value, with another on either side. Nil equals `()`.

@@ -86,6 +86,20 @@ fn with(table: &TableHandle, name: &str, column: Column) -> ScriptResult<TableHa
 pub struct Results(RwLock<foldhash::HashMap<u128, Dynamic>>);
 
 impl Results {
+    fn get(
+        &self,
+        key: u128,
+        work: impl FnOnce() -> ScriptResult<Dynamic>,
+    ) -> ScriptResult<Dynamic> {
+        if let Some(known) = self.0.read().get(&key) {
+            return Ok(known.clone());
+        }
+        let mut result = work()?;
+        callback::detach(&mut result)?;
+        self.0.write().insert(key, result.clone());
+        Ok(result)
+    }
+
     fn key<'a>(name: &str, cells: impl Iterator<Item = Cell<'a>>, text: &mut Vec<u8>) -> u128 {
         text.clear();
         for cell in cells {
@@ -316,16 +330,31 @@ pub mod module {
         let groups = Groups::new(table, &to_strings(inputs)?)?;
         let keys = groups.keys().map(|key| key.map(from_cell).collect::<Array>());
         let results: ScriptResult<Array> =
-            keys.map(|key| work.call_raw(&context, None, key)).collect();
+            keys.map(|key| callback::call(&work, &context, key)).collect();
         with(table, name, groups.spread(&to_column(&results?)?))
     }
 
-    /// Where `with_column` can keep its results, for a table that comes in parts. Threads share it.
+    /// A place for results that would otherwise be worked out again and again. Threads share it.
+    #[rhai_fn(volatile)]
     pub fn memo() -> Memo {
         Memo::default()
     }
 
-    /// As above, but `work` is not called for a combination that the `memo` has for this `name`.
+    /// What `work` gave when the memo was first asked for this `name`.
+    /// > let memo = table::memo(); [memo.recall("n", || 1), memo.recall("n", || 2)] // => [1, 1]
+    #[rhai_fn(global, pure, return_raw, volatile)]
+    pub fn recall(
+        context: NativeCallContext,
+        memo: &mut Memo,
+        name: &str,
+        work: FnPtr,
+    ) -> ScriptResult<Dynamic> {
+        let key = Results::key(name, std::iter::empty(), &mut Vec::new());
+        memo.get(key, || callback::call(&work, &context, []))
+    }
+
+    /// As `with_column` with `inputs`, for a table that comes in parts: `work` is not called for a
+    /// combination that the `memo` has for this `name`.
     /// > let memo = table::memo();
     /// > rows.with_column("half", "size", memo, |size| size / 2);
     /// > rows.with_column("half", "size", memo, |size| throw "not called").column("half") // => [4, 1, 2]
@@ -342,13 +371,8 @@ pub mod module {
         let (mut results, mut text) = (ColumnBuilder::default(), Vec::new());
         for cells in groups.keys() {
             let key = Results::key(name, cells.clone(), &mut text);
-            if let Some(known) = memo.0.read().get(&key) {
-                push(&mut results, known)?;
-                continue;
-            }
-            let result = work.call_raw(&context, None, cells.map(from_cell).collect::<Array>())?;
-            push(&mut results, &result)?;
-            memo.0.write().insert(key, result.flatten());
+            let call = || callback::call(&work, &context, Array::from_iter(cells.map(from_cell)));
+            push(&mut results, &memo.get(key, call)?)?;
         }
         with(table, name, groups.spread(&results.finish()))
     }

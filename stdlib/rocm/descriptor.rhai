@@ -88,11 +88,18 @@ export const USER_SGPRS = [
     ["enable_sgpr_private_segment_size", 1], ["kernarg_preload_spec_length", 1],
 ];
 
+// An install has thousands of objects, and a dozen layouts.
+const LAYOUTS = table::memo();
+
 /// The layout of a kernel's descriptor on `gpu`, or of its header if `version` is 2.
 /// It reads and writes: `layout.read(bytes, offset)`, `layout.write(fields)`.
 /// With an unknown GPU, (), it has the fields that all generations share.
 /// > descriptor::layout(gpu::named("gfx90a"), 5).write(#{ kernarg_size: 24 }).unsigned(8, 4) // => 24
 fn layout(gpu, version) {
+    global::LAYOUTS.recall(`${gpu?.generation} ${gpu?.agprs} ${version}`, || new_layout(gpu, version))
+}
+
+private fn new_layout(gpu, version) {
     let fields = placed(global::RSRC1, 48, gpu) + placed(global::RSRC2, 52, gpu) + placed(global::PROPERTIES, 56, gpu);
     if version == 2 { return bytes::layout(256, fields + v2::header_fields()); }
     if gpu != () && (gpu.generation > 9 || gpu.agprs == "unified") {

@@ -37,12 +37,7 @@ fn parse(bytes) {
     if header.machine != global::EM_AMDGPU {
         throw error("not-a-code-object", `this ELF file is for machine ${header.machine}, not for an AMD GPU`);
     }
-    let documents = [];
-    for note in file.notes() {
-        if note.type == global::NT_AMDGPU_METADATA && note.owner == "AMDGPU" {
-            documents.push(msgpack::parse(bytes.slice(0, note.offset + note.data.len), note.offset));
-        }
-    }
+    let documents = msgpack::in_notes(file, "AMDGPU", global::NT_AMDGPU_METADATA);
     // The first compilers to write V3 left the ABI version at 0.
     let version = max(header.abi_version + 2, if documents.is_empty { 2 } else { 3 });
     #{ elf: file, version: version, documents: documents }
@@ -133,8 +128,9 @@ fn kernel_lists(object) {
     let lists = [];
     let count = 0;
     for document in documents(object) {
-        lists.push(document["amdhsa.kernels"] ?? continue);
-        count += lists[-1].len;
+        let list = document["amdhsa.kernels"] ?? continue;
+        count += list.len;
+        lists.push(list);
     }
     if count > global::MAX_KERNELS {
         throw error("malformed", `the metadata lists ${count} kernels; the limit is ${global::MAX_KERNELS}`);
@@ -147,8 +143,7 @@ fn kernel_lists(object) {
 /// and `".key: count"` or `".key: string"` checks its type. This is the quick way to read many kernels.
 /// > object::kernel_table(found, [".name as name"])[0].name // => "empty"
 fn kernel_table(object, keys) {
-    let tables = kernel_lists(object).map(|list| list.to_table(keys));
-    if tables.len == 1 { tables[0] } else { table::concat(tables) }
+    msgpack::table(kernel_lists(object), keys)
 }
 
 /// The layout of this object's kernel descriptors or, in V2, of its kernel headers.

@@ -32,7 +32,7 @@ fn examine(found, label) {
     try {
         let target = object::target(found);
         let symbols = found.elf.declared_symbols().filter("section != 0");
-        let common = found.documents.map(|document| document.decode_except(["amdhsa.kernels"]));
+        let common = without_kernels(found.documents);
         outcome.problems += loading::problems(found, target, symbols, common, label);
         let checked = kernel_rules::examine(found, target, symbols, common);
         outcome.problems += checked.problems;
@@ -42,6 +42,18 @@ fn examine(found, label) {
         outcome.problems.push(warning("malformed", fault.message).help("the object is damaged: build it again"));
     }
     outcome
+}
+
+/// What the `documents` say apart from their kernels. A linker may join thousands that say the same.
+private fn without_kernels(documents) {
+    let common = [];
+    let last = ();
+    for document in documents {
+        let rest = document.decode_except(["amdhsa.kernels"]);
+        if rest != last { common.push(rest); }
+        last = rest;
+    }
+    common
 }
 
 /// Whether a finding fails the check.

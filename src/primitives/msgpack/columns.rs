@@ -50,11 +50,11 @@ impl<'a> Spec<'a> {
 }
 
 /// A row per map in each of `arrays`, and the number of the array that each row is from.
-/// `describe` gives the text for a value that no cell can hold.
+/// `describe` gives the text for a value that no cell can hold, given that number.
 pub fn table<'a, E: From<Error> + From<table::Error>>(
     arrays: &[Option<Cursor<'a>>],
     specs: &[String],
-    describe: impl Fn(Cursor<'a>) -> Result<String, E>,
+    describe: impl Fn(usize, Cursor<'a>) -> Result<String, E>,
 ) -> Result<(Table, Vec<usize>), E> {
     let specs: Vec<_> = specs.iter().map(|spec| Spec::parse(spec)).collect();
     let keys: Vec<_> = specs.iter().map(|spec| spec.key).collect();
@@ -83,7 +83,7 @@ pub fn table<'a, E: From<Error> + From<table::Error>>(
                     Value::Int(value) => column.push(Cell::Int(value as i64)),
                     Value::Float(value) => column.push(Cell::Float(value)),
                     Value::String(text) => column.push(Cell::Text(&text.to_str_lossy())),
-                    _ => column.push(Cell::Text(&describe(cursor)?)),
+                    _ => column.push(Cell::Text(&describe(origin, cursor)?)),
                 }
             }
         }

@@ -295,6 +295,25 @@ impl<'a> Cursor<'a> {
         Ok(None)
     }
 
+    /// For each map in the array here, its first value under `key`, and the bytes of that.
+    pub fn each_under(mut self, key: &str) -> Result<Vec<Option<(Self, &'a [u8])>>> {
+        let mut values = Vec::new();
+        for _ in 0..self.enter_array()? {
+            let mut found = None;
+            for _ in 0..self.enter_map()? {
+                let is_it = self.value()? == Value::String(key.as_bytes());
+                self.skip()?;
+                let start = self;
+                self.skip()?;
+                if is_it {
+                    found.get_or_insert((start, &self.data[start.offset..self.offset]));
+                }
+            }
+            values.push(found);
+        }
+        Ok(values)
+    }
+
     /// The value that a path such as `outer.inner[0]` leads to. A key may hold dots, or start with one.
     fn follow(self, path: &[u8]) -> Result<Option<Self>> {
         if path.is_empty() {

@@ -98,16 +98,13 @@ const COLUMNS = REQUIRED.rows().map(|it| `${it.key}: ${it.type} as ${it.column}`
 const ANY_MISSING = REQUIRED.column("column").join(" == null || ") + " == null";
 
 /// The `problems` of an object's kernels, and a table of their `names`. `symbols` are its defined ones,
-/// and `common` is each of its msgpack documents without the kernels.
+/// and `common` is what its msgpack documents say apart from the kernels.
 fn examine(found, target, symbols, common) {
     let is_described = object::has_metadata(found);
     let problems = missing_in_documents(found, common);
-    let tables = [];
-    for list in object::kernel_lists(found) {
-        tables.push(list.to_table(global::COLUMNS + global::OPTIONAL));
-        if found.version > 2 { problems += argument_problems(list, tables[-1]); }
-    }
-    let kernels = table::concat(tables);
+    let lists = object::kernel_lists(found);
+    let kernels = msgpack::table(lists, global::COLUMNS + global::OPTIONAL);
+    if found.version > 2 { problems += argument_problems(lists, kernels); }
     // V2 leaves out whatever is 0.
     if is_described && found.version > 2 { problems += missing_in_kernels(kernels); }
     if !is_described && found.version > 2 && kernels.len > 0 {
@@ -148,9 +145,8 @@ private fn rows(found, known, kernels, symbols) {
 private fn broken_rules(rows) {
     let problems = [];
     for rule in global::RULES {
-        let matching;
-        try { matching = rows.filter(rule[1]); } catch (fault) { throw bad_rule(rule[0], fault); }
-        for row in matching {
+        try { if rows.find(rule[1]) == () { continue; } } catch (fault) { throw bad_rule(rule[0], fault); }
+        for row in rows.filter(rule[1]) {
             problems.push(warning(rule[0], `kernel ${row.name ?? row.symbol}: ${filled(rule[2], row)}`).help(rule[3]));
         }
     }
@@ -177,9 +173,11 @@ private fn missing(cause) {
 
 private fn missing_in_documents(found, common) {
     let problems = [];
-    for (document, index) in common {
+    for document in common {
         if "amdhsa.version" !in document { problems.push(missing("the metadata has no amdhsa.version")); }
-        if found.documents[index]["amdhsa.kernels"] == () { problems.push(missing("the metadata has no amdhsa.kernels")); }
+    }
+    for document in found.documents {
+        if document["amdhsa.kernels"] == () { problems.push(missing("the metadata has no amdhsa.kernels")); }
     }
     problems
 }
@@ -193,13 +191,14 @@ private fn missing_in_kernels(kernels) {
     problems
 }
 
-/// A problem for the first faulty argument of each kernel in `list`, whose rows are `kernels`.
-private fn argument_problems(list, kernels) {
+/// A problem for the first faulty argument of each kernel in `lists`, whose rows are `kernels`.
+private fn argument_problems(lists, kernels) {
     let problems = [];
-    if faulty_arguments(list, kernels.select("kernarg")).len == 0 { return problems; }
+    // Many kernels have the same arguments, which are read once unless there is a fault to place.
+    if faulty_arguments(lists, kernels.select("kernarg")).len == 0 { return problems; }
     let numbers = [];
     for number in 0..kernels.len { numbers.push(number); }
-    let faulty = faulty_arguments(list, kernels.select(["name", "kernarg"]).with_column("number", numbers));
+    let faulty = faulty_arguments(lists, kernels.select(["name", "kernarg"]).with_column("number", numbers));
     for arg in faulty.group("number", []).join(faulty, "number") {
         let cause = if arg.offset == () || arg.size == () || arg.kind == () {
             "an argument lacks its .offset, .size or .value_kind"
@@ -212,8 +211,8 @@ private fn argument_problems(list, kernels) {
     problems
 }
 
-private fn faulty_arguments(list, kernels) {
-    list.to_inner_table(".args", [".offset: count as offset", ".size: count as size", ".value_kind: string as kind"], kernels)
+private fn faulty_arguments(lists, kernels) {
+    msgpack::distinct_inner_table(lists, ".args", [".offset: count as offset", ".size: count as size", ".value_kind: string as kind"], kernels)
         .filter("!(offset + size <= kernarg) && kernarg != null || kind == null")
 }
 
