@@ -94,12 +94,14 @@ fn run(args, to, dialect) {
     let convert_source = |job| convert::source(set, set.load(job.path));
     if args.both_vendors && project != () {
         import "hipify/both/delivery" as delivery;
-        let excluded = jobs.filter(|job| job.kind == "excluded" && is_convertible(job)).map(|job| job.path);
+        let excluded = jobs.filter(|job| job.kind == "excluded" && extensions::kind(job.path) != () && !support::holds(job)).map(|job| job.path);
         if to.mode == "port" { excluded += delivery::outside_run(to.port, args.paths); }
         let converted = delivery::convert(project, excluded, |top| if to.mode == "port" { to.port.real } else { top });
         let sources = converted.sources;
         convert_source = |job| delivery::source_of(sources.get(job.path.escaped) ?? set.load(job.path));
-        let command = `rhoc hipify . ${lasting_options(args).values().join(" ")} --inplace`;
+        // A run on part of the project must give the same header.
+        let options = lasting_options(args).values().filter(|option| !option.starts_with("--exclude"));
+        let command = `rhoc hipify . ${options.join(" ")} --inplace`;
         how.added.texts = |names, top| delivery::with_header(support_texts(names, set.options), converted.needs[top.escaped], command);
         how.added.required = delivery::REQUIRED;
     }

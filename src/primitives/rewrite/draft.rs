@@ -1,6 +1,6 @@
 //! The edits, findings and marks that are pending on one source.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -102,6 +102,8 @@ impl Regions {
 #[derive(Debug, Default)]
 pub struct Draft {
     edits: Vec<Edit>,
+    /// The start and the index of each edit.
+    starts: BTreeSet<(usize, usize)>,
     /// The indexes of the edits that were undone one by one.
     undone: HashSet<usize>,
     /// Each with its offsets and its anchor.
@@ -117,6 +119,7 @@ pub struct Draft {
 impl Draft {
     /// Adds an edit.
     pub fn edit(&mut self, offsets: Range<usize>, replacement: Replacement, cause: Cause) {
+        self.starts.insert((offsets.start, self.edits.len()));
         self.edits.push(Edit { offsets, replacement, cause });
     }
 
@@ -190,9 +193,25 @@ impl Draft {
 
     /// As [`Self::edits`], each with its index.
     pub(super) fn numbered(&self, source: &Source) -> impl Iterator<Item = (usize, &Edit)> {
-        self.edits.iter().enumerate().filter(|(index, edit)| {
-            !self.undone.contains(index) && !self.is_kept(source, &edit.cause.anchor)
-        })
+        self.edits.iter().enumerate().filter(|&(index, _)| self.stands(source, index))
+    }
+
+    /// Those of them that lie within `offsets`. An insertion at the start of a line belongs to
+    /// that line, and not to the one before.
+    pub(super) fn within(&self, source: &Source, offsets: &Range<usize>) -> Vec<(usize, &Edit)> {
+        let text = source.text();
+        let ends_line = offsets.end < text.len() && line_start(text, offsets.end) == offsets.end;
+        let starts = (offsets.start, 0)..(offsets.end + usize::from(!ends_line), 0);
+        let all = self.starts.range(starts).map(|&(_, index)| (index, &self.edits[index]));
+        let mut inner: Vec<_> = all
+            .filter(|&(index, edit)| edit.offsets.end <= offsets.end && self.stands(source, index))
+            .collect();
+        inner.sort_unstable_by_key(|&(index, _)| index);
+        inner
+    }
+
+    fn stands(&self, source: &Source, index: usize) -> bool {
+        !self.undone.contains(&index) && !self.is_kept(source, &self.edits[index].cause.anchor)
     }
 
     /// Undoes the edit at `index` alone.

@@ -12,7 +12,6 @@ use bstr::ByteSlice;
 use super::regroup::{Unit, regroup};
 use super::replacement::Part;
 use super::seam::Seam;
-use super::sorting::lies_within;
 use super::{Draft, Edit, Error, Rendered};
 use crate::primitives::lexer::{Kind, Lexer, Syntax};
 use crate::primitives::source::{Source, Tokens};
@@ -37,8 +36,7 @@ impl Draft {
         source: &Source,
         offsets: Range<usize>,
     ) -> Result<Rendered<'a>, Error> {
-        let within = self.edits(source).filter(|edit| lies_within(source, edit, &offsets));
-        let edits = nested(within.collect());
+        let edits = nested(self.within(source, &offsets).into_iter().map(|it| it.1).collect());
         let size = offsets.len();
         let done = Rendered { text: Vec::with_capacity(size + size / 16), edits: Vec::new() };
         let mut renderer = Renderer {

@@ -46,7 +46,9 @@ impl Draft {
 
     /// Undoes every rename, and leaves the findings and marks.
     pub fn undo_renames(&mut self, source: &Source) {
-        self.undo_where(source, |edit| is_rename(source, edit));
+        let renames = self.numbered(source).filter(|(_, edit)| is_rename(source, edit));
+        let indexes: Vec<_> = renames.map(|(index, _)| index).collect();
+        indexes.into_iter().for_each(|index| self.undo(index));
     }
 
     /// The identifiers that are spelt as one of the `names`, and that no edit changes.
@@ -75,32 +77,18 @@ impl Draft {
         mut cause: Cause,
     ) -> Result<(), Error> {
         let copy = self.render_part(source, offsets.clone())?.text;
-        let within = |edit: &Edit| lies_within(source, edit, &offsets);
-        let inner = self.edits(source).filter(|edit| within(edit));
-        if let Some(chief) = inner.min_by_key(|edit| is_rename(source, edit)) {
+        let inner = self.within(source, &offsets);
+        if let Some((_, chief)) = inner.iter().min_by_key(|(_, edit)| is_rename(source, edit)) {
             cause.origin = chief.cause.origin.clone();
         }
-        self.undo_where(source, within);
+        let spent: Vec<_> = inner.into_iter().map(|(index, _)| index).collect();
+        spent.into_iter().for_each(|index| self.undo(index));
         let [before, between, after] = frame.map(str::as_bytes);
         let ahead = Replacement::text([before, &copy, between].concat());
         self.edit(offsets.start..offsets.start, ahead, cause.clone());
         self.edit(offsets.end..offsets.end, Replacement::text(after.to_vec()), cause);
         Ok(())
     }
-
-    fn undo_where(&mut self, source: &Source, test: impl Fn(&Edit) -> bool) {
-        let chosen = self.numbered(source).filter(|(_, edit)| test(edit));
-        let indexes: Vec<_> = chosen.map(|(index, _)| index).collect();
-        indexes.into_iter().for_each(|index| self.undo(index));
-    }
-}
-
-/// An insertion at the start of a line belongs to that line, and not to the one before.
-pub(super) fn lies_within(source: &Source, edit: &Edit, offsets: &Range<usize>) -> bool {
-    let starts_next_line = edit.offsets.start == offsets.end
-        && offsets.end < source.text().len()
-        && matches!(source.text()[..offsets.end].last(), Some(b'\n' | b'\r'));
-    offsets.start <= edit.offsets.start && edit.offsets.end <= offsets.end && !starts_next_line
 }
 
 /// Whether the edit replaces just the name that caused it, where a macro would be expanded.

@@ -17,7 +17,15 @@ fn write(entry) {
             places += source.renamed_at(macro.name, macro.to);
         }
     }
-    for lines in merged(places) { fork(lines); }
+    let needs = if places.is_empty() || source.has_mark(support::INCLUDED) { [] } else { needs_from_end(source) };
+    for lines in merged(places) {
+        let needed = #{};
+        while !needs.is_empty() && needs[-1].place.line <= lines.last_line {
+            let need = needs.pop();
+            if need.place in lines { needed[need.name] = true; }
+        }
+        fork(lines, needed.keys());
+    }
     for macro in calls { for id in macro.edits { source.undo(id); } }
 
     let harmless = [];
@@ -34,6 +42,16 @@ fn supports(source) {
     let names = [];
     for comment in source.comments_with(global::USES) { names += comment.text.split(global::USES)[1].replaced(",", " ").words; }
     names.filter(|name| name.extension == "h" && "/" !in name && support::is_in_library(name))
+}
+
+/// Each `place` that needs a support header, with that one's `name`. The last comes first.
+private fn needs_from_end(source) {
+    let needs = [];
+    for name in support::needed(source) {
+        for place in source.marked(support::label(name)) { needs.push(#{ place: place, name: name }); }
+    }
+    needs.sort(|a, b| b.place.offset - a.place.offset);
+    needs
 }
 
 /// The lines of the `places`, in order. Those that overlap or touch are one span.
@@ -80,13 +98,13 @@ private fn is_balanced(source, text) {
     depth == 0
 }
 
-private fn fork(lines) {
+/// `needed` has the support headers that AMD's side needs.
+private fn fork(lines, needed) {
     let source = lines.source;
     let converted = lines.rewritten().text;
     if converted == lines.text { return; }
     if !is_balanced(source, lines.text) || !is_balanced(source, converted) { refuse(lines); }
-    let needed = support::needed(source).filter(|name| source.marked(support::label(name)).some(|place| place in lines));
-    let comment = if needed.is_empty() || source.has_mark(support::INCLUDED) { "" } else { ` ${global::USES}${needed.join(", ")}` };
+    let comment = if needed.is_empty() { "" } else { ` ${global::USES}${needed.join(", ")}` };
     let ending = |text| if text == "" || text.ends_with("\n") || text.ends_with("\r") { "" } else { "\n" };
     let last = ending.call(lines.text) + "#endif\n";
     if converted.trimmed() == "" {

@@ -29,6 +29,9 @@ export const HARMLESS = #{
 // The rules whose renames PyTorch's own hipify makes while it builds an extension.
 export const PYTORCH_RULES = ["names", "scopes"];
 
+// What would end a `#define` early, or mean something else in one.
+const NO_MACRO_BODY = text::regex(`[\r\n#]|//|\\\s*$`);
+
 // A path that can name a file below the forwarding headers' folder.
 const PLAIN_PATH = text::regex(`^[\w+-]+([./][\w+-]+)*$`);
 
@@ -87,7 +90,7 @@ fn sort(source) {
             if rename.count == 0 { continue; }
         }
         rename.parameters = "";
-        rename.is_local = is_extension && rename.rule !in global::PYTORCH_RULES || is_tested_by_others(rename);
+        rename.is_local = is_extension && rename.rule !in global::PYTORCH_RULES || is_tested_by_others(rename) || global::NO_MACRO_BODY.matches(rename.to);
         entry.macros.push(rename);
     }
     entry

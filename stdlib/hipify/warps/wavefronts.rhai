@@ -33,7 +33,7 @@ fn is_aware(source) {
     for word in global::WORDS.words { if word in words { return true; } }
     for conditional in vendor_conditionals(source) {
         let branches = conditional.alternatives;
-        if branches.some(|branch| !branch.body.find("define warpSize").is_empty()) { return true; }
+        if branches.some(|branch| names_size(branch.body)) { return true; }
         let signs = branches.map(|branch| count_signs(branch.body));
         // What every side has alike sets no vendor apart.
         let first = signs[0];
@@ -45,6 +45,11 @@ fn is_aware(source) {
 /// The conditionals that set AMD apart.
 private fn vendor_conditionals(source) {
     source.conditionals_on(global::FOR_AMD).filter(|first| !first.alternatives.some(|branch| global::WIDENED.matches(branch.directive.text)))
+}
+
+/// Whether a macro stands for `warpSize`.
+private fn names_size(body) {
+    body.find("warpSize").some(|m| m.span().previous.previous == "define")
 }
 
 private fn count_signs(body) {

@@ -115,9 +115,10 @@ fn warps_keep_32_lanes_with_no_edit_even_beside_a_variable_of_that_name() {
 
 #[test]
 fn a_program_for_64_lanes_opts_out_of_another_programs_macros() {
-    let wide = "#if __AMDGCN_WAVEFRONT_SIZE\n#endif\n__device__ int g() { return warpSize; }\n";
-    let sandbox = converted(&[("p/narrow/a.cu", SHUFFLE), ("p/wide/b.cu", wide)]);
-    assert_eq!(sandbox.read("p/narrow/a.cu"), SHUFFLE);
+    let narrow = format!("{SHUFFLE}int main() {{}}\n");
+    let wide = "#if __AMDGCN_WAVEFRONT_SIZE\n#endif\n__device__ int g() { return warpSize; }\nint main() {}\n";
+    let sandbox = converted(&[("p/narrow/a.cu", &narrow), ("p/wide/b.cu", wide)]);
+    assert_eq!(sandbox.read("p/narrow/a.cu"), narrow);
     let undefined = format!("{AMD}\n#undef warpSize\n#endif\n__device__");
     assert_eq!(sandbox.read("p/wide/b.cu"), wide.replace("__device__", &undefined));
 }
