@@ -1,13 +1,16 @@
-//! List and explain the functions that scripts can call.
+//! Explain the code of a finding, or the functions that scripts can call.
+//!
+//! `rhoc doc findings` lists the codes, and `rhoc doc` alone lists the modules and their functions.
 //!
 //! Group: Write and run scripts
+//! Example: rhoc doc warp-mask
 //! Example: rhoc doc fs::read
 import "doc/formats" as formats;
 import "doc/reference" as reference;
 
 fn cli() {
     command()
-        .positional("name", "NAME", "A module, a type or a function, such as rocm/gpu, Table or fs::read").optional()
+        .positional("name", "NAME", "A code, a module, a type or a function, such as warp-mask, rocm/gpu, Table or fs::read").optional()
         .flag("markdown", "Print the whole reference as Markdown").conflicts_with("name")
         .option("definitions", "DIR", "Write definition files for an editor's Rhai language server").writes()
         .conflicts_with(["name", "markdown"])

@@ -1,5 +1,6 @@
 //! The reference, from the doc comments of the primitives and of the library's modules.
 import "doc/examples" as examples;
+import "doc/explanations" as explanations;
 
 /// The primitives, and the library's modules other than the inner parts of the bundled tools.
 fn modules() {
@@ -35,11 +36,12 @@ fn list() {
         say(indented(distinct(unit.functions.map(|function| function.name)).join(" ")));
     }
     say("\n`rhoc doc NAME` explains a module or a function. For Rhai itself, see https://rhai.rs/book/.");
+    say("`rhoc doc findings` lists the codes of warnings and notes, and `rhoc doc CODE` explains one.");
 }
 
-/// Every name in the reference.
+/// Every name that `explain` knows.
 fn topics() {
-    let names = [];
+    let names = explanations::topics();
     for unit in modules() {
         names.push(unit.name);
         for function in unit.functions { names += [function.owner, function.name, full_name(function)]; }
@@ -47,9 +49,18 @@ fn topics() {
     distinct(names).filter(|name| name != "")
 }
 
-/// Prints the entry of each function called `name`, or else the summary of that module or type.
+/// Prints all that is called `name`: a finding, and functions or else a module or a type.
 fn explain(name) {
     let name = name.trimmed() - "()";
+    let code = explanations::code_in(name);
+    let pages = explanations::about(name) + if code == name { pages_about(name) } else { [] };
+    if !pages.is_empty { return say(pages.join("\n\n")); }
+    let near = text::nearest(code, if code == name { topics() } else { explanations::topics() });
+    let lists = "`rhoc doc` lists the modules and their functions, and `rhoc doc findings` the codes";
+    throw error("unknown-name", `nothing is called ``${code}```).help(if near != () { `did you mean ``${near}``?` } else { lists });
+}
+
+private fn pages_about(name) {
     let word = name.split(".")[-1].split("::")[-1];
     let primitives = library::primitives_about(word);
     // Rhai's own come last. It has some once for each of a dozen types of number.
@@ -60,11 +71,7 @@ fn explain(name) {
     let all = described(primitives, candidates(name, word));
     let pages = summaries(all, name) + entries(all, name);
     // `file.kernels` means the method, whatever the variable is called.
-    if pages.is_empty { pages = entries(all, name.split(".")[-1]); }
-    if !pages.is_empty { return say(pages.join("\n\n")); }
-    let near = text::nearest(name, topics());
-    throw error("unknown-name", `nothing is called ``${name}```)
-        .help(if near != () { `did you mean ``${near}``?` } else { "`rhoc doc` lists the modules and their functions" });
+    if pages.is_empty { entries(all, name.split(".")[-1]) } else { pages }
 }
 
 /// The modules that are worth compiling: the one that `name` starts with, even if it is an inner

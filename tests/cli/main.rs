@@ -9,6 +9,7 @@ mod cmake;
 mod data;
 mod declarations;
 mod embedding;
+mod findings;
 mod guides;
 mod hipify;
 mod host;

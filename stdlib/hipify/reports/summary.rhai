@@ -23,7 +23,7 @@ fn show(run, is_written, project, options) {
     let entries = ranking::entries(run.results, fs::path(""));
     let lines = warp_choice::describe(project, options) + [headline(run.results, entries, is_written)];
     let work = ranking::work(entries);
-    if !work.is_empty() { lines += by_cause(work) + by_folder(work) + [where_to_start(work)]; }
+    if !work.is_empty() { lines += by_cause(work) + by_folder(work) + [where_to_start(work), "`rhoc doc CODE` explains a finding, with an example."]; }
     console::message(lines.map(|line| line.printable()).join("\n"));
 }
 

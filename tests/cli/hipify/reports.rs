@@ -15,7 +15,8 @@ fn repeats_are_grouped_and_a_tree_ends_with_a_summary() {
     assert_eq!(run.stderr.matches("warning[inline-ptx]").count(), 1);
     let summary = "1 of 3 files changed. A person is needed at 2 places in 1 file.\n\
                    Stops the build:\n     2  inline-ptx: exit\n\
-                   Start with in/a <b>.cu, which has 2.\n";
+                   Start with in/a <b>.cu, which has 2.\n\
+                   `rhoc doc CODE` explains a finding, with an example.\n";
     assert!(run.stderr.ends_with(summary), "{}", run.stderr);
     let allowed = tree().rhoc(&["hipify", "in", "--check", "--allow", "inline-ptx"]).exits(1);
     assert_eq!(
@@ -75,7 +76,8 @@ fn the_summary_leads_with_what_stops_the_build_and_counts_no_notes() {
         "By folder:",
         "     1  in/kernels (1 stops the build)",
         "     2  in/host",
-        "Start with in/kernels/b.cu, which has 1.\n",
+        "Start with in/kernels/b.cu, which has 1.",
+        "`rhoc doc CODE` explains a finding, with an example.\n",
     ];
     assert!(run.stderr.ends_with(&summary.join("\n")), "{}", run.stderr);
 }
