@@ -49,11 +49,12 @@ fn topics() {
     distinct(names).filter(|name| name != "")
 }
 
-/// Prints all that is called `name`: a finding, and functions or else a module or a type.
+/// Prints all that is called `name`: functions or else a module or a type, and a finding.
 fn explain(name) {
     let name = name.trimmed() - "()";
     let code = explanations::code_in(name);
-    let pages = explanations::about(name) + if code == name { pages_about(name) } else { [] };
+    let pages = if code == name { pages_about(name) } else { [] };
+    pages += explanations::about(name);
     if !pages.is_empty { return say(pages.join("\n\n")); }
     let near = text::nearest(code, if code == name { topics() } else { explanations::topics() });
     let lists = "`rhoc doc` lists the modules and their functions, and `rhoc doc findings` the codes";
