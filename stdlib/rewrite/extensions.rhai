@@ -3,8 +3,10 @@
 /// The extension that says the language. A template or a variant that the build copies into place has it
 /// before its last one, as in `config.h.in` or `main.cpp.Cuda`.
 fn of_language(path) {
+    // `make.inc.in` and `gnu.cxx.cmake` are build files.
     switch path.extension.to_lower() {
-        "in" | "cmake" | "cmakein" | "template" | "tmpl" | "tpl" | "cuda" | "gpu" if "." in path.stem => path.stem.extension,
+        "in" | "cmakein" | "template" | "tmpl" | "tpl" | "cuda" | "gpu" if path.stem.extension !in ["", "inc"] => path.stem.extension,
+        "cmake" if path.stem.extension in ["h", "hpp"] => path.stem.extension,
         _ => path.extension,
     }
 }

@@ -18,12 +18,13 @@ fn build_with_cmake(sandbox: &Sandbox) {
 #[test]
 fn templates_and_variants_of_sources_are_converted_and_their_products_are_not() {
     let converted = ["in/a.h.in", "in/a.cpp.Cuda", "in/a.h.cmake"];
-    let copied = ["in/a.cu.o", "in/a.cu.orig", "in/notes.in"];
-    let files: Vec<_> = converted.iter().chain(&copied).map(|name| (*name, "cudaFree")).collect();
+    let copied = ["in/a.cu.o", "in/a.cu.orig", "in/make.inc.in", "in/gnu.cxx.cmake"];
+    let files: Vec<_> =
+        converted.iter().chain(&copied).map(|name| (*name, "f(cudaFree)")).collect();
     let sandbox = port(&files);
     let result = |name: &str| sandbox.read(&name.replace("in/", "out/"));
-    assert!(converted.iter().all(|name| result(name).ends_with("hipFree")));
-    assert!(copied.iter().all(|name| result(name) == "cudaFree"));
+    assert!(converted.iter().all(|name| result(name).ends_with("f(hipFree)")));
+    assert!(copied.iter().all(|name| result(name) == "f(cudaFree)"));
 }
 
 #[test]
