@@ -4,6 +4,8 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::quality::FixedState;
 
+use super::bytes::{RELEASE_STEP, release};
+
 const WORD: usize = 4;
 
 /// The offset of each word whose bits under `mask` are `value`.
@@ -13,11 +15,22 @@ pub fn find(data: &[u8], mask: u32, value: u32) -> Vec<usize> {
     found.map(|(index, _)| index * WORD).collect()
 }
 
-/// The length of `data` without the words at its end that are among `padding`.
-pub fn unpadded_len(data: &[u8], padding: &[u32]) -> usize {
-    let words = data.as_rchunks::<WORD>().1.iter().rev();
-    data.len()
-        - WORD * words.take_while(|word| padding.contains(&u32::from_le_bytes(**word))).count()
+/// For the stretch of `data` from each of the rising `starts` to the next, its length without the
+/// words at its end that are among `padding`. The first word stays. `None` if it is not in `data`.
+pub fn unpadded_lens(data: &[u8], starts: &[usize], padding: &[u32]) -> Vec<Option<usize>> {
+    let mut released = 0;
+    let len = |pair: &[usize]| {
+        let stretch = data.get(pair[0]..pair[1])?;
+        // A few bytes of each stretch would bring a whole mapped file into memory.
+        if pair[0] > released + RELEASE_STEP {
+            release(&data[released..pair[0]]);
+            released = pair[0];
+        }
+        let words = stretch.get(WORD..).unwrap_or_default().as_rchunks::<WORD>().1.iter().rev();
+        let spare = words.take_while(|word| padding.contains(&u32::from_le_bytes(**word)));
+        Some(stretch.len() - WORD * spare.count())
+    };
+    starts.windows(2).map(len).collect()
 }
 
 /// A hash of `data` that ignores what the words at the offsets `holes` hold. It tells runs apart,

@@ -15,6 +15,8 @@ import "rocm/parts" as parts;
 import "rocm/target" as target;
 
 const FEW_PARTS = 8;
+// An image of this size gives its memory back at once, and a smaller one with its bundle.
+const LARGE_IMAGE = 2 << 20;
 
 /// Every code object in one file, as `object::parse` returns it, with its `target` and `place`.
 /// > binary::objects(library).len // => 3
@@ -160,7 +162,7 @@ private fn images_of(part, wanted, is_whole) {
 private fn result_for(image, work, as_objects) {
     try {
         let result = if as_objects { work.call(object::parse(image.bytes), image) } else { work.call(image) };
-        image.bytes.release();
+        if image.bytes.len > global::LARGE_IMAGE { image.bytes.release(); }
         return [result];
     } catch (fault) {
         if !faults::is_in_input(fault) { throw; }

@@ -31,10 +31,10 @@ fn examine(found, label) {
     if !outcome.problems.is_empty { return outcome; }
     try {
         let target = object::target(found);
-        let symbols = found.elf.declared_symbols().filter("section != 0");
+        let symbols = found.elf.declared_symbols();
         let common = without_kernels(found.documents);
         outcome.problems += loading::problems(found, target, symbols, common, label);
-        let checked = kernel_rules::examine(found, target, symbols, common);
+        let checked = kernel_rules::examine(found, target, symbols.filter("section != 0"), common);
         outcome.problems += checked.problems;
         outcome += #{ kernels: checked.names.len, names: checked.names };
     } catch (fault) {
@@ -47,11 +47,13 @@ fn examine(found, label) {
 /// What the `documents` say apart from their kernels. A linker may join thousands that say the same.
 private fn without_kernels(documents) {
     let common = [];
-    let last = ();
+    let last = bytes::of("");
     for document in documents {
         let rest = document.decode_except(["amdhsa.kernels"]);
-        if rest != last { common.push(rest); }
-        last = rest;
+        // Bytes are compared far more quickly than maps.
+        let encoded = msgpack::of(rest).bytes;
+        if encoded != last { common.push(rest); }
+        last = encoded;
     }
     common
 }

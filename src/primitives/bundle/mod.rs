@@ -9,7 +9,7 @@ mod plain;
 mod tests;
 pub mod writer;
 
-use super::bytes::{Bytes, Error, malformed};
+use super::bytes::{Bytes, Error, RELEASE_STEP, malformed, release};
 
 pub use compressed::{Compressed, MAX_DECOMPRESSED, Method};
 
@@ -106,13 +106,17 @@ impl Container {
     /// leaves them in a section.
     pub fn split(data: &Bytes) -> Result<Vec<Self>> {
         let mut containers = Vec::new();
-        let mut offset = 0;
+        let (mut offset, mut released) = (0, 0);
         // A magic number can occur inside a payload, so the next one is found by size, not search.
         while let Some(padding) = bstr::ByteSlice::find_not_byteset(&data[offset..], b"\0") {
             offset += padding;
             let container = Self::parse(data, offset).map_err(|error| error.shifted(offset))?;
             offset += container.bytes.len();
             containers.push(container);
+            if offset > released + RELEASE_STEP {
+                release(&data[released..offset]);
+                released = offset;
+            }
         }
         Ok(containers)
     }

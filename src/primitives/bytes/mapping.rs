@@ -12,6 +12,9 @@ use bytes::Bytes;
 use memmap2::Mmap;
 use parking_lot::Mutex;
 
+/// How far a pass through a file should get between calls of [`release`].
+pub const RELEASE_STEP: usize = 16 << 20;
+
 /// A slice does not know its owner, so the live mappings are listed here.
 static MAPPINGS: Mutex<Vec<(Weak<Mmap>, PathBuf)>> = Mutex::new(Vec::new());
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 pub use bytes::Bytes;
 pub use layout::{Field, Layout, LayoutError};
-pub use mapping::{map, release, with_path_at};
+pub use mapping::{RELEASE_STEP, map, release, with_path_at};
 
 /// Something that would end after the data does.
 #[derive(Debug, thiserror::Error)]

@@ -146,6 +146,7 @@ private fn parts_or_package(input, is_gate) {
             let bytes = fs::read(input.file);
             if !elf::is_elf(bytes) && parts::is_package(bytes) { return input + #{ bytes: bytes }; }
             found = parts_in(input, bytes);
+            bytes.release();
         }
     } catch (fault) {
         if type_of(fault) != "Diagnostic" || fault.code != "unread-file" { throw; }

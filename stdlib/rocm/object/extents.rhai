@@ -14,11 +14,9 @@ fn with_sizes(rows, file) {
     for segment in file.segments().filter("type", elf::PT_LOAD) { ends.push(end_of(segment.offset, segment.file_size, bytes)); }
     let ends = table::of([], []).with_column("end", ends).filter(`end >= 0 && end <= ${bytes.len}`).group("end", []).sorted("end").column("end");
 
-    let stretches = table::of([], []).with_column("code_offset", ends).with_column("code_end", ends.extract(1) + if ends.is_empty { [] } else { [()] });
-    let padding = global::PADDING;
-    rows.join(stretches, "code_offset").with_column("code_size", ["code_offset", "code_end", "code_size"], |start, end, size| {
-        if size > 0 { size } else if end != () { min(end - start, max(4, words::unpadded_len(bytes.slice(start, end - start), padding))) }
-    }).select(rows.names)
+    let stretches = table::of([], []).with_column("code_offset", ends).with_column("length", words::unpadded_lens(bytes, ends, global::PADDING));
+    rows.with_column("code_size", "code_size", |size| if size > 0 { size })
+        .join(stretches, "code_offset").computed("code_size", "code_size ?? length").select(rows.names)
 }
 
 private fn end_of(offset, size, bytes) {

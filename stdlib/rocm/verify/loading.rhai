@@ -35,17 +35,17 @@ fn refusals(found) {
     let first = obstacles(found);
     if !first.is_empty { return first; }
     // It takes an executable as well as a shared object.
-    problems(found, object::target(found), found.elf.declared_symbols().filter("section != 0"), [], ())
+    problems(found, object::target(found), found.elf.declared_symbols(), [], ())
         .filter(|problem| problem.code != "file-type")
 }
 
-/// All the other problems. `symbols` are the defined ones, and `common` the metadata's documents.
+/// All the other problems. `symbols` are the declared ones, and `common` the metadata's documents.
 fn problems(found, stated, symbols, common, label) {
     let file = found.elf;
     let sections = file.sections();
     let loads = file.segments().filter("type", elf::PT_LOAD);
     let problems = target_problems(found, stated, common, label) + segment_problems(loads, sections, file.bytes.len)
-        + relocation_problems(file, sections, loads);
+        + relocation_problems(file, sections, loads, symbols);
     if file.header.type != elf::ET_DYN {
         problems.push(warning("file-type", `the ELF header's type is ${file.header.type}, not that of a shared object`)
             .help("link with `ld.lld -shared`"));
@@ -54,7 +54,7 @@ fn problems(found, stated, symbols, common, label) {
         problems.push(warning("stripped", "there is no .symtab, so the loader finds no kernels")
             .help("do not strip a code object"));
     }
-    for repeated in symbols.filter("bind != 0").group("name", "count").filter("count > 1") {
+    for repeated in symbols.select(["name", "bind", "section"]).filter("bind != 0 && section != 0").group("name", "count").filter("count > 1") {
         problems.push(warning("duplicate-symbol", `symbol ${repeated.name} is defined ${repeated.count} times`)
             .help("give each its own name"));
     }
@@ -154,7 +154,7 @@ private fn beside_segments(rows, loads) {
     rows.join_floor(loads.filter("memory_size > 0").select(columns), "address")
 }
 
-private fn relocation_problems(file, sections, loads) {
+private fn relocation_problems(file, sections, loads, symbols) {
     let problems = [];
     // The loader skips the tables that --emit-relocs leaves. They name their section, and are not loaded.
     let tables = sections.filter("type", [elf::SHT_REL, elf::SHT_RELA]).filter(`info == 0 || flags & ${elf::SHF_ALLOC} != 0`);
@@ -166,7 +166,7 @@ private fn relocation_problems(file, sections, loads) {
     }
     if !problems.is_empty { return problems; }
     let relocations = file.relocations().filter("section", tables.column("index"));
-    problems += undefined_symbols(file, relocations);
+    problems += undefined_symbols(symbols, relocations);
     if relocations.len == 0 { return problems; }
 
     for row in relocations.group("type", "first(offset) as offset") {
@@ -185,8 +185,8 @@ private fn relocation_problems(file, sections, loads) {
 }
 
 /// The loader looks up every undefined variable, and any other symbol only if a relocation uses it.
-private fn undefined_symbols(file, relocations) {
-    let undefined = file.declared_symbols().filter("section", 0).filter("bind != 0");
+private fn undefined_symbols(symbols, relocations) {
+    let undefined = symbols.filter("section == 0 && bind != 0");
     let problems = [];
     if undefined.len == 0 { return problems; }
     let needed = undefined.join(relocations.select(["name", "symbol as used"]), "name")

@@ -33,10 +33,11 @@ fn record(found, image, names) {
 /// The findings for `records`, among which are all those of their files, in order.
 fn problems(records) {
     let hosts = [];
+    let last = ();
     for record in records {
         if record == () { continue; }
-        let last = hosts.get(-1)?.get(0)?.host?.bytes;
         if last != () && record.host.bytes.offset_in(last) == 0 { hosts[-1].push(record); } else { hosts.push([record]); }
+        last = record.host.bytes;
     }
     let findings = [];
     for each in hosts.par_map(|own| attempt(own[0].file, || in_host(own))) { findings += each ?? []; }
