@@ -29,6 +29,7 @@ private fn all_as(names, value) {
 const WITHOUT_NVIDIA = all_as(NVIDIA_MACROS, ());
 const WITHOUT_AMD = all_as(AMD_MACROS, ());
 const TESTS_AMD = source::assume(all_as(AMD_MACROS, true));
+const WITH_HIP = source::assume(vendors::HIP_MACROS);
 const ON_AMD = source::assume(vendors::HIP_MACROS + all_as(NVIDIA_MACROS + ["__NVPTX__"], false) + #{ HIP_VERSION: syntax::NEWEST.HIP_VERSION });
 
 /// Leaves the conditions alone that provide for AMD already.
@@ -52,17 +53,17 @@ fn serve_both(source, edits) {
     // A choice that the tests make by themselves must be spelt out if a later run would no longer see its reason.
     let is_needed = changes.some(|change| !change.is_natural) || !changes.is_empty() && follows_header(source.file);
     for change in if is_needed { changes } else { [] } { change.span.replace(change.text); }
-    if source.has_mark("own-features") || source.has_mark(global::POSES_AS_CUDA) { return []; }
-    let dead = if edits.is_empty() { source.dead_branches(global::ON_AMD) } else { newly_dead(source) };
+    let build = if source.has_mark("own-features") || source.has_mark(global::POSES_AS_CUDA) { global::WITH_HIP } else { global::ON_AMD };
+    let dead = if edits.is_empty() { source.dead_branches(build) } else { newly_dead(source, build) };
     for branch in dead { branch.body.keep(); }
     dead.map(|branch| branch.body)
 }
 
 /// The dead branches, by the conditions as they are with their edits.
-private fn newly_dead(source) {
+private fn newly_dead(source, build) {
     let directives = source.directives.filter(|directive| directive.keyword in global::KEYWORDS + ["else", "endif"]);
     let lines = directives.map(|directive| source::parse("", directive.rewritten()).tokens.map(|token| token.text).join(" "));
-    source::parse("", lines.join("\n")).dead_branches(global::ON_AMD).map(|branch| directives[branch.directive.line - 1].branch)
+    source::parse("", lines.join("\n")).dead_branches(build).map(|branch| directives[branch.directive.line - 1].branch)
 }
 
 /// `edits` are those of one directive.

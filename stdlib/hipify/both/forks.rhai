@@ -107,8 +107,9 @@ private fn fork(lines, needed) {
     let comment = if needed.is_empty() { "" } else { ` ${global::USES}${needed.join(", ")}` };
     let ending = |text| if text == "" || text.ends_with("\n") || text.ends_with("\r") { "" } else { "\n" };
     let last = ending.call(lines.text) + "#endif\n";
-    if converted.trimmed() == "" {
-        lines.fork(support::GUARD.replaced("ifdef", "ifndef") + "\n", "", last);
+    if source::parse(source.path, converted).span.is_empty && converted.trimmed().lines.len() <= 1 {
+        // AMD's side has at most a comment, which then explains the test.
+        lines.fork(support::GUARD.replaced("ifdef", "ifndef") + "\n", ending.call(converted), last);
     } else {
         lines.fork(support::GUARD + comment + "\n", ending.call(converted) + "#else\n", last);
     }

@@ -55,6 +55,8 @@ fn sort(source) {
     let causes = #{};
     let preludes = #{};
     for edit in if edits.is_empty() { [] } else { source.other_edits } {
+        // Code elsewhere can cause an edit there.
+        if entry.dead.some(|body| edit.span in body) { source.undo(edit.id); continue; }
         if is_in_condition(edit) { continue; }
         if edit.cause.kind == "header" && entry.forward(edit) { continue; }
         if is_prelude(edit) {

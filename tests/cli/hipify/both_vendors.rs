@@ -195,6 +195,12 @@ fn a_branch_that_amd_does_not_take_stays_and_adds_nothing() {
 }
 
 #[test]
+fn an_edit_that_a_declaration_elsewhere_causes_is_made_once() {
+    let text = source("void f(CUdeviceptr p) {\n  cuMemFree(p + 4);\n}\n");
+    assert_eq!(text.matches(AMD).count(), 1);
+}
+
+#[test]
 fn both_sides_keep_the_bytes_and_line_ends_of_the_source() {
     let sandbox = Sandbox::new();
     sandbox.write("p/a.cu", b"\xef\xbb\xbfint v = CUDA_VERSION; /* \xe9\r\n */");
