@@ -76,7 +76,12 @@ private fn flag_missing(title, name, row) {
     } else {
         "write this part another way, or map the name to your own with `--rules`"
     };
-    name.warn("unsupported-name", "`" + name.text + "` of " + title + " has no HIP counterpart", help);
+    let message = "`" + name.text + "` of " + title + " has no HIP counterpart";
+    if name.keyword in ["if", "elif", "ifdef", "ifndef"] {
+        name.caution("unsupported-name", message + ", so this test takes it as undefined", "choose the branch that AMD needs");
+    } else {
+        name.warn("unsupported-name", message, help);
+    }
 }
 
 private fn flag_unlisted(word) {

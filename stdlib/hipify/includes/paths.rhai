@@ -33,6 +33,10 @@ private fn convert(path, row) {
     }
     let target = if options.roc && row.roc != "" { row.roc } else { row.hip };
     switch target {
+        "" if is_optional(path) => {
+            path.note("unsupported-header", "`" + path.text + "` has no HIP counterpart, so the code that asks for it stays off", row.remedy);
+            return;
+        }
         "" => {
             path.warn("unsupported-header", "`" + path.text + "` has no HIP counterpart", row.remedy);
             return;
@@ -57,6 +61,13 @@ private fn convert(path, row) {
         target.replace("*", rest.parent.join(rest.stem).to_string());
     }
     if path != target { target }
+}
+
+/// Whether the path is in a `__has_include`, or in the branch that such a test for it opens.
+private fn is_optional(path) {
+    if path.keyword in ["if", "elif"] { return true; }
+    let test = path.branch?.directive;
+    test != () && "__has_include" in test && "!" !in test && "||" !in test && path.text in test.text
 }
 
 /// HIP's header for OpenGL uses the runtime's types, and CUDA's includes them.

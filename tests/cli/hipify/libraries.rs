@@ -34,6 +34,16 @@ fn a_header_gets_what_the_cuda_file_that_includes_it_needs() {
 }
 
 #[test]
+fn what_only_a_condition_asks_for_does_not_stop_the_build() {
+    let text =
+        "#if __has_include(<nvml.h>)\n#include <nvml.h>\n#endif\n#if CUDNN_MAJOR > 6\n#endif\n";
+    let sandbox = Sandbox::with(&[("in/a.cpp", text)]);
+    let run = sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
+    let run = run.says("A person is needed at 1 place").says("May compute the wrong thing");
+    assert!(!run.stderr.contains("Stops the build"), "{}", run.stderr);
+}
+
+#[test]
 #[ignore = "needs ROCm"]
 fn calls_of_the_libraries_compile() {
     let sandbox = port();
