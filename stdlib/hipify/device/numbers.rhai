@@ -3,7 +3,7 @@ import "hipify/support" as support;
 import "hipify/syntax" as syntax;
 
 // The type of each one's result in CUDA. HIP's has the other sign, so there `-__popc(x)` is some four billion.
-export const RESULT_TYPES = #{ __popc: "int", __popcll: "int", __umul24: "unsigned" };
+export const RESULT_TYPES = #{ __popc: "int", __popcll: "int", __umul24: "unsigned", __fns: "unsigned" };
 
 // These need CUDA's overloads. The rule `calls` turns all but the first two into those two.
 export const EXTREMES = "min max umin umax llmin llmax ullmin ullmax";

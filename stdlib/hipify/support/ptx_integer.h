@@ -24,7 +24,7 @@ template <class T> __host__ __device__ inline T shr(T a, unsigned count) {
 template <class T> __host__ __device__ inline T minimum(T a, T b) { return a < b ? a : b; }
 template <class T> __host__ __device__ inline T maximum(T a, T b) { return a > b ? a : b; }
 template <class T> __host__ __device__ inline T abs(T a) { return a < 0 ? 0 - Unsigned<T>(a) : a; }
-template <class T> __host__ __device__ inline T sad(T a, T b, Unsigned<T> c) {
+template <class T> __host__ __device__ inline Unsigned<T> sad(T a, T b, Unsigned<T> c) {
   return c + Unsigned<T>(maximum(a, b)) - Unsigned<T>(minimum(a, b));
 }
 

@@ -24,6 +24,7 @@ fn of(code, type) {
 fn read(value, type, converts) {
     if value.type == type { return value.code; }
     if value.type == "bool" { throw "rhoc cannot translate this use of a predicate"; }
+    if value.type == "double" && type == "float" { return `float(${value.code})`; }
     let is_float = global::FROM_BITS.contains(type);
     if is_float && value.type !in ["small", "decimal"] { return `${global::FROM_BITS[type]}(${value.code})`; }
     if global::TO_BITS.contains(value.type) { return `${global::TO_BITS[value.type]}(${value.code})`; }
@@ -46,12 +47,17 @@ private fn literal(operand) {
     let fits = |pattern| text::regex(`^(?:${pattern})$`).matches(operand);
     if fits.call("[0-9]{1,4}|0[xX][[:xdigit:]]{1,3}") {
         of(operand, "small")
+    } else if fits.call("-(0[xX][[:xdigit:]]{8}|0[bB]?[0-7]{11,}|(0[xX])?[[:xdigit:]]+U)") {
+        // PTX negates in 64 bits, where C++ would take the number for an `unsigned`.
+        of(operand.replaced("U", "") + "ll", "number")
     } else if fits.call("-?([0-9]+|0[xX][[:xdigit:]]+|0[bB][01]+)U?") {
         of(operand, "number")
     } else if fits.call("[0-9]{1,4}([-+*][0-9]{1,4})+") {
         of(`(${operand})`, "number")
-    } else if fits.call("0[fF][[:xdigit:]]{8}|0[dD][[:xdigit:]]{16}") {
+    } else if fits.call("0[fF][[:xdigit:]]{8}") {
         of("0x" + operand.sub_string(2), "number")
+    } else if fits.call("0[dD][[:xdigit:]]{16}") {
+        of(`${global::FROM_BITS.double}(0x${operand.sub_string(2)})`, "double")
     } else if fits.call("-?[0-9]+[.][0-9]*([eE][-+]?[0-9]+)?") {
         of(operand, "decimal")
     }
