@@ -25,8 +25,8 @@ fn cli() {
 fn main(args) {
     if args.code && args.format != "table" { throw error("usage", "--code prints text, so it takes no --format"); }
     let all = compared(args);
-    let rows = all.filter("change != 'same'");
-    if !args.where.is_empty { rows = gate::matching(kernels::with_short_names(all), args.where); }
+    let tested = if args.where.is_empty { all } else { kernels::with_short_names(all) };
+    let rows = if args.where.is_empty { all.filter("change != 'same'") } else { gate::matching(tested, args.where) };
 
     if args.format != "table" {
         rows.select(all.names.filter(|name| name != "old_file")).show(args.format);
@@ -40,7 +40,7 @@ fn main(args) {
     }
     if !args.check { return; }
 
-    let paired = all.filter("change != 'added' && change != 'removed'");
+    let paired = tested.filter("change != 'added' && change != 'removed'");
     if paired.len == 0 && args.where.is_empty {
         throw error("nothing-checked", "no kernel is in both builds for the same target").at(args.after);
     }

@@ -274,3 +274,10 @@ fn a_failed_check_tells_programs_of_each_row_and_people_only_in_its_table() {
         assert!(result["message"]["text"].as_str().unwrap().contains(subject));
     }
 }
+
+#[test]
+fn a_check_of_a_diff_can_test_the_short_name() {
+    let sandbox = with_objects(&[("old", "earlier.hsaco"), ("new", "later.hsaco")]);
+    run(&sandbox, "diff old new --where kernel=='squeezed' --check").exits(1);
+    run(&sandbox, "diff old new --where kernel=='absent' --check").exits(0);
+}
