@@ -1,4 +1,4 @@
-//! Makes a code object from a description, whose format docs/building.md defines.
+//! Makes a code object from a description, whose format docs/building-reference.md defines.
 //!
 //! > import "rocm/object" as object;
 //! > let nothing = #{ name: "nothing", code: [0xbf810000], vgprs: 1, sgprs: 1 };

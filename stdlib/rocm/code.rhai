@@ -11,7 +11,7 @@ import "rocm/code/spills" as spills;
 import "rocm/code/tally" as tally;
 import "rocm/object" as object;
 
-// The columns of `instructions`. docs/instructions.md explains them.
+// The columns of `instructions`. docs/instructions-reference.md explains them.
 export const COLUMNS = ["address", "mnemonic", "operands", "class", "depth", "loop", "spill", "jump", "refers"];
 
 // [role, how its mnemonics start]: the few instructions that get a closer look. The first row that fits counts.

@@ -12,7 +12,7 @@ import "rocm/kernels/reserved" as reserved;
 import "rocm/object" as object;
 import "rocm/occupancy" as occupancy;
 
-// Every column, with its `key` in the metadata if it is stored there. docs/binaries.md explains them.
+// Every column, with its `key` in the metadata if it is stored there. docs/binaries-reference.md explains them.
 export const COLUMNS = table::of(["name", "key"], [
     ["file",          ()],
     ["target",        ()],

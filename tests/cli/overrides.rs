@@ -66,7 +66,7 @@ fn constants_without_the_import_are_an_error() {
 
 #[test]
 fn the_guides_three_lines_add_a_gpu() {
-    let guide = std::fs::read_to_string(project("docs/scripting.md")).unwrap();
+    let guide = std::fs::read_to_string(project("docs/changing.md")).unwrap();
     let file = guide.split("```rhai\n").find(|code| code.contains("const GPUS")).unwrap();
     let sandbox = Sandbox::with(&[("mine/rocm/gpu.rhai", file.split("```").next().unwrap())]);
     let code = r#"import "rocm/gpu" as gpu; gpu::named("gfx999").lds == gpu::named("gfx942").lds"#;

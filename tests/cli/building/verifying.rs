@@ -104,12 +104,12 @@ fn faults() -> Vec<(&'static str, Object)> {
 #[test]
 fn each_fault_has_a_code_a_place_and_a_remedy() {
     let sandbox = Sandbox::new();
-    let manual = std::fs::read_to_string(project("docs/building.md")).unwrap();
+    let manual = sandbox.rhoc(&["doc", "findings"]).exits(0).stdout;
     for (code, object) in faults() {
         sandbox.write("bad.hsaco", object.0);
         let run = sandbox.rhoc(&["verify", "bad.hsaco"]).exits(1);
         run.says(&format!("[{code}]")).says("bad.hsaco").says("help:");
-        assert!(manual.contains(&format!("`{code}`")), "the manual lacks {code}");
+        assert!(manual.contains(&format!(" {code} ")), "the manual lacks {code}");
     }
 }
 
@@ -146,8 +146,9 @@ fn a_fault_in_an_edited_rule_is_not_blamed_on_the_object() {
 
 #[test]
 fn the_guides_new_check_is_run() {
-    let guide = std::fs::read_to_string(project("docs/building.md")).unwrap();
-    let rule = guide.split("```rhai").nth(1).unwrap().split("```").next().unwrap();
+    let guide = std::fs::read_to_string(project("docs/changing.md")).unwrap();
+    let rule = guide.split("```rhai").find(|code| code.contains("const RULES")).unwrap();
+    let rule = rule.split("```").next().unwrap();
     let sandbox = Sandbox::with(&[("lib/rocm/verify/kernel_rules.rhai", rule)]);
     Object::build(&sandbox, &super::one_kernel("gfx900", "vgprs: 1, sgprs: 1, scratch: 24"));
     let run = sandbox.rhoc(&["--lib", "lib", "verify", "built.hsaco"]);
