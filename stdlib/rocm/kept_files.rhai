@@ -49,17 +49,22 @@ private fn could_come_from(path, source) {
     false
 }
 
-/// The `name` of each kernel that a file has for the target `id`. A digest stands in for code with none.
+/// The `name` of each kernel that a file has for the target `id`.
 private fn contents(path, id) {
     let tables = parts::in_file(fs::read(path)).par_map(|part| {
-        let names = parts::images(part, [id]).map(|image| {
-            let kernels = if image.kind == "code" { object::kernel_table(object::parse(image.bytes), [".name: string as name"]) };
-            if kernels?.len > 0 { kernels } else { table::of(["name"], [[versions::digest(image.bytes)]]) }
-        });
+        let names = parts::images(part, [id]).map(|image| names_in(image, part.get("host")));
         part.get("container")?.bytes?.release();
         table::concat(names)
     });
     table::concat([table::of(["name"], [])] + tables)
+}
+
+/// Bitcode lists no kernels. What its `host` defines stands in for them, or failing that a digest.
+private fn names_in(image, host) {
+    let names = if image.kind == "code" { object::kernel_table(object::parse(image.bytes), [".name: string as name"]) } else {
+        host?.declared_symbols()?.filter("bind != 0 && section != 0 && !name.starts_with('__hip_')")?.select("name")
+    };
+    if names?.len > 0 { names } else { table::of(["name"], [[versions::digest(image.bytes)]]) }
 }
 
 private fn is_code_object(bytes) {
