@@ -293,7 +293,9 @@ impl Console {
         let (started, done, total) = match &state.stage {
             Some(Stage { job_started, share }) => {
                 let gained = (share.end - share.start) * done as f64 / total.max(1) as f64;
-                (*job_started, (share.start + gained) as u64, 100)
+                // A stage may have several passes, which must not move the bar back.
+                let shown = state.progress.as_ref().map_or(0, ProgressBar::position);
+                (*job_started, shown.max((share.start + gained) as u64), 100)
             }
             None => (started, done as u64, total as u64),
         };

@@ -35,6 +35,22 @@ fn test_a_symbols_type_and_binding_have_four_bits_each() {
     }
 }
 
+fn test_arguments_that_kernels_share_are_read_again_for_another_kernarg_size() {
+    let kernel = #{ args: [#{ size: 8 }] };
+    let lists = [msgpack::of([kernel, kernel]), msgpack::of([kernel, #{}, #{ args: [#{ size: 4 }] }])];
+    let sizes = table::of(["kernarg"], [[8], [8], [4], [8], [8]]);
+    let found = msgpack::distinct_inner_table(lists, "args", ["size"], sizes);
+    assert::equal(found.render("csv"), "size,kernarg\n8,8\n8,4\n4,8\n");
+}
+
+fn test_a_memo_keeps_columns_and_types_apart() {
+    let memo = table::memo();
+    let cells = |cell| table::of(["cell"], [[cell]]);
+    let types = [1, "1", true, (), ""].map(|cell| cells.call(cell).with_column("type", "cell", memo, |it| type_of(it))[0].type);
+    assert::equal(types, ["i64", "string", "bool", "()", "string"]);
+    assert::equal(cells.call(1).with_column("next", "cell", memo, |it| it + 1)[0].next, 2);
+}
+
 fn test_a_code_name_stands_for_its_gpu() {
     assert::equal(target::from_user("Carrizo:xnack+"), "gfx801:xnack+");
 }

@@ -56,6 +56,23 @@ fn kernels_are_filtered_and_sorted_by_columns_that_are_not_shown() {
 }
 
 #[test]
+fn rows_that_are_printed_a_bundle_at_a_time_are_those_of_the_whole_table() {
+    let sandbox = Sandbox::new();
+    for index in 0..140 {
+        let name = ["libmixed.so", "assembled.hsaco", "two-notes.hsaco", "libslow.so"][index % 4];
+        sandbox.write(&format!("d/{index:03}"), fs::read(fixture(name)).unwrap());
+    }
+    for (format, condition) in [("tsv", "vgprs > 3"), ("json", "vgprs > 3"), ("json", "vgprs < 0")]
+    {
+        let arguments = ["kernels", "d", "--format", format, "--where", condition];
+        // Sorting needs every row first, and this order is the one that they have.
+        let whole = sandbox.rhoc(&[&arguments[..], &["--sort", "file"]].concat()).exits(0).stdout;
+        assert!(whole == "[]\n" || whole.lines().count() > 140);
+        assert_eq!(sandbox.rhoc(&arguments).exits(0).stdout, whole);
+    }
+}
+
+#[test]
 fn the_limit_on_occupancy_is_named() {
     let limits =
         |file| rows(&["kernels", &fixture(file), "--where", "limit != 'none'"], &["name", "limit"]);
