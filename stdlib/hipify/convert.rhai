@@ -7,6 +7,7 @@ import "hipify/api/addresses" as addresses;
 import "hipify/api/calls" as calls;
 import "hipify/api/enums" as enums;
 import "hipify/api/hardware" as hardware;
+import "hipify/api/launch_config" as launch_config;
 import "hipify/api/merged_types" as merged_types;
 import "hipify/api/mismatches" as mismatches;
 import "hipify/api/refusals" as refusals;
@@ -117,6 +118,7 @@ fn rules(choices) {
     hipblas::rules(set.named("libraries"));
     from_c::rules(set.named("libraries"));
     releases::rules(set.named("releases"));
+    launch_config::rules(set.named("releases"));
     surfaces::rules(set.named("surfaces"));
     hardware::rules(set.named("hardware"));
     c_library::rules(set.named("c-library"));
