@@ -6,6 +6,7 @@ pub mod cases;
 mod damage;
 mod drop_in;
 mod files;
+mod forgiven;
 mod host_builds;
 mod includes;
 mod libraries;

@@ -1,0 +1,93 @@
+//! Programs that nvcc accepts, and that clang or ROCm 6.4 would not as they are.
+
+use crate::support::Sandbox;
+
+/// A sandbox in which the `files`, named `in/…`, have been converted to `out`, for good.
+fn port(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::with(files);
+    sandbox.rhoc(&["hipify", "in", "--out-dir", "out", "--gpu", "gfx90a"]).exits(0);
+    sandbox.rhoc(&["hipify", "out", "--check", "--gpu", "gfx90a"]).exits(0);
+    sandbox
+}
+
+const MAKEFILE: (&str, &str) = ("in/Makefile", "all:\n\tnvcc a.cu -o by_make\n");
+
+const DEPENDENT_LAUNCH: &str = "__global__ void fill(long *out, long n) {
+  cudaGridDependencySynchronize();
+  *out = n;
+  cudaTriggerProgrammaticLaunchCompletion();
+}
+cudaError_t start(long *out, void **packed) {
+  cudaLaunchAttribute early[1];
+  early[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early[0].val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t config = {dim3(2), dim3(64), 0, 0, early, 1};
+  if (packed) return cudaLaunchKernelExC(&config, (void *)fill, packed);
+  return cudaLaunchKernelEx(&config, fill, out, 7);
+}
+";
+
+#[test]
+#[ignore = "needs ROCm"]
+fn a_dependent_launch_compiles_with_both_releases() {
+    let sandbox = port(&[("in/a.cu", DEPENDENT_LAUNCH)]);
+    sandbox.rocm("hipcc", &["--offload-arch=gfx90a", "-fsyntax-only", "out/a.cu"]);
+    sandbox.check_with_hip7(&["out/a.cu"]);
+}
+
+#[test]
+fn files_that_share_a_launch_configuration_agree_on_its_type() {
+    let sandbox = port(&[
+        ("in/shared.h", "void start(cudaLaunchConfig_t *);\n"),
+        ("in/plain.cu", "#include \"shared.h\"\ncudaLaunchConfig_t a;\n"),
+        ("in/wide.cu", "#include \"shared.h\"\nint id = cudaLaunchAttributeClusterDimension;\n"),
+        ("in/apart.cu", "cudaLaunchConfig_t a;\n"),
+    ]);
+    assert!(sandbox.read("out/shared.h").contains("start(hipLaunchConfig_t *)"));
+    assert!(sandbox.read("out/plain.cu").contains("hipLaunchConfig_t a;"));
+    assert!(sandbox.read("out/apart.cu").contains("hip_support::LaunchConfig a;"));
+}
+
+#[test]
+#[ignore = "needs ROCm"]
+fn a_device_function_may_call_the_host_where_only_the_host_reads_it() {
+    let source = "#include <cstdlib>\n#ifdef __CUDA_ARCH__\n#define FAIL __builtin_trap()\n\
+        #else\n#define FAIL exit(1)\n#endif\n\
+        __device__ void check(int x) { if (x) FAIL; }\n\
+        __global__ void k(int x) { check(x); }\nint main() { k<<<1, 1>>>(0); }\n";
+    let lists = "cmake_minimum_required(VERSION 3.18)\nproject(p CUDA)\nadd_executable(app a.cu)\n";
+    let sandbox = port(&[("in/a.cu", source), ("in/CMakeLists.txt", lists), MAKEFILE]);
+    sandbox.rocm("make", &["-C", "out"]);
+    sandbox.rocm("cmake", &["-S", "out", "-B", "build"]);
+    sandbox.rocm("cmake", &["--build", "build"]);
+    for program in ["out/by_make", "build/app"] {
+        assert!(sandbox.rhoc(&["kernels", program]).exits(0).stdout.contains("k(int)"));
+    }
+}
+
+#[test]
+fn a_header_of_definitions_gets_the_keyword_template() {
+    let definitions = "template <class T, template <class> class Kind, int N>\n\
+        __global__ void k(Kind<T> *box) { box->get<N>(); }\n\
+        template <class T> template <int N> int Box<T>::twice(Box<T> &b) { return b.get<N>(); }\n";
+    let sandbox = port(&[
+        ("in/box.h", "template <class T> struct Box { template <int N> int get(); };\n"),
+        ("in/box.inc.h", definitions),
+        ("in/a.cu", "#include \"box.h\"\n#include \"box.inc.h\"\n"),
+    ]);
+    assert!(sandbox.read("out/box.inc.h").ends_with(&definitions.replace("get<", "template get<")));
+}
+
+#[test]
+#[ignore = "needs ROCm"]
+fn find_modules_macros_pass_openmp_on_and_link_it() {
+    let lists = "cmake_minimum_required(VERSION 3.10)\nproject(p CXX)\nfind_package(CUDA REQUIRED)\n\
+        string(APPEND CMAKE_CXX_FLAGS \" -fopenmp\")\ncuda_add_executable(app a.cu)\n";
+    let source = "#include <cstdio>\n#include <omp.h>\nint main() {\n  int total = 0;\n\
+        #pragma omp parallel num_threads(4) reduction(+ : total)\n\
+        total += omp_get_thread_num();\n  printf(\"%d\", total);\n}\n";
+    let sandbox = port(&[("in/a.cu", source), ("in/CMakeLists.txt", lists)]);
+    sandbox.rocm("cmake", &["-S", "out", "-B", "build"]);
+    sandbox.rocm("cmake", &["--build", "build"]);
+    assert_eq!(sandbox.rocm("build/app", &[]).stdout, "6");
+}
