@@ -28,10 +28,17 @@ private fn drop_hint(m, success) {
     let name = m.head();
     if syntax::is_declaration(name) || name.previous.text in [".", "->"] || syntax::is_qualified(name) { return; }
     let is_statement = m.span().next == ";" && name.previous.text in [";", "{", "}", ")", "else", ""];
-    let subject = if name.next.next == ")" { name } else { name.next.next };
+    let subject = if name.text.ends_with("SetLimit") { name.next.next } else { name };
     subject.silence();
     let cast = if is_statement { "(void)" } else { "" };
-    `${cast}${name.source.rules.renamed(success)} /* HIP takes no such hint: ${subject.text} */`
+    let steps = name.next.inside.arguments.filter(|argument| may_have_effect(argument)).map(|argument| `(void)(${argument}), `).join("");
+    let result = name.source.rules.renamed(success);
+    `${cast}${if steps == "" { result } else { `(${steps}${result})` }} /* HIP takes no such hint: ${subject.text} */`
+}
+
+/// Whether anything may happen when the argument is worked out.
+private fn may_have_effect(argument) {
+    argument.value == () && (argument.len > 1 || argument.definitions.some(|found| found.kind == "macro"))
 }
 
 /// hipBLAS refuses each of cuBLAS's modes but the default, which keeps full precision.
