@@ -14,7 +14,7 @@ const PLATFORM = "-D__HIP_PLATFORM_AMD__";
 export const COMPILER = text::regex(`^([@+-]*|\w+:-)((?:[^:]*/)?)nvcc$`);
 const COMPILER_VARIABLE = text::regex(`(?i)cc|cxx|cpp|ld|link|cuda`);
 const HOST_COMPILER = text::regex(`^@?(\$[({]?(CC|CXX)[)}]?|gcc|g\+\+|cc|c\+\+|clang|clang\+\+|mpicc|mpicxx|mpic\+\+)$`);
-export const TOOLKIT = text::regex(`/(?:(?:usr/local|opt|usr/lib)/cuda|opt/nvidia/hpc_sdk/[^:]*/(?:cuda|math_libs))(?:[-/][\d.]*\d|-\$[({]?\w+[)}]?)?(?:/targets/[\w-]+)?(/|:|$)`);
+export const TOOLKIT = text::regex(`/(?:(?:usr/local|opt|usr/lib)/cuda|opt/nvidia/hpc_sdk/[^:]*/(?:cuda|math_libs))(?:[-/][\d.]*\d|-\$[({]?\w+[)}]?(?:\.\$[({]?\w+[)}]?)*)?(?:/targets/[\w-]+)?(/|:|$)`);
 const LIBRARY_FILE = text::regex(`(?:^|/)lib([\w-]+)\.(?:a|so)[.\d]*$`);
 const TOOLS = text::regex(`(^|/)(nvidia-smi|__nvcc_device_query|cuobjdump|nvdisasm|ptxas|nvlink|fatbinary|nvprof|nvc\+\+|nvfortran)$`);
 
@@ -196,8 +196,16 @@ private fn convert_library(word, rules) {
     true
 }
 
+/// A flag that only hands the library to the linker goes with it.
 private fn remove_library(word) {
-    (if word.before == "" { word.span } else { word.span.gap_before.to(word.span) }).replace("");
+    let first = word.span;
+    if word.before in [",", "="] && word.depth == 0 && word.is_joined {
+        let is_only_value = first.previous.previous.text in ["-Wl", "-Xlinker"] && word.after != ",";
+        if is_only_value { first = first.previous.previous; } else if word.before == "," { first = first.previous; }
+    } else if word.before == "-Xlinker" {
+        first = first.previous;
+    }
+    (if word.before == "" { first } else { first.gap_before }).to(word.span).replace("");
 }
 
 /// Converts the header or function that autoconf looks for. Returns whether the word is one.

@@ -28,6 +28,8 @@ fn a_makefile_gets_the_stand_in_and_rocm() {
         ("L = -L$(CUDA_HOME)/lib64 -lcublas -lm", "L = -L$(CUDA_HOME)/lib -lhipblas -lm"),
         ("Q = -I\"$(CUDA)/include\"", "Q = -I\"$(CUDA)/include\" -D__HIP_PLATFORM_AMD__"),
         ("M = -lcuda -lcudart -lnvidia-ml -lm", "M = -lamdhip64 -lm"),
+        ("N = -Wl,-lcupti -Xlinker -lcupti -Wl,-lm,-lcupti -g", "N = -Wl,-lm -g"),
+        ("R = /usr/local/cuda-$(MAJOR).$(MINOR)", "R = $(ROCM_PATH)"),
         ("LIBS += nccl $(CUDA)/lib64/libcudart.so", "LIBS += rccl -lamdhip64"),
         ("F = -U__CUDA_NO_HALF_OPERATORS__", "F = -U__HIP_NO_HALF_OPERATORS__"),
         ("a: a.cu\n\t@nvcc -o $@ $<", "a: a.cu\n\t@$(HIP_NVCC) -o $@ $<"),
