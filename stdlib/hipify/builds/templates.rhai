@@ -7,7 +7,7 @@ export const FALLBACK_GPU = "gfx90a";
 // What nvcc accepts and clang refuses or, in a build with -Werror, warns about.
 export const FORGIVING = `
     -Wno-error=c++11-narrowing -Wno-error=register -Wno-error=dynamic-exception-spec
-    -Wno-error=reserved-user-defined-literal -Wno-unused-result -Wno-unused-value
+    -Wno-error=reserved-user-defined-literal -Wno-error=parentheses -Wno-unused-result -Wno-unused-value
 `;
 
 /// The `texts` of support files, by name, with each `@NAME@` filled in.
