@@ -11,6 +11,8 @@ export const SUPPLIED = `
 // What the standard library has only for the host, or only after C++17.
 export const NOT_STANDARD = "atomic atomic_ref atomic_flag atomic_thread_fence barrier latch binary_semaphore counting_semaphore chrono span mdspan identity bit_cast execution ranges";
 
+const OWN_FLOATS = text::regex(`^_*(half$|nv_(half|bfloat|fp))`);
+
 fn rules(set) {
     set.rewrite("cuda ::", |m| convert(m.span().first));
 }
@@ -19,13 +21,19 @@ private fn convert(scope) {
     if syntax::is_qualified(scope) || !syntax::once(scope, "sees libcu++", || is_included(scope.source.file)) { return; }
     let name = scope.next.next;
     if name == "std" {
-        if name.next.next.text in global::NOT_STANDARD.words { flag(scope, name.next.next); } else { scope.to(scope.next).replace(""); }
+        let member = name.next.next;
+        if member.text in global::NOT_STANDARD.words || is_about_half(member) { flag(scope, member); } else { scope.to(scope.next).replace(""); }
     } else if name.text !in global::SUPPLIED.words || name == "make_pipeline" && !name.next.inside.is_empty {
         flag(scope, name);
     } else {
         support::need(name, "async_copy.h");
         if name == "barrier" { check_barrier(name); }
     }
+}
+
+/// libcu++ knows the limits of CUDA's own floating-point types. The standard library would give 0 for each.
+private fn is_about_half(member) {
+    member == "numeric_limits" && member.next == "<" && global::OWN_FLOATS.matches(member.next.next.aliased)
 }
 
 /// Other code has a namespace `cuda` too.
