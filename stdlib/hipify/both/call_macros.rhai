@@ -21,11 +21,18 @@ fn of(edits, are_harmless) {
     let body = if parts != () { expansion(parts, name, arguments) };
     // In the expansion, the name would be neither converted nor expanded.
     if body == () || !are_harmless && name.text in source::parse("", body).span { return; }
+    // A rule that suits only one constant drops it. A macro would do the same to any other that upstream passes later.
+    if arguments.some(|argument, index| is_constant(argument) && parameter(index) !in source::parse("", body).span) { return; }
     let parameters = arguments.map(|argument, index| parameter(index)).join(", ");
     #{
         name: name.text, parameters: `(${parameters})`, to: body, rule: edits[0].rule, file: edits[0].file, count: 1, is_local: false,
         site: site, edits: edits.map(|edit| edit.id), renamed: renamed(name), are_harmless: are_harmless,
     }
+}
+
+/// Whether an argument is one of CUDA's constants.
+private fn is_constant(argument) {
+    argument.len == 1 && (argument.text.starts_with("cuda") || argument.text.starts_with("CU"))
 }
 
 /// The name's new text, without a cast that an edit puts before it.
