@@ -32,7 +32,7 @@ fn settle(entries) {
     for name in votes.keys() { chosen[name] = commonest(votes[name]); }
 
     let names = chosen.keys();
-    let doubtful = names.filter(|name| may_stay(name, chosen[name], project));
+    let doubtful = names.filter(|name| !is_plain_api(name, chosen[name]) || !project.definitions(name).is_empty());
     let staying = [];
     for found in entries.par_map(|entry| if readers.contains(`${entry.source.file.id}`) { staying_uses(entry, doubtful) }) { staying += found ?? []; }
     staying.retain(|place| is_hit(place, chosen[place.text]));
@@ -88,9 +88,9 @@ private fn commonest(votes) {
     candidates.reduce(|best, text| if best == () || votes[text] > votes[best] { text } else { best })
 }
 
-/// Whether code in which the name stays could compile for AMD.
-private fn may_stay(name, definition, project) {
-    !compat_header::is_cuda_only(name) || name in renames::ALSO_VARIABLES.words || !project.definitions(name).is_empty()
+/// Whether a macro just renames one of CUDA's names. It then suits every use, unless the project declares that name too.
+private fn is_plain_api(name, definition) {
+    compat_header::is_cuda_only(name) && definition.starts_with(" ") && name !in renames::ALSO_VARIABLES.words
 }
 
 private fn staying_uses(entry, names) {
@@ -99,16 +99,14 @@ private fn staying_uses(entry, names) {
     if uses.is_empty() { return uses; }
     let own = #{};
     for name in source.marked(support::ANY_NAME) { own[`${name.offset}`] = true; }
-    uses.filter(|name| {
-        // What follows a project's own definition of one of CUDA's names gets that definition.
-        let counts = !compat_header::is_cuda_only(name.text) || name.text in renames::ALSO_VARIABLES.words || syntax::is_declaration(name);
-        counts && !own.contains(`${name.offset}`) && entry.dead.all(|body| name !in body)
-    })
+    for macro in entry.macros { if macro.parameters != "" { own[`${macro.site.offset}`] = true; } }
+    uses.filter(|name| !own.contains(`${name.offset}`) && entry.dead.all(|body| name !in body))
 }
 
 /// Whether a macro with this definition would change what a use of its name means.
 private fn is_hit(name, definition) {
     if name.previous == "define" { return name.to(name.directive).text.words != (name.text + definition).words; }
+    if is_plain_api(name.text, definition) { return name.previous == "undef" || syntax::is_declaration(name); }
     if definition.starts_with(" ") || name.keyword !in ["", "define"] { return true; }
     // A macro that calls the function of its own name only gives the result CUDA's type.
     name.next == "(" && (name.text + "(" !in definition || name.previous.text in ["::", ".", "->"] || syntax::is_declaration(name))

@@ -145,10 +145,23 @@ fn a_call_becomes_a_macro_unless_another_use_disagrees() {
     let cast = "hipFuncSetCacheConfig(reinterpret_cast<const void*>(a1), a2)";
     assert_eq!(macros(&sandbox), [format!("cudaFuncSetCacheConfig(a1, a2) {cast}")]);
 
+    let hint = "void f() { check(cudaProfilerStart()); cudaProfilerStart(); }\n";
+    assert_eq!(source(hint), hint);
+
     // A macro would take these for three arguments. nvcc does not mind the cast.
     let sandbox = converted(&[("p/a.cu", call), ("p/b.cu", &call.replace("(k", "(k<1, 2>"))]);
     assert_eq!(macros(&sandbox), ["cudaFuncSetCacheConfig hipFuncSetCacheConfig"]);
     assert_eq!(sandbox.read("p/a.cu"), call.replace("(k", "(reinterpret_cast<const void*>(k)"));
+}
+
+#[test]
+fn a_call_that_no_rule_adapts_gets_no_macro_made_for_another() {
+    let call = "void f() { cudnnSetConvolution2dDescriptor(d, 1, 1, 1, 1, 1, 1, CUDNN_CROSS_CORRELATION, t); }\n";
+    let other = call.replace("CUDNN_CROSS_CORRELATION", "mode");
+    let sandbox = converted(&[("p/a.cu", call), ("p/b.cu", &other)]);
+    assert_eq!(sandbox.read("p/a.cu"), call);
+    let undefined = format!("{AMD}\n#undef cudnnSetConvolution2dDescriptor\n#endif\n{other}");
+    assert_eq!(sandbox.read("p/b.cu"), undefined);
 }
 
 #[test]
