@@ -85,18 +85,16 @@ impl Loader {
         ahead.map_or_else(|| parser::compile(engine, &Scope::new(), script), |(_, ast)| Ok(ast))
     }
 
-    /// Parses on every core the modules that the top of `script` imports, and those that they do.
+    /// Parses on every core the modules of these `names`, and those that they import at their top.
     /// This only saves time: whatever fails here fails again at its `import`.
-    fn parse_ahead(&self, engine: &Engine, script: &Script) {
-        let imports = script.text.lines().filter_map(|line| line.strip_prefix("import \""));
-        let mut names: Vec<_> = imports.filter_map(|rest| rest.split('"').next()).collect();
+    pub fn parse_ahead(&self, engine: &Engine, mut names: Vec<&str>) {
         let mut state = self.state.lock();
         names.retain(|&name| !state.ahead.contains_key(name));
         state.ahead.extend(names.iter().map(|&name| (name.to_owned(), None)));
         drop(state);
         names.into_par_iter().with_max_len(1).for_each(|name| {
             let Some(Ok(module)) = self.library.scripts(name).next() else { return };
-            self.parse_ahead(engine, &module);
+            self.parse_ahead(engine, top_imports(&module));
             if let Ok(ast) = parser::compile(engine, &Scope::new(), &module) {
                 self.state.lock().ahead.insert(name.to_owned(), Some((module, ast)));
             }
@@ -110,7 +108,7 @@ impl Loader {
         }
         // Inside a parallel map, the cores are busy already.
         if LOADING.with_borrow(Vec::is_empty) && !Console::is_holding() {
-            self.parse_ahead(engine, script);
+            self.parse_ahead(engine, top_imports(script));
         }
         let mut names = Names::of(&ast);
         LOADING.with_borrow_mut(|loading| loading.push(script.label.clone()));
@@ -186,6 +184,11 @@ fn inherit(
     }
     module.fill_with(&changed);
     Ok(())
+}
+
+fn top_imports(script: &Script) -> Vec<&str> {
+    let imports = script.text.lines().filter_map(|line| line.strip_prefix("import \""));
+    imports.filter_map(|rest| rest.split('"').next()).collect()
 }
 
 /// Whether an import names a file, rather than a module of the library.

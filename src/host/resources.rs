@@ -11,8 +11,9 @@ use super::catalog::{self, Function};
 use super::library::{self, Script};
 use super::loader::Loader;
 use super::{arguments, parallel, reference};
-use crate::api::convert::{PathHandle, to_array, to_path};
+use crate::api::convert::{PathHandle, to_array, to_path, to_strings};
 use crate::api::{self, Native, native};
+use crate::io::console::Console;
 use crate::quirks::{ScriptResult, calls};
 
 /// A name that no script can write.
@@ -75,6 +76,33 @@ pub mod module {
     ) -> ScriptResult<Dynamic> {
         let module = load(&context, &path)?;
         calls::call_in(context.engine(), context.call_level(), &module, function, arguments)
+    }
+
+    /// As `invoke`, for the module that `import` would find by this name. A closure keeps what all
+    /// of its maker's callers have imported, and is slower for each. One that is made here does not.
+    /// > library::invoke_in("rocm/gpu", "named", ["gfx90a"]).number // => 0x3f
+    #[rhai_fn(return_raw, volatile)]
+    pub fn invoke_in(
+        context: NativeCallContext,
+        module: &str,
+        function: &str,
+        arguments: Array,
+    ) -> ScriptResult<Dynamic> {
+        let (engine, at) = (context.engine(), context.call_position());
+        let module = engine.module_resolver().resolve(engine, context.call_source(), module, at)?;
+        calls::call_in(engine, context.call_level(), &module, function, arguments)
+    }
+
+    /// Parses these modules on every core, so that using one after the other takes less time.
+    /// > library::prepare(["rocm/gpu", "rocm/binary"])
+    #[rhai_fn(return_raw, volatile)]
+    pub fn prepare(context: NativeCallContext, modules: Array) -> ScriptResult<()> {
+        let names = to_strings(modules.into())?;
+        // Inside a parallel map, the cores are busy already.
+        if !Console::is_holding() {
+            loader(&context).parse_ahead(context.engine(), names.iter().map(|it| &**it).collect());
+        }
+        Ok(())
     }
 
     /// The path of `name` in the folder of the script that makes this call.
