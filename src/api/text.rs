@@ -53,17 +53,28 @@ pub mod module {
         items: &mut Array,
         text: ImmutableString,
     ) -> ScriptResult<bool> {
-        // Rhai's own `contains` looks `==` up for each item, which takes a hundred times as long.
-        for item in items.iter() {
+        Ok(index_of(context, items, text)? >= 0)
+    }
+
+    /// The index of the first item that equals `text`, or -1.
+    /// > [[1, "a"].index_of("a"), ["a"].index_of("b")] // => [1, -1]
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn index_of(
+        context: NativeCallContext,
+        items: &mut Array,
+        text: ImmutableString,
+    ) -> ScriptResult<i64> {
+        // Rhai's own search looks `==` up for each item, which takes a hundred times as long.
+        for (index, item) in (0..).zip(items.iter()) {
             let is_equal = match item.as_immutable_string_ref() {
                 Ok(item) => *item == text,
                 Err(_) => context.call_native_fn("==", (item.clone(), text.clone()))?,
             };
             if is_equal {
-                return Ok(true);
+                return Ok(index);
             }
         }
-        Ok(false)
+        Ok(-1)
     }
 
     /// The words of the text, which white space separates.

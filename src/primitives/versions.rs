@@ -25,7 +25,8 @@ pub fn compress(bytes: &[u8]) -> io::Result<Vec<u8>> {
     }
     COMPRESSOR.with_borrow_mut(|compressor| {
         compressor.set_compression_level(-1)?;
-        compressor.compress(bytes)
+        // The buffer has room for the worst case. Callers hold thousands, so they get a tight copy.
+        compressor.compress(bytes).map(|frame| frame.to_vec())
     })
 }
 

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use memchr::memmem::Finder;
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use rhai::plugin::*;
 use rhai::{Array, FnPtr, Map};
@@ -295,7 +296,9 @@ pub mod module {
         texts: Dynamic,
         to: FnPtr,
     ) -> ScriptResult<()> {
-        set.add(&context, Trigger::StringWith(to_strings(texts)?), Action::Call(Callback::new(to)?))
+        let finders =
+            to_strings(texts)?.iter().map(|text| Finder::new(text).into_owned()).collect();
+        set.add(&context, Trigger::StringWith(finders), Action::Call(Callback::new(to)?))
     }
 
     /// Calls `step` with the source when the rules have done anything to it. Such steps come after

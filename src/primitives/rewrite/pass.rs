@@ -5,8 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use bstr::ByteSlice;
-
 use super::index::Entry;
 use super::matcher::Matcher;
 use super::render::MAX_NESTING;
@@ -264,7 +262,7 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
         for &rule in self.rules.in_strings.iter().rev() {
             let slot = &self.rules.slots[rule];
             if let Trigger::StringWith(parts) = &slot.rule.trigger
-                && parts.iter().any(|part| text[literal.start..].contains_str(part))
+                && parts.iter().any(|part| part.find(&text[literal.start..]).is_some())
                 && self.applies(slot)
                 && self.fire(rule, Event::Text, literal.clone(), literal.clone())?
             {

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bytes::Bytes;
 use foldhash::HashSet;
 use globset::GlobSet;
+use memchr::memmem::Finder;
 
 use super::crowd::Crowd;
 use super::index::{Entry, Index, Operators};
@@ -29,7 +30,7 @@ pub enum Trigger {
     /// A word in a string literal that another rule renames, or that a table lists.
     QuotedName,
     /// A string literal that holds one of these.
-    StringWith(Vec<String>),
+    StringWith(Vec<Finder<'static>>),
     /// A CMake word that starts and ends with these, and that no other rule starts with.
     Wildcard(String, String),
     /// The end of a pass that left a mark with one of these labels or, if there are none, anything.
