@@ -5,7 +5,7 @@ use rhai::{Array, FnPtr};
 
 use super::{Document, place};
 use crate::api::ScriptResult;
-use crate::api::convert::{from_text, or_unit, to_array};
+use crate::api::convert::{from_text, or_unit, to_array, to_strings};
 use crate::io::diagnostic::Diagnostic;
 use crate::primitives::lexer::{IntegerLiteral, Kind};
 use crate::primitives::rewrite::{Cause, Finding, Level};
@@ -177,6 +177,27 @@ pub mod module {
     pub fn text_after(span: &mut Span, count: i64) -> ImmutableString {
         let after = &span.document.source.text()[span.offsets.end..];
         from_text(&after[..after.len().min(count.max(0) as usize)])
+    }
+
+    /// The texts of at most `limit` tokens of code before the span, nearest first, back to one of the
+    /// `stops`. Pairs of round and square brackets are skipped, with all that they hold.
+    /// > source::parse("a.c", "; int f(int n) const {").span.last.texts_before([";"], 9) // => ["const", "f", "int"]
+    #[rhai_fn(global, pure, return_raw)]
+    pub fn texts_before(span: &mut Span, stops: Array, limit: i64) -> ScriptResult<Array> {
+        let (source, stops) = (&span.document.source, to_strings(stops.into())?);
+        let before = span.first().into_iter().flat_map(|at| source.outer_before(at));
+        let texts = (before.map(|at| source.spelling(at)))
+            .take_while(|text| stops.iter().all(|stop| *stop.as_bytes() != **text));
+        Ok(to_array(texts.take(limit.max(0) as usize).map(|text| from_text(&text))))
+    }
+
+    /// The comments that start before the span, in order.
+    /// > [x.comments_before.len, source::parse("a.c", "/* A */ x").span.comments_before[0].text] // => [0, "/* A */"]
+    #[rhai_fn(get = "comments_before", pure)]
+    pub fn comments_before(span: &mut Span) -> Array {
+        let comments = span.document.source.comments().iter().map(|comment| comment.range());
+        let before = comments.take_while(|comment| comment.start < span.offsets.start);
+        to_array(before.map(|comment| Span::of_offsets(&span.document, comment)))
     }
 
     /// The innermost brackets around the span, with all between them.

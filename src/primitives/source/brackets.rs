@@ -72,6 +72,22 @@ impl Source {
         depths.max().unwrap_or(0)
     }
 
+    /// The tokens of code before `at`, nearest first, but no round or square bracket that closes
+    /// there, nor anything back to where it opens. There are none within a directive.
+    pub fn outer_before(&self, at: usize) -> impl Iterator<Item = usize> {
+        let before = std::iter::successors(self.previous(at), |&at| self.previous(at));
+        // Counting, unlike `partner`, takes the nearest of two branches that open one call.
+        let mut depth = 0usize;
+        before.take_while(|&at| !self.tokens[at].in_directive).filter(move |&at| {
+            match (self.tokens[at].kind, self.tokens[at].first) {
+                (Kind::Punct, b')' | b']') => depth += 1,
+                (Kind::Punct, b'(' | b'[') if depth > 0 => depth -= 1,
+                _ => return depth == 0,
+            }
+            false
+        })
+    }
+
     /// The innermost pair of brackets around `at`, within its directive if it is in one.
     pub fn enclosing(&self, at: usize) -> Option<Tokens> {
         let open = *self.brackets().parent.get(at).filter(|&&open| open != NONE)? as usize;
