@@ -51,7 +51,7 @@ fn is_make_include(job) {
 /// Makefiles and scripts. Each is `()` if no job needs it. `set` has the rules for sources.
 fn rules(jobs, set, team_files) {
     let kinds = #{};
-    for job in jobs { kinds[kind(job) ?? ""] = true; }
+    for found in jobs.par_map(|job| kind(job) ?? "") { kinds[found] = true; }
     let rules = #{ cmake: (), make: (), sources: set };
     if "cmake" in kinds && set.options.both_vendors {
         import "hipify/cmake/cmake_switch" as cmake_switch;
@@ -65,7 +65,7 @@ fn rules(jobs, set, team_files) {
         import "hipify/builds/makefiles" as makefiles;
         rules.make = makefiles::rules(set);
     }
-    rules
+    frozen::of(rules)
 }
 
 /// Converts or checks a build file. Returns a `Source` if there is one to write.
