@@ -91,14 +91,13 @@ fn run(args, to, dialect) {
     let how = #{ keeps_sources: needs_sources(args), is_quiet: args.quiet_warnings };
     how.added = #{ folder: support::FOLDER, tops: set.options.tops, texts: |names, top| support_texts(names, set.options) };
     let project = if jobs.len() > 1 { index_sources(set, jobs) };
-    let convert_source = |job| convert::source(set, set.load(job.path));
+    let leaves_rest = args.both_vendors;
     if args.both_vendors && project != () {
         import "hipify/both/delivery" as delivery;
         let excluded = jobs.filter(|job| job.kind == "excluded" && extensions::kind(job.path) != () && !support::holds(job)).map(|job| job.path);
         if to.mode == "port" { excluded += delivery::outside_run(to.port, args.paths); }
         let converted = delivery::convert(project, excluded, |top| if to.mode == "port" { to.port.real } else { top });
-        let sources = converted.sources;
-        convert_source = |job| delivery::source_of(sources.get(job.path.escaped) ?? set.load(job.path));
+        how.ready = converted.remove("sources");
         // A run on part of the project must give the same header.
         let options = lasting_options(args).values().filter(|option| !option.starts_with("--exclude"));
         let command = `rhoc hipify . ${options.join(" ")} --inplace`;
@@ -109,7 +108,8 @@ fn run(args, to, dialect) {
         let is_source = is_convertible(job);
         // A file on the command line may be either.
         let build = if !is_source || job.kind == "named" { build_files::convert(builds, job) };
-        build ?? if is_source { call(convert_source, job) }
+        // For both vendors, a source that is not ready by now is HIP already.
+        build ?? if is_source { if leaves_rest { set.load(job.path) } else { convert::source(set, set.load(job.path)) } }
     });
     if builds.cmake != () { run::finish(args, builds.cmake, #{ results: [], clashes: 0 }); }
     let status = run::finish(args, set, run);

@@ -24,14 +24,21 @@ fn options(command) {
 /// Returns the number of `clashes` in a port, whether it `changes_added` files, and as `results` a map
 /// for each source, with its `path`, `is_changed` and `findings`. `how` says whether that also
 /// `keeps_sources`, as `source`, whether the run `is_quiet`, and perhaps what may be `added`.
+/// It may also have files that are `ready`: by path, a `Source` with its edits, or an error.
 fn all(jobs, to, how, rewrite) {
     let added = how.remove("added");
-    let outcomes = jobs.par_map(|job| {
+    // A closure that captured all of these would copy them for each file.
+    let ready = how.remove("ready") ?? #{};
+    let tasks = [];
+    for job in jobs { tasks.push([job, ready.get(job.path.escaped)]); }
+    let outcomes = tasks.par_map(|task| {
+        let job = task[0];
         let result = ();
         let text = ();
         // This runs for every file, and `try` costs far less than a closure for `attempt`.
         try {
-            let source = if job.kind in ["named", "file"] { call(rewrite, job) };
+            let source = task[1] ?? if job.kind in ["named", "file"] { call(rewrite, job) };
+            if type_of(source) == "Diagnostic" { throw source; }
             if source != () {
                 text = source.rewritten();
                 result = #{ path: source.path, is_changed: false, findings: source.findings, source: if how.keeps_sources { source } };

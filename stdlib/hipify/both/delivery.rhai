@@ -91,12 +91,6 @@ fn convert(project, excluded, folder_of) {
     #{ sources: sources, needs: needs }
 }
 
-/// One of the `sources`, or its error.
-fn source_of(outcome) {
-    if type_of(outcome) == "Diagnostic" { throw outcome; }
-    outcome
-}
-
 /// The `texts` of the added files, and the header for these `needs`. There is none if no build
 /// has the switch, and all the CUDA code is for PyTorch to convert.
 fn with_header(texts, needs, command) {
