@@ -31,7 +31,8 @@ fn convert(words, rows) {
         if change == () { continue; }
         done = change.last;
         // One note serves a list of architectures.
-        if row.help != explained { explain(word.span, row, change.hip); }
+        let is_risky = tables::changes_results(change.value);
+        if is_risky || row.help != explained { explain(word.span, row, change.hip, is_risky); }
         explained = row.help;
         if change.hip != "" {
             word.span.to(words[done].span).replace(change.hip);
@@ -44,13 +45,13 @@ fn convert(words, rows) {
     for run in dropped { words.drop_run(run); }
 }
 
-/// What the flag at `index` of the words `this` becomes, as `hip`, and the index of its `last` token. `()` if it stays.
+/// What the flag at `index` of the words `this` becomes, as `hip`, with its `value` and the index of its `last` token. `()` if it stays.
 private fn change(index, row) {
     let next = this.get(index + 1);
     let has_equals = next?.text == "=" && next.is_joined;
     // A pattern of `case`.
     if next?.text == ")" || next?.text == "|" && next.is_joined { return; }
-    if row.value == "" { return if !has_equals { #{ hip: row.hip, last: index } }; }
+    if row.value == "" { return if !has_equals { #{ hip: row.hip, value: "", last: index } }; }
     let first = index + if has_equals { 2 } else { 1 };
     let last = this.end_of_argument(first);
     if last == () || has_equals != this[first].is_joined { return; }
@@ -64,13 +65,15 @@ private fn change(index, row) {
         value.replaced(",", " ").words.join(" ")
     };
     // In a shell, `A=-Xcompiler=-g,-w` is one word.
-    if hip != () && !(" " in hip && this[index].is_joined && this[index].quote == "") { #{ hip: hip, last: last } }
+    if hip != () && !(" " in hip && this[index].is_joined && this[index].quote == "") { #{ hip: hip, value: value, last: last } }
 }
 
-private fn explain(flag, row, hip) {
+private fn explain(flag, row, hip, is_risky) {
     let message = "nvcc's `" + flag.text + if hip == "" { "` is dropped" } else { "` becomes `" + hip + "`" };
     if row.help == "architecture" {
         flag.note("architecture", "NVIDIA's architectures are dropped", "choose AMD's with `--gpu`, or with HIP_ARCHITECTURES when you build");
+    } else if is_risky && hip == "" {
+        flag.caution("nvcc-flag", message, tables::FOR_RESULTS);
     } else if row.help != "" {
         flag.note("nvcc-flag", message, row.help);
     }

@@ -1,5 +1,8 @@
 //! What every kind of build file needs to know: nvcc's flags, and CUDA's libraries and headers.
 
+// The remedy where `changes_results` holds.
+export const FOR_RESULTS = "if results depend on it, read what other blocks write through `volatile`, or give `-ffp-contract=off`";
+
 /// The rows of `flags.tsv`, as maps. `nvcc` is an array of spellings.
 fn flags() {
     rows("hipify/builds/flags.tsv").map(|row| row + #{ nvcc: row.nvcc.words })
@@ -11,6 +14,11 @@ fn for_value(row, value) {
     let choice = row.hip.words.find(|choice| choice.starts_with(`${value}:`));
     if row.value == "listed" && choice == () || row.value == "nvidia" && !value.starts_with("sm_") { return; }
     choice?.sub_string(value.len + 1) ?? ""
+}
+
+/// Whether options for ptxas can change what a kernel computes: they bypass the first cache, or forbid fusing.
+fn changes_results(value) {
+    text::regex(`(dlcm|flcm|load-cache)[=, ]c[gv]|fmad[=, ]false`).matches(value)
 }
 
 /// The rows of `libraries.tsv`. With `roc`, `link` and `cmake` are those of the roc* library, where there is one.

@@ -5,9 +5,9 @@
 import "hipify/builds/tables" as tables;
 
 fn rules(set) {
-    let rows = ["nvcc\tvalue\tcommon\thip\thelp"];
+    let rows = ["nvcc\tvalue\tcommon\thip\thelp\tscript"];
     for row in tables::flags().filter(|row| row.common != "never") {
-        for name in row.nvcc { rows.push([name, row.value, row.common, row.hip, row.help].join("\t")); }
+        for name in row.nvcc { rows.push([name, row.value, row.common, row.hip, row.help, row.script].join("\t")); }
     }
     set.rename_all(bytes::of(rows.join("\n")), [], |word, row| convert(word, row));
     for prefix in ["-D", "-U", ""] { set.words_like(prefix + "__CUDA_NO_*", |word| word.text.replaced("__CUDA_", "__HIP_")); }
@@ -43,6 +43,8 @@ private fn convert(word, row) {
     };
     let flag = word.item.unquoted;
     let hip = row.hip;
+    // What the stand-in for nvcc does for Make, a person has to do here.
+    let needs_person = row.script != "";
     if row.value == "" {
         if !word.is_item || row.common != "" && !is_for_nvcc(word, ()) { return; }
     } else {
@@ -61,7 +63,13 @@ private fn convert(word, row) {
         if row.value == "host" { return unwrap_host_flags(word, flag, value); }
         hip = tables::for_value(row, value.unquoted.text);
         if hip == () { return; }
-        if hip == "" && row.hip != "" && "$" in value.text { row.help = `choose by its value, as VALUE:FLAG lists: ${row.hip}`; }
+        if hip == "" && row.hip != "" && "$" in value.text {
+            row.help = `choose by its value, as VALUE:FLAG lists: ${row.hip}`;
+            needs_person = true;
+        } else if hip == "" && tables::changes_results(value.text) {
+            row.help = tables::FOR_RESULTS;
+            needs_person = true;
+        }
         // The value may look like a flag itself, as in `-Xptxas -G`.
         value.keep();
     }
@@ -77,7 +85,7 @@ private fn convert(word, row) {
     switch row.help {
         "" => word.note("nvcc-flag", message + ", as HIP's compiler does not need it", ""),
         "architecture" => word.note("architecture", message, "choose AMD's GPUs with `--gpu`, or in CMAKE_HIP_ARCHITECTURES"),
-        _ => word.caution("nvcc-flag", message, row.help),
+        _ => if needs_person { word.caution("nvcc-flag", message, row.help) } else { word.note("nvcc-flag", message, row.help) },
     }
 }
 

@@ -57,6 +57,17 @@ fn a_flag_whose_value_only_cmake_knows_does_not_go_in_silence() {
 }
 
 #[test]
+fn a_flag_needs_a_person_only_if_results_can_change_as_in_make() {
+    for (name, form) in [("CMakeLists.txt", "set(f @)\n"), ("Makefile", "F = @\n")] {
+        let run = |flags| convert(name, form.replace('@', flags), &[]);
+        let harmless = run("--use_fast_math -Xptxas -v -maxrregcount=32");
+        assert!(!harmless.stderr.contains("warning["), "{}", harmless.stderr);
+        harmless.says("note[nvcc-flag]");
+        run("-Xptxas -v -Xptxas -dlcm=cg").says("warning[nvcc-flag]");
+    }
+}
+
+#[test]
 fn a_value_that_has_a_position_is_emptied() {
     check(
         "set_target_properties(t PROPERTIES A -dlto B c)",
