@@ -40,6 +40,8 @@ endif()
 # What nvcc accepts, and clang would refuse or warn about.
 set(hip_flags @FORGIVING@)
 add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:${hip_flags}>")
+# In the host's pass nvcc ignores what device functions call, which may differ there through `__CUDA_ARCH__`.
+add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_host -fgpu-defer-diag>")
 # A target with no HIP_STANDARD takes its CXX_STANDARD. ROCm 7's libraries and the support headers need C++17.
 set(hip_is_old "$<AND:$<STREQUAL:$<TARGET_PROPERTY:HIP_STANDARD>,>,$<IN_LIST:$<TARGET_PROPERTY:CXX_STANDARD>,98$<SEMICOLON>11$<SEMICOLON>14>>")
 add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:HIP>,${hip_is_old}>:-std=gnu++17>")
@@ -47,7 +49,7 @@ add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:HIP>,${hip_is_old}>:-std=gnu++17
 find_library(HIP_OPENMP_LIBRARY omp HINTS "${hip_clang}/../lib")
 if(HIP_OPENMP_LIBRARY)
   get_filename_component(hip_openmp "${HIP_OPENMP_LIBRARY}" DIRECTORY)
-  set(hip_openmp "LINKER:--push-state,--no-as-needed,${HIP_OPENMP_LIBRARY},--pop-state,-rpath,${hip_openmp}")
+  set(hip_openmp "-Wl,--push-state,--no-as-needed,${HIP_OPENMP_LIBRARY},--pop-state,-rpath,${hip_openmp}")
   add_link_options("$<$<TARGET_EXISTS:OpenMP::OpenMP_CXX>:${hip_openmp}>")
 endif()
 # Without this, the host's compiler cannot read HIP's headers.
