@@ -17,7 +17,7 @@ private fn add_keywords(source) {
     if names.is_empty() || !device_code::is_for_gpu_compiler(source) { return; }
     for text in names.keys() {
         let lacking = source.uses_of(text).filter(|name| name.next == "<" && name.previous.text in ["::", ".", "->"] && is_dependent(name));
-        if lacking.is_empty() || device_code::search(source, |file| if declares_template(file, text) { true }) == () { continue; }
+        if lacking.is_empty() || !sees_template(source, text) { continue; }
         for name in lacking { name.insert_before("template "); }
     }
 }
@@ -63,16 +63,23 @@ private fn parameters_around(token) {
     let brackets = token.enclosing;
     while !brackets.is_empty {
         let words = if brackets.first == "{" { device_code::words_before(brackets.first) } else { [] };
-        // The words are last first, and a parameter's name comes before one of these signs.
+        // The words are last first. A member may have two lists of parameters, and a parameter its own.
         let depth = 0;
-        for index in range(words.index_of("template") - 1, 0, -1) {
+        for index in range(words.len() - 2, 0, -1) {
+            if depth <= 0 && words[index + 1] != "template" { continue; }
             depth += switch words[index] { "<" => 1, ">" => -1, ">>" => -2, _ => 0 };
-            if depth <= 0 { break; }
             if depth == 1 && words[index - 1] in [",", ">", "="] && words[index + 1] != "=" { parameters.push(words[index]); }
         }
         brackets = brackets.first.previous.enclosing;
     }
     parameters
+}
+
+/// A header of definitions may rely on what the files that include it have declared.
+private fn sees_template(source, name) {
+    let project = source.file.project;
+    device_code::search(source, |file| if declares_template(file, name) { true }) != ()
+        || project.reached(project.reaching([source.file])).some(|file| declares_template(file.open(), name))
 }
 
 private fn declares_template(source, name) {
