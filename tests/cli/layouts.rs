@@ -159,6 +159,8 @@ print(hipRuntimeGetVersion(byref(n)) == hipSuccess, n.value // 10000000 == HIP_V
 #[ignore = "needs python3"]
 fn the_example_s_bindings_keep_awkward_layouts() {
     let header = "#define from 0xFFFFFFFFFFFFFFFF
+        enum { type, any, bytes, property, getattr }; void absent(void);
+        struct first { int (*rows)[2]; struct last *one; }; struct last { struct first f; };
         struct pair { float a; double b; };
         struct odd { char a; long b; struct { int c : 5; unsigned d : 13; }; struct pair e[2]; struct odd *next; }
             __attribute__((packed));
@@ -170,9 +172,9 @@ fn the_example_s_bindings_keep_awkward_layouts() {
     let sandbox = Sandbox::with(&[("lib.h", header), ("lib.c", library)]);
     sandbox.tool("cc", &["-shared", "-fPIC", "-o", "lib.so", "lib.c"]);
     let code = "o = struct_odd(); fill(o); print(o.a, o.next[0].b, o.c, o.d, sum(o.e[1]), from_ == 2**64 - 1)
-o.c = -7; print(lambda_(o))";
+o.c = -7; print(lambda_(o), absent, sizeof(struct_last))";
     assert_eq!(
         through_bindings(&sandbox, &["lib.h", "./lib.so"], code),
-        "b'\\x01' 2 -3 4 11.0 True\n-28\n"
+        "b'\\x01' 2 -3 4 11.0 True\n-28 None 16\n"
     );
 }
