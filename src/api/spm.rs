@@ -1,15 +1,17 @@
+use std::io::{self, Read};
 use std::sync::Arc;
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use rhai::plugin::*;
-use rhai::{Array, Map};
+use rhai::{Array, FnPtr, Map};
 
 use super::convert::{Fields, cast, or_unit, to_array, to_items, to_map, to_strings};
 use super::json::from_json;
 use super::{ScriptResult, session};
 use crate::io::diagnostic::Diagnostic;
-use crate::io::input;
 use crate::primitives::spm::{self, Blank, Column, Lane, Operator, Request, Segment, Step};
+use crate::quirks::callback;
 
 /// The widest that a template pads a number.
 const MAX_WIDTH: i64 = 1 << 10;
@@ -18,8 +20,28 @@ impl From<spm::Error> for Box<EvalAltResult> {
     fn from(error: spm::Error) -> Self {
         match error {
             spm::Error::TooManySamples => Diagnostic::error("too-large", error).into(),
+            spm::Error::TwoValues(_) => Diagnostic::error("bad-capture", error).into(),
             _ => error.to_string().into(),
         }
+    }
+}
+
+/// The pieces that a script's function gives, up to an empty one or its first error.
+struct Pieces<F> {
+    next: F,
+    rest: Bytes,
+    failure: Option<Box<EvalAltResult>>,
+}
+
+impl<F: FnMut() -> ScriptResult<Bytes>> Read for Pieces<F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.rest.is_empty() && self.failure.is_none() {
+            match (self.next)() {
+                Ok(piece) => self.rest = piece,
+                Err(failure) => self.failure = Some(failure),
+            }
+        }
+        (&mut self.rest).reader().read(buffer)
     }
 }
 
@@ -104,7 +126,8 @@ fn integers(values: impl IntoIterator<Item = u64>) -> Array {
 /// > let decoder = placed.decoder(0, [#{ request: 1 }]);
 /// > let samples = decoder.feed(bytes::integers(8, [100, 7, 0, 0, 0, 0, 0, 0]));
 /// > let totals = decoder.totals(); totals.add(samples);
-/// > let read = spm::records(bytes::of(`{"all": [{"id": 5, "t": 100, "v": 7}]}`), #{ lists: "all", series: ["id"], time: "t", value: "v" });
+/// > let pieces = [`{"all": [{"id": 5, "t": 100, "v": 7}]}`];
+/// > let read = spm::records(|| bytes::of(pieces.pop() ?? ""), #{ lists: "all", series: ["id"], time: "t", value: "v" });
 /// > let trend = spm::trend(600); trend.add(samples);
 #[export_module(manifest)]
 pub mod module {
@@ -143,11 +166,12 @@ pub mod module {
     }
 
     /// Reads JSON that has an object for each value, as a map of its `records` and the rest of its
-    /// `document`, which has a number in place of each list of records. `shape` has paths, with
-    /// dots between their keys: to the `lists`, through any arrays, and in a record to its `time`,
-    /// its `value`, and the integers that name its `series`.
-    #[rhai_fn(return_raw)]
-    pub fn records(text: Bytes, shape: Map) -> ScriptResult<Map> {
+    /// `document`, which has a number in place of each list of records. Each call of `next` gives
+    /// some more bytes, and none at the end. `shape` has paths, with dots between their keys: to
+    /// the `lists`, through any arrays, and in a record to its `time`, its `value`, and the
+    /// integers that name its `series`.
+    #[rhai_fn(return_raw, volatile)]
+    pub fn records(context: NativeCallContext, next: FnPtr, shape: Map) -> ScriptResult<Map> {
         let mut shape = Fields(shape);
         let keys = |path: &str| path.split('.').map(String::from).collect();
         let series = to_strings(shape.required::<Array>("series")?.into())?;
@@ -157,8 +181,13 @@ pub mod module {
             time: keys(&shape.required::<String>("time")?),
             value: keys(&shape.required::<String>("value")?),
         };
-        let (records, document) = spm::Records::parse(&input::text(&text), &shape)
-            .map_err(|cause| Diagnostic::error("bad-json", cause))?;
+        let next = || cast::<Bytes>(callback::call(&next, &context, [])?, "bytes");
+        let mut pieces = Pieces { next, rest: Bytes::new(), failure: None };
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        let text = decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(&mut pieces);
+        let parsed = spm::Records::parse(text, &shape);
+        pieces.failure.map_or(Ok(()), Err)?;
+        let (records, document) = parsed.map_err(|cause| Diagnostic::error("bad-json", cause))?;
         let records = Dynamic::from(Arc::new(records));
         Ok(to_map([("records", records), ("document", from_json(document))]))
     }
@@ -176,6 +205,7 @@ pub mod module {
     /// The records of some lists as samples, in order of the time in the request `timestamp`. Each
     /// of `targets` gives the `index` of a series, its global `request`, and its `writer`: those
     /// of different writers never share a sample. A value that is absent or does not fit is all ones.
+    /// Two different values for one request of one sample are an error.
     /// > read.records.pack([0], [#{ index: 0, request: 1, writer: 0 }], placed, 0).unsigned(8, 2) // => 7
     #[rhai_fn(global, pure, return_raw)]
     pub fn pack(

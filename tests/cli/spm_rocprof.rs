@@ -52,6 +52,9 @@ fn records_become_rows_in_order_of_time() {
     assert_eq!(decode(two_samples(), "").exits(0).says("no usable value of SQ_WAVES").stdout, rows);
     let saved = format!("\u{feff}{}", two_samples().replace(',', ",\r\n"));
     assert_eq!(decode(saved, "").stdout, rows);
+    let sandbox = Sandbox::new();
+    let mut piped = sandbox.command(&["spm-decode", "gfx1201", "-", "--format", "csv"]);
+    assert_eq!(Run::of(&mut piped, two_samples().as_bytes()).stdout, rows);
     let chosen = decode(two_samples(), "sq_waves GL2C_HIT[2] --per-engine").stdout;
     let expected = "timestamp,SQ_WAVES.se0,SQ_WAVES.se1,GL2C_HIT[2]\n100,3,70000,5\n200,,70000,5\n";
     assert_eq!(chosen, expected);
@@ -67,6 +70,7 @@ fn the_samples_of_different_xcds_and_gpus_are_never_mixed_unasked() {
     assert_eq!(decode(&text, "--xcd 1/2").stdout, "timestamp,SQ_WAVES\n100,20\n");
     assert_eq!(decode(&text, "--xcd 0/1").stdout, "timestamp,SQ_WAVES\n100,1\n100,20\n");
     assert!(decode(&text, "--totals").stdout.contains("\nSQ_WAVES,21,2,"));
+    decode(&text, "--xcd 5/8").exits(2).says("there is no XCD 5");
     let three = document(&[dispatch(7, &[(1, 0, 100, 1.0), (1, 2 * XCD, 100, 20.0)])]);
     decode(three, "--xcd 0/2").exits(2).says("`--xcd 0/3`");
     let text = document(&[first, dispatch(8, &[(1, 0, 5, 6.0)])]);
@@ -84,6 +88,8 @@ fn a_file_that_is_not_such_a_capture_is_refused_with_the_cause() {
         (good.replace("gfx1201", "gfx942"), "from gfx942, not gfx1201"),
         (good.replace("SQ_WAVES", "<b>"), "must be an identifier"),
         (good.replace("dispatch_data", "data"), "not in the form"),
+        (document(&[dispatch(7, &[(1, 0, 9, 1.0), (1, 0, 9, 2.0)])]), "values at the time 9"),
+        (document(&[dispatch(7, &[(1, 0, 9, 1.0), (1, 1 << 42, 9, 2.0)])]), "different values"),
         (document(&[]), "no SPM records"),
         (document(&[dispatch(7, &[(3, 0, 1, 1.0)])]), "does not name counter 3"),
     ] {

@@ -65,6 +65,9 @@ pub enum Error {
     /// Records that would fill too much memory.
     #[error("the records come to more than {MAX_PACKED} bytes of samples")]
     TooManySamples,
+    /// Records that differ, and belong in the same place of the sample with this time.
+    #[error("two records give one counter different values at the time {0}")]
+    TwoValues(u64),
 }
 
 /// A part of a sample.

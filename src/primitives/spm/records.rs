@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
+use std::io::{BufReader, Read};
 
 use bytes::Bytes;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
@@ -49,9 +50,9 @@ pub struct Records {
 
 impl Records {
     /// The records, and the document with the index of each list in that list's place.
-    pub fn parse(text: &str, shape: &Shape) -> Result<(Self, Value), serde_json::Error> {
+    pub fn parse(text: impl Read, shape: &Shape) -> Result<(Self, Value), serde_json::Error> {
         let mut records = Self::default();
-        let mut parser = serde_json::Deserializer::from_str(text);
+        let mut parser = serde_json::Deserializer::from_reader(BufReader::new(text));
         let walk = Walk { records: &mut records, shape, path: &shape.lists };
         let document = walk.deserialize(&mut parser)?;
         parser.end()?;
@@ -90,11 +91,15 @@ impl Records {
             let positions = layout.positions(request, 0)?;
             let bytes = value.to_le_bytes();
             let (parts, excess) = bytes.as_chunks::<SLOT_BYTES>().0.split_at(positions.len());
-            if excess.as_flattened().iter().all(|&byte| byte == 0) {
-                for (position, part) in positions.iter().zip(parts) {
-                    data[sample * size + position.offset()..][..SLOT_BYTES].copy_from_slice(part);
-                }
+            if excess.as_flattened().iter().any(|&byte| byte != 0) {
+                return Ok(());
             }
+            let slots = data[sample * size..][..size].as_chunks_mut::<SLOT_BYTES>().0;
+            let earlier = || positions.iter().map(|position| &slots[position.0]);
+            if earlier().any(|&part| part != [0xff; SLOT_BYTES]) && earlier().ne(parts) {
+                return Err(Error::TwoValues(keys[sample].0));
+            }
+            positions.iter().zip(parts).for_each(|(position, &part)| slots[position.0] = part);
             Ok(())
         };
         for (sample, &(time, _)) in keys.iter().enumerate() {
@@ -166,6 +171,7 @@ impl<'de> Visitor<'de> for Walk<'_> {
             while let Some(object) = items.next_element()? {
                 list.push(self.records.record(&object, self.shape).map_err(de::Error::custom)?);
             }
+            list.shrink_to_fit();
             self.records.lists.push(list);
             return Ok((self.records.lists.len() - 1).into());
         }

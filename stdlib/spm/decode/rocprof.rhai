@@ -18,6 +18,7 @@ const SHAPE = #{
 const COORDINATES = #{ xcd: 0, die: 6, engine: 12, array: 24, wgp: 30, instance: 36 };
 // Wider than any count, so that none is taken for the mark of an unusable value.
 const BITS = 48;
+const PIECE_SIZE = 1 << 19;
 const MAX_BYTES = 2 << 30;
 const MAX_SERIES = 200000;
 const RAW_OPTIONS = ["order", "descriptor", "pass", "shader-engines", "buffer-size"];
@@ -32,6 +33,9 @@ fn open(input, args) {
     if (file.xcds > 1 && args.xcd == () && !args.totals) || xcd.count in 2..file.xcds {
         throw error("several-xcds", `this holds the samples of ${file.xcds} XCDs, and each takes its own`).at(path)
             .help(`choose an XCD: ``--xcd 0/${file.xcds}`` is the first, and ``--xcd 0/1`` takes the samples of all`);
+    }
+    if xcd.index >= file.xcds {
+        throw error("bad-option", `there is no XCD ${xcd.index}: the last in this is ${file.xcds - 1}`).at(path);
     }
 
     let wanted = file.select(args);
@@ -54,12 +58,7 @@ fn open(input, args) {
 
 /// The `records` of one GPU, the numbers of their `lists`, its `chip`, and its `counters` and `xcds`.
 private fn read(input, args) {
-    let pieces = [];
-    while input.peek(1).len > 0 {
-        if input.offset >= global::MAX_BYTES { throw error("too-large", "a JSON capture may have 2 GiB"); }
-        pieces.push(input.take(1 << 24));
-    }
-    let parsed = spm::records(bytes::concat(pieces.take()), global::SHAPE);
+    let parsed = spm::records(|| next_piece(input), global::SHAPE);
     let agents = ();
     try {
         agents = agents(parsed.document);
@@ -81,6 +80,11 @@ private fn read(input, args) {
         file.add(agent.counters.get(`${series.key[0]}`) ?? throw damaged(`it does not name counter ${series.key[0]}`), series);
     }
     file
+}
+
+private fn next_piece(input) {
+    if input.offset > global::MAX_BYTES { throw error("too-large", "a JSON capture may have 2 GiB"); }
+    input.take(global::PIECE_SIZE)
 }
 
 /// Each GPU of each process that has samples, with its `properties`, `counters` and `lists`.
