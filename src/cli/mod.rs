@@ -24,6 +24,7 @@ pub fn run(mut words: Vec<OsString>) -> Status {
     if let Some(name) = program.filter(|name| Library::default().scripts(name).next().is_some()) {
         words.insert(1, name.into());
     }
+    prompt::spell_out_header_options(&mut words);
     let format = message_format(&words).unwrap_or_default();
     let matches = parser().try_get_matches_from(&words).unwrap_or_else(|usage| {
         // What follows the first command's name is that command's.

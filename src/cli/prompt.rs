@@ -1,5 +1,7 @@
 //! `rhoc repl` and `rhoc eval`.
 
+use std::ffi::OsString;
+
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use crate::host::{Host, Status};
@@ -39,6 +41,30 @@ pub fn eval_command() -> Command {
         .arg(file())
         .args(header_args())
         .arg(format.default_value("table").help("How the value is printed"))
+}
+
+/// If `words` run `rhoc eval`, turns `-DNAME` and `-IDIR` into long options. An expression may
+/// start with a dash, so the parser would take them for one.
+pub fn spell_out_header_options(words: &mut [OsString]) {
+    let mut words = words.iter_mut().skip(1);
+    loop {
+        match words.next().and_then(|word| word.to_str()) {
+            Some("eval") => break,
+            Some("--lib") => _ = words.next(),
+            Some(word) if word.starts_with("--lib=") => {}
+            _ => return,
+        }
+    }
+    for word in words.take_while(|word| *word != "--") {
+        let long = header_args().iter().find_map(|option| {
+            let value = word.to_str()?.strip_prefix('-')?.strip_prefix(option.get_short()?)?;
+            let value = value.strip_prefix('=').unwrap_or(value);
+            (!value.is_empty()).then(|| format!("--{}={value}", option.get_id()))
+        });
+        if let Some(long) = long {
+            *word = long.into();
+        }
+    }
 }
 
 fn word<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a str> {

@@ -50,6 +50,8 @@ fn a_header_takes_folders_and_macros_and_a_saved_script_keeps_them() {
     let options = ["lib.h", "-I", "the folder", "-DCOUNT=21"];
     let eval = sandbox.rhoc(&[&["eval", "file.tags[0].size"][..], &options].concat());
     assert_eq!(eval.exits(0).stdout, "42\n");
+    let first = ["--lib", ".", "eval", "-DCOUNT=21", "-Ithe folder", "-file.tags[0].size", "lib.h"];
+    assert_eq!(sandbox.rhoc(&first).exits(0).stdout, "-42\n");
     let lines = ":open lib.h\nfile.tags[0].size\n:save again.rhai";
     assert_eq!(piped(&sandbox, &options[1..], lines).exits(0).stdout, "42\n");
     assert_eq!(sandbox.rhoc(&["run", "again.rhai"]).exits(0).stdout, "42\n");
