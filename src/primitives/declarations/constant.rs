@@ -65,6 +65,11 @@ pub(super) trait Scope<'a> {
 
     fn value(&self, name: Symbol) -> Option<i128>;
 
+    /// The type of `name`, unless that is the first from `int` on that holds its value.
+    fn width(&self, _name: Symbol) -> Option<Width> {
+        None
+    }
+
     /// The integer type that `tokens` name, if they name one.
     fn integer_type(&mut self, _tokens: &'a [Token], _depth: usize) -> Option<Width> {
         None
@@ -171,7 +176,10 @@ impl<'a, S: Scope<'a>> Reader<'a, '_, S> {
         let operand = |this: &mut Self| this.nested(|this| this.unary(live));
         match (token.kind, spelling) {
             (Kind::Number, _) => Self::number(spelling),
-            (Kind::Char, _) => character(spelling).map(|code| Self::INT.wrap(code)),
+            (Kind::Char, _) => {
+                let width = Width { unsigned: spelling.starts_with(b"U"), ..Self::INT };
+                character(spelling).map(|code| width.wrap(code))
+            }
             (Kind::Identifier, _) if let Some(measure) = Measure::named(spelling) => {
                 let close = closing(self.rest).filter(|_| self.rest[0].is(b'('))?;
                 let operand = &self.rest.split_off(..=close)?[1..close];
@@ -179,7 +187,9 @@ impl<'a, S: Scope<'a>> Reader<'a, '_, S> {
                 Some(Width { bits: 64, unsigned: true }.wrap(bytes.into()))
             }
             (Kind::Identifier, _) => {
-                Width::first_to_hold(Width::at_least(S::INT_BITS), self.scope.value(token.symbol)?)
+                let own = self.scope.width(token.symbol).map(|width| width.max(Self::INT));
+                let widths = own.into_iter().chain(Width::at_least(S::INT_BITS));
+                Width::first_to_hold(widths, self.scope.value(token.symbol)?)
             }
             (_, b"+") => operand(self),
             (_, b"-") => operand(self).map(|value| value.width.wrap(-value.number)),
@@ -221,6 +231,7 @@ fn character(spelling: &[u8]) -> Option<i128> {
     let code = match body.as_bytes() {
         [b'\\', b'x', ..] => u8::from_str_radix(&body[2..], 16).ok()?,
         [b'\\', b'0'..=b'7', ..] => u8::from_str_radix(&body[1..], 8).ok()?,
+        [b'\\', b'e' | b'E'] => 27,
         // These letters stand for the codes from 7 up.
         &[b'\\', letter] => memchr::memchr(letter, b"abtnvfr").map_or(letter, |at| 7 + at as u8),
         plain @ ([_] | [_, _] | [_, _, _] | [_, _, _, _]) if !plain.contains(&b'\\') => {

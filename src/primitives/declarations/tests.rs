@@ -174,6 +174,8 @@ fn integer_macros_have_their_values_at_the_end_of_the_header() {
         ("sizeof(((struct s *)0)->rows[0])", Some(8)),
         ("__builtin_offsetof(struct s, rows[1].b)", Some(16)),
         ("sizeof(\"abc\")", Some(4)),
+        ("'\\e'", Some(27)),
+        ("U'a' - 98", Some(0xFFFF_FFFF)),
         ("sizeof(struct unseen)", None),
         ("((void *)0)", None),
         ("1.5", None),
@@ -189,6 +191,30 @@ fn integer_macros_have_their_values_at_the_end_of_the_header() {
         assert_eq!(header.macros.last().unwrap().value, Some(7));
         assert_eq!((problems(&header), header.tags.len()), (vec![], 4));
     }
+}
+
+#[test]
+fn a_constant_that_is_no_int_has_the_type_of_its_enum() {
+    for (body, expected) in [
+        ("{ A = 1ul << 32 }", 0xF),
+        ("{ A = 1ul << 32, B = -1 }", -1),
+        ("{ A = 1u << 31, B = 1ul << 32 }", 0xF),
+        ("{ A = 1 }", -1),
+        (": unsigned long { A = 1 }", 0xF),
+        (": unsigned char { A = 1 }", -1),
+    ] {
+        let header = header(&format!("#define X ((~A + 0l) >> 60)\nenum e {body};"));
+        assert_eq!(header.macros[0].value, Some(expected), "{body}");
+    }
+}
+
+#[test]
+fn a_field_s_type_has_the_size_that_an_attribute_gives_it() {
+    let header = header(
+        "struct s { float a __attribute__((vector_size(16))); int b __attribute__((mode(QI))); };",
+    );
+    let sizes = header.tags[0].fields.iter().map(|field| header.layout(field.ty).unwrap().size);
+    assert_eq!(Vec::from_iter(sizes), [16, 1]);
 }
 
 #[test]

@@ -32,7 +32,8 @@ enum Meaning {
     Nothing,
     Keyword(Keyword),
     Type(Type),
-    Constant(Option<i128>),
+    /// Its value, and the enum if that is its type, as `int` otherwise is.
+    Constant(Option<i128>, Option<Type>),
     /// An index into [`Header::functions`].
     Function(usize),
 }

@@ -25,7 +25,7 @@ impl Parser<'_> {
         let index = self.tag_named(kind, name, self.span_from(start));
         let has_body = self.take(b'{');
         if has_body && kind == TagKind::Enum {
-            let constants = self.constants()?;
+            let constants = self.constants(self.header.tags[index].ty, has_storage)?;
             let request = self.complete(index, start, outer_attributes)?;
             let values: Option<Vec<_>> = constants.iter().map(|it| it.value).collect();
             let smallest =
@@ -122,6 +122,13 @@ impl Parser<'_> {
         if name.is_none() && bits.is_none() && !self.can_be_anonymous(ty) {
             return Ok(None);
         }
+        let layout = self.retyped_layout(ty, attributes);
+        let ty = if name.is_some() && bits.is_none() && self.retypes(attributes) {
+            let text = format!("{} __attribute__((...))", self.header.declare(ty, ""));
+            self.header.add_type_with(Shape::Opaque(text), layout)
+        } else {
+            ty
+        };
         let field = Field {
             name: name.map(|name| self.text(&name)),
             ty,
@@ -138,8 +145,7 @@ impl Parser<'_> {
         let aligns_whole = name.is_some() || bits.is_none() || self.is_arm;
         let has_room =
             |it: &Layout| bits.is_none() || width.is_some_and(|width| width <= 8 * it.size.min(16));
-        let known =
-            self.retyped_layout(ty, attributes).filter(has_room).zip(self.request(attributes));
+        let known = layout.filter(has_room).zip(self.request(attributes));
         Ok(Some((
             field,
             known.map(|(layout, request)| Member { layout, width, aligns_whole, request }),
@@ -158,7 +164,8 @@ impl Parser<'_> {
         }
     }
 
-    fn constants(&mut self) -> Parsed<Vec<Constant>> {
+    /// Reads the body of the enum `ty`, which `has_storage` if that is written after its name.
+    fn constants(&mut self, ty: Type, has_storage: bool) -> Parsed<Vec<Constant>> {
         let (mut constants, mut value) = (Vec::new(), Some(0));
         let outer_attributes = self.attributes.len();
         while !self.take(b'}') {
@@ -170,7 +177,8 @@ impl Parser<'_> {
                 value = self.evaluate(expression);
             }
             self.spend(Some(name), 0, name.span)?;
-            self.meanings[name.symbol.index()] = Meaning::Constant(value);
+            let is_int = !has_storage && value.is_some_and(|it| i32::try_from(it).is_ok());
+            self.meanings[name.symbol.index()] = Meaning::Constant(value, (!is_int).then_some(ty));
             constants.push(Constant { name: self.text(&name), value, span: self.span_from(start) });
             value = value.map(|value| value + 1);
             if !self.peek_is(b'}') {

@@ -118,25 +118,8 @@ impl<'a> Parser<'a> {
         Some((ty, offset))
     }
 
-    fn read_member(&mut self, owner: Type) -> Option<(Type, u64)> {
-        let name = self.take_name()?;
-        self.header.member(owner, &self.spellings.text(name.symbol))
-    }
-}
-
-impl<'a> Scope<'a> for Parser<'a> {
-    const INT_BITS: u8 = 32;
-
-    fn value(&self, name: Symbol) -> Option<i128> {
-        match self.meanings[name.index()] {
-            Meaning::Constant(value) => value,
-            _ => None,
-        }
-    }
-
-    fn integer_type(&mut self, tokens: &'a [Token], depth: usize) -> Option<Width> {
-        self.starts_type(tokens.first()).then_some(())?;
-        let ty = self.within(tokens, depth, |this| this.type_name().ok())?;
+    /// That of an integer type of up to 64 bits, or of an enum.
+    fn width_of(&self, ty: Type) -> Option<Width> {
         let basic = match *self.header.shape(self.header.resolve(ty)) {
             Shape::Basic(basic) => basic,
             Shape::Tag(index) => self.header.tags[index].storage?,
@@ -149,6 +132,35 @@ impl<'a> Scope<'a> for Parser<'a> {
             _ => return None,
         };
         (basic.bits <= 64).then_some(Width { bits: basic.bits, unsigned })
+    }
+
+    fn read_member(&mut self, owner: Type) -> Option<(Type, u64)> {
+        let name = self.take_name()?;
+        self.header.member(owner, &self.spellings.text(name.symbol))
+    }
+}
+
+impl<'a> Scope<'a> for Parser<'a> {
+    const INT_BITS: u8 = 32;
+
+    fn value(&self, name: Symbol) -> Option<i128> {
+        match self.meanings[name.index()] {
+            Meaning::Constant(value, _) => value,
+            _ => None,
+        }
+    }
+
+    fn width(&self, name: Symbol) -> Option<Width> {
+        match self.meanings[name.index()] {
+            Meaning::Constant(_, ty) => self.width_of(ty?),
+            _ => None,
+        }
+    }
+
+    fn integer_type(&mut self, tokens: &'a [Token], depth: usize) -> Option<Width> {
+        self.starts_type(tokens.first()).then_some(())?;
+        let ty = self.within(tokens, depth, |this| this.type_name().ok())?;
+        self.width_of(ty)
     }
 
     fn measure(&mut self, measure: Measure, operand: &'a [Token], depth: usize) -> Option<u64> {
