@@ -1,4 +1,4 @@
-//! Damage to inline PTX, to build files and to a port's record is never a fault in rhoc.
+//! Damage to inline PTX, to build files, to sources for both vendors and to a port's record is never a fault in rhoc.
 
 use std::fs;
 
@@ -44,13 +44,44 @@ fn damaged_build_files_are_converted_or_flagged() {
     for (name, text) in [("Makefile", makefile), ("build.sh", script), ("configure.ac", autoconf)] {
         for (index, copy) in damaged_texts(text.as_bytes(), &words, 40).into_iter().enumerate() {
             sandbox.write(&format!("in/{index}/{name}"), copy);
-            paths.push(format!("out/{index}/{name}"));
+            paths.push(format!("{index}/{name}"));
         }
     }
-    sandbox.rhoc(&["hipify", "in", "--out-dir", "out", "--message-format=short"]).survives();
-    for path in paths {
-        assert!(sandbox.path(&path).is_file(), "{path} is missing");
+    for (folder, options) in [("one", &[][..]), ("both", &["--both-vendors"])] {
+        let command = ["hipify", "in", "--out-dir", folder, "--message-format=short"];
+        sandbox.rhoc(&[&command, options].concat()).survives();
+        for path in &paths {
+            assert!(sandbox.path(&format!("{folder}/{path}")).is_file(), "{folder}/{path}");
+        }
     }
+}
+
+#[test]
+fn damaged_sources_and_cmake_files_get_both_vendors_or_an_error() {
+    let source = "#include <cuda_runtime.h>\n#include <cudnn.h>\n#if __CUDA_ARCH__ >= 700 && A\n\
+        #define SUM(v) __shfl_down_sync(~0u, v, 1)\n#elif defined(__CUDACC__)\n#endif\n\
+        __global__ void __launch_bounds__(64, 8) k(half2 a, half2 b, int d) {\n\
+        if (a <= b) asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(d));\n}\n\
+        void f(cudaDeviceProp p) {\nCHECK(cudaDeviceSetLimit(cudaLimitPrintfFifoSize,\n\
+        p.warpSize));\nif (9 <= p.major) cudaFuncSetCacheConfig(k, cudaFuncCachePreferL1);\n}\n";
+    let source_words = "( ) { } [ ] , ; < > \" /* // \\\n \n \r # \n#if\tA\n \n#else\n \n#endif\n \
+        \n#define\t defined ! é warpSize half";
+    let lists = "cmake_minimum_required(VERSION 3.21)\nproject(p CUDA)\nif(A)\n\
+        set(N \"/usr/local/cuda/bin/nvcc\")\nendif()\nadd_executable(a a.cu)\n\
+        target_link_libraries(a /opt/cuda/lib64/libcudart.so)\n";
+    let list_words = "( ) \" ${ } $< > [[ ]] # \\ ; \n \r é if(USE_HIP)\n else()\n endif()\n";
+    let sandbox = Sandbox::new();
+    for (name, text, words) in
+        [("a.cu", source, source_words), ("CMakeLists.txt", lists, list_words)]
+    {
+        let words: Vec<_> = words.split(' ').collect();
+        for (index, copy) in damaged_texts(text.as_bytes(), &words, 60).into_iter().enumerate() {
+            sandbox.write(&format!("in/{index}/{name}"), copy);
+        }
+    }
+    let command = ["hipify", "in", "--both-vendors", "--diff", "--message-format=short"];
+    let patch = sandbox.rhoc(&command).survives().stdout;
+    assert!(patch.contains("+#ifdef __HIP_PLATFORM_AMD__") && patch.contains("+if(USE_HIP)"));
 }
 
 /// Copies of a record whose index is still JSON, with one field or name that is wrong.
