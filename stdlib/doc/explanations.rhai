@@ -38,7 +38,7 @@ fn topics() {
 private fn sections() {
     let sections = [];
     for name in global::PAGES {
-        let page = library::read(`doc/findings/${name}.md`).text.replaced("\r\n", "\n") - "\uFEFF";
+        let page = library::read(`doc/findings/${name}.md`).text.replaced(text::regex(`\r\n?`), "\n") - "\uFEFF";
         let parts = ("\n" + page).split("\n## ");
         let title = text::regex(`\n# (.*)`).captures(parts[0])?.get(1) ?? "Your team's findings";
         for part in parts.extract(1) {
