@@ -4,6 +4,9 @@
 //! is stored or passed. One that other programs have too needs CUDA's name nearby.
 import "hipify/builds/tables" as tables;
 
+// The host's flags that would change what a kernel computes, or leave it unoptimised.
+const FOR_HOST_ONLY = text::regex(`^-(Ofast|O0|f.*-math(-.*)?|fno-signed-zeros|ffp-.*)$`);
+
 fn rules(set) {
     let rows = ["nvcc\tvalue\tcommon\thip\thelp\tscript"];
     for row in tables::flags().filter(|row| row.common != "never") {
@@ -111,9 +114,12 @@ private fn is_for_nvcc(word, value) {
 private fn unwrap_host_flags(word, flag, value) {
     // A bracket argument cannot be taken apart, since nothing in it is evaluated.
     if value.first.kind == "string" { return flag.replace(value.text); }
+    let separator = if is_command_line(word) { " " } else { ";" };
+    // Without `SHELL:`, CMake would drop a second `-Xarch_host` from a target's options.
+    let prefix = if separator == ";" && word.command_name.ends_with("compile_options") { `SHELL:-Xarch_host\ ` } else { "-Xarch_host" + separator };
     let parts = split_at_commas(without_shell_quotes(value.unquoted.text));
-    let text = parts.join(if is_command_line(word) { " " } else { ";" });
-    let needs_quotes = !flag.is_in_quotes && (" " in text || "[" in text || value.text.starts_with(`"`));
+    let text = parts.map(|part| if global::FOR_HOST_ONLY.matches(part) { prefix + part } else { part }).join(separator);
+    let needs_quotes = !flag.is_in_quotes && (" " in text.replaced(`SHELL:-Xarch_host\ `, "") || "[" in text || value.text.starts_with(`"`));
     flag.replace(if needs_quotes { `"${text}"` } else { text });
 }
 

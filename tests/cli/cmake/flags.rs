@@ -33,6 +33,14 @@ fn host_flags_are_unwrapped_into_the_same_kind_of_list() {
         ("list(APPEND f -Xcompiler=-Wall,-fPIC)", "list(APPEND f -Wall;-fPIC)"),
         ("list(APPEND f -Xcompiler \"-Wall -fPIC\")", "list(APPEND f \"-Wall;-fPIC\")"),
         ("set(f \"-O2 -Xcompiler '-Wall -fPIC' -g\")", "set(f \"-O2 -Wall -fPIC -g\")"),
+        (
+            "string(APPEND f \" -Xcompiler=-Ofast,-g\")",
+            "string(APPEND f \" -Xarch_host -Ofast -g\")",
+        ),
+        (
+            "add_compile_options(-Xcompiler=-ffast-math,-O0)",
+            r"add_compile_options(SHELL:-Xarch_host\ -ffast-math;SHELL:-Xarch_host\ -O0)",
+        ),
         (r"list(APPEND f -Xcompiler=-Wl\\,-z)", "list(APPEND f -Wl,-z)"),
         ("string(APPEND f -Xcompiler=-Wall,-fPIC)", "string(APPEND f \"-Wall -fPIC\")"),
         (r"list(APPEND f -Xcompiler=-I/a\ b)", r#"list(APPEND f "-I/a\ b")"#),
