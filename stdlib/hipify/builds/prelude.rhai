@@ -112,7 +112,11 @@ private fn first_line(source) {
     let top = source.statements_matching(text::regex(""))[0].first.whole_lines;
     let start = top;
     let comments = source.comments_with("").filter(|comment| comment.offset < top.offset);
-    while !comments.is_empty() && comments[-1].line == start.line - 1 { start = comments.pop().whole_lines; }
+    while !comments.is_empty() && comments[-1].line == start.line - 1 {
+        // A scheduler stops reading its options, such as `#SBATCH --gpus 1`, at the first command.
+        if text::regex(`^#([A-Z]+|\$|flux:|\s*@)\s`).matches(comments[-1].text) { return top; }
+        start = comments.pop().whole_lines;
+    }
     if start.line > 1 { start } else { top }
 }
 

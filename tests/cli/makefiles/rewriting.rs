@@ -74,6 +74,13 @@ fn a_script_finds_the_stand_in_on_its_path() {
 }
 
 #[test]
+fn a_schedulers_options_stay_above_every_command() {
+    let options = "#!/bin/sh\n\n#SBATCH --gpus 1\n# Build\n";
+    let sandbox = port(&[("in/job.sh", &format!("{options}nvcc a.cu\n"))], &[]);
+    assert_eq!(sandbox.read("out/job.sh"), format!("{options}{SOURCE}nvcc a.cu\n"));
+}
+
+#[test]
 fn a_script_that_builds_nothing_is_not_pointed_at_rocm() {
     let line = "old=/usr/local/cuda\nrm -r $old";
     check("remove.sh", "", &[(line, line)]);
