@@ -58,7 +58,8 @@ fn sort(source) {
         // Code elsewhere can cause an edit there.
         if entry.dead.some(|body| edit.span in body) { source.undo(edit.id); continue; }
         if is_in_condition(edit) { continue; }
-        if edit.cause.kind == "header" && entry.forward(edit) { continue; }
+        // An include can also be why an extension includes its support headers, which must stay.
+        if edit.cause.kind == "header" && support::GUARDED !in form(edit) && entry.forward(edit) { continue; }
         if is_prelude(edit) {
             preludes[`${edit.span.line}`] = (preludes.get(`${edit.span.line}`) ?? "") + form(edit);
             source.undo(edit.id);
