@@ -102,11 +102,13 @@ private fn device_pass(name) {
     let marking = sides.filter(|branch| defines_device(branch.body));
     if marking.len() != 1 || sides.len() != 2 { return "__HIP_DEVICE_COMPILE__"; }
     if "__host__" in marking[0].body && sides.all(|branch| has_only_attributes(branch.body)) { return "__HIPCC__"; }
-    name.warn(
-        "cuda-arch",
-        "this makes functions `__device__` only in the device's pass, and clang checks a kernel's calls in the host's too",
-        "make them `__host__ __device__` under `#ifdef __HIPCC__`",
-    );
+    let message = "this makes functions `__device__` only in the device's pass, and clang checks a kernel's calls in the host's too";
+    let options = name.source.rules.options;
+    if options.tops.is_empty() || !options.pytorch_folders.is_empty() {
+        name.warn("cuda-arch", message, "make them `__host__ __device__` under `#ifdef __HIPCC__`");
+    } else {
+        name.note("cuda-arch", message, "the port's Make and CMake builds turn that off; give any other `-Xarch_host -fgpu-defer-diag`");
+    }
     "__HIP_DEVICE_COMPILE__"
 }
 

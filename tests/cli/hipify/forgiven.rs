@@ -5,7 +5,8 @@ use crate::support::Sandbox;
 /// A sandbox in which the `files`, named `in/…`, have been converted to `out`, for good.
 fn port(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::with(files);
-    sandbox.rhoc(&["hipify", "in", "--out-dir", "out", "--gpu", "gfx90a"]).exits(0);
+    let run = sandbox.rhoc(&["hipify", "in", "--out-dir", "out", "--gpu", "gfx90a"]).exits(0);
+    assert!(!run.stderr.contains("warning[cuda-arch]"), "{}", run.stderr);
     sandbox.rhoc(&["hipify", "out", "--check", "--gpu", "gfx90a"]).exits(0);
     sandbox
 }
@@ -53,7 +54,8 @@ fn files_that_share_a_launch_configuration_agree_on_its_type() {
 fn a_device_function_may_call_the_host_where_only_the_host_reads_it() {
     let source = "#include <cstdlib>\n#ifdef __CUDA_ARCH__\n#define FAIL __builtin_trap()\n\
         #else\n#define FAIL exit(1)\n#endif\n\
-        __device__ void check(int x) { if (x) FAIL; }\n\
+        #ifdef __CUDA_ARCH__\n#define SIDE __device__\n#else\n#define SIDE\n#endif\n\
+        __device__ void stop() { FAIL; }\nSIDE void check(int x) { if (x) FAIL; }\n\
         __global__ void k(int x) { check(x); }\nint main() { k<<<1, 1>>>(0); }\n";
     let lists = "cmake_minimum_required(VERSION 3.18)\nproject(p CUDA)\nadd_executable(app a.cu)\n";
     let sandbox = port(&[("in/a.cu", source), ("in/CMakeLists.txt", lists), MAKEFILE]);
@@ -80,14 +82,27 @@ fn a_header_of_definitions_gets_the_keyword_template() {
 
 #[test]
 #[ignore = "needs ROCm"]
-fn find_modules_macros_pass_openmp_on_and_link_it() {
+fn find_modules_macros_pass_on_the_flags_that_clang_has_and_link_openmp() {
     let lists = "cmake_minimum_required(VERSION 3.10)\nproject(p CXX)\nfind_package(CUDA REQUIRED)\n\
-        string(APPEND CMAKE_CXX_FLAGS \" -fopenmp\")\ncuda_add_executable(app a.cu)\n";
+        set(CMAKE_CXX_FLAGS [[-fopenmp -DFORM='\"%d, done\"' -fno-tree-loop-distribute-patterns]])\n\
+        cuda_add_executable(app a.cu)\n";
     let source = "#include <cstdio>\n#include <omp.h>\nint main() {\n  int total = 0;\n\
         #pragma omp parallel num_threads(4) reduction(+ : total)\n\
-        total += omp_get_thread_num();\n  printf(\"%d\", total);\n}\n";
+        total += omp_get_thread_num();\n  printf(FORM, total);\n}\n";
     let sandbox = port(&[("in/a.cu", source), ("in/CMakeLists.txt", lists)]);
     sandbox.rocm("cmake", &["-S", "out", "-B", "build"]);
     sandbox.rocm("cmake", &["--build", "build"]);
-    assert_eq!(sandbox.rocm("build/app", &[]).stdout, "6");
+    assert_eq!(sandbox.rocm("build/app", &[]).stdout, "6, done");
+}
+
+#[test]
+fn an_extension_for_both_vendors_keeps_the_support_headers_that_an_include_asks_for() {
+    let kernel = "#include <cuda_runtime.h>\n#include <cooperative_groups/reduce.h>\n\
+        namespace cg = cooperative_groups;\n\
+        __device__ int f(cg::thread_block_tile<32> t) { return cg::reduce(t, 1, cg::plus<int>()); }\n";
+    let setup = "from torch.utils.cpp_extension import CUDAExtension\n";
+    let sandbox = Sandbox::with(&[("p/setup.py", setup), ("p/k.cu", kernel)]);
+    sandbox.rhoc(&["hipify", "p", "--both-vendors", "--inplace"]).exits(0);
+    assert!(sandbox.read("p/k.cu").contains("#include \"hip_support/groups_reduce.h\""));
+    sandbox.rhoc(&["hipify", "p", "--both-vendors", "--check"]).exits(0);
 }
