@@ -19,6 +19,7 @@ import "hipify/api/scopes" as scopes;
 import "hipify/api/strings" as strings;
 import "hipify/api/structs" as structs;
 import "hipify/api/surfaces" as surfaces;
+import "hipify/device/comparisons" as comparisons;
 import "hipify/device/lanes" as lanes;
 import "hipify/device/intrinsics" as intrinsics;
 import "hipify/device/numbers" as numbers;
@@ -146,6 +147,7 @@ fn rules(choices) {
     ptx::rules(set.named("ptx"));
     intrinsics::rules(set.named("intrinsics"));
     numbers::rules(set.named("numbers"));
+    comparisons::rules(set.named("half-comparisons"));
     register::rules(set.named("register"));
     vectors::rules(set.named("vector-operators"));
     merged_types::rules(set.named("merged-types"));

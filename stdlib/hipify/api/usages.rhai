@@ -174,7 +174,7 @@ private fn declared(type) {
     loop {
         let name = token.next;
         let stars = 0;
-        while name.text in ["const", "&", "*"] {
+        while name.text in ["const", "&", "*", "__restrict__", "__restrict"] {
             if name == "*" { stars += 1; }
             name = name.next;
         }
