@@ -109,7 +109,8 @@ private fn is_hit(name, definition) {
     if is_plain_api(name.text, definition) { return name.previous == "undef" || syntax::is_declaration(name); }
     if definition.starts_with(" ") || name.keyword !in ["", "define"] { return true; }
     // A macro that calls the function of its own name only gives the result CUDA's type.
-    name.next == "(" && (name.text + "(" !in definition || name.previous.text in ["::", ".", "->"] || syntax::is_declaration(name))
+    let is_split = name.next.inside.arguments.some(|argument| argument.has_bare_comma);
+    name.next == "(" && (name.text + "(" !in definition || is_split || name.previous.text in ["::", ".", "->"] || syntax::is_declaration(name))
 }
 
 /// For each file, by its id, the names that may have no macro there.
