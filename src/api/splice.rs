@@ -14,7 +14,7 @@ use crate::primitives::elf::Elf;
 use crate::primitives::splice::{self, archive, elf};
 use crate::quirks::callback;
 
-fn to_rope(value: Dynamic) -> ScriptResult<splice::Rope> {
+pub fn to_rope(value: Dynamic) -> ScriptResult<splice::Rope> {
     match value.try_cast_result::<Arc<splice::Rope>>() {
         Ok(rope) => Ok(Arc::unwrap_or_clone(rope)),
         Err(value) => to_bytes(value).map(splice::Rope::of),

@@ -16,6 +16,7 @@ use terminal_size::{Height, Width, terminal_size};
 use crate::host::{Host, Script, Status, Workspace, quoted};
 use crate::io::diagnostic::{Diagnostic, Place};
 use crate::io::input;
+use crate::io::output::Contents;
 use crate::primitives::suggest;
 use complete::Explorer;
 use syntax::{Entry, LAST_VALUE};
@@ -238,7 +239,8 @@ impl<'a> Prompt<'a> {
             let refusal = Diagnostic::error("exists", "there is a file of this name already");
             return Err(refusal.at(Place::file(path)).with_help("choose another name"));
         }
-        self.host().session().output.write(path.as_ref(), self.record.as_bytes().into())?;
+        let pieces = [self.record.as_bytes()];
+        self.host().session().output.write(path.as_ref(), Contents::of(&pieces))?;
         self.saved.push(path.to_owned());
         Ok(())
     }

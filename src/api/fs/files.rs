@@ -9,6 +9,7 @@ use rhai::plugin::*;
 use rhai::{Array, FnPtr};
 
 use crate::api::convert::{PathHandle, from_path, to_bytes, to_map, to_path, to_paths};
+use crate::api::splice::to_rope;
 use crate::api::{ScriptResult, session};
 use crate::io::diagnostic::Diagnostic;
 use crate::io::output::{Access, Contents};
@@ -43,8 +44,8 @@ pub mod module {
         Ok(input::text(&read(path)?))
     }
 
-    /// Makes a string or bytes the contents of a file, in one step, and creates its folder. Returns
-    /// whether the file changed. The path must be an output that the user named, or inside one.
+    /// Makes a string, bytes or a `Rope` the contents of a file, in one step, and creates its folder.
+    /// Returns whether the file changed. The path must be an output that the user named, or inside one.
     #[rhai_fn(return_raw, volatile)]
     pub fn write(context: NativeCallContext, path: Dynamic, data: Dynamic) -> ScriptResult<bool> {
         replace(context, path, Dynamic::UNIT, data, Array::new().into())
@@ -74,9 +75,9 @@ pub mod module {
         like: Dynamic,
     ) -> ScriptResult<bool> {
         let old = (!old.is_unit()).then(|| to_bytes(old)).transpose()?;
-        let like = to_access(like)?;
-        let contents =
-            Contents { bytes: &to_bytes(data)?, like: like.as_ref(), replacing: old.as_deref() };
+        let (rope, like) = (to_rope(data)?, to_access(like)?);
+        let pieces: Vec<&[u8]> = rope.pieces().iter().map(|piece| &piece[..]).collect();
+        let contents = Contents { pieces: &pieces, like: like.as_ref(), replacing: old.as_deref() };
         Ok(session(&context).output.write(&to_path(&path)?, contents)?)
     }
 

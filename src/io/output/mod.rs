@@ -53,14 +53,14 @@ impl Output {
 
     /// Makes `contents` the file at `path`, and returns whether that changed it.
     pub fn write(&self, path: &Path, contents: Contents) -> Result<bool, Diagnostic> {
-        self.put(path, &[contents.bytes], contents.like, |staged, place| {
-            stage::fill(staged.as_file(), &[contents.bytes])?;
+        self.put(path, contents.pieces, contents.like, |staged, place| {
+            stage::fill(staged.as_file(), contents.pieces)?;
             stage::check_unchanged(place, contents.replacing)
         })
     }
 
-    /// As [`Self::write`], for one piece after the other. `check` gets the path of a new file that
-    /// holds them. If it fails, what was at `path` stays.
+    /// As [`Self::write`], but `check` first gets the path of a new file that holds the `pieces`.
+    /// If it fails, what was at `path` stays.
     pub fn write_checked<E: From<Diagnostic>>(
         &self,
         path: &Path,

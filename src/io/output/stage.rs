@@ -13,12 +13,14 @@ use crate::primitives::bytes::release;
 const STAGED_PREFIX: &str = ".rhoc-staged-";
 /// How much of a large file is in memory at a time.
 const CHUNK: usize = 4 << 20;
+/// How many bytes of small pieces are gathered into one write.
+const GATHERED: usize = 128 << 10;
 
 /// What is to be written, and on which terms.
 #[derive(Clone, Copy, Debug)]
 pub struct Contents<'a> {
-    /// The file's new bytes.
-    pub bytes: &'a [u8],
+    /// The file's new bytes, one piece after the other.
+    pub pieces: &'a [&'a [u8]],
     /// A new file gets this access, less the umask. An existing one keeps its own, as far as this
     /// allows.
     pub like: Option<&'a Access>,
@@ -26,9 +28,10 @@ pub struct Contents<'a> {
     pub replacing: Option<&'a [u8]>,
 }
 
-impl<'a> From<&'a [u8]> for Contents<'a> {
-    fn from(bytes: &'a [u8]) -> Self {
-        Self { bytes, like: None, replacing: None }
+impl<'a> Contents<'a> {
+    /// These pieces, on no terms.
+    pub fn of(pieces: &'a [&'a [u8]]) -> Self {
+        Self { pieces, like: None, replacing: None }
     }
 }
 
@@ -70,7 +73,7 @@ pub fn file(
 /// Writes `pieces` to `file`. The pages of those that are mapped are let go on the way, so that the
 /// memory in use does not grow with the output.
 pub fn fill(file: &File, pieces: &[&[u8]]) -> io::Result<()> {
-    let mut out = BufWriter::new(file);
+    let mut out = BufWriter::with_capacity(if pieces.len() > 1 { GATHERED } else { 0 }, file);
     for chunk in pieces.iter().flat_map(|piece| piece.chunks(CHUNK)) {
         out.write_all(chunk)?;
         release(chunk);
