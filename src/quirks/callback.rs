@@ -56,11 +56,19 @@ pub fn call(
     if !function.is_anonymous() {
         return function.call_raw(context, None, arguments);
     }
+    apart(context, |bare| function.call_raw(bare, None, arguments))
+}
+
+/// Gives `work` a context like `context`, but with none of its modules.
+pub(super) fn apart<T>(
+    context: &NativeCallContext,
+    work: impl FnOnce(&NativeCallContext) -> T,
+) -> T {
     let (engine, caller) = (context.engine(), context.global_runtime_state());
     let mut global = engine.new_global_runtime_state();
     (global.level, global.source) = (caller.level, caller.source.clone());
     let bare = (engine, context.fn_name(), None, &global, context.call_position());
-    function.call_raw(&bare.into(), None, arguments)
+    work(&bare.into())
 }
 
 /// Replaces everything in `value` that is shared with a variable by a copy.

@@ -2,7 +2,7 @@
 //!
 //! - `Engine::call_fn` runs a script's top level again, and starts to count the depth from nothing.
 //! - Rhai stacks a closure's modules on its caller's, so each closure that runs inside another
-//!   doubles them. Recursion through `map` would use up all memory before it met the limit on calls.
+//!   doubles them. Recursion through `call` would use up all memory before it met the limit on calls.
 
 use std::sync::Arc;
 

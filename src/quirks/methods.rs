@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rhai::plugin::{ModuleManifest, PluginFunc, RhaiFunc};
 use rhai::{Engine, FnNamespace, FnPtr, FuncRegistration, Module, NativeCallContext};
 
-use super::{comparison, constants, paths};
+use super::{arrays, comparison, constants, paths};
 
 /// Adds `modules`, each with its name, and returns the module that holds every method.
 pub fn register<'a>(
@@ -53,6 +53,7 @@ pub fn register<'a>(
             engine.register_static_module(name, named.into());
         }
     }
+    arrays::register(&mut methods);
     paths::register(&mut methods);
     constants::register(&mut methods);
     for name in ["print", "to_string", "debug", "to_debug"] {

@@ -6,6 +6,7 @@
 // Rhai marks those interfaces as deprecated.
 #![expect(deprecated)]
 
+mod arrays;
 pub mod callback;
 pub mod calls;
 pub mod comparison;

@@ -104,6 +104,26 @@ fn rhai_doubles_its_stack_of_modules_in_each_nested_closure() {
 }
 
 #[test]
+fn rhai_stacks_modules_for_the_closure_of_an_array_method() {
+    let run = |mut engine: Engine, script: &str| {
+        let result = engine.register_fn("stacked", stacked).eval::<Dynamic>(script);
+        result.map_or_else(|error| error.to_string(), |value| value.to_string())
+    };
+    let nested = "[0].map(|a| [0].map(|b| stacked()))";
+    assert_eq!([run(Engine::new(), nested), run(mended(), nested)], ["[[4]]", "[[1]]"]);
+
+    let functions = "|n| n > 1; |n| n > limit; |n, index| index == 1; || this > 1; |n| n; \
+        |n| { throw n }; |n| n.missing(); |a, b, c| a; is_even; Fn(`is_odd`); (|a, b| a < b).curry(1)";
+    for method in ["map", "filter", "find", "some", "all"] {
+        for (items, function) in functions.split("; ").flat_map(|f| [("[]", f), ("[1, 2, 3]", f)]) {
+            let start = format!("fn is_even(n) {{ n % 2 == 0 }} let limit = 2; const A = {items};");
+            let script = format!("{start} A.{method}({function})");
+            assert_eq!(run(mended(), &script), run(Engine::new(), &script), "{script}");
+        }
+    }
+}
+
+#[test]
 fn rhai_shares_what_a_closure_captures_with_its_variable() {
     let closure: FnPtr = Engine::new().eval("let n = [1]; || n").unwrap();
     let variable = closure.curry()[0].clone();

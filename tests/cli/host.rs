@@ -253,9 +253,12 @@ fn many_threads_share_maps_and_tables() {
 
 #[test]
 fn recursion_through_a_closure_is_refused_before_memory_runs_out() {
-    for again in ["[n].map(|x| f(x + 1))", "call(|| f(n + 1))"] {
+    for (again, refusal) in [
+        ("[n].map(|x| f(x + 1))", "calls nest more than"),
+        ("call(|| f(n + 1))", "closures nest too deep"),
+    ] {
         let run = Sandbox::new().script(&format!("fn f(n) {{ {again} }} f(0)"), &[]);
-        run.exits(2).says("closures nest too deep");
+        run.exits(2).says(refusal);
     }
 }
 
