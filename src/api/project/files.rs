@@ -121,8 +121,11 @@ pub mod module {
         if let Some(word) = words.iter().find(|it| !project.index.settings.watches(it.as_bytes())) {
             return Err(format!("`{word}` is not watched: call `set.watch` before indexing").into());
         }
-        let is_wanted = |used: &Arc<[u8]>| words.iter().any(|word| **used == *word.as_bytes());
-        Ok(project.all_that(|file| file.facts.words.iter().any(is_wanted)))
+        let users = words.iter().flat_map(|word| project.index.users(word.as_bytes()));
+        let mut users: Vec<_> = users.copied().collect();
+        users.sort_unstable();
+        users.dedup();
+        Ok(project.some(users))
     }
 
     /// The files with an `#if` or the like that names this macro.

@@ -135,6 +135,7 @@ pub struct Project {
     inputs: HashMap<Arc<Path>, FileId>,
     definitions: ByName<(FileId, Arc<Definition>)>,
     testers: ByName<FileId>,
+    users: ByName<FileId>,
     has_settled: AtomicBool,
 }
 
@@ -233,6 +234,13 @@ impl Project {
     pub fn testers(&self, name: &[u8]) -> &[FileId] {
         self.look_up(&self.testers, name, |id, facts| {
             facts.tested.iter().map(|name| (name.clone(), id)).collect()
+        })
+    }
+
+    /// The files that use a watched `word`.
+    pub fn users(&self, word: &[u8]) -> &[FileId] {
+        self.look_up(&self.users, word, |id, facts| {
+            facts.words.iter().map(|word| (word.clone(), id)).collect()
         })
     }
 
