@@ -78,7 +78,7 @@ pub mod module {
     /// > json::compact(#{ a: [1, ()] }) // => `{"a":[1,null]}`
     #[rhai_fn(return_raw)]
     pub fn compact(value: Dynamic) -> ScriptResult<String> {
-        Ok(to_json(&value)?.to_string())
+        Ok(serde_json::to_string(&to_json(&value)?).map_err(|cause| cause.to_string())?)
     }
 
     /// The value on indented lines.
