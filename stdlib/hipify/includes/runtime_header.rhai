@@ -166,9 +166,8 @@ private fn is_for_headers(name) {
 /// The first run of comments is the banner. Any later one belongs to the code that follows it.
 private fn insert_before_code(code, text) {
     let banner = ();
-    for comment in code.source.comments_with("") {
+    for comment in code.comments_before {
         let is_apart = banner != () && comment.line > banner.last_line + 1;
-        if comment.offset > code.offset { break; }
         if is_apart { banner.insert_after("\n\n" + text); return; }
         banner = comment;
     }

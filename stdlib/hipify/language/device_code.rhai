@@ -3,25 +3,7 @@ import "hipify/syntax" as syntax;
 
 /// The words before `token` in its declaration, last first, without what is in round or square brackets.
 fn words_before(token) {
-    let words = [];
-    token = token.previous;
-    while token.text !in [";", "{", "}", ""] && token.keyword == "" && words.len() < 200 {
-        if token.text in [")", "]"] { token = opening(token); } else { words.push(token.text); }
-        token = token.previous;
-    }
-    words
-}
-
-private fn opening(close) {
-    let before = close.previous;
-    if before.text in ["(", "["] { return before; }
-    let depth = 1;
-    while before.text != "" {
-        if before.text in [")", "]"] { depth += 1; } else if before.text in ["(", "["] { depth -= 1; }
-        if depth == 0 { break; }
-        before = before.previous;
-    }
-    before
+    token.texts_before([";", "{", "}"], 200)
 }
 
 /// Whether `token` is in the parameters or the body of a function that says it is for the GPU.
