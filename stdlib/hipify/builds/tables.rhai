@@ -39,6 +39,7 @@ fn links(roc) {
 
 /// The counterpart of the CUDA header `name`, or `()`.
 fn header(name, roc) {
+    if library::read("hipify/headers.tsv").find("\n" + name + "\t", 0) == () { return; }
     let row = rows("hipify/headers.tsv").find(|row| row.cuda == name && row.hip !in ["", "-", name]);
     if roc && row != () && row.roc != "" { row.roc } else { row?.hip }
 }

@@ -58,6 +58,7 @@ private fn placed(project, files, is_found) {
     let units = files.filter(|file| is_unit(file));
     let has_main = #{};
     for file in project.using("main") { has_main[`${file.path.parent}`] = true; }
+    has_main = frozen::of(has_main);
     let folders = #{};
     let placed = [];
     for file in units {
