@@ -156,12 +156,20 @@ fn a_call_becomes_a_macro_unless_another_use_disagrees() {
 
 #[test]
 fn a_call_that_no_rule_adapts_gets_no_macro_made_for_another() {
-    let call = "void f() { cudnnSetConvolution2dDescriptor(d, 1, 1, 1, 1, 1, 1, CUDNN_CROSS_CORRELATION, t); }\n";
-    let other = call.replace("CUDNN_CROSS_CORRELATION", "mode");
+    let call = "void f() { cudnnSetTensorNdDescriptor(d, t, 3, sizes, strides); }\n";
+    let other = call.replace("sizes, strides", "SHAPE");
     let sandbox = converted(&[("p/a.cu", call), ("p/b.cu", &other)]);
     assert_eq!(sandbox.read("p/a.cu"), call);
-    let undefined = format!("{AMD}\n#undef cudnnSetConvolution2dDescriptor\n#endif\n{other}");
+    let undefined = format!("{AMD}\n#undef cudnnSetTensorNdDescriptor\n#endif\n{other}");
     assert_eq!(sandbox.read("p/b.cu"), undefined);
+}
+
+#[test]
+fn a_call_that_loses_a_constant_is_no_macro_for_the_calls_to_come() {
+    let call = "void f() { cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 9); }\n";
+    let sandbox = converted(&[("p/a.cu", call), ("p/b.cu", "void g() { cudaFree(0); }\n")]);
+    assert_eq!(macros(&sandbox), ["cudaFree hipFree"]);
+    assert!(sandbox.read("p/a.cu").ends_with(&format!("#else\n{call}#endif\n")));
 }
 
 #[test]
