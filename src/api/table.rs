@@ -355,9 +355,7 @@ pub mod module {
 
     /// As `with_column` with `inputs`, for a table that comes in parts: `work` is not called for a
     /// combination that the `memo` has for this `name`.
-    /// > let memo = table::memo();
-    /// > rows.with_column("half", "size", memo, |size| size / 2);
-    /// > rows.with_column("half", "size", memo, |size| throw "not called").column("half") // => [4, 1, 2]
+    /// > let memo = table::memo(); rows.with_column("half", "size", memo, |size| size / 2); rows.with_column("half", "size", memo, |size| throw "not called").column("half") // => [4, 1, 2]
     #[rhai_fn(name = "with_column", global, pure, return_raw)]
     pub fn with_column_once(
         context: NativeCallContext,
