@@ -45,7 +45,7 @@ fn change(port, record, changes, sources, work) {
     for name in global::GIT_FILES.keys() { fs::write(file(port, name), global::GIT_FILES[name]); }
     write(file(port, "pending"), changes, sources + files(port));
     work.call();
-    settle(port, record, changes)
+    settle(port, record, take(changes))
 }
 
 /// The change for a path that the record is to forget.
@@ -82,7 +82,7 @@ private fn store(port, record) {
     }
     // An entry that moves between the two files is in the earlier `local` or the later `record`.
     write(file(port, "local"), read(file(port, "local")) + record, like);
-    write(file(port, "record"), committed, like);
+    write(file(port, "record"), take(committed), like);
     write(file(port, "local"), record, like);
 }
 
@@ -102,8 +102,8 @@ private fn write(path, entries, like) {
         entries[name].size = packed.len;
         texts.push(packed);
     }
-    let index = versions::compress(json::compact(entries));
-    fs::write(path, bytes::concat([`${global::TITLE} ${global::FORMAT} ${index.len}` + "\n", index] + texts), like);
+    let index = versions::compress(json::compact(take(entries)));
+    fs::write(path, splice::of([`${global::TITLE} ${global::FORMAT} ${index.len}` + "\n", index] + texts), like);
 }
 
 private fn read(path) {
