@@ -3,60 +3,65 @@
 //! Each topic is one file in the form of a team's rules file: its words, its `fn rules(set)` and its handlers.
 //! > let set = convert::rules(#{ roc: true });
 //! Public.
-import "hipify/api/addresses" as addresses;
-import "hipify/api/calls" as calls;
-import "hipify/api/enums" as enums;
-import "hipify/api/hardware" as hardware;
-import "hipify/api/launch_config" as launch_config;
-import "hipify/api/merged_types" as merged_types;
-import "hipify/api/mismatches" as mismatches;
-import "hipify/api/refusals" as refusals;
-import "hipify/api/releases" as releases;
-import "hipify/api/renames" as renames;
-import "hipify/api/resources" as resources;
-import "hipify/api/runtime_code" as runtime_code;
-import "hipify/api/scopes" as scopes;
-import "hipify/api/strings" as strings;
-import "hipify/api/structs" as structs;
-import "hipify/api/surfaces" as surfaces;
-import "hipify/device/comparisons" as comparisons;
-import "hipify/device/lanes" as lanes;
-import "hipify/device/intrinsics" as intrinsics;
-import "hipify/device/numbers" as numbers;
-import "hipify/device/ptx" as ptx;
-import "hipify/device/vectors" as vectors;
-import "hipify/device/waiting" as waiting;
-import "hipify/extra" as extra;
-import "hipify/features/branches" as branches;
-import "hipify/features/capabilities" as capabilities;
-import "hipify/features/macros" as macros;
 import "hipify/features/vendors" as vendors;
-import "hipify/includes/paths" as paths;
-import "hipify/includes/pytorch" as pytorch;
-import "hipify/includes/runtime_header" as runtime_header;
-import "hipify/language/c_library" as c_library;
-import "hipify/language/dependent_names" as dependent_names;
-import "hipify/language/host_types" as host_types;
-import "hipify/language/inherited" as inherited;
-import "hipify/language/launch_bounds" as launch_bounds;
-import "hipify/language/launches" as launches;
-import "hipify/language/libcudacxx" as libcudacxx;
-import "hipify/language/register" as register;
-import "hipify/language/shared_memory" as shared_memory;
-import "hipify/language/shared_objects" as shared_objects;
-import "hipify/language/specialisations" as specialisations;
-import "hipify/libraries/hipblas" as hipblas;
-import "hipify/libraries/from_c" as from_c;
-import "hipify/libraries/miopen" as miopen;
-import "hipify/libraries/stand_ins" as stand_ins;
-import "hipify/support" as support;
-import "hipify/warps/choice" as warp_choice;
-import "hipify/warps/cub" as warp_cub;
-import "hipify/warps/functions" as warp_functions;
-import "hipify/warps/groups" as warp_groups;
-import "hipify/warps/pasted" as warp_pasted;
-import "hipify/warps/size" as warp_size;
 import "rewrite/markers" as markers;
+
+// Each topic's module below `hipify/`, and the name of its rules.
+const TOPICS = [
+    ["api/renames", "names"],
+    ["api/mismatches", "releases"],
+    ["api/strings", "strings"],
+    ["api/runtime_code", "runtime-code"],
+    ["includes/paths", "includes"],
+    ["includes/pytorch", "pytorch"],
+    ["includes/runtime_header", "runtime-include"],
+    ["language/launches", "launches"],
+    ["language/shared_memory", "shared-memory"],
+    ["features/macros", "compiler-macros"],
+    ["api/scopes", "scopes"],
+    ["api/calls", "calls"],
+    ["libraries/stand_ins", "libraries"],
+    ["libraries/miopen", "libraries"],
+    ["libraries/hipblas", "libraries"],
+    ["libraries/from_c", "libraries"],
+    ["api/releases", "releases"],
+    ["api/launch_config", "releases"],
+    ["api/surfaces", "surfaces"],
+    ["api/hardware", "hardware"],
+    ["language/c_library", "c-library"],
+    ["language/libcudacxx", "libcu++"],
+    ["language/shared_objects", "shared-objects"],
+    ["language/specialisations", "specialisations"],
+    ["language/dependent_names", "dependent-names"],
+    ["language/inherited", "dependent-names"],
+    ["language/host_types", "host-types"],
+    ["api/structs", "field-order"],
+    ["api/enums", "enum-numbers"],
+    ["api/addresses", "addresses"],
+    ["api/refusals", "refused-calls"],
+    ["api/resources", "resources"],
+    ["language/launch_bounds", "launch-bounds"],
+    ["device/waiting", "waiting"],
+    ["device/lanes", "lanes"],
+    ["warps/choice", "warps"],
+    ["warps/functions", "warps"],
+    ["warps/pasted", "warps"],
+    ["warps/size", "warps"],
+    ["warps/cub", "warps"],
+    ["warps/groups", "groups"],
+    ["features/capabilities", "capabilities"],
+    ["device/ptx", "ptx"],
+    ["device/intrinsics", "intrinsics"],
+    ["device/numbers", "numbers"],
+    ["device/comparisons", "half-comparisons"],
+    ["language/register", "register"],
+    ["device/vectors", "vector-operators"],
+    ["api/merged_types", "merged-types"],
+    ["extra", "extra"],
+    // These two finish last, when every finding and every need for a header is known.
+    ["features/branches", "feature-tests"],
+    ["support", "support-headers"],
+];
 
 /// The choices that `rules` takes, with their defaults. A topic reads them as `set.options`, and a
 /// handler as `source.rules.options`.
@@ -102,59 +107,9 @@ fn rules(choices) {
         surveys::first_rules(set);
     }
 
-    renames::rules(set.named("names"));
-    mismatches::rules(set.named("releases"));
-    strings::rules(set.named("strings"));
-    runtime_code::rules(set.named("runtime-code"));
-    paths::rules(set.named("includes"));
-    pytorch::rules(set.named("pytorch"));
-    runtime_header::rules(set.named("runtime-include"));
-    launches::rules(set.named("launches"));
-    shared_memory::rules(set.named("shared-memory"));
-    macros::rules(set.named("compiler-macros"));
-    scopes::rules(set.named("scopes"));
-    calls::rules(set.named("calls"));
-    stand_ins::rules(set.named("libraries"));
-    miopen::rules(set.named("libraries"));
-    hipblas::rules(set.named("libraries"));
-    from_c::rules(set.named("libraries"));
-    releases::rules(set.named("releases"));
-    launch_config::rules(set.named("releases"));
-    surfaces::rules(set.named("surfaces"));
-    hardware::rules(set.named("hardware"));
-    c_library::rules(set.named("c-library"));
-    libcudacxx::rules(set.named("libcu++"));
-    shared_objects::rules(set.named("shared-objects"));
-    specialisations::rules(set.named("specialisations"));
-    dependent_names::rules(set.named("dependent-names"));
-    inherited::rules(set.named("dependent-names"));
-    host_types::rules(set.named("host-types"));
-    structs::rules(set.named("field-order"));
-    enums::rules(set.named("enum-numbers"));
-    addresses::rules(set.named("addresses"));
-    refusals::rules(set.named("refused-calls"));
-    resources::rules(set.named("resources"));
-    launch_bounds::rules(set.named("launch-bounds"));
-    waiting::rules(set.named("waiting"));
-    lanes::rules(set.named("lanes"));
-    warp_choice::rules(set.named("warps"));
-    warp_functions::rules(set.named("warps"));
-    warp_pasted::rules(set.named("warps"));
-    warp_size::rules(set.named("warps"));
-    warp_cub::rules(set.named("warps"));
-    warp_groups::rules(set.named("groups"));
-    capabilities::rules(set.named("capabilities"));
-    ptx::rules(set.named("ptx"));
-    intrinsics::rules(set.named("intrinsics"));
-    numbers::rules(set.named("numbers"));
-    comparisons::rules(set.named("half-comparisons"));
-    register::rules(set.named("register"));
-    vectors::rules(set.named("vector-operators"));
-    merged_types::rules(set.named("merged-types"));
-    extra::rules(set.named("extra"));
-    // These two finish last, when every finding and every need for a header is known.
-    branches::rules(set.named("feature-tests"));
-    support::rules(set.named("support-headers"));
+    library::prepare(global::TOPICS.map(|topic| "hipify/" + topic[0]));
+    // With imports instead, each call of a rule's closure would have to go through all the topics.
+    for topic in global::TOPICS { library::invoke_in("hipify/" + topic[0], "rules", [set.named(topic[1])]); }
     if set.options.both_vendors {
         import "hipify/both/surveys" as surveys;
         surveys::last_rules(set);
