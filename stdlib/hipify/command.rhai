@@ -130,10 +130,11 @@ private fn is_convertible(job) {
 private fn index_sources(set, jobs) {
     let inputs = [];
     let others = [];
-    for job in jobs {
+    for (is_input, index) in jobs.par_map(|job| is_convertible(job)) {
+        let job = jobs[index];
         // A pipe can be read only once, so it is left to be a project by itself.
         if job.kind == "named" && fs::status(fs::resolve(job.path))?.kind != "file" { continue; }
-        if is_convertible(job) { inputs.push(job.path); } else if job.kind != "folder" { others.push(job.path); }
+        if is_input { inputs.push(job.path); } else if job.kind != "folder" { others.push(job.path); }
     }
     set.index(inputs, others)
 }

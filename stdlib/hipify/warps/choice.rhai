@@ -56,7 +56,7 @@ private fn decide(project, options) {
     programs::mark(is_decided.settle(programs::around(project, left, files)), "native-warps");
     is_decided.settle(programs::around(project, likely_kept, files));
 
-    for file in wavefronts::candidates(project, files) {
+    for file in programs::flags(project, []).settle(wavefronts::candidates(project, files)) {
         if is_decided[file.id] || !wavefronts::is_aware(file.open()) { continue; }
         let program = is_decided.settle(programs::around(project, [file], files));
         let shares_code = program.some(|file| file.has_mark("warp-code") && wavefronts::has_shared_code(file.open()));
