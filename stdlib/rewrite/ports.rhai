@@ -31,33 +31,52 @@ private fn update_alone(port, jobs, texts, files) {
         kinds[job.relative.escaped] = job.kind;
         if job.kind != "link" { sources.push(job.path); }
     }
-    let inputs = [];
-    for (job, index) in jobs {
-        let text = texts[index];
-        if job.kind == "link" { text = links::target(port, job, |name| kinds.contains(name)); }
-        if job.relative != "" && type_of(text) != "bool" { inputs.push(#{ job: job, text: text }); }
-    }
-    for name in files.keys() {
-        let job = fs::entry(port.folder, "added", port.added.join(name));
-        // The inputs may be a port themselves, with their own copy.
-        if kinds.contains(job.relative.escaped) { continue; }
-        kinds[job.relative.escaped] = job.kind;
-        inputs.push(#{ job: job, text: bytes::of(files[name]) });
-    }
+    let inputs = given_inputs(port, jobs, texts, kinds) + kinds.added_inputs(port, files);
 
     let record = records::open(port);
     if !port.is_forced && !is_emptied(port, record) { choices::check(port, record, kinds, files); }
     let gone = removed::names(port, record, kinds);
     if !gone.is_empty() {
         record = move_renamed(port, record, removed::renames(port, record, gone, inputs), sources);
-        gone = removed::names(port, record, kinds);
-        gone = removed::without_used(port, record, gone, inputs);
+        gone = removed::without_used(port, record, removed::names(port, record, kinds), inputs);
     }
     port.restores = port.is_forced || is_emptied(port, record);
     gone.reverse();
     let removals = gone.map(|name| plan::for_removed(port, record.get(name), name));
     let steps = inputs.par_map(|input| plan::for_input(port, record.get(input.job.relative.escaped), input.job, input.text));
 
+    let clashes = carry_out_all(take(steps), removals, port, record, sources, closed_folders(port, jobs));
+    // Runs on single files, as under `make`, may each have options of their own.
+    if jobs[0].kind == "folder" { choices::store(port); }
+    clashes
+}
+
+/// Each `job` that is to be brought up to date, with its `text`. `kinds` has the kind of every job, by name.
+private fn given_inputs(port, jobs, texts, kinds) {
+    let inputs = [];
+    for (job, index) in jobs {
+        let text = texts[index];
+        if job.kind == "link" { text = links::target(port, job, |name| kinds.contains(name)); }
+        if job.relative != "" && type_of(text) != "bool" { inputs.push(#{ job: job, text: text }); }
+    }
+    inputs
+}
+
+/// The same for the added `files`. `this` has those kinds, and gets theirs.
+private fn added_inputs(port, files) {
+    let inputs = [];
+    for name in files.keys() {
+        let job = fs::entry(port.folder, "added", port.added.join(name));
+        // The inputs may be a port themselves, with their own copy.
+        if this.contains(job.relative.escaped) { continue; }
+        this[job.relative.escaped] = job.kind;
+        inputs.push(#{ job: job, text: bytes::of(files[name]) });
+    }
+    inputs
+}
+
+/// Announces, takes and records the `removals` and the other `steps`. Returns the number of clashes.
+private fn carry_out_all(steps, removals, port, record, sources, closed) {
     let changes = #{};
     let notable = [];
     let folders = [];
@@ -67,15 +86,12 @@ private fn update_alone(port, jobs, texts, files) {
         if step.kind == "folder" { folders.push(step); }
     }
     let clashes = plan::announce(port, notable);
-    let closed = closed_folders(port, jobs);
     records::change(port, record, changes, sources, || {
         for step in removals { if step.action == "remove" { attempt(|| fs::remove(step.path)); } }
         for step in removals { if removed::added_name(port, step.name) != () { additions::tidy(step.path.parent, port.folder); } }
         for step in folders { carry_out(step, closed); }
         steps.par_map(|step| if step.kind != "folder" { carry_out(step, closed) });
     });
-    // Runs on single files, as under `make`, may each have options of their own.
-    if jobs[0].kind == "folder" { choices::store(port); }
     clashes
 }
 
