@@ -37,6 +37,12 @@ fn is_cuda(source) {
     extensions::of_language(source.path) in ["cu", "cuh", "hip", ""]
 }
 
+/// Whether the file of `span` already reaches HIP's runtime header.
+fn is_built_with_hip(span) {
+    let file = span.source.file;
+    once(span, "is built with HIP", || file.project.reached([file]).some(|seen| seen.includes.some(|path| path.name == "hip/hip_runtime.h")))
+}
+
 /// The places of the findings so far that stop the build.
 fn build_stoppers(source) {
     let places = [];

@@ -18,7 +18,8 @@ private fn adapt(threads, rest) {
     // The third value limits a cluster's size, and HIP's macro takes only two.
     if rest.len > 1 { blocks.next.to(rest[-1]).replace(""); }
     if blocks.integer in [0, 1] || blocks.text_after(global::MARK.len + 1).ends_with(global::MARK) { return; }
-    if syntax::once(blocks, "is built with HIP", || is_built_with_hip(blocks.source.file)) { return; }
+    // Its authors chose the value with HIP in mind.
+    if syntax::is_built_with_hip(blocks) { return; }
 
     let size = global::THREADS_PER_WAVE;
     let waves = if threads.integer != () && blocks.integer != () {
@@ -27,14 +28,6 @@ private fn adapt(threads, rest) {
         `(${operand(threads)} * ${operand(blocks)} + ${size - 1}) / ${size}`
     };
     blocks.replace(waves + " " + global::MARK);
-}
-
-/// Whether a file already reaches HIP's runtime header, so that its authors chose the value with HIP in mind.
-private fn is_built_with_hip(file) {
-    for reached in file.project.reached([file]) {
-        if reached.includes.some(|include| include.name == "hip/hip_runtime.h") { return true; }
-    }
-    false
 }
 
 /// Even one name needs brackets, since it may be a macro for a sum. They also hide a template's commas from HIP's macro.

@@ -1,6 +1,7 @@
 //! Shuffles, votes, matches and reductions, kept within 32 lanes.
 import "hipify/support" as support;
 import "hipify/syntax" as syntax;
+import "hipify/warps/distances" as distances;
 import "hipify/warps/programs" as programs;
 
 // CUDA's warp functions, by the support header that has them: `__name` becomes `warp32::name`.
@@ -91,7 +92,7 @@ private fn write_with_width(name) {
     let arguments = arguments(name);
     let mask = if !is_unmasked_shuffle(name) && !arguments.is_empty() { arguments.shift() };
     if arguments.len() !in [2, 3] { return false; }
-    if is_redefined(name) || leaves_warp(name, arguments[1]) { return false; }
+    if is_redefined(name) || may_leave_warp(name, arguments) { return false; }
     if mask != () && (!is_full(mask) || name.source.has_mark("may-shuffle-bfloats")) { return false; }
     if mask != () { mask.to(mask.next).remove_word(); }
     if arguments.len() == 2 { arguments[1].insert_after(", 32"); }
@@ -110,7 +111,9 @@ private fn is_redefined(name) {
     !project.definitions(unmasked).is_empty() || !project.definitions(unmasked + "_sync").is_empty()
 }
 
-/// CUDA reads five bits of a distance, and HIP all of it.
-private fn leaves_warp(name, distance) {
-    name.text !in ["__shfl", "__shfl_sync"] && (distance.value ?? 0) !in 0..32
+/// CUDA reads five bits of a distance, and HIP all of it. A shuffle that was written for HIP means what HIP does.
+private fn may_leave_warp(name, arguments) {
+    if name.text in ["__shfl", "__shfl_sync"] || distances::is_short(arguments[1]) { return false; }
+    let may_be_hip = is_unmasked_shuffle(name) && arguments.len() == 3;
+    !may_be_hip || (arguments[2].value ?? 32) <= 32 && !syntax::is_built_with_hip(name)
 }

@@ -105,3 +105,19 @@ fn all_files_of_a_program_get_the_same_cooperative_groups() {
     assert!(sandbox.read("out/tiles/alias.h").contains("cg = cooperative_groups32;"));
     assert!(sandbox.read("out/blocks/main.cu").contains("cg = cooperative_groups;"));
 }
+
+#[test]
+fn a_distance_that_may_reach_32_is_read_as_cuda_reads_it() {
+    let code = "for (int d = 1; d <= 32; d *= 2) v += __shfl_xor_sync(~0u, v, d);
+        for (int d = 32; d; d >>= 1) v += __shfl_xor_sync(~0u, v, d);
+        for (int d = n / 2; d; d >>= 1) v += __shfl_xor_sync(~0u, v, d);
+        for (int d = 16; d; d >>= 1) { v += __shfl_xor_sync(~0u, v, d); d += n; }
+        for (int d = 16; d; d >>= 1) v += __shfl_xor_sync(~0u, v, 2 * d);
+        for (d = 16; d; d >>= 1) v++; v += __shfl_xor_sync(~0u, v, d);
+        v = __shfl_xor(v, n, 32);\n";
+    let hip = "#include <hip/hip_runtime.h>\nint w = __shfl_xor(v, n, 32);\n";
+    let sandbox = Sandbox::with(&[("in/a.cu", code), ("in/hip.cu", hip)]);
+    sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0);
+    assert!(sandbox.read("out/a.cu").ends_with(&code.replace("__shfl", "warp32::shfl")));
+    assert_eq!(sandbox.read("out/hip.cu"), hip);
+}
