@@ -118,7 +118,9 @@ fn rhai_stacks_modules_for_the_closure_of_an_array_method() {
         for (items, function) in functions.split("; ").flat_map(|f| [("[]", f), ("[1, 2, 3]", f)]) {
             let start = format!("fn is_even(n) {{ n % 2 == 0 }} let limit = 2; const A = {items};");
             let script = format!("{start} A.{method}({function})");
-            assert_eq!(run(mended(), &script), run(Engine::new(), &script), "{script}");
+            // In an error, Rhai names the method that its `find` is built on.
+            let result = |engine| run(engine, &script).replace("'index_of'", "'find'");
+            assert_eq!(result(mended()), result(Engine::new()), "{script}");
         }
     }
 }

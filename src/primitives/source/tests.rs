@@ -96,3 +96,18 @@ fn a_branch_is_excluded_only_when_the_assumptions_decide_it() {
         assert_eq!(source(text).excluded(0, &assumptions), excluded, "{text}");
     }
 }
+
+#[test]
+fn the_tokens_before_one_skip_closed_brackets_and_directives() {
+    for (text, expected) in [
+        ("a (b[1], (c)) d[] X", "d a"),
+        ("f(a, X", ", a ( f"),
+        ("a b) c X", "c"),
+        ("a\n#if b\nc X", "c a"),
+        ("a\n#define b X", ""),
+    ] {
+        let source = source(text);
+        let before = source.outer_before(find(&source, "X")).map(|at| text_of(&source, at..at + 1));
+        assert_eq!(before.collect::<Vec<_>>().join(" "), expected, "{text}");
+    }
+}
