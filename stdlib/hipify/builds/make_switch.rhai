@@ -20,7 +20,7 @@ fn convert(rules, source, dialect) {
     markers::protect(source);
     if !makefiles::may_build(source, dialect) { return source; }
     let words = [];
-    for statement in source.statements_matching(rules.signs) { words += makefiles::meaningful(statements::words(statement)); }
+    for statement in source.statements_matching(rules.signs) { words += makefiles::meaningful(statements::words(statement), rules.signs); }
     let cause = words.find(|word| uses_cuda(word, rules))?.span;
     if cause == () || dialect == "make" && !is_for_gnu_make(source, cause) { return source; }
     let folder = prelude::way_for_switch(cause, rules.set.options);

@@ -22,9 +22,9 @@ const TOOLS = text::regex(`(^|/)(nvidia-smi|__nvcc_device_query|cuobjdump|nvdisa
 fn rules(set) {
     let flags = literal_flags::rewritable();
     let links = tables::links(set.options.roc);
-    // A statement with none of these has nothing to convert.
+    // A statement or a word with none of these has nothing to convert.
     let signs = ["(?i:nvcc|nvidia|cuda)", global::PLATFORM, "cuobjdump|ptxas|fatbinary|\\bnv|AC_CHECK_|AC_SEARCH_|_check_header|char cu"];
-    #{ set: set, flags: flags, links: links, signs: text::regex(join(signs + flags.keys() + links.keys(), "|")) }
+    frozen::of(#{ set: set, flags: frozen::of(flags), links: frozen::of(links), signs: text::regex(join(signs + flags.keys() + links.keys(), "|")) })
 }
 
 /// Converts a `Source` from `source::open_shell`.
@@ -36,7 +36,7 @@ fn convert(rules, source, dialect) {
     for statement in source.statements_matching(rules.signs) {
         let words = statements::words(statement);
         if builds { literal_flags::convert(words, rules.flags); }
-        for word in meaningful(words) {
+        for word in meaningful(words, rules.signs) {
             report_tools(word);
             if builds { file.convert_word(word, rules); }
         }
@@ -52,12 +52,14 @@ fn may_build(source, dialect) {
     dialect != "shell" || source.lines_with("nvcc").len() + source.lines_with("-lcu").len() > 0 || source.path.name == "configure"
 }
 
-/// Those of a statement's `words` that are neither punctuation nor printed, each with the text `before` and `after` it.
-fn meaningful(words) {
+/// Those of a statement's `words` that may bear on CUDA and are not just printed, each with the text `before` and `after` it.
+fn meaningful(words, signs) {
     let chosen = [];
-    for index in 0..words.len() {
-        let word = words[index];
-        if word.is_text || word.span.kind == "punct" { continue; }
+    for (word, index) in words {
+        let kind = word.span.kind;
+        // What autoconf looks for can be any of CUDA's names.
+        let may_matter = signs.matches(word.text) || kind == "string" || word.command.to_lower().starts_with("ac_");
+        if !may_matter || word.is_text || kind == "punct" { continue; }
         word.before = if index > 0 { words[index - 1].text } else { "" };
         word.after = words.get(index + 1)?.text ?? "";
         if word.command in ["ifeq", "ifneq"] { word.variable = words[0].span.to(words[-1].span).text.replaced(word.text, ""); }

@@ -109,9 +109,11 @@ fn add_to_cmake(source, commands, options) {
 
 /// The first statement's line or, if comments lead up to it and a blank line is above those, the first of them.
 private fn first_line(source) {
-    let top = source.statements_matching(text::regex(""))[0].first.whole_lines;
+    let top = source.span.first;
+    while top.text in ["\n", "\r\n"] { top = top.next; }
+    top = top.whole_lines;
     let start = top;
-    let comments = source.comments_with("").filter(|comment| comment.offset < top.offset);
+    let comments = top.comments_before;
     while !comments.is_empty() && comments[-1].line == start.line - 1 {
         // A scheduler stops reading its options, such as `#SBATCH --gpus 1`, at the first command.
         if text::regex(`^#([A-Z]+|\$|flux:|\s*@)\s`).matches(comments[-1].text) { return top; }
