@@ -10,6 +10,7 @@ import "rewrite/extensions" as extensions;
 import "rewrite/output" as output;
 import "rewrite/overwrites" as overwrites;
 import "rewrite/run" as run;
+import "rewrite/stages" as stages;
 import "rewrite/team" as team;
 import "rewrite/tree" as tree;
 
@@ -77,6 +78,7 @@ private fn lasting_options(args) {
 /// the statistics use.
 fn run(args, to, dialect) {
     if args.version { return console::message("rhoc's hipify, for HIP version 7.1"); }
+    stages::begin("listing");
     let skips_ignored = !args.no_ignore && (args.inplace || args.check || args.diff);
     let jobs = tree::without(tree::jobs(args.paths, to, skips_ignored), args.exclude, args.paths);
     if args.both_vendors {
@@ -96,6 +98,7 @@ fn run(args, to, dialect) {
         import "hipify/both/delivery" as delivery;
         let excluded = jobs.filter(|job| job.kind == "excluded" && extensions::kind(job.path) != () && !support::holds(job)).map(|job| job.path);
         if to.mode == "port" { excluded += delivery::outside_run(to.port, args.paths); }
+        stages::begin("converting");
         let converted = delivery::convert(project, excluded, |top| if to.mode == "port" { to.port.real } else { top });
         how.ready = converted.remove("sources");
         // A run on part of the project must give the same header.
@@ -136,6 +139,7 @@ private fn index_sources(set, jobs) {
         if job.kind == "named" && fs::status(fs::resolve(job.path))?.kind != "file" { continue; }
         if is_input { inputs.push(job.path); } else if job.kind != "folder" { others.push(job.path); }
     }
+    stages::begin("indexing");
     set.index(inputs, others)
 }
 

@@ -5,6 +5,7 @@ import "rewrite/ports/links" as links;
 import "rewrite/ports/plan" as plan;
 import "rewrite/ports/records" as records;
 import "rewrite/ports/removed" as removed;
+import "rewrite/stages" as stages;
 import "rewrite/tree" as tree;
 
 /// The port in `folder` for the files and folders `paths`. It is copied for each file, so it is small.
@@ -86,6 +87,7 @@ private fn carry_out_all(steps, removals, port, record, sources, closed) {
         if step.kind == "folder" { folders.push(step); }
     }
     let clashes = plan::announce(port, notable);
+    stages::begin("writing");
     records::change(port, record, changes, sources, || {
         for step in removals { if step.action == "remove" { attempt(|| fs::remove(step.path)); } }
         for step in removals { if removed::added_name(port, step.name) != () { additions::tidy(step.path.parent, port.folder); } }

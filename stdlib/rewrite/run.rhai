@@ -3,6 +3,7 @@ import "rewrite/additions" as additions;
 import "rewrite/output" as output;
 import "rewrite/ports" as ports;
 import "rewrite/review" as review;
+import "rewrite/stages" as stages;
 
 /// A command line that takes files and folders.
 fn inputs() {
@@ -31,6 +32,7 @@ fn all(jobs, to, how, rewrite) {
     let ready = how.remove("ready") ?? #{};
     let tasks = [];
     for job in jobs { tasks.push([job, ready.get(job.path.escaped)]); }
+    stages::begin("converting");
     let outcomes = tasks.par_map(|task| {
         let job = task[0];
         let result = ();
@@ -61,6 +63,7 @@ fn all(jobs, to, how, rewrite) {
         texts.push(outcome.text);
     }
     let run = #{ results: results, clashes: 0, changes_added: false };
+    stages::begin("planning");
     if to.mode == "port" {
         let files = if added != () { additions::files(added, to.port.base, results) };
         run.clashes = ports::update(to.port + #{ added: added?.folder }, jobs, texts, files ?? #{});
@@ -71,6 +74,7 @@ fn all(jobs, to, how, rewrite) {
             output::deliver_added(to, top, changes);
         }
     }
+    stages::begin("done");
     run
 }
 
