@@ -62,7 +62,12 @@ private fn outer_lists(path, tops) {
 /// The command that the switch goes above, or `()` if this file starts no build that may use CUDA.
 private fn place_for_switch(source, is_inner) {
     if source.path.name != "CMakeLists.txt" { return; }
-    let commands = source.tokens.filter(|token| token.kind == "command");
+    let commands = [];
+    let next = source.span.first;
+    while next.kind == "command" {
+        commands.push(next);
+        next = next.command.after;
+    }
     let project = commands.find(|command| command.command_name == "project");
     let search = commands.find(|command| looks_for_cuda(command));
     let is_needed = if is_inner { project != () && search != () } else { search != () || project != () && names_cuda(source) };
