@@ -157,6 +157,8 @@ private fn passed(name) {
     if parameters.first != "(" || function.kind != "identifier" || !syntax::is_declaration(function) { return []; }
     let all = parameters.inside.arguments;
     let position = all.index_of(|parameter| name in parameter);
+    // A bracket that never closes has no parameters.
+    if position < 0 { return []; }
     let values = [];
     for caller in name.source.uses_of(function.text) {
         let arguments = if caller.next == "(" { caller.next.inside.arguments } else { [] };
