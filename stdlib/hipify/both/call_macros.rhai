@@ -4,6 +4,10 @@ import "hipify/syntax" as syntax;
 // The rules whose calls are functions, and mean the same wherever they stand.
 export const RULES = ["calls", "libraries", "numbers", "refused-calls", "releases", "team", "extra"];
 
+// The arguments that a rule's pattern may spell out. A team's pattern may have any word or number.
+const CUDA_CONSTANT = text::regex(`^(cuda|CU)\w+$`);
+const ANY_CONSTANT = text::regex(`^\w+$`);
+
 /// The macro for the `edits` that one name has caused, or `()` if they do more than a macro can.
 /// It is as `sorting` describes it, and also has the call as `site`, its `edits`, the name as it is `renamed`,
 /// and whether the edits `are_harmless` to NVIDIA's build.
@@ -21,8 +25,7 @@ fn of(edits, are_harmless) {
     let body = if parts != () { expansion(parts, name, arguments) };
     // In the expansion, the name would be neither converted nor expanded.
     if body == () || !are_harmless && name.text in source::parse("", body).span { return; }
-    // A rule that suits only one constant drops it. A macro would do the same to any other that upstream passes later.
-    if arguments.some(|argument, index| is_constant(argument) && parameter(index) !in source::parse("", body).span) { return; }
+    body = with_guards(body, name, arguments, edits[0].rule);
     let parameters = arguments.map(|argument, index| parameter(index)).join(", ");
     #{
         name: name.text, parameters: `(${parameters})`, to: body, rule: edits[0].rule, file: edits[0].file, count: 1, is_local: false,
@@ -30,9 +33,20 @@ fn of(edits, are_harmless) {
     }
 }
 
-/// Whether an argument is one of CUDA's constants.
-private fn is_constant(argument) {
-    argument.len == 1 && (argument.text.starts_with("cuda") || argument.text.starts_with("CU"))
+/// A rule that suits only one constant drops it, and a plain macro would do the same to any other that upstream
+/// passes later. So the `body` pastes that argument into a name, which a further line defines for this constant alone.
+private fn with_guards(body, name, arguments, rule) {
+    let code = source::parse("", body).span;
+    let constant = if rule in ["team", "extra"] { global::ANY_CONSTANT } else { global::CUDA_CONSTANT };
+    let guards = [];
+    let lines = [];
+    for (argument, index) in arguments {
+        if !constant.matches(argument.text) || parameter(index) in code { continue; }
+        let stem = `${name.text}_${parameter(index)}_is_`;
+        guards.push(`${stem}##${parameter(index)}`);
+        lines.push(`#define ${stem}${argument.text} (void)0`);
+    }
+    if guards.is_empty() { body } else { join([`(${guards.join(", ")}, ${body})`] + lines, "\n") }
 }
 
 /// The name's new text, without a cast that an edit puts before it.

@@ -10,6 +10,7 @@ import "hipify/both/call_macros" as call_macros;
 import "hipify/both/directives" as directives;
 import "hipify/both/surveys" as surveys;
 import "hipify/features/macros" as macros;
+import "hipify/includes/pytorch" as pytorch;
 import "hipify/support" as support;
 
 // The rules whose edits nvcc accepts and compiles to the same code, each with the form of those edits.
@@ -154,6 +155,7 @@ private fn forward(edit) {
     // The compiler would find the project's own file first.
     let is_own = edit.rule.starts_with("team") && header.source.file.includes.some(|include| include.line == line && include.file != ());
     if is_own || !global::PLAIN_PATH.matches(path) { return false; }
+    if header.source.has_mark(support::INCLUDED) && !pytorch::converts(path) { return false; }
     if this.includes.get(-1)?.line != line {
         let converted = header.rewritten().text;
         let target = converted.sub_string(1, converted.len - 2);

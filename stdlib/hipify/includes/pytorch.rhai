@@ -21,6 +21,12 @@ export const NAMES = #{
 
 export const FOLDERS = ["ATen", "c10", "gloo", "THC", "torch"];
 
+// The headers of CUDA's that both versions of PyTorch's hipify convert.
+export const KNOWN_HEADERS = `
+    cuda.h cuda_runtime.h cuda_runtime_api.h cuda_profiler_api.h cuda_fp16.h cuComplex.h cooperative_groups.h vector_types.h
+    driver_types.h library_types.h cublas.h cublas_v2.h curand.h curand_kernel.h cusparse.h cufft.h cufftXt.h nvrtc.h cub/cub.cuh
+`;
+
 fn rules(set) {
     set.include_all("folder\n" + global::FOLDERS.join("/\n") + "/\n", |path, row| convert(path));
     set.finish("uses-pytorch", |source| rename(source));
@@ -29,6 +35,11 @@ fn rules(set) {
 /// Whether the file has PyTorch build extensions, which it does with hipcc by itself.
 fn is_setup(path) {
     path.name == "setup.py" && "cpp_extension" in fs::read_text(path)
+}
+
+/// Whether PyTorch converts an include of `path` while it builds an extension.
+fn converts(path) {
+    global::MOVED.matches(path) || path in global::KNOWN_HEADERS.words
 }
 
 /// What replaces the path of an include.

@@ -1,5 +1,7 @@
 //! `--both-vendors` on sources: what goes into the header, and what a source must say itself.
 
+use std::process::Command;
+
 use crate::support::{Run, Sandbox, project};
 
 const HEADER: &str = "p/hip_support/cuda_to_hip.h";
@@ -165,11 +167,32 @@ fn a_call_that_no_rule_adapts_gets_no_macro_made_for_another() {
 }
 
 #[test]
-fn a_call_that_loses_a_constant_is_no_macro_for_the_calls_to_come() {
-    let call = "void f() { cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 9); }\n";
-    let sandbox = converted(&[("p/a.cu", call), ("p/b.cu", "void g() { cudaFree(0); }\n")]);
-    assert_eq!(macros(&sandbox), ["cudaFree hipFree"]);
-    assert!(sandbox.read("p/a.cu").ends_with(&format!("#else\n{call}#endif\n")));
+fn the_macro_of_a_call_that_loses_a_constant_takes_no_other() {
+    let limit = "void f() { cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 9); }\n";
+    let own = "void g() { acme(x, 0); }\n";
+    let rules = r#"fn rules(set) { set.rewrite("acme($x, 0)", "acme_hip($x)"); }"#;
+    let files = [("p/a.cu", limit), ("p/b.cu", own), ("r.rhai", rules)];
+    let sandbox = converted_with(&files, &["--rules", "r.rhai"]);
+    assert_eq!([sandbox.read("p/a.cu"), sandbox.read("p/b.cu")], [limit, own]);
+
+    sandbox
+        .write("hip/hip_runtime.h", "enum { hipSuccess, cudaLimitStackSize }; int acme_hip(int);");
+    for (call, compiles) in [
+        ("cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 1)", true),
+        ("CHECK(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 1))", true),
+        ("cudaDeviceSetLimit(cudaLimitStackSize, 1)", false),
+        ("cudaDeviceSetLimit(cudaLimitPrintfFifoSize + 1, 1)", false),
+        ("cudaDeviceSetLimit(x, 1)", false),
+        ("acme(x, 0)", true),
+        ("acme(x, 1)", false),
+    ] {
+        sandbox
+            .write("later.c", format!("#define CHECK(x) !(x)\nint f(int x) {{ return {call}; }}"));
+        let arguments = ["-fsyntax-only", "-I.", "-include", HEADER, "later.c"];
+        let cc =
+            Command::new("cc").args(arguments).current_dir(sandbox.path(".")).output().unwrap();
+        assert_eq!(cc.status.success(), compiles, "{call}");
+    }
 }
 
 #[test]
@@ -274,6 +297,19 @@ fn a_pytorch_extension_gets_only_what_pytorchs_hipify_does_not_do() {
     );
     assert!(sandbox.path("p/hip_support/warp_shuffle.h").exists());
     assert!(!sandbox.path(HEADER).exists());
+}
+
+#[test]
+fn an_extension_writes_twice_the_includes_that_pytorch_does_not_know() {
+    let known = "#include <ATen/cuda/CUDAContext.h>\n#include <cuda_fp16.h>\n";
+    let (other, dropped) = ("#include <cuda_bf16.h>\n", "#include <device_launch_parameters.h>\n");
+    assert_eq!(
+        source(&format!("{other}{known}{dropped}")),
+        format!(
+            "{AMD}\n#include <hip/hip_bf16.h>\n#else\n{other}#endif\n{known}\
+            #ifndef __HIP_PLATFORM_AMD__\n{dropped}#endif\n"
+        )
+    );
 }
 
 /// What the switch gives the compiler of device code.
