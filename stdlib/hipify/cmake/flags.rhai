@@ -7,6 +7,9 @@ import "hipify/builds/tables" as tables;
 // The host's flags that would change what a kernel computes, or leave it unoptimised.
 const FOR_HOST_ONLY = text::regex(`^-(Ofast|O0|f.*-math(-.*)?|fno-signed-zeros|ffp-.*)$`);
 
+// Those of them that loosen the arithmetic. nvcc forwards them even without `-Xcompiler`.
+const LOOSE_MATH = "-ffast-math -ffinite-math-only -funsafe-math-optimizations -fassociative-math -freciprocal-math -fno-signed-zeros";
+
 fn rules(set) {
     let rows = ["nvcc\tvalue\tcommon\thip\thelp\tscript"];
     for row in tables::flags().filter(|row| row.common != "never") {
@@ -15,12 +18,19 @@ fn rules(set) {
     set.rename_all(bytes::of(rows.join("\n")), [], |word, row| convert(word, row));
     for prefix in ["-D", "-U", ""] { set.words_like(prefix + "__CUDA_NO_*", |word| word.text.replaced("__CUDA_", "__HIP_")); }
     set.rewrite(["-std", "--std"], |m| raise_standard(m.head()));
+    set.rewrite(global::LOOSE_MATH.words, |m| keep_on_host(m.head()));
 
     // A toolchain file's flags say where ROCm is, so they must outlive a project's own.
     set.rewrite(`set(CMAKE_CUDA_FLAGS "$flags...")`, |m| {
         if "CMAKE_CUDA_FLAGS" !in m.flags && !m.flags.is_empty { m.flags.insert_before("${CMAKE_HIP_FLAGS_INIT} "); }
     });
     set.keep("set(CMAKE_CUDA_FLAGS \"${CMAKE_CUDA_FLAGS} $flags...\")");
+}
+
+/// CMake has nvcc pass these to the host's compiler alone. `hip.cmake` sees to those among a target's options.
+private fn keep_on_host(flag) {
+    let is_bare = flag.assigned.text.starts_with("CMAKE_CUDA_FLAGS") && flag.command_name in ["set", "string"] && "REPLACE" !in flag.command;
+    if is_bare && flag.is_in_quotes { "-Xarch_host " + flag.text } else if is_bare { `"-Xarch_host ${flag.text}"` }
 }
 
 /// ROCm 7's libraries and the support headers need C++17.

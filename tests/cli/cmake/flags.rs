@@ -54,6 +54,17 @@ fn host_flags_are_unwrapped_into_the_same_kind_of_list() {
 }
 
 #[test]
+fn a_math_flag_that_nvcc_forwards_stays_on_the_host() {
+    for flags in ["-ffast-math", "-Xcompiler -ffast-math", "-Xcompiler=-ffast-math"] {
+        becomes(
+            &format!("string(APPEND CMAKE_CUDA_FLAGS \" {flags} -g\")"),
+            "string(APPEND CMAKE_HIP_FLAGS \" -Xarch_host -ffast-math -g\")",
+        );
+    }
+    stays("string(APPEND CMAKE_CXX_FLAGS \" -ffast-math\")\n");
+}
+
+#[test]
 fn a_flag_is_not_parted_from_a_value_that_comes_later() {
     let text = "list(APPEND f -gencode)\nlist(APPEND f arch=compute_70,code=sm_70)\n";
     check(text, text, &[(1, "nvcc-flag")]);
