@@ -1,9 +1,10 @@
 //! Calls whose arguments or overloads differ in HIP: the table in `hipify/calls.tsv`.
 import "hipify/syntax" as syntax;
+import "hipify/tsv" as tsv;
 
 fn rules(set) {
     let file = "hipify/calls.tsv";
-    for row in csv::parse(library::read(file).text, '\t').extract(1) {
+    for row in tsv::rows(file) {
         let cells = row.cells;
         let entry = #{ change: cells[1], number: parse_int(cells[2]), text: cells.get(3) };
         set.written_at(file, row.line).rewrite(cells[0] + "($args...)", |m| adapt(m, entry));

@@ -1,6 +1,7 @@
 //! Numbers that stand for the constants of an enum whose numbers differ in HIP: the table `enums.tsv`.
 import "hipify/api/usages" as usages;
 import "hipify/syntax" as syntax;
+import "hipify/tsv" as tsv;
 
 // Programs pass a status through integers and back all the time, which keeps its meaning.
 export const STATUSES = "cudaError cudaError_t";
@@ -18,7 +19,7 @@ const ARITHMETIC = ["<", "<=", ">", ">=", "+", "-", "*", "&", "^"];
 fn rules(set) {
     let file = "hipify/api/enums.tsv";
     let listed_for = #{};
-    for row in csv::parse(library::read(file).text, '\t').extract(1) {
+    for row in tsv::rows(file) {
         let listed = row.cells[1];
         // Most headers name a status, which is next to never compared with a number that has moved.
         for type in row.cells[0].words { if !is_status(type) { listed_for[type] = listed; } }

@@ -2,20 +2,17 @@
 //! `arguments.tsv`, which take other arguments. Both tables are derived from the headers.
 import "hipify/api/releases" as releases;
 import "hipify/syntax" as syntax;
+import "hipify/tsv" as tsv;
 
 // What has the names of each row of `newer.tsv`.
 export const SINCE = #{ last: "ROCm 7.1 has it", later: "it needs a recent release of ROCm 7 or later" };
 
 fn rules(set) {
-    for row in rows("newer") {
-        let since = global::SINCE[row[0]];
-        set.rewrite(row[1].words, |m| flag_newer(m.span(), since));
+    for row in tsv::rows("hipify/api/newer.tsv") {
+        let since = global::SINCE[row.cells[0]];
+        set.rewrite(row.cells[1].words, |m| flag_newer(m.span(), since));
     }
-    set.rewrite(rows("arguments").map(|row| row[0]), |m| flag_arguments(m.span()));
-}
-
-private fn rows(table) {
-    library::read(`hipify/api/${table}.tsv`).text.lines.extract(1).map(|line| line.split("\t"))
+    set.rewrite(tsv::rows("hipify/api/arguments.tsv").map(|row| row.cells[0]), |m| flag_arguments(m.span()));
 }
 
 /// The HIP name that `name` gets, or `()` if it gets another, as with `--roc` or a team's rule.
@@ -33,9 +30,9 @@ private fn flag_newer(name, since) {
 private fn flag_arguments(name) {
     let renamed = counterpart(name);
     if renamed == () || name.next != "(" || syntax::is_declaration(name) || is_adapted(name.text) { return; }
-    let row = rows("arguments").find(|row| row[0] == name.text);
-    if `${name.next.inside.arguments.len()}` !in row[1].words { return; }
-    name.warn("other-arguments", "`" + renamed + "` takes other arguments than `" + name.text + "`", `it takes (${row[2]})`);
+    let row = tsv::rows("hipify/api/arguments.tsv").find(|row| row.cells[0] == name.text);
+    if `${name.next.inside.arguments.len()}` !in row.cells[1].words { return; }
+    name.warn("other-arguments", "`" + renamed + "` takes other arguments than `" + name.text + "`", `it takes (${row.cells[2]})`);
 }
 
 /// Whether another topic adapts the calls of this function, and reports those that it cannot.

@@ -2,13 +2,14 @@
 //! They get the fields' names, in HIP's order, which C, g++ and clang all accept.
 import "hipify/api/usages" as usages;
 import "hipify/syntax" as syntax;
+import "hipify/tsv" as tsv;
 
 const ZEROS = ["0", "NULL", "nullptr", "{}", "{0}"];
 
 fn rules(set) {
     let file = "hipify/api/structs.tsv";
     let fields_of = #{};
-    for row in csv::parse(library::read(file).text, '\t').extract(1) {
+    for row in tsv::rows(file) {
         let fields = #{ cuda: row.cells[1], hip: row.cells[2] };
         for type in row.cells[0].words { fields_of[type] = fields; }
         set.written_at(file, row.line).rewrite(row.cells[0].words, |m| check(usages::of(m.span()), fields));

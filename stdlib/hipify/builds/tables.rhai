@@ -1,11 +1,12 @@
 //! What every kind of build file needs to know: nvcc's flags, and CUDA's libraries and headers.
+import "hipify/tsv" as tsv;
 
 // The remedy where `changes_results` holds.
 export const FOR_RESULTS = "if results depend on it, read what other blocks write through `volatile`, or give `-ffp-contract=off`";
 
 /// The rows of `flags.tsv`, as maps. `nvcc` is an array of spellings.
 fn flags() {
-    rows("hipify/builds/flags.tsv").map(|row| row + #{ nvcc: row.nvcc.words })
+    tsv::records("hipify/builds/flags.tsv").map(|row| row + #{ nvcc: row.nvcc.words })
 }
 
 /// What the flag of `row` becomes with `value`: "" to drop it, or `()` if it has to stay.
@@ -23,7 +24,7 @@ fn changes_results(value) {
 
 /// The rows of `libraries.tsv`. With `roc`, `link` and `cmake` are those of the roc* library, where there is one.
 fn libraries(roc) {
-    rows("hipify/builds/libraries.tsv").map(|row| {
+    tsv::records("hipify/builds/libraries.tsv").map(|row| {
         if roc && row.roc_link != "" { row + #{ link: row.roc_link, cmake: row.roc_cmake } } else { row }
     })
 }
@@ -40,17 +41,6 @@ fn links(roc) {
 /// The counterpart of the CUDA header `name`, or `()`.
 fn header(name, roc) {
     if library::read("hipify/headers.tsv").find("\n" + name + "\t", 0) == () { return; }
-    let row = rows("hipify/headers.tsv").find(|row| row.cuda == name && row.hip !in ["", "-", name]);
+    let row = tsv::records("hipify/headers.tsv").find(|row| row.cuda == name && row.hip !in ["", "-", name]);
     if roc && row != () && row.roc != "" { row.roc } else { row?.hip }
-}
-
-private fn rows(name) {
-    let lines = library::read(name).text.lines.filter(|line| line != "" && !line.starts_with("#"));
-    let columns = lines.shift().split("\t");
-    lines.map(|line| {
-        let cells = line.split("\t");
-        let row = #{};
-        for (column, index) in columns { row[column] = cells.get(index) ?? ""; }
-        row
-    })
 }

@@ -4,7 +4,9 @@ import "hipify/syntax" as syntax;
 
 // With two vectors, HIP's operator and a project's would be equally good, so each use is ambiguous.
 const CLASHING = ["*", "/", "+=", "-=", "*=", "/="];
-const SCALARS = "char uchar short ushort int uint long ulong longlong ulonglong float double";
+
+// The names of the vector types, without their widths.
+export const SCALARS = "char uchar short ushort int uint long ulong longlong ulonglong float double";
 
 fn rules(set) {
     set.rewrite("operator $sign($left, $right) { $body... }", |m| check_operator(m));

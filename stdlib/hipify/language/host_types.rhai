@@ -1,15 +1,14 @@
 //! What CUDA's headers give the host's compiler and HIP's do not: vector types in C, and `__align__`.
+import "hipify/device/vectors" as vectors;
 import "hipify/support" as support;
 import "rewrite/extensions" as extensions;
-
-const SCALARS = "char uchar short ushort int uint long ulong longlong ulonglong float double";
 
 // CUDA's headers through which a file gets them.
 const HEADERS = ["vector_types.h", "vector_functions.h", "builtin_types.h", "cuda_runtime.h", "cuda_runtime_api.h"];
 
 fn rules(set) {
     let types = [];
-    for scalar in global::SCALARS.words {
+    for scalar in vectors::SCALARS.words {
         for width in 1..=4 { types += [`${scalar}${width}`, `make_${scalar}${width}`]; }
     }
     set.watch(types + ["__align__"]);

@@ -1,5 +1,6 @@
 //! hipBLAS's types. Unless macros say otherwise, its halves are integers, and before ROCm 7 it has
 //! complex numbers and data types of its own.
+import "hipify/api/refusals" as refusals;
 import "hipify/syntax" as syntax;
 
 // Each macro, with the words that make a project need it.
@@ -75,5 +76,5 @@ private fn drop_hint(m) {
 
 private fn without_call(m) {
     m.desc.next.next.silence();
-    `((void)(${m.value}), HIPBLAS_STATUS_SUCCESS)`
+    refusals::without_call(m.head(), "HIPBLAS_STATUS_SUCCESS")
 }

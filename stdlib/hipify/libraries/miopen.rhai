@@ -1,6 +1,7 @@
 //! Calls of cuDNN whose counterparts in MIOpen take other arguments.
 //! `signatures.tsv` is derived from the headers, and `miopen_calls.tsv` has the calls that can be adapted.
 import "hipify/syntax" as syntax;
+import "hipify/tsv" as tsv;
 
 // These compile once they are adapted, and MIOpen asks more of their callers than cuDNN does.
 export const CONVOLUTIONS = "cudnnConvolutionForward cudnnConvolutionBackwardData cudnnConvolutionBackwardFilter cudnnConvolutionBiasActivationForward";
@@ -39,14 +40,14 @@ export const NEAREST = #{
 fn rules(set) {
     set.rewrite(global::NEAREST.values().join(" ").words, |m| flag_nearest(m.span()));
     // The last rule that matches comes first, so these findings are only for what no row adapts.
-    for row in rows("signatures") {
+    for row in tsv::rows("hipify/libraries/signatures.tsv") {
         let parameters = row.cells[2];
         set.rewrite(row.cells[0], |m| flag_arguments(m.span(), parameters));
     }
     // cuDNN 8 removed this one, so its headers do not have it.
     set.rewrite("cudnnGetRNNDescriptor", |m| flag_arguments(m.span(), "rnnDesc hiddenSize layer dropoutDesc inputMode dirMode rnnMode biasMode algoMode dataType"));
     let adapted = [];
-    for row in rows("miopen_calls") {
+    for row in tsv::rows("hipify/libraries/miopen_calls.tsv") {
         set.written_at("hipify/libraries/miopen_calls.tsv", row.line).rewrite(row.cells[0], row.cells[1]);
         adapted.push(row.cells[0].split("(")[0]);
     }
@@ -54,10 +55,6 @@ fn rules(set) {
     set.rewrite("cudnnConvolutionBackwardBias", |m| flag_bias(m.span()));
     set.rewrite(["cudnnSetActivationDescriptor($args...)", "cudnnSetPooling2dDescriptor($args...)"], |m| note_nan(m.args.arguments.get(2)));
     set.rewrite(adapted, |m| keep_declaration(m.span()));
-}
-
-private fn rows(table) {
-    csv::parse(library::read(`hipify/libraries/${table}.tsv`).text, '\t').extract(1)
 }
 
 private fn flag_arguments(name, parameters) {
