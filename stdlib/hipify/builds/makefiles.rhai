@@ -74,6 +74,9 @@ private fn convert_word(word, rules) {
     if span.kind == "string" { return rename_probe(word, rules.set); }
     if word.text == global::PLATFORM { return span.mark("defines-platform"); }
     if word.text.ends_with("NVCC@") || word.text.ends_with(")nvcc") { return span.mark("needs-prelude"); }
+    if word.text.split(":")[0] == "-DCMAKE_CUDA_ARCHITECTURES" {
+        return span.note("architecture", "HIP code ignores NVIDIA's architectures", "choose AMD's with `--gpu`, or with `-DCMAKE_HIP_ARCHITECTURES=gfx90a`");
+    }
     if word.text.starts_with("-DCMAKE_CUDA_") {
         return span.caution("build-file", "this sets one of CMake's CUDA variables, which HIP code ignores", "remove it, or set its CMAKE_HIP_* counterpart");
     }

@@ -1,6 +1,7 @@
 //! What is rewritten in the files themselves.
 
 use super::port;
+use crate::hipify::convert;
 use crate::support::Sandbox;
 
 const INCLUDE: &str = "include $(dir $(lastword $(MAKEFILE_LIST)))hip_support/hip.mk\n\n";
@@ -118,4 +119,14 @@ fn an_unknown_gpu_is_refused() {
     let sandbox = Sandbox::with(&[("a.cu", "")]);
     sandbox.rhoc(&["hipify", "a.cu", "--gpu", "gfx90a,sm_80"]).exits(2).says("`sm_80` is not");
     sandbox.rhoc(&["hipify", "a.cu", "--gpu", "gfx1100:xnack+"]).exits(2).says("unknown-gpu");
+}
+
+#[test]
+fn cmakes_architectures_need_no_person_unlike_its_other_cuda_variables() {
+    let text =
+        "all:\n\tcmake -DCMAKE_CUDA_ARCHITECTURES=80 -DCMAKE_CUDA_ARCHITECTURES:STRING=$(A) .\n";
+    let run = convert("Makefile", text, &[]).says("note[architecture]");
+    assert!(!run.stderr.contains("warning["), "{}", run.stderr);
+    convert("Makefile", "all:\n\tcmake -DCMAKE_CUDA_FLAGS=-O2 .\n", &[])
+        .says("warning[build-file]");
 }
