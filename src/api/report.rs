@@ -9,7 +9,7 @@ use rhai::{Array, FnPtr};
 
 use super::convert::{PathHandle, or_unit, to_array, to_bytes, to_map, to_path};
 use super::{ScriptResult, session, thrown_diagnostic};
-use crate::io::diagnostic::{Place, Severity};
+use crate::io::diagnostic::{Impact, Place, Severity};
 use crate::io::input;
 use crate::primitives::lexer::LineIndex;
 use crate::quirks::callback;
@@ -163,7 +163,7 @@ pub mod module {
     /// Whether the finding comes from a span's `caution`.
     #[rhai_fn(get = "is_caution", pure)]
     pub fn is_caution(diagnostic: &mut Diagnostic) -> bool {
-        diagnostic.is_caution
+        diagnostic.impact == Some(Impact::MayComputeWrong)
     }
 
     /// "error", "warning" or "note".

@@ -54,3 +54,21 @@ fn a_wrong_command_line_is_a_result_too() {
         assert_eq!(runs(&run.stderr)[0]["results"][0]["ruleId"], code);
     }
 }
+
+#[test]
+fn a_warning_about_code_says_what_the_code_will_do() {
+    let script = r#"
+        let code = source::parse("a.cu", "a\nb\nc");
+        code.tokens[0].warn("stop", "m", "");
+        code.tokens[1].caution("wrong", "m", "");
+        code.tokens[2].note("fact", "m", "");
+        for finding in code.findings { report(finding); }
+        report(warning("other", "about no code"));"#;
+    let expected = [json!("stops-build"), json!("may-compute-wrong"), Value::Null, Value::Null];
+    let stderr = |format| Sandbox::new().script(script, &["--message-format", format]).stderr;
+    let impact = |line| serde_json::from_str::<Value>(line).unwrap()["impact"].clone();
+    assert_eq!(stderr("json").lines().map(impact).collect::<Vec<_>>(), expected);
+    let run = &runs(&stderr("sarif"))[0];
+    let results = run["results"].as_array().unwrap().iter();
+    assert_eq!(results.map(|it| it["properties"]["impact"].clone()).collect::<Vec<_>>(), expected);
+}

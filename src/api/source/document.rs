@@ -8,7 +8,7 @@ use rhai::{Dynamic, NativeCallContext};
 
 use crate::api::ScriptResult;
 use crate::api::convert::{PathHandle, to_path};
-use crate::io::diagnostic::{Diagnostic, Place, Severity};
+use crate::io::diagnostic::{Diagnostic, Impact, Place, Severity};
 use crate::io::input;
 use crate::primitives::lexer::{MAX_TEXT_LEN, Syntax, is_utf16};
 use crate::primitives::rewrite::{self, Caller, Document, Finding, Level, Origin};
@@ -49,10 +49,13 @@ pub fn explain(document: &Document, error: &rewrite::Error) -> Diagnostic {
 
 /// A finding at one place, with its repeats at any others.
 pub fn diagnostic(document: &Document, finding: &Finding, places: &[Range<usize>]) -> Diagnostic {
-    let severity = if finding.level == Level::Note { Severity::Note } else { Severity::Warning };
-    let mut diagnostic = Diagnostic::new(severity, &finding.code, &finding.message)
-        .at(place(document, places[0].clone()))
-        .with_caution(finding.level == Level::Caution);
+    let of = |severity| Diagnostic::new(severity, &finding.code, &finding.message);
+    let diagnostic = match finding.level {
+        Level::Note => of(Severity::Note),
+        Level::Warning => of(Severity::Warning).with_impact(Impact::StopsBuild),
+        Level::Caution => of(Severity::Warning).with_impact(Impact::MayComputeWrong),
+    };
+    let mut diagnostic = diagnostic.at(place(document, places[0].clone()));
     places[1..].iter().for_each(|at| diagnostic.add_repeat(place(document, at.clone())));
     if finding.help.is_empty() { diagnostic } else { diagnostic.with_help(&finding.help) }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Diagnostic, Place};
+use super::{Diagnostic, Impact, Place};
 
 /// One JSON object on one line.
 pub fn json(diagnostic: &Diagnostic) -> String {
@@ -17,6 +17,7 @@ pub fn json(diagnostic: &Diagnostic) -> String {
     let related = |(reason, at): &(String, Place)| json!({ "message": reason, "place": place(at) });
     let object = json!({
         "severity": diagnostic.severity.name(),
+        "impact": diagnostic.impact.map(Impact::name),
         "code": diagnostic.code,
         "message": diagnostic.message,
         "help": diagnostic.help,

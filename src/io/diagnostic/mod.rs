@@ -41,6 +41,25 @@ impl Severity {
     }
 }
 
+/// What the code that a warning is about will do if it stays.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Impact {
+    /// It will not compile or link.
+    StopsBuild,
+    /// It may compile, and still compute the wrong thing.
+    MayComputeWrong,
+}
+
+impl Impact {
+    /// Its name in JSON and SARIF.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::StopsBuild => "stops-build",
+            Self::MayComputeWrong => "may-compute-wrong",
+        }
+    }
+}
+
 /// How diagnostics are printed.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub enum MessageFormat {
@@ -158,8 +177,8 @@ pub struct Details {
     pub repeats: Vec<Place>,
     /// The line that people see instead, where a command keeps another tool's wording.
     pub wording: Option<String>,
-    /// Whether it is about code that may compile, and still compute the wrong thing.
-    pub is_caution: bool,
+    /// What the code will do if it stays, for a warning about code.
+    pub impact: Option<Impact>,
 }
 
 /// A finding or an error. It is one pointer wide, so it suits the error side of a `Result`.
@@ -178,7 +197,7 @@ impl Diagnostic {
             related: Vec::new(),
             repeats: Vec::new(),
             wording: None,
-            is_caution: false,
+            impact: None,
         }))
     }
 
@@ -220,9 +239,9 @@ impl Diagnostic {
         self
     }
 
-    /// Says whether it is a caution.
-    pub fn with_caution(mut self, is_caution: bool) -> Self {
-        self.0.is_caution = is_caution;
+    /// Says what the code will do if it stays.
+    pub fn with_impact(mut self, impact: Impact) -> Self {
+        self.0.impact = Some(impact);
         self
     }
 

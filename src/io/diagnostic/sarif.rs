@@ -46,7 +46,7 @@ impl SarifLog {
             [diagnostic.place.as_ref().unwrap_or(&nowhere)].into_iter().chain(&diagnostic.repeats)
         {
             let uri = self.uris.entry(place.path.clone()).or_insert_with(|| uri(&place.path));
-            let result = json!({
+            let mut result = json!({
                 "ruleId": code,
                 "level": diagnostic.severity.name(),
                 "message": { "text": text },
@@ -54,6 +54,9 @@ impl SarifLog {
                     "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region(place) },
                 }],
             });
+            if let Some(impact) = diagnostic.impact {
+                result["properties"] = json!({ "impact": impact.name() });
+            }
             self.results.push(result.to_string());
         }
     }
