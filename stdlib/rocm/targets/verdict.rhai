@@ -35,7 +35,8 @@ private fn on_images(images, device) {
     // The runtime picks from each bundle on its own, so one without this GPU fails at its first launch.
     let served = usable.group("bundle", []).len;
     if served < bundles {
-        return of("partly", `${bundles - served} of its ${bundles} bundles have no code for ${device}`, remedies::rebuild(device));
+        let verb = if bundles - served == 1 { "has" } else { "have" };
+        return of("partly", `${bundles - served} of its ${bundles} bundles ${verb} no code for ${device}`, remedies::rebuild(device));
     }
 
     let reason = `it has code for ${targets(usable)}`;

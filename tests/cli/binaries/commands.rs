@@ -22,7 +22,7 @@ fn a_gpu_is_told_whether_it_finds_code_and_why_not() {
         ("libmixed.so", "GFX90A:sramecc+:xnack+", 0, "it has code for gfx90a:xnack+"),
         ("libmixed.so", "amdgcn-amd-amdhsa--gfx90a", 0, "only with xnack on"),
         ("libmixed.so", "gfx90a:xnack-", 1, "its code for gfx90a:xnack+ needs xnack on"),
-        ("libmixed.so", "gfx1100", 1, "1 of its 2 bundles have no code for gfx1100"),
+        ("libmixed.so", "gfx1100", 1, "1 of its 2 bundles has no code for gfx1100"),
         ("libmixed.so", "gfx1101", 1, "only for gfx1100, gfx90a:xnack+"),
         ("v6-gfx12-generic.hsaco", "gfx1201", 0, "it has code for gfx12-generic"),
         ("libbitcode.a", "gfx942", 1, "is bitcode"),

@@ -91,7 +91,7 @@ fn pruning_does_not_make_a_library_look_complete() {
     sandbox.rhoc(&["prune", "lib.so", "--keep", "gfx1100", "-o", "out.so"]).exits(0);
     for file in ["lib.so", "out.so"] {
         let run = sandbox.rhoc(&["targets", file, "--gpu", "gfx1100"]).exits(1);
-        assert!(run.stdout.contains("1 of its 2 bundles have no code"), "{}", run.stdout);
+        assert!(run.stdout.contains("1 of its 2 bundles has no code"), "{}", run.stdout);
     }
 }
 
