@@ -29,6 +29,11 @@ fn rules(set) {
 
 /// CMake has nvcc pass these to the host's compiler alone. `hip.cmake` sees to those among a target's options.
 private fn keep_on_host(flag) {
+    let is_property = "COMPILE_FLAGS" in flag.command || flag.command_name == "set_source_files_properties";
+    if flag.command_name == "add_definitions" || is_property {
+        let help = "give it to `target_compile_options`, where the port keeps it on the host, as nvcc does";
+        return flag.caution("nvcc-flag", "from here, `" + flag.text + "` would also loosen the arithmetic of kernels", help);
+    }
     let is_bare = flag.assigned.text.starts_with("CMAKE_CUDA_FLAGS") && flag.command_name in ["set", "string"] && "REPLACE" !in flag.command;
     if is_bare && flag.is_in_quotes { "-Xarch_host " + flag.text } else if is_bare { `"-Xarch_host ${flag.text}"` }
 }

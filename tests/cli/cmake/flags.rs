@@ -122,3 +122,14 @@ fn a_standard_before_17_is_raised() {
     becomes("set(CMAKE_CUDA_STANDARD 14)", "set(CMAKE_HIP_STANDARD 17)");
     becomes("set(CMAKE_CUDA_STANDARD 20)", "set(CMAKE_HIP_STANDARD 20)");
 }
+
+#[test]
+fn fast_math_that_would_reach_kernels_is_reported() {
+    for text in [
+        "add_definitions(-ffast-math)",
+        "set_target_properties(a PROPERTIES COMPILE_FLAGS \"-O2 -ffast-math\")",
+        "set_source_files_properties(a.cu PROPERTIES COMPILE_OPTIONS -ffinite-math-only)",
+    ] {
+        convert("CMakeLists.txt", text, &[]).says("would also loosen the arithmetic of kernels");
+    }
+}
