@@ -114,7 +114,7 @@ fn run(args, to, dialect) {
         // For both vendors, a source that is not ready by now is HIP already.
         build ?? if is_source { if leaves_rest { set.load(job.path) } else { convert::source(set, set.load(job.path)) } }
     });
-    if builds.cmake != () { run::finish(args, builds.cmake, #{ results: [], clashes: 0 }); }
+    if builds.cmake != () { run::finish(args, builds.cmake, #{ results: [] }); }
     let status = run::finish(args, set, run);
     if how.keeps_sources { write_reports(args, jobs, run.results, dialect, is_written); }
     if jobs.len() > 1 && jobs[0].kind == "folder" && !how.is_quiet && console::is_for_people() { summary::show(run, is_written, project, set.options); }

@@ -16,7 +16,13 @@ fn of(folder, paths, is_forced) {
     #{ folder: folder, real: real, base: base, origin: origin, is_forced: is_forced, choices: #{} }
 }
 
-/// Brings the port up to date with the `jobs`, and returns the number of paths with a clash.
+/// Whether rhoc has written to the port before.
+fn has_record(port) {
+    fs::exists(port.folder.join(records::FOLDER))
+}
+
+/// Brings the port up to date with the `jobs`. Returns whether it `is_new`, how many files were `written`,
+/// `merged` and `removed`, and how many have `clashes`.
 /// `texts` has for each job its converted text, `()` to copy it, or `false` to leave it as it was.
 /// `files` has the texts for the folder `port.added`, by name.
 fn update(port, jobs, texts, files) {
@@ -46,10 +52,23 @@ private fn update_alone(port, jobs, texts, files) {
     let removals = gone.map(|name| plan::for_removed(port, record.get(name), name));
     let steps = inputs.par_map(|input| plan::for_input(port, record.get(input.job.relative.escaped), input.job, input.text));
 
-    let clashes = carry_out_all(take(steps), removals, port, record, sources, closed_folders(port, jobs));
+    let outcome = tally(removals + steps) + #{ is_new: is_emptied(port, record) };
+    outcome.clashes = carry_out_all(take(steps), removals, port, record, sources, closed_folders(port, jobs));
     // Runs on single files, as under `make`, may each have options of their own.
     if jobs[0].kind == "folder" { choices::store(port); }
-    clashes
+    outcome
+}
+
+private fn tally(steps) {
+    let counts = #{ written: 0, merged: 0, removed: 0 };
+    for step in steps {
+        switch step.action {
+            "take" if step.kind != "folder" => counts.written += 1,
+            "merge" => counts.merged += 1,
+            "remove" if !fs::is_folder(step.path) => counts.removed += 1,
+        }
+    }
+    counts
 }
 
 /// Each `job` that is to be brought up to date, with its `text`. `kinds` has the kind of every job, by name.

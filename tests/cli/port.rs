@@ -47,6 +47,35 @@ fn upstreams_changes_are_merged_with_hand_edits() {
 }
 
 #[test]
+fn the_summary_of_a_later_run_says_what_it_did_to_the_port() {
+    let sandbox = port(&[("taken.h", "1!"), ("merged.h", "1! 2 3"), ("old/gone.h", "9")]);
+    sandbox.rhoc(&CONVERT).exits(0).says("The port was up to date, and nothing");
+    sandbox.write("out/merged.h", converted("mine 1! 2 3"));
+    sandbox.write("in/merged.h", header("1! 2 3 4"));
+    sandbox.write("in/taken.h", header("1! 2"));
+    sandbox.write("in/new/added.h", "long other;\n");
+    fs::remove_dir_all(sandbox.path("in/old")).unwrap();
+    let run = sandbox.rhoc(&CONVERT);
+    run.exits(0).says("The update wrote 2 files, merged your edits in 1 file, removed 1 file, and");
+}
+
+#[test]
+fn a_finding_is_left_out_once_its_line_is_edited_but_not_if_it_is_new_or_only_formatted() {
+    let lacking = |name| format!("int {name} = cudaFree(0) + __maxnreg__;\n");
+    let rest = "int a;\nint b;\nint c;\n";
+    let sandbox =
+        Sandbox::with(&[("in/a.h", &[&lacking("mended"), &lacking("formatted"), rest].concat())]);
+    sandbox.rhoc(&CONVERT).exits(0).says("needed at 2 places");
+    let ported = sandbox.read("out/a.h").replacen("__maxnreg__", "0", 1);
+    sandbox.write("out/a.h", ported.replace("formatted = ", "formatted =\n    "));
+    sandbox.write("in/a.h", [sandbox.read("in/a.h"), lacking("added")].concat());
+    let run = sandbox.rhoc(&[&CONVERT[..], &["--message-format=short"]].concat()).exits(0);
+    let places: Vec<_> = run.stderr.lines().map(|line| &line[..8]).collect();
+    assert_eq!(places, ["in/a.h:2", "in/a.h:6"]);
+    sandbox.rhoc(&CONVERT).exits(0).says("This leaves out 1 finding on lines that you have edited");
+}
+
+#[test]
 fn a_clash_is_marked_and_fails_every_run_until_it_is_resolved() {
     let sandbox = port(&[("a.h", "1 2 3 4")]);
     sandbox.write("out/a.h", converted("mine 2 3 4"));

@@ -10,18 +10,34 @@ const MOST_NAMES = 3;
 fn headline(results, entries, is_written) {
     let changed = 0;
     for result in results { if result.is_changed { changed += 1; } }
-    let changes = `${changed} of ${plural(results.len(), "file")} ${if is_written { "changed" } else { "would change" }}`;
+    with_work(`${changed} of ${plural(results.len(), "file")} ${if is_written { "changed" } else { "would change" }}`, entries)
+}
+
+private fn with_work(changes, entries) {
     let work = ranking::work(entries);
     if work.is_empty() { return changes + ", and nothing was found that needs a person."; }
     let files = ranking::groups(work, "path").len();
     `${changes}. A person is needed at ${plural(ranking::places(work), "place")} in ${plural(files, "file")}.`
 }
 
+/// What a later run did to a `port`.
+private fn update(port) {
+    let parts = [];
+    if port.written > 0 { parts.push(`wrote ${plural(port.written, "file")}`); }
+    if port.merged > 0 { parts.push(`merged your edits in ${plural(port.merged, "file")}`); }
+    if port.removed > 0 { parts.push(`removed ${plural(port.removed, "file")}`); }
+    if parts.is_empty() { "The port was up to date" } else { "The update " + parts.join(", ") }
+}
+
 /// Prints the summary of a `run` on a `project`, which had these `options`.
 fn show(run, is_written, project, options) {
-    if run.clashes > 0 { return console::message(`The port clashes with upstream in ${plural(run.clashes, "file")}. The rest is up to date.`); }
+    let port = run.port;
+    if (port?.clashes ?? 0) > 0 { return console::message(`The port clashes with upstream in ${plural(port.clashes, "file")}. The rest is up to date.`); }
     let entries = ranking::entries(run.results, fs::path(""));
-    let lines = warp_choice::describe(project, options) + [headline(run.results, entries, is_written)];
+    let lines = warp_choice::describe(project, options);
+    let edited = port?.get("edited_findings") ?? 0;
+    if edited > 0 { lines.push(`This leaves out ${plural(edited, "finding")} on lines that you have edited in the port.`); }
+    lines.push(if port == () || port.is_new { headline(run.results, entries, is_written) } else { with_work(update(port), entries) });
     let work = ranking::work(entries);
     if !work.is_empty() { lines += by_cause(work) + by_folder(work) + [where_to_start(work), "`rhoc doc CODE` explains a finding, with an example."]; }
     console::message(lines.map(|line| line.printable()).join("\n"));
