@@ -67,6 +67,9 @@ impl Value<'_> {
     }
 }
 
+/// The place of a value, and the bytes that encode it.
+pub type WithBytes<'a> = (Cursor<'a>, &'a [u8]);
+
 /// A place in a document.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a> {
@@ -296,7 +299,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// For each map in the array here, its first value under `key`, and the bytes of that.
-    pub fn each_under(mut self, key: &str) -> Result<Vec<Option<(Self, &'a [u8])>>> {
+    pub fn each_under(mut self, key: &str) -> Result<Vec<Option<WithBytes<'a>>>> {
         let mut values = Vec::new();
         for _ in 0..self.enter_array()? {
             let mut found = None;

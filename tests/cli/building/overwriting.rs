@@ -50,7 +50,10 @@ fn a_second_extract_keeps_a_patched_object() {
     sandbox.rhoc(&extract[..4]).exits(0);
     sandbox.write(name, Object::fixture("later.hsaco").0);
     sandbox.rhoc(&extract[..4]).exits(2).says("--force");
-    sandbox.rhoc(&["extract", &object, name, "-o", ".", "--force"]).exits(2).says("output-is-input");
+    sandbox
+        .rhoc(&["extract", &object, name, "-o", ".", "--force"])
+        .exits(2)
+        .says("output-is-input");
     assert!(Object::read(&sandbox, name) == Object::fixture("later.hsaco"));
     sandbox.rhoc(&extract).exits(0);
     assert!(Object::read(&sandbox, name) == Object::fixture("earlier.hsaco"));
