@@ -71,15 +71,22 @@ private fn compare(test, source, fault) {
 
 /// `test.lines` says where each line of the input stands in the file of cases.
 private fn compare_findings(test, source) {
-    let expected = test.findings;
+    let found = [];
     for finding in source.findings {
         for place in finding.places {
-            let found = #{ code: finding.code, line: test.lines[place.line - 1] };
-            if found !in expected { throw error("assert", `this line also gets the finding ``${found.code}```).at(test.path, found.line); }
-            expected.remove(expected.index_of(found));
+            found.push(#{ code: finding.code, line: test.lines[place.line - 1] });
         }
     }
-    for missing in expected { throw error("assert", `this line does not get the finding ``${missing.code}```).at(test.path, missing.line); }
+    for one in found + test.findings {
+        let expected = test.findings.filter(|other| other == one).len();
+        let got = found.filter(|other| other == one).len();
+        if got == expected { continue; }
+        let name = "the finding `" + one.code + "`";
+        if expected == 0 { throw error("assert", `this line also gets ${name}`).at(test.path, one.line); }
+        if got == 0 { throw error("assert", `this line does not get ${name}`).at(test.path, one.line); }
+        throw error("assert", `for ${name} on this line, expected ${expected}, got ${got}`).at(test.path, one.line)
+            .help("after `<==`, write the code once for each place");
+    }
 }
 
 /// Each case is a heading and the lines of a patch. `<==` is followed by the codes of a line's findings.

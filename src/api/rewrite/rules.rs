@@ -192,6 +192,7 @@ pub mod module {
     }
 
     /// Stops earlier rules from applying to a name or a pattern, or to any of an array of them.
+    /// That holds for its text in a string too.
     /// > set.rename("f", "g"); set.keep("f"); result.call(set)[1] // => `f(x, "x");`
     #[rhai_fn(global, pure, return_raw, volatile)]
     pub fn keep(context: NativeCallContext, set: &mut Rules, pattern: Dynamic) -> ScriptResult<()> {

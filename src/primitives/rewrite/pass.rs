@@ -5,6 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use foldhash::HashMap;
+use memchr::memmem;
+
 use super::index::Entry;
 use super::matcher::Matcher;
 use super::render::MAX_NESTING;
@@ -95,6 +98,7 @@ impl<C> Rules<C> {
             matcher: Matcher::new(source),
             handler,
             open: Vec::new(),
+            settled_strings: HashMap::default(),
         };
         for (at, token) in source.tokens().iter().enumerate() {
             let may_start = self.index.may_have(token.first, token.range().len())
@@ -104,7 +108,7 @@ impl<C> Rules<C> {
             }
             match token.kind {
                 Kind::HeaderName => pass.header(at)?,
-                Kind::String if !self.in_strings.is_empty() => pass.string(token.range())?,
+                Kind::String if !self.in_strings.is_empty() => pass.string(at)?,
                 Kind::Word => pass.word(token.range())?,
                 _ => {}
             }
@@ -121,6 +125,8 @@ struct Pass<'a, C, H> {
     handler: &'a mut H,
     /// The anchor and the end of each match that the pass is still inside.
     open: Vec<Range<usize>>,
+    /// For each string literal that a pattern has spelt out and replaced or kept, that rule.
+    settled_strings: HashMap<usize, usize>,
 }
 
 impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
@@ -169,11 +175,46 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
                 }
                 _ => continue,
             };
-            if self.fire(entry.rule as usize, event, offsets, anchor.clone())? {
+            let strings = match &event {
+                Event::Match(pattern, found) if pattern.text().contains('"') => {
+                    self.strings_outside_holes(found)
+                }
+                _ => Vec::new(),
+            };
+            let rule = entry.rule as usize;
+            if self.fire(rule, event, offsets, anchor.clone())? {
+                self.settled_strings.extend(strings.into_iter().map(|string| (string, rule)));
                 break;
             }
         }
         Ok(())
+    }
+
+    fn strings_outside_holes(&self, found: &Match) -> Vec<usize> {
+        let strings =
+            found.tokens.clone().filter(|&at| self.source.tokens()[at].kind == Kind::String);
+        strings.filter(|at| !found.captures.iter().any(|hole| hole.contains(at))).collect()
+    }
+
+    /// Whether a rule later than `rule` keeps whole words of `literal` that overlap its `part`.
+    fn is_kept_in(&self, literal: &[u8], part: Range<usize>, rule: usize) -> bool {
+        let is_edge = |at: usize| {
+            at == 0
+                || !literal
+                    .get(at - 1..=at)
+                    .is_some_and(|pair| pair.iter().all(|&byte| is_word_byte(byte)))
+        };
+        self.rules.keepers.iter().filter(|&&keeper| keeper > rule).any(|&keeper| {
+            let slot = &self.rules.slots[keeper];
+            let Trigger::Pattern(pattern) = &slot.rule.trigger else { return false };
+            let keeps = self.applies(slot)
+                && memmem::find_iter(literal, pattern.text()).any(|start| {
+                    let end = start + pattern.text().len();
+                    start < part.end && part.start < end && is_edge(start) && is_edge(end)
+                });
+            slot.was_used.fetch_or(keeps, Ordering::Relaxed);
+            keeps
+        })
     }
 
     fn finish(&mut self, slot: &Slot<C>) -> Result<(), H::Error> {
@@ -257,12 +298,20 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
         Ok(())
     }
 
-    fn string(&mut self, literal: Range<usize>) -> Result<(), H::Error> {
+    fn string(&mut self, token: usize) -> Result<(), H::Error> {
+        let literal = self.source.tokens()[token].range();
         let text = &self.source.text()[..literal.end];
-        for &rule in self.rules.in_strings.iter().rev() {
+        let (rules, quoted) = (self.rules, &text[literal.start..]);
+        let settler = self.settled_strings.remove(&token).unwrap_or(0);
+        let in_strings =
+            &rules.in_strings[rules.in_strings.partition_point(|&rule| rule < settler)..];
+        for &rule in in_strings.iter().rev() {
             let slot = &self.rules.slots[rule];
             if let Trigger::StringWith(parts) = &slot.rule.trigger
-                && parts.iter().any(|part| part.find(&text[literal.start..]).is_some())
+                && parts.iter().any(|part| {
+                    part.find_iter(quoted)
+                        .any(|at| !self.is_kept_in(quoted, at..at + part.needle().len(), rule))
+                })
                 && self.applies(slot)
                 && self.fire(rule, Event::Text, literal.clone(), literal.clone())?
             {
@@ -277,12 +326,11 @@ impl<'a, C, H: Handler<C>> Pass<'a, C, H> {
             if word.is_empty() || !self.rules.index.may_have(text[word.start], word.len()) {
                 continue;
             }
-            let rules = self.rules;
             let Some(renamed) = rules.renamed_by(&text[word.clone()], |slot| self.applies(slot))
             else {
                 continue;
             };
-            for &rule in rules.in_strings.iter().rev() {
+            for &rule in in_strings.iter().rev() {
                 if matches!(rules.slots[rule].rule.trigger, Trigger::QuotedName)
                     && self.applies(&rules.slots[rule])
                     && self.fire(rule, Event::QuotedName(renamed), word.clone(), word.clone())?

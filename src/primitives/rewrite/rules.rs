@@ -88,6 +88,8 @@ pub struct Rules<C> {
     pub(super) crowd: Crowd,
     /// The rules whose trigger is [`Trigger::QuotedName`] or [`Trigger::StringWith`].
     pub(super) in_strings: Vec<usize>,
+    /// The rules that keep a pattern without holes, which may also be a part of a string.
+    pub(super) keepers: Vec<usize>,
     /// The rules whose trigger is [`Trigger::Wildcard`].
     pub(super) wildcards: Vec<usize>,
     /// The rules whose trigger is [`Trigger::End`].
@@ -98,9 +100,9 @@ pub struct Rules<C> {
 
 impl<C> Default for Rules<C> {
     fn default() -> Self {
-        let (slots, index, crowd, in_strings, wildcards, finishers, operators, disabled) =
+        let (slots, index, crowd, in_strings, keepers, wildcards, finishers, operators, disabled) =
             Default::default();
-        Self { slots, index, crowd, in_strings, wildcards, finishers, operators, disabled }
+        Self { slots, index, crowd, in_strings, keepers, wildcards, finishers, operators, disabled }
     }
 }
 
@@ -109,6 +111,9 @@ impl<C> Rules<C> {
     pub fn add(&mut self, rule: Rule<C>) {
         if let Trigger::Pattern(pattern) = &rule.trigger {
             self.operators.add(pattern);
+            if matches!(rule.action, Action::Keep) && pattern.names().is_empty() {
+                self.keepers.push(self.slots.len());
+            }
         }
         let is_crowded = matches!(&rule.trigger, Trigger::Pattern(pattern)
             if pattern.is_phrase() && self.index.get(pattern.anchor()).nth(CROWD_SIZE - 1).is_some());
