@@ -1,6 +1,7 @@
 //! The command line of `hipify`, and one run of it.
 import "hipify/builds/build_files" as build_files;
 import "hipify/convert" as convert;
+import "hipify/earlier_options" as earlier_options;
 import "hipify/includes/paths" as paths;
 import "hipify/includes/pytorch" as pytorch;
 import "hipify/reports/summary" as summary;
@@ -55,7 +56,12 @@ fn options(command) {
 fn destination(args) {
     args.no_output |= args.examine;
     let to = output::destination(args, needs_sources(args) || args.unused_rules);
-    if to.mode == "port" { to.port.choices = lasting_options(args); }
+    if to.mode == "port" {
+        to.port.choices = lasting_options(args);
+        to.port.founding_choices = ["both_vendors"];
+    } else if to.mode in ["inplace", "list", "diff"] && !args.force {
+        for top in additions::tops_for(args.paths, to) { earlier_options::check(top, lasting_options(args).values()); }
+    }
     to
 }
 
@@ -157,7 +163,10 @@ private fn rules(args, jobs, to) {
     let choices = #{ own_headers: paths::namesakes(jobs).filter(|path| support::FOLDER + "/" !in path.escaped), tops: additions::tops_for(args.paths, to) };
     if !args.include_dir.is_empty() { choices.include_folders = args.include_dir; }
     if args.warps != () { choices.warps = args.warps; }
-    if args.paths.some(|path| fs::is_folder(path)) { choices.has_folder = true; }
+    if args.paths.some(|path| fs::is_folder(path)) {
+        choices.has_folder = true;
+        choices.built_code = build_files::built_code(jobs);
+    }
     // A port for both vendors has CUDA's code, which tells nothing of an earlier choice.
     if to.mode == "port" && !args.both_vendors { choices.port = to.port; }
     if !args.gpu.is_empty() {

@@ -82,6 +82,8 @@ fn defaults() {
         warps: "",
         // Whether the inputs are whole folders, so that a header which is not found is not the project's.
         has_folder: false,
+        // Each `folder` whose build file has nvcc make device code, with the `extension` of that: "ptx", "cubin" or "fatbin".
+        built_code: [],
         // The port that is being updated, with its `folder` and the `base` of its inputs, or `()`.
         port: (),
         // The project's own headers that have the name of a CUDA one.

@@ -13,7 +13,7 @@ fn of(folder, paths, is_forced) {
     let base = tree::common_folder(tree::roots(paths, false));
     let real = fs::resolve(folder);
     let origin = versions::digest(links::way(real, base).escaped).sub_string(0, 8);
-    #{ folder: folder, real: real, base: base, origin: origin, is_forced: is_forced, choices: #{} }
+    #{ folder: folder, real: real, base: base, origin: origin, is_forced: is_forced, choices: #{}, founding_choices: [] }
 }
 
 /// Whether rhoc has written to the port before.

@@ -23,7 +23,7 @@ fn options(command) {
 /// Calls `rewrite` on each job, in parallel, and delivers the results to `to`. It returns a `Source`
 /// with its edits, or `()` to leave the file as it is. A file that fails is reported and left too.
 ///
-/// Returns what `ports::update` gives as `port`, whether it `changes_added` files, and as `results` a map
+/// Returns what `ports::update` gives as `port`, the number of `added_changes`, and as `results` a map
 /// for each source, with its `path`, `is_changed` and `findings`. `how` says whether that also
 /// `keeps_sources`, as `source`, whether the run `is_quiet`, and perhaps what may be `added`.
 /// It may also have files that are `ready`: by path, a `Source` with its edits, or an error.
@@ -69,7 +69,7 @@ fn all(jobs, to, how, rewrite) {
         if outcome.result != () { results.push(outcome.result); }
         texts.push(outcome.text);
     }
-    let run = #{ results: results, port: (), changes_added: false };
+    let run = #{ results: results, port: (), added_changes: 0 };
     stages::begin("planning");
     if to.mode == "port" {
         let files = if added != () { additions::files(added, to.port.base, results) };
@@ -78,7 +78,7 @@ fn all(jobs, to, how, rewrite) {
     } else {
         for top in added?.tops ?? [] {
             let changes = additions::plan(added, top, results, jobs);
-            run.changes_added |= !changes.is_empty();
+            run.added_changes += changes.len();
             output::deliver_added(to, top, changes);
         }
     }
@@ -103,5 +103,5 @@ fn finish(args, set, run) {
     let results = run.results;
     if args.explain { review::explain(results); }
     if args.unused_rules { review::report_unused(set); }
-    if (run.get("port")?.clashes ?? 0) > 0 || args.check && (run.get("changes_added") == true || results.some(|result| result.is_changed)) { 1 } else { 0 }
+    if (run.get("port")?.clashes ?? 0) > 0 || args.check && ((run.get("added_changes") ?? 0) > 0 || results.some(|result| result.is_changed)) { 1 } else { 0 }
 }

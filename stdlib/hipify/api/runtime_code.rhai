@@ -46,10 +46,21 @@ private fn flag_nvidia(literal) {
         literal.caution("nvidia-tool", "this names a tool of NVIDIA's, which a machine with ROCm lacks", help);
     } else if global::ARCHITECTURE.matches(text) {
         literal.mark("nvrtc-architecture");
+    } else if is_built_by_port(literal) {
+        let help = "keep its name, and load it as a binary file: it is no longer text, whatever its extension";
+        literal.note("nvidia-code", "the project's build has nvcc make such a file, so for AMD it holds code that HIP can load", help);
     } else if global::CODE_FILE.matches(text) || global::PTX_TEXT.matches(text) {
         let help = "compile the kernel's source with `hipcc --genco`, and load that code object";
         literal.caution("nvidia-code", "this is or names code for NVIDIA's GPUs, which HIP cannot load", help);
     }
+}
+
+/// Whether a literal names a kind of file that the stand-in for nvcc makes, for a build file in this folder or above it.
+private fn is_built_by_port(literal) {
+    let extension = global::CODE_FILE.captures(literal.text)?.get(1);
+    if extension == () { return false; }
+    let folder = fs::resolve(literal.source.path.parent);
+    literal.source.rules.options.built_code.some(|built| built.extension == extension && folder.relative_to(built.folder) != ())
 }
 
 /// In a file that does not call NVRTC, an option may be the program's own.

@@ -2,8 +2,12 @@
 import "hipify/includes/pytorch" as pytorch;
 import "rewrite/team" as team;
 
+// nvcc's flags for a file of device code, and how a CMake file runs nvcc. cuobjdump has such flags too.
+const CODE_FLAG = text::regex(`(?m)^[^#\n]*[ \t"=]--?(ptx|cubin|fatbin)([ \t\r")].*)?$`);
+const NVCC_COMMAND = text::regex(`COMMAND\s+\S*(NVCC_EXECUTABLE|CUDA_COMPILER|nvcc)\b`);
+
 /// "cmake", "make", "shell" or "autoconf" for a file to convert, "other" for one that may ask for CUDA,
-/// "foreign" for code in another language, or `()`.
+/// "container" for an image's recipe, "foreign" for code in another language, or `()`.
 private fn kind(job) {
     let kind = switch job.path.extension {
         "cu" | "cuh" | "cpp" | "h" | "hpp" | "c" | "prehip" => return,
@@ -21,6 +25,7 @@ private fn kind_of_name(name) {
     switch name {
         "cmakelists.txt" | ".cmake" => return "cmake",
         "findcuda.cmake" | "findcudatoolkit.cmake" => return,
+        "dockerfile" | "containerfile" => return "container",
         "gnumakefile" => return "make",
         "configure" | "build" | "compile" | "make" => return "script",
         "meson.build" | "sconstruct" | "sconscript" | "setup.py" | "cmakepresets.json" => return "other",
@@ -30,11 +35,12 @@ private fn kind_of_name(name) {
         "cmake" => if ".h." !in name && ".hpp." !in name { "cmake" },
         "mk" | "mak" | "make" | "makefile" => "make",
         "sh" | "bash" => "shell",
+        "dockerfile" => "container",
         "ac" | "m4" => "autoconf",
         "ninja" | "bzl" | "bazel" | "bat" => "other",
         "md" | "rst" | "txt" | "html" | "pl" | "log" | "out" | "js" | "ps1" => (),
         "py" | "jl" | "rs" | "go" | "cs" | "java" | "f" | "f90" | "f95" | "f03" | "f08" | "cuf" | "ptx" => "foreign",
-        _ => if name.starts_with("makefile") || name.starts_with("make.") { "make" },
+        _ => if name.starts_with("makefile") || name.starts_with("make.") { "make" } else if name.starts_with("dockerfile") { "container" },
     }
 }
 
@@ -45,6 +51,31 @@ private fn is_shell_script(path) {
 /// Whether the job is a part of a Makefile, though it has a header's extension.
 fn is_make_include(job) {
     job.path.extension == "inc" && kind(job) == "make"
+}
+
+/// The `folder` and the `extension` of each kind of device code that a build file among the `jobs` has nvcc make.
+/// Where the inputs have such a file already, the build may take NVIDIA's code for its own, so that does not count.
+fn built_code(jobs) {
+    let built = [];
+    for (extensions, index) in jobs.par_map(|job| code_extensions(job)) {
+        for extension in extensions ?? [] {
+            let folder = jobs[index].path.parent;
+            let is_present = jobs.some(|job| job.path.extension == extension && job.path.relative_to(folder) != ());
+            if !is_present { built.push(#{ folder: fs::resolve(folder), extension: extension }); }
+        }
+    }
+    built
+}
+
+private fn code_extensions(job) {
+    let kind = kind(job);
+    if kind != "make" && kind != "shell" && kind != "cmake" { return; }
+    let text = attempt(|| fs::read_text(job.path)) ?? "";
+    if !global::CODE_FLAG.matches(text) { return; }
+    let runs_nvcc = if kind == "cmake" { global::NVCC_COMMAND.matches(text) } else { "nvcc" in text.to_lower() };
+    if !runs_nvcc { return; }
+    let lines = global::CODE_FLAG.find_all(text).filter(|line| "cuobjdump" !in line.to_lower());
+    lines.map(|line| global::CODE_FLAG.captures(line)[1])
 }
 
 /// What `convert` needs for the `jobs`: `cmake` is the CMake rules with a team's, and `make` the tables for
@@ -80,9 +111,10 @@ fn convert(rules, job) {
     } else if kind == "foreign" || kind == "other" && pytorch::is_setup(job.path) {
         import "hipify/builds/foreign" as foreign;
         foreign::check(rules.sources, job.path) ?? if job.kind == "named" { source::open(job.path) }
-    } else if kind == "other" {
+    } else if kind == "other" || kind == "container" {
         import "hipify/builds/others" as others;
-        others::check(job.path) ?? if job.kind == "named" { source::open(job.path) }
+        let checked = if kind == "other" { others::check(job.path) } else { others::check_container(job.path) };
+        checked ?? if job.kind == "named" { source::open(job.path) }
     } else if kind != () && rules.sources.options.both_vendors {
         import "hipify/builds/make_switch" as make_switch;
         make_switch::convert(rules.make, source::open_shell(job.path), kind)

@@ -24,3 +24,9 @@ fn checked(names) {
     }
     targets
 }
+
+/// The help for a dropped architecture, in a run with these `options`. `how` says how a build chooses its GPUs.
+fn advice(options, how) {
+    if options.gpus.is_empty() { return "choose AMD's GPUs with `--gpu`, or " + how; }
+    `the port is for ${options.gpus.join(", ")}, so no action is needed; a build can choose other GPUs ${how}`
+}

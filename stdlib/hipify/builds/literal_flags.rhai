@@ -16,8 +16,8 @@ fn rewritable() {
     rows
 }
 
-/// Rewrites the flags among the `words` of one statement.
-fn convert(words, rows) {
+/// Rewrites the flags among the `words` of one statement. `advice` is the help for a dropped architecture.
+fn convert(words, rows, advice) {
     let dropped = [];
     let done = -1;
     let explained = "";
@@ -32,7 +32,7 @@ fn convert(words, rows) {
         done = change.last;
         // One note serves a list of architectures.
         let is_risky = tables::changes_results(change.value);
-        if is_risky || row.help != explained { explain(word.span, row, change.hip, is_risky); }
+        if is_risky || row.help != explained { explain(word.span, row, change.hip, is_risky, advice); }
         explained = row.help;
         if change.hip != "" {
             word.span.to(words[done].span).replace(change.hip);
@@ -68,10 +68,10 @@ private fn change(index, row) {
     if hip != () && !(" " in hip && this[index].is_joined && this[index].quote == "") { #{ hip: hip, value: value, last: last } }
 }
 
-private fn explain(flag, row, hip, is_risky) {
+private fn explain(flag, row, hip, is_risky, advice) {
     let message = "nvcc's `" + flag.text + if hip == "" { "` is dropped" } else { "` becomes `" + hip + "`" };
     if row.help == "architecture" {
-        flag.note("architecture", "NVIDIA's architectures are dropped", "choose AMD's with `--gpu`, or with HIP_ARCHITECTURES when you build");
+        flag.note("architecture", "NVIDIA's architectures are dropped", advice);
     } else if is_risky && hip == "" {
         flag.caution("nvcc-flag", message, tables::FOR_RESULTS);
     } else if row.help != "" {

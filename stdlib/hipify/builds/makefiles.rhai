@@ -2,6 +2,7 @@
 //!
 //! A `dialect` is "make", "shell" or "autoconf". A converted file starts by reading `hip.mk` or `hip.sh`, which
 //! define ROCM_PATH and HIP_NVCC, and put the stand-in for nvcc first on the PATH.
+import "hipify/builds/gpus" as gpus;
 import "hipify/builds/literal_flags" as literal_flags;
 import "hipify/builds/prelude" as prelude;
 import "hipify/builds/statements" as statements;
@@ -33,9 +34,10 @@ fn convert(rules, source, dialect) {
     let folder = support::way_from(source.path, rules.set.options.tops);
     let file = #{ source: source, dialect: dialect, is_alone: folder == (), nvcc_variables: [] };
     let builds = may_build(source, dialect);
+    let advice = gpus::advice(rules.set.options, "with HIP_ARCHITECTURES");
     for statement in source.statements_matching(rules.signs) {
         let words = statements::words(statement);
-        if builds { literal_flags::convert(words, rules.flags); }
+        if builds { literal_flags::convert(words, rules.flags, advice); }
         for word in meaningful(words, rules.signs) {
             report_tools(word);
             if builds { file.convert_word(word, rules); }
@@ -75,7 +77,7 @@ private fn convert_word(word, rules) {
     if word.text == global::PLATFORM { return span.mark("defines-platform"); }
     if word.text.ends_with("NVCC@") || word.text.ends_with(")nvcc") { return span.mark("needs-prelude"); }
     if word.text.split(":")[0] == "-DCMAKE_CUDA_ARCHITECTURES" {
-        return span.note("architecture", "HIP code ignores NVIDIA's architectures", "choose AMD's with `--gpu`, or with `-DCMAKE_HIP_ARCHITECTURES=gfx90a`");
+        return span.note("architecture", "HIP code ignores NVIDIA's architectures", gpus::advice(rules.set.options, "with `-DCMAKE_HIP_ARCHITECTURES=gfx90a`"));
     }
     if word.text.starts_with("-DCMAKE_CUDA_") {
         return span.caution("build-file", "this sets one of CMake's CUDA variables, which HIP code ignores", "remove it, or set its CMAKE_HIP_* counterpart");

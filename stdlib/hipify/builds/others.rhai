@@ -29,3 +29,14 @@ fn check(path) {
 private fn has(code, sign) {
     sign.text in if sign.text == "nvcc" { code.replaced("cuda_nvcc_flags", "") } else { code }
 }
+
+/// The same for a Dockerfile.
+fn check_container(path) {
+    let image = text::regex(`(?im)^\s*(FROM|ARG)\s[^#\n]*(nvidia/cuda|nvcr\.io/)`);
+    if !image.matches(fs::read_text(path)) { return; }
+    let source = source::open(path);
+    for line in source.lines_with("").filter(|line| image.matches(line.text)) {
+        line.note("build-file", "this image is NVIDIA's and has no ROCm, and the file is left as it is", "to build the port in a container, start from one with ROCm, such as rocm/dev-ubuntu-24.04");
+    }
+    source
+}

@@ -4,7 +4,7 @@
 //! stay as they are. What a rule does change goes into `if(USE_HIP)`, with the old command under `else()`.
 import "hipify/builds/makefiles" as makefiles;
 import "hipify/builds/prelude" as prelude;
-import "rewrite/additions" as additions;
+import "hipify/cmake/outer" as outer;
 import "rewrite/markers" as markers;
 
 const NAMES_CUDA = text::regex(`(?im)^[^#\n]*(cuda|nvcc|\.cu\b)`);
@@ -24,7 +24,7 @@ fn rules_for(options) {
 /// Converts a `Source` with such a set.
 fn source(set, source) {
     markers::protect(source);
-    let outer = outer_lists(source.path, set.options.tops);
+    let outer = outer::lists(source.path, set.options.tops);
     if outer.some(|text| global::OWN_SWITCH.matches(text) && "/use_hip.cmake" !in text) { return source; }
     let hip = source.find("enable_language(HIP)").get(0);
     if hip != () {
@@ -43,20 +43,6 @@ fn source(set, source) {
     set.apply(source);
     put_under_switch(source, source.edits.filter(|edit| !pending.some(|own| own.after == edit.after)));
     source
-}
-
-/// The texts of the `CMakeLists.txt` files in the folders from the top of the project down to, but without, this file.
-private fn outer_lists(path, tops) {
-    let top = additions::top_of(tops, path);
-    let texts = [];
-    let folder = fs::resolve(path.parent);
-    while top != () {
-        let lists = folder.join("CMakeLists.txt");
-        if fs::exists(lists) && lists != fs::resolve(path) { texts.push(fs::read_text(lists)); }
-        if folder == top { break; }
-        folder = folder.parent;
-    }
-    texts
 }
 
 /// The command that the switch goes above, or `()` if this file starts no build that may use CUDA.

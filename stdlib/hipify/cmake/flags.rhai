@@ -2,7 +2,9 @@
 //!
 //! Projects gather flags in variables of their own, so a flag is known by its spelling wherever it
 //! is stored or passed. One that other programs have too needs CUDA's name nearby.
+import "hipify/builds/gpus" as gpus;
 import "hipify/builds/tables" as tables;
+import "hipify/cmake/commands" as commands;
 
 // The host's flags that would change what a kernel computes, or leave it unoptimised.
 const FOR_HOST_ONLY = text::regex(`^-(Ofast|O0|f.*-math(-.*)?|fno-signed-zeros|ffp-.*)$`);
@@ -59,6 +61,7 @@ private fn convert(word, row) {
         | "add_custom_target" | "execute_process" | "externalproject_add" | "fetchcontent_declare" => return,
         _ => false,
     };
+    if commands::is_for_command(word) { return; }
     let flag = word.item.unquoted;
     let hip = row.hip;
     // What the stand-in for nvcc does for Make, a person has to do here.
@@ -102,7 +105,7 @@ private fn convert(word, row) {
     let message = "nvcc's `" + word.text + if hip == "" { "` is dropped" } else { "` becomes `" + hip + "`" };
     switch row.help {
         "" => word.note("nvcc-flag", message + ", as HIP's compiler does not need it", ""),
-        "architecture" => word.note("architecture", message, "choose AMD's GPUs with `--gpu`, or in CMAKE_HIP_ARCHITECTURES"),
+        "architecture" => word.note("architecture", message, gpus::advice(word.source.rules.options, "in CMAKE_HIP_ARCHITECTURES")),
         _ => if needs_person { word.caution("nvcc-flag", message, row.help) } else { word.note("nvcc-flag", message, row.help) },
     }
 }

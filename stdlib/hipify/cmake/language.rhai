@@ -1,4 +1,5 @@
 //! `CUDA` as a language, and the targets' settings for it.
+import "hipify/builds/gpus" as gpus;
 import "hipify/cmake/items" as items;
 import "hipify/cmake/packages" as packages;
 
@@ -69,7 +70,7 @@ private fn enables(word) {
 /// Whatever stores architectures goes, since their numbers mean nothing to HIP's compiler.
 private fn architectures(word) {
     let is_variable = word != "CUDA_ARCHITECTURES";
-    let help = "choose AMD's GPUs with `--gpu` or `-DCMAKE_HIP_ARCHITECTURES=gfx90a`, or the build is for the machine's own";
+    let help = gpus::advice(word.source.rules.options, "with `-DCMAKE_HIP_ARCHITECTURES=gfx90a`");
     if is_variable && word in word.assigned {
         remove(word.command);
     } else if is_variable && (word.is_read || word.command_name in ["if", "elseif", "list", "message", "unset"]) {

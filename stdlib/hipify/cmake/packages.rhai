@@ -44,7 +44,7 @@ fn find_module(word) {
     keep_only_mode(word, name.next.to(word.command.last));
     if !word.source.rules.options.tops.is_empty() {
         add_find_module(word);
-        if is_part_of_build(word) { prelude::add_to_cmake(word.source, [word], word.source.rules.options); }
+        if word.source.path.extension == "cmake" && knows_own_folder(word) { prelude::add_to_cmake(word.source, [word], word.source.rules.options); }
         return "HIP";
     }
     word.note(
@@ -55,11 +55,11 @@ fn find_module(word) {
     "HIP"
 }
 
-/// Whether `word` runs when the project includes its `.cmake` file. A package's file is installed without the
-/// support folder, and a function does not know its own folder.
-private fn is_part_of_build(word) {
+/// Whether `word` can reach the support folder through CMAKE_CURRENT_LIST_DIR. A package's file is installed
+/// without that folder, and in a function the variable is the caller's.
+fn knows_own_folder(word) {
     let path = word.source.path;
-    if path.extension != "cmake" || text::regex(`^Find|(?i:config)$`).matches(path.stem) { return false; }
+    if path.extension == "in" || text::regex(`^Find|(?i:config)$`).matches(path.stem) { return false; }
     let opening = word.block.previous;
     while !opening.is_empty {
         if opening.command_name in ["function", "macro"] { return false; }

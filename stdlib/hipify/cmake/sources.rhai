@@ -1,8 +1,17 @@
 //! Having `.cu` files compiled as HIP, and the C and C++ files beside them find HIP's headers.
 //!
-//! A target that lists its files gets a line or two. Where only CMake can know the files, as with
+//! A target that lists a few files gets a line or two. Where only CMake can know the files, as with
 //! globs, variables and subdirectories, it is given the function in `adopt.cmake`.
+import "hipify/cmake/outer" as outer;
 import "hipify/cmake/packages" as packages;
+
+// A copy of a longer list is hard to read, and clashes with edits whenever upstream adds a file.
+const MOST_REPEATED = 4;
+
+// A file that has the first two gets `adopt.cmake`, unless it has the third.
+const ENABLES_CUDA = text::regex(`(?m)^((?i:project)\s*\(\s*[^\s)]+\s|(?i:enable_language)\s*\()([^)#"]*\s)?CUDA[\s)]`);
+const ADDS_FOLDER = text::regex(`(?im)^\s*add_subdirectory\s*\(`);
+const MAY_STAY = text::regex(`(?i)\bhip\b|rhoc:`);
 
 fn rules(set) {
     set.words_like("*.cu", |word| word.mark("device-source"));
@@ -23,7 +32,7 @@ fn compile_as_hip(source) {
     let targets = source.marked("target");
     let enabling = enabling_commands(source);
     let sets_language = source.has_mark("sets-language");
-    if !enabling.is_empty && (sets_language || !lists_all_files(source, targets)) {
+    if !enabling.is_empty && (sets_language || !lists_few_files(source, targets)) {
         let helper = library::read("hipify/cmake/adopt.cmake").text;
         let done = ();
         for command in enabling {
@@ -32,8 +41,19 @@ fn compile_as_hip(source) {
             done = command;
         }
     } else if !sets_language && (!enabling.is_empty || !source.has_mark("uses-macros")) {
+        if enabling.is_empty && source.has_mark("device-source") && is_adopted(source) { return; }
         for target in targets { mark_files(target); }
     }
+}
+
+/// Whether a file above this one has the function that sees to its targets. That file may or may not be converted by now.
+private fn is_adopted(source) {
+    // A project of its own may also be built alone.
+    if source.path.name != "CMakeLists.txt" || !source.find("project($all...)").is_empty() { return false; }
+    outer::lists(source.path, source.rules.options.tops).some(|text| {
+        "\ncmake_language(DEFER CALL hip_adopt_cu_files" in text
+            || global::ENABLES_CUDA.matches(text) && global::ADDS_FOLDER.matches(text) && !global::MAY_STAY.matches(text)
+    })
 }
 
 private fn enabling_commands(source) {
@@ -45,7 +65,8 @@ private fn enabling_commands(source) {
     commands
 }
 
-private fn lists_all_files(source, targets) {
+/// Whether all the `.cu` files are in plain sight, in lists that are short enough to repeat.
+private fn lists_few_files(source, targets) {
     for command in source.marked("adds-unseen") {
         if command.kind == "command" && !includes_standard_module(command) { return false; }
     }
@@ -57,6 +78,7 @@ private fn lists_all_files(source, targets) {
         }
     }
     for target in targets {
+        if target.command_arguments.filter(|file| file.unquoted.text.ends_with(".cu")).len() > global::MOST_REPEATED { return false; }
         if "$" !in target.text { continue; }
         for file in target.command_arguments.extract(1) {
             if "$<" in file || file.unquoted.last == "}" { return false; }

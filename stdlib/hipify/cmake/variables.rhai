@@ -1,4 +1,6 @@
 //! Variables, properties and macros: the table in `names.tsv`.
+import "hipify/builds/gpus" as gpus;
+import "hipify/cmake/commands" as commands;
 import "hipify/cmake/packages" as packages;
 import "hipify/syntax" as syntax;
 
@@ -25,7 +27,7 @@ fn rules(set) {
         _ => unsupported(word, row.detail),
     });
     set.words_like("*nvcc", |word| {
-        if (word == "nvcc" || word.text.ends_with("/nvcc")) && runs_programs(word) { runs_nvcc(word); }
+        if (word == "nvcc" || word.text.ends_with("/nvcc")) && commands::runs_programs(word) { commands::convert_nvcc(word); }
     });
     set.rewrite("OPTIONS", |m| if m.head().command_name in ["cuda_add_executable", "cuda_add_library"] { "HIPCC_OPTIONS" });
 
@@ -59,7 +61,7 @@ private fn needless(word) {
 /// The macro that turns NVIDIA's architectures into flags now gives none.
 private fn architectures(word) {
     if word.kind != "command" { return; }
-    word.note("architecture", "NVIDIA's architectures are dropped", "choose AMD's GPUs with `--gpu`, or in CMAKE_HIP_ARCHITECTURES");
+    word.note("architecture", "NVIDIA's architectures are dropped", gpus::advice(word.source.rules.options, "in CMAKE_HIP_ARCHITECTURES"));
     word.command.replace(`set(${word.next.next_item.text} "")`);
 }
 
@@ -103,25 +105,9 @@ private fn location(word, hip) {
 }
 
 private fn compiler(word, hip) {
-    if runs_programs(word) {
-        // The variable is now empty, and make ignores the failure of a command that starts with `-`.
-        if word.is_read { word.enclosing.replace("nvcc"); }
-        return runs_nvcc(word);
-    }
+    if commands::runs_programs(word) { return commands::convert_nvcc(word); }
     if word !in word.assigned && word.command_name != "find_program" { return hip; }
     word.caution("cuda-path", "this chooses CUDA's compiler, and has no effect on HIP code", "to choose HIP's, set `" + hip + "`");
-}
-
-private fn runs_programs(word) {
-    word.command_name in ["add_custom_command", "add_custom_target", "execute_process", "add_test"]
-}
-
-private fn runs_nvcc(word) {
-    word.warn(
-        "nvcc-command",
-        "this command runs nvcc itself, so its flags are left as they are",
-        "run HIP's compiler with `-x hip --offload-arch=gfx90a`; `--cuda-device-only` stands for `-fatbin`, `-cubin` and `-ptx`",
-    );
 }
 
 /// HIP's headers need a macro that names the platform, which only a HIP compiler defines unasked.

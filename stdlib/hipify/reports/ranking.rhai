@@ -26,6 +26,15 @@ fn entries(results, root) {
     entries
 }
 
+/// How many places would need a person, had `--allow` not silenced their findings.
+fn allowed(results) {
+    let sum = 0;
+    for result in results {
+        for finding in result.findings { if finding.is_allowed && finding.severity != "note" { sum += finding.count; } }
+    }
+    sum
+}
+
 private fn kind_of(finding) {
     if finding.severity == "note" { "note" } else if finding.is_caution { "caution" } else { "warn" }
 }

@@ -6,18 +6,23 @@ import "hipify/warps/choice" as warp_choice;
 const MOST_FOLDERS = 5;
 const MOST_NAMES = 3;
 
-/// One sentence on the whole run, given the `entries` of its ranking.
-fn headline(results, entries, is_written) {
+/// One sentence on the whole run, given the `entries` of its ranking and how many support files change.
+fn headline(results, entries, is_written, added_changes) {
     let changed = 0;
     for result in results { if result.is_changed { changed += 1; } }
-    with_work(`${changed} of ${plural(results.len(), "file")} ${if is_written { "changed" } else { "would change" }}`, entries)
+    let added = if added_changes > 0 { ` and ${plural(added_changes, "support file")}` } else { "" };
+    with_work(`${changed} of ${plural(results.len(), "file")}${added} ${if is_written { "changed" } else { "would change" }}`, entries)
 }
 
 private fn with_work(changes, entries) {
     let work = ranking::work(entries);
     if work.is_empty() { return changes + ", and nothing was found that needs a person."; }
+    `${changes}. ${need(work)}`
+}
+
+private fn need(work) {
     let files = ranking::groups(work, "path").len();
-    `${changes}. A person is needed at ${plural(ranking::places(work), "place")} in ${plural(files, "file")}.`
+    `A person is needed at ${plural(ranking::places(work), "place")} in ${plural(files, "file")}.`
 }
 
 /// What a later run did to a `port`.
@@ -32,14 +37,23 @@ private fn update(port) {
 /// Prints the summary of a `run` on a `project`, which had these `options`.
 fn show(run, is_written, project, options) {
     let port = run.port;
-    if (port?.clashes ?? 0) > 0 { return console::message(`The port clashes with upstream in ${plural(port.clashes, "file")}. The rest is up to date.`); }
+    let clashes = port?.clashes ?? 0;
     let entries = ranking::entries(run.results, fs::path(""));
     let lines = warp_choice::describe(project, options);
     let edited = port?.get("edited_findings") ?? 0;
     if edited > 0 { lines.push(`This leaves out ${plural(edited, "finding")} on lines that you have edited in the port.`); }
-    lines.push(if port == () || port.is_new { headline(run.results, entries, is_written) } else { with_work(update(port), entries) });
+    let allowed = ranking::allowed(run.results);
+    if allowed > 0 { lines.push(`This leaves out ${plural(allowed, "finding")} that you have silenced with --allow.`); }
     let work = ranking::work(entries);
+    if port == () || port.is_new {
+        lines.push(headline(run.results, entries, is_written, run.added_changes));
+    } else if clashes == 0 {
+        lines.push(with_work(update(port), entries));
+    } else if !work.is_empty() {
+        lines.push(need(work));
+    }
     if !work.is_empty() { lines += by_cause(work) + by_folder(work) + [where_to_start(work), "`rhoc doc CODE` explains a finding, with an example."]; }
+    if clashes > 0 { lines.push(`The port clashes with upstream in ${plural(clashes, "file")}. The rest is up to date.`); }
     console::message(lines.map(|line| line.printable()).join("\n"));
 }
 

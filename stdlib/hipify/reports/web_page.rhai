@@ -18,7 +18,7 @@ fn html(results, inputs, is_written) {
 <title>CUDA to HIP</title>
 <style>${library::read("hipify/reports/web_page.css").text}${classes.values().map(|name| folder_style(name)).join("")}</style>
 <h1>CUDA to HIP</h1>
-<p>${summary::headline(results, entries, is_written)}</p>
+<p>${summary::headline(results, entries, is_written, 0)}</p>
 ${if entries.is_empty() { "" } else { filters(entries, folders) + folder_table(folders) + causes(entries) }}
 <h2>Files</h2>
 ${files(results, entries, root)}

@@ -128,8 +128,8 @@ fn describe(project, options) {
     let by_hand = `as --warps ${options.warps} asks`;
     let lines = [];
     if kept > 0 {
-        let reason = if options.warps != "" { by_hand } else { "since nothing that they are built with handles 64" };
-        lines.push(`Warps keep 32 lanes in ${files(kept)}, ${reason}.`);
+        let ending = if options.warps != "" { `, ${by_hand}.` } else { ". That needs no action." };
+        lines.push(`Warp code in ${files(kept)} was converted to keep CUDA's 32 lanes, even on GPUs with 64${ending}`);
     }
     if left > 0 {
         let reasons = [];

@@ -1,13 +1,20 @@
 //! The options that a port was made with, so that a later run does not undo one by leaving it out.
 //!
 //! `port.choices` has this run's, as a map from each option's name to how it was typed. The port
-//! stores such a map for each origin.
+//! stores such a map for each origin. `port.founding_choices` names those that cannot be added later either.
 import "rewrite/ports/records" as records;
 
-/// Throws if this run lacks an option with which its files were converted before. `kinds` has the
-/// kind of each input, and `files` the text of each added file, by name.
+/// Throws if this run lacks an option with which its files were converted before, or adds a founding one.
+/// `kinds` has the kind of each input, and `files` the text of each added file, by name.
 fn check(port, record, kinds, files) {
     let stored = read(port);
+    for option in port.founding_choices {
+        if !port.choices.contains(option) { continue; }
+        let names = record.keys();
+        if !names.some(|name| kinds.get(name) == "file" && stored.get(record[name].origin)?.get(option) == ()) { continue; }
+        throw error("added-option", `nothing was changed, because this port was made without ${port.choices[option]}, which would undo its conversion`)
+            .at(port.folder).help("give `--out-dir` a new folder; to turn this port into the other kind, run once with `--force`");
+    }
     for origin in stored.keys() {
         let earlier = stored[origin];
         let dropped = earlier.keys().filter(|name| !port.choices.contains(name));

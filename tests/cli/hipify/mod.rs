@@ -9,10 +9,12 @@ mod files;
 mod forgiven;
 mod host_builds;
 mod includes;
+mod later_runs;
 mod libraries;
 mod numbers;
 mod project;
 mod reports;
+mod run_time_code;
 mod support_headers;
 mod warps;
 

@@ -21,7 +21,8 @@ fn repeats_are_grouped_and_a_tree_ends_with_a_summary() {
     let allowed = tree().rhoc(&["hipify", "in", "--check", "--allow", "inline-ptx"]).exits(1);
     assert_eq!(
         allowed.stderr,
-        "1 of 3 files would change, and nothing was found that needs a person.\n"
+        "This leaves out 2 findings that you have silenced with --allow.\n\
+         1 of 3 files would change, and nothing was found that needs a person.\n"
     );
 }
 

@@ -30,7 +30,7 @@ fn each_program_of_a_tree_is_decided_by_itself_and_the_summary_says_why() {
         ("in/plain/main.cu", &including("../common/timer.h", &format!("{SUM}{MAIN}"))),
     ]);
     (sandbox.rhoc(&["hipify", "in", "--out-dir", "out"]).exits(0))
-        .says("Warps keep 32 lanes in 1 file, since nothing")
+        .says("Warp code in 1 file was converted to keep CUDA's 32 lanes")
         .says("left as it is in 1 file, since in/aware/lanes.h already provides for 64 lanes");
     let files = ["aware/src/linked.cu", "plain/main.cu"];
     assert_eq!(with_32(&sandbox, "out", &files), ["plain/main.cu"]);
