@@ -1,6 +1,7 @@
 //! Compare the kernels of two builds, regressions first.
 //!
-//! A regression is more spills, more scratch, a new dynamic stack or lower occupancy.
+//! A regression is more spills, more scratch, a new dynamic stack or lower occupancy. A kernel that
+//! also got better in one of these is shown as mixed, and still fails --check.
 //!
 //! Group: Examine binaries and installs
 //! Example: rhoc diff old/libfoo.so new/libfoo.so
@@ -8,6 +9,7 @@ import "rocm/diff" as diff;
 import "rocm/diff/lost" as lost;
 import "rocm/gate" as gate;
 import "rocm/kernels" as kernels;
+import "rocm/names" as kernel_names;
 
 fn cli() {
     command()
@@ -66,7 +68,7 @@ private fn compared(args) {
         diff::across(args.before, args.target[0], args.after, args.new_target, args.check)
     };
     let part = args.kernel ?? return rows;
-    let chosen = rows.with_column("fits", ["name", "demangled"], |name, demangled| name != () && (part in name || part in demangled))
+    let chosen = rows.with_column("fits", ["name", "demangled"], |name, demangled| kernel_names::fit(part, name, demangled) != ())
         .filter("fits");
     if chosen.len == 0 { throw error("no-such-kernel", `no kernel has "${part}" in its name`).help("`rhoc kernels` lists them"); }
     chosen.select(rows.names)

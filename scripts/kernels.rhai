@@ -5,6 +5,7 @@
 //! Example: rhoc kernels libfoo.so --where 'vgpr_spills > 0' --check
 import "rocm/gate" as gate;
 import "rocm/kernels" as kernels;
+import "rocm/names" as kernel_names;
 
 const FOR_PEOPLE = [
     "target", "vgprs", "agprs", "sgprs", "lds", "scratch", "vgpr_spills", "sgpr_spills", "occupancy",
@@ -14,6 +15,9 @@ const FOR_PROGRAMS = [
     "file", "target", "name", "demangled", "vgprs", "agprs", "sgprs", "lds", "scratch", "vgpr_spills",
     "sgpr_spills", "kernarg", "wavefront", "code_size", "occupancy", "limit",
 ];
+// Without launch bounds, the compiler plans for a workgroup of 1,024. That leaves 64 VGPRs or more on
+// any GPU, so a kernel that spills with far fewer is held back by something else.
+const UNBOUNDED = "vgpr_spills > 0 && workgroup == 1024 && vgprs > 56";
 
 fn cli() {
     let names = kernels::COLUMNS.column("name").join(", ");
@@ -39,11 +43,15 @@ fn main(args) {
     if args.check { needed += ["file", "target"] + if console::is_for_people() { [] } else { ["demangled"] }; }
 
     if args.format != "table" && args.sort.is_empty && !args.check { return stream(args, shown, tested); }
+    let may_hint = args.format == "table" && console::is_for_people() && (needed + tested).some(|name| name.ends_with("spills"));
+    if may_hint { needed += table::columns_in(global::UNBOUNDED); }
     let all = kernels::list(args.files, args.target, needed + tested, args.check);
     if args.check && all.len == 0 { throw error("no-kernels", "there are no kernels to check").at(args.files[0]); }
     let rows = gate::matching(all, args.where);
     if !args.sort.is_empty { rows = rows.sorted(args.sort); }
-    rows.select(shown).show(args.format);
+    let listed = rows.select(shown);
+    (if args.format == "table" { kernel_names::for_people(listed) } else { listed }).show(args.format);
+    if may_hint { hint_at_bounds(rows.filter(global::UNBOUNDED).len); }
     if !args.check { return; }
 
     gate::report_undecided(all, args.where, kernels::FIGURES);
@@ -62,6 +70,12 @@ private fn stream(args, shown, tested) {
         rows.len
     });
     if args.format == "json" { print(if counts.all(|count| count == 0) { "]" } else { "\n]" }); }
+}
+
+private fn hint_at_bounds(count) {
+    if count == 0 { return; }
+    let subject = if count == 1 { "1 kernel spills and allows" } else { `${count} kernels spill and allow` };
+    console::message(`${subject} blocks of 1,024 threads, the default. A smaller __launch_bounds__ frees registers, but may cost occupancy.`);
 }
 
 private fn explain(row, condition, tested) {

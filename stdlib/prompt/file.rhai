@@ -8,6 +8,7 @@ import "prompt/kernel";
 import "rocm/binary" as binary;
 import "rocm/code/classes" as classes;
 import "rocm/kernels" as kernels;
+import "rocm/names" as kernel_names;
 import "rocm/object" as object;
 import "rocm/targets" as targets;
 
@@ -16,6 +17,7 @@ const COLUMNS = [
     "kernel", "target", "vgprs", "sgprs", "lds", "scratch", "occupancy", "vgpr_spills", "sgpr_spills", "agprs",
     "limit", "kernarg", "wavefront", "code_size", "name", "demangled", "place",
 ];
+const MOST_CANDIDATES = 10;
 
 /// A row per target, with the number of its `objects` and their `size`.
 /// > file.targets().column("target") // => ["gfx1100", "gfx90a:xnack+"]
@@ -119,7 +121,7 @@ private fn choose(rows, which) {
     }
     let part = `${which}`;
     for column in if type_of(which) == "string" { ["kernel", "demangled"] } else { [] } {
-        let holding = rows.with_column("holds", column, |name| part in (name ?? "")).filter("holds");
+        let holding = rows.with_column("holds", column, |name| kernel_names::fit(part, (), name) != ()).filter("holds");
         if holding.len > 0 { return only(holding, which); }
     }
     let near = text::nearest(part, rows.filter("kernel != null").group("kernel", []).column("kernel"));
@@ -128,10 +130,14 @@ private fn choose(rows, which) {
 }
 
 private fn only(rows, which) {
-    let names = rows.group("name", "first(demangled) as demangled");
+    let names = rows.group("name", ["first(kernel) as kernel", "first(demangled) as demangled"]);
     if names.len == 1 { return rows[0]; }
+    // Overloads differ only in their parameters.
+    let telling = if names.group("kernel", []).len == names.len { "kernel" } else { "demangled" };
+    let quoted = names.take(global::MOST_CANDIDATES).column(telling).map(|name| `"${kernel_names::plain(name)}"`);
+    let rest = if names.len > quoted.len { `, and ${names.len - quoted.len} more that ``file.kernels()`` lists` };
     throw error("no-such-kernel", `${names.len} kernels go by ``${which}```)
-        .help(`give more of the name, as in "${names[0].demangled}"; Tab completes it`);
+        .help(`choose one of ${quoted.join(", ")}${rest}`);
 }
 
 private fn read_kernel(file, row) {

@@ -4,6 +4,7 @@
 
 import "rocm/diff/pairing" as pairing;
 import "rocm/kernels" as kernels;
+import "rocm/names" as kernel_names;
 
 // The resources that are compared. `worse` is the sign of a change that is a regression; where it
 // is 0, a change matters only through its effect on the others.
@@ -26,7 +27,8 @@ export const CHANGES = ["regressed", "removed", "added", "improved", "changed", 
 
 /// A row per kernel and target in either build: `change`, `target`, `name`, `demangled`, then each
 /// resource and the code size as `old_NAME` and `new_NAME`, `code_changed`, and the kernel's `file`
-/// in the later build that has it, and its `old_file`. Regressions come first.
+/// in the later build that has it, and its `old_file`. Regressions come first. One `is_mixed` if the
+/// kernel also got better in some way.
 /// > diff::compare("tests/fixtures/rocm/earlier.hsaco", "tests/fixtures/rocm/later.hsaco", [])[0].change // => "regressed"
 fn compare(before, after, wanted) {
     compare(before, after, wanted, false)
@@ -54,22 +56,25 @@ private fn compared(before, after) {
         .join(older, keys).join(newer, keys)
         .with_column("code_changed", ["old_code", "new_code"], |was, now| was != () && now != () && was != now)
         .with_column("file", ["old_file", "new_file"], |was, now| now ?? was)
-        .with_column("change", ["old_copies", "new_copies", "code_changed"], |was, now, code| code_change(was, now, code));
+        .with_column("change", ["old_copies", "new_copies", "code_changed"], |was, now, code| code_change(was, now, code))
+        .with_column("has_gain", false);
 
     let columns = [];
     for resource in global::RESOURCES {
         let figures = [`old_${resource.name}`, `new_${resource.name}`];
         rows = rows.with_column("change", ["change"] + figures,
-            |so_far, was, now| graver(so_far, resource_change(resource, was, now)));
+            |so_far, was, now| graver(so_far, resource_change(resource, was, now)))
+            .with_column("has_gain", ["has_gain"] + figures, |so_far, was, now| so_far || resource_change(resource, was, now) == "improved");
         columns += figures;
     }
     rows.with_column("rank", "change", |change| rank(change))
+        .with_column("is_mixed", ["change", "has_gain"], |change, has_gain| change == "regressed" && has_gain)
         .with_column("more_spills", ["old_vgpr_spills", "new_vgpr_spills"], |was, now| growth(was, now))
         .with_column("more_waves", ["old_occupancy", "new_occupancy"], |was, now| growth(was, now))
-        .sorted(["rank", "-more_spills", "more_waves"])
+        .sorted(["rank", "is_mixed", "-more_spills", "more_waves"])
         .demangle("demangled", "name")
         .select(["change", "target", "name", "demangled"] + columns
-            + ["old_code_size", "new_code_size", "code_changed", "file", "old_file"])
+            + ["old_code_size", "new_code_size", "code_changed", "file", "old_file", "is_mixed"])
 }
 
 private fn code_change(old_copies, new_copies, code_changed) {
@@ -133,15 +138,16 @@ fn describe(rows, all) {
         .filter("kinds == 1 && listed == count && (change == 'added' || change == 'removed')");
     let files = if all.filter("change != 'removed'").group("file", []).len > 1 { ["file"] } else { [] };
     in_words(rows).join(whole.select(["target", "count"]), "target")
-        .with_column("kernel", ["count", "demangled"], |count, name| if count == () { name } else { `all ${count} kernels` })
+        .with_column("kernel", ["count", "demangled"], |count, name| if count == () { kernel_names::plain(name) } else { `all ${count} kernels` })
         .with_column("file", ["count", "file"], |count, file| if count == () { file })
         .group(["change"] + files + ["target", "resources", "kernel"], [])
 }
 
 /// `rows` with what changed in each as the column `resources`, such as "scratch 0 -> 256".
+/// Where a row `is_mixed`, its `change` becomes "mixed".
 /// > diff::in_words(changes).find("name", "slimmer").resources // => "occupancy 4 -> 10, vgprs 49 -> 5"
 fn in_words(rows) {
-    rows = rows.with_column("resources", "");
+    rows = with_mixed(rows).with_column("resources", "");
     for resource in global::RESOURCES {
         let name = resource.name;
         rows = rows.with_column("resources", ["resources", `old_${name}`, `new_${name}`], |so_far, was, now| {
@@ -155,6 +161,13 @@ fn in_words(rows) {
 /// One line with the number of kernels of each kind of change.
 /// > diff::summary(changes)
 fn summary(rows) {
-    let counts = rows.group("change", "count");
-    global::CHANGES.map(|change| `${counts.find("change", change)?.count ?? 0} ${change}`).join(", ")
+    let counts = with_mixed(rows).group("change", "count");
+    let kinds = global::CHANGES;
+    if counts.find("change", "mixed") != () { kinds.insert(1, "mixed"); }
+    kinds.map(|change| `${counts.find("change", change)?.count ?? 0} ${change}`).join(", ")
+}
+
+/// Only people read "mixed". For a condition or a program it stays "regressed", so that no check lets it by.
+private fn with_mixed(rows) {
+    rows.with_column("change", ["change", "is_mixed"], |change, is_mixed| if is_mixed { "mixed" } else { change })
 }

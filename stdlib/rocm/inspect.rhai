@@ -6,6 +6,7 @@
 import "rocm/batches" as batches;
 import "rocm/inspect/lines" as lines;
 import "rocm/kernels" as kernels;
+import "rocm/names" as kernel_names;
 import "rocm/object" as object;
 import "rocm/printf" as printf;
 
@@ -72,9 +73,10 @@ private fn choose(found, image, pattern) {
     let partial = [];
     let usage = kernels::of(found, image, ["vgprs", "agprs", "occupancy", "limit"]);
     for (stub, index) in object::kernel_stubs(found) {
-        if pattern == () || stub.name == pattern || stub.demangled == pattern {
+        let fit = if pattern == () { "whole" } else { kernel_names::fit(pattern, stub.name, stub.demangled) };
+        if fit == "whole" {
             exact.push(stub + usage[index]);
-        } else if pattern in `${stub.name}` || pattern in `${stub.demangled}` {
+        } else if fit == "part" {
             partial.push(stub + usage[index]);
         }
     }

@@ -1,6 +1,7 @@
 //! The stretches of code in a code object: its kernels and its functions.
 
 import "rocm/descriptor" as descriptor;
+import "rocm/names" as kernel_names;
 import "rocm/object" as object;
 import "rocm/object/extents" as extents;
 
@@ -63,14 +64,10 @@ fn named(found, part) {
     let rows = of(found);
     for word in stored { rows = rows.filter(`name.contains('${word}')`); }
     rows = rows.demangle("demangled", "name")
-        .with_column("fit", ["name", "demangled"], |name, demangled| fit(part, name ?? "", demangled ?? ""));
+        .with_column("fit", ["name", "demangled"], |name, demangled| kernel_names::fit(part, name, demangled));
     for fit in ["whole", "part"] {
         if rows.find("fit", fit) != () { return rows.filter("fit", fit); }
     }
-}
-
-private fn fit(part, name, demangled) {
-    if part == name || part == demangled { "whole" } else if name.contains(part) || demangled.contains(part) { "part" }
 }
 
 /// A map from the number of each kernel that calls a function to the numbers of all those that it

@@ -3,6 +3,7 @@
 import "rocm/binary" as binary;
 import "rocm/code" as code;
 import "rocm/code/routines" as routines;
+import "rocm/names" as kernel_names;
 
 // What marks the start of a routine in the text of a batch. No cell can hold it.
 const MARK = "\x00";
@@ -22,7 +23,7 @@ fn show(rows, gpus) {
         let older = texts[0].get(key(row.old_file, row.target, row.name)) ?? [];
         let newer = texts[1].get(key(row.file, row.target, row.name)) ?? [];
         let lines = changes(one_of(older, newer), one_of(newer, older));
-        print("\n" + `${row.demangled} for ${row.target}:`.printable());
+        print("\n" + `${kernel_names::plain(row.demangled)} for ${row.target}:`.printable());
         if lines.is_empty { lines.push("the instructions read the same"); }
         print(if console::has_colour() { coloured(lines) } else { lines.join("\n") });
     }

@@ -213,3 +213,52 @@ fn one_row_of_a_team_adds_a_gpu_to_every_command() {
         run("build k.yaml -o k.hsaco").exits(2).says(message);
     }
 }
+
+/// A sandbox whose `k.co` has a kernel for each of these sets of keys.
+fn with_kernels(kernels: &[&str]) -> Sandbox {
+    let kernels: Vec<_> =
+        kernels.iter().map(|keys| format!("{{sgprs: 5, code: [0xbf810000], {keys}}}")).collect();
+    let text = format!("{{format: 1, target: gfx90a, kernels: [{}]}}", kernels.join(", "));
+    let sandbox = Sandbox::with(&[("k.yaml", &text)]);
+    sandbox.rhoc(&["build", "k.yaml", "-o", "k.co"]).exits(0);
+    sandbox
+}
+
+#[test]
+fn people_hear_of_launch_bounds_only_where_those_could_cure_a_spill() {
+    let spills = "metadata: {.vgpr_spill_count: 9}";
+    let sandbox = with_kernels(&[
+        &format!("name: unbounded, vgprs: 128, {spills}"),
+        &format!("name: bounded, vgprs: 128, workgroup: 256, {spills}"),
+        &format!("name: capped, vgprs: 24, {spills}"),
+        "name: fits, vgprs: 128",
+    ]);
+    sandbox.rhoc(&["kernels", "k.co"]).exits(0).says("1 kernel spills and allows blocks of 1,024");
+    for more in [["--where", "name != 'unbounded'"], ["--format", "tsv"], ["--format", "json"]] {
+        let words = [&["kernels", "k.co", "--sort", "name"], &more[..]].concat();
+        assert_eq!(sandbox.rhoc(&words).exits(0).stderr, "");
+    }
+}
+
+#[test]
+fn people_read_and_type_plain_integers_in_names() {
+    let sandbox = with_kernels(&["name: _Z1fILm128ELln2EEvv, vgprs: 2"]);
+    let full = "f<(unsigned long)128, (long)-2>";
+    let list =
+        ["kernels", "k.co", "--columns", "kernel", "--where", &format!("kernel == '{full}'")];
+    assert_eq!(sandbox.rhoc(&list).exits(0).stdout, "kernel\nf<128, -2>\n");
+    assert_eq!(json(&sandbox, &list)[0]["kernel"], full);
+    for name in [full, "f<128, -2>"] {
+        sandbox.rhoc(&["inspect", "k.co", "--kernel", name]).exits(0);
+        sandbox.rhoc(&["diff", "k.co", "k.co", "--kernel", name]).exits(0);
+        sandbox.rhoc(&["eval", &format!("file.kernel({name:?}).vgprs"), "k.co"]).exits(0);
+    }
+}
+
+#[test]
+fn a_name_too_long_to_line_up_goes_last() {
+    let long = "k".repeat(101);
+    let sandbox = with_kernels(&[&format!("name: {long}, vgprs: 2"), "name: short, vgprs: 3"]);
+    let text = sandbox.rhoc(&["kernels", "k.co", "--columns", "kernel,vgprs"]).exits(0).stdout;
+    assert_eq!(text, format!("vgprs  kernel\n    2  {long}\n    3  short\n"));
+}

@@ -281,3 +281,17 @@ fn a_check_of_a_diff_can_test_the_short_name() {
     run(&sandbox, "diff old new --where kernel=='squeezed' --check").exits(1);
     run(&sandbox, "diff old new --where kernel=='absent' --check").exits(0);
 }
+
+#[test]
+fn a_trade_reads_as_mixed_and_fails_as_a_regression() {
+    let sandbox = Sandbox::new();
+    build(&sandbox, "old.co", "scratch: 64");
+    build(&sandbox, "traded.co", "lds: 65536");
+    build(&sandbox, "worse.co", "scratch: 128");
+    let text = run(&sandbox, "diff old.co traded.co --check").exits(1).stdout;
+    assert!(text.contains("\nmixed ") && text.contains("0 regressed, 1 mixed,"), "{text}");
+    assert!(!run(&sandbox, "diff old.co worse.co --check").exits(1).stdout.contains("mixed"));
+    run(&sandbox, "diff old.co traded.co --check --where change=='regressed'").exits(1);
+    let rows = json(&sandbox, &["diff", "old.co", "traded.co"]);
+    assert_eq!((&rows[0]["change"], &rows[0]["is_mixed"]), (&"regressed".into(), &true.into()));
+}

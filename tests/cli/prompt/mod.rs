@@ -31,6 +31,7 @@ fn a_slip_gets_its_remedy() {
         ("file.kernels().rows().map(|row| row.vgpr)", "did you mean `vgprs`?"),
         ("file.kernel(\"recursiv_\")", "did you mean `recursive`?"),
         ("file.kernel(\"tile\")", "2 kernels go by `tile`"),
+        ("file.kernel(\"tile\")", "\"demo::tile<float, 256>\", \"demo::tile<double, 4096>\""),
         ("fs::raed(\"x\")", "did you mean `read`?"),
         ("gpu::named(\"x\")", "first enter `import \"rocm/gpu\" as gpu;`"),
         ("file.kernel(0).kernels()", "not a file with code for an AMD GPU"),
