@@ -6,9 +6,22 @@ import "rocm/prune/needed" as needed;
 import "rocm/repack" as repack;
 import "rocm/survey" as survey;
 
-/// What `rocm/survey` finds at `path`, each with the `action` that leaves only the GPUs `typed`.
-fn plan(path, typed) {
+/// For each of the `paths`, what `rocm/survey` finds there, with the `action` that leaves only the GPUs `typed`.
+fn plans(paths, typed) {
     let devices = needed::from_user(typed);
+    let surveys = paths.map(|path| surveyed(path));
+    actions::check_served(joined(surveys), typed, paths[0]);
+    surveys.map(|files| actions::decided(files, devices))
+}
+
+/// The files of several `plans` as one plan.
+fn joined(plans) {
+    let files = [];
+    for plan in plans { files += plan; }
+    files
+}
+
+private fn surveyed(path) {
     let files = survey::of(path);
     if files.len == 1 && files[0].named && files[0].is_package {
         throw error("not-understood", "a package cannot be pruned").at(path).help("unpack or install it, and give that folder");
@@ -17,8 +30,7 @@ fn plan(path, typed) {
         if file.fault != () { leave(file, file.fault); }
     }
     warn_of_all(files.filter(|file| file.is_package && is_package_name(file.path)), "not-pruned", "a package is left as it is");
-    actions::check_served(files, typed, path);
-    actions::decided(files, devices)
+    files
 }
 
 /// A compressed manual page is a package to the reader, but not worth a word.

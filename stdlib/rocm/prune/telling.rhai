@@ -11,11 +11,32 @@ fn show(files, format) {
     let changes = prune::changes(files);
     if format != "table" { return changes.show(format); }
     if changes.len == 0 { return; }
+    let staying = staying_by_folder(files);
     changes.with_column("file", |row| if row.action == "remove" { `${fs::path(row.file).parent}/` } else { row.file })
         .group(["file", "action"], ["count as files", "sum(before) as before", "sum(after) as after"])
         .with_column("before", "before", |size| size.format("size"))
         .with_column("after", "after", |size| size.format("size"))
+        .with_column("file", ["file", "action"], |path, action| if action == "remove" { `${path} (${what_stays(path, staying)})` } else { path })
         .select(["action", "files", "before", "after", "file as path"]).show(format);
+}
+
+/// How many files stay directly in each folder, by its path with a final slash.
+private fn staying_by_folder(files) {
+    let counts = #{};
+    for file in files {
+        if file.action == "remove" || file.kind == "folder" { continue; }
+        let folder = `${file.path.parent}/`;
+        counts[folder] = (counts.get(folder) ?? 0) + 1;
+    }
+    counts
+}
+
+private fn what_stays(folder, staying) {
+    let count = 0;
+    for inner in staying.keys() {
+        if inner.starts_with(folder) { count += staying[inner]; }
+    }
+    switch count { 0 => "no file stays", 1 => "1 other file stays", _ => `${count} other files stay` }
 }
 
 /// Says what the `files` come to, if that `is_done` or else if it were.
@@ -34,8 +55,9 @@ fn sum_up(files, is_done, compress) {
 }
 
 /// Throws unless the user agrees to lose what has been shown.
-fn confirm(path) {
-    let answer = console::ask(`Change ${path} in place? No copy is kept. [y/N] `);
+fn confirm(paths) {
+    let path = paths[0];
+    let answer = console::ask(`Change ${path}${if paths.len > 1 { ` and ${paths.len - 1} more` }} in place? No copy is kept. [y/N] `);
     if answer == () {
         throw error("not-confirmed", "nothing was changed, because there is no terminal to ask on").at(path)
             .help("add --yes to go ahead without a question");

@@ -127,3 +127,31 @@ fn swapped_names_do_not_replace_the_original() {
     sandbox.rhoc(&["prune", "small.so", "--keep", "gfx1100", "-o", full]).exits(2).says("order");
     assert_eq!(contents(&sandbox, full), read_fixture("libmixed.so"));
 }
+
+#[test]
+fn a_folders_row_says_what_stays() {
+    let text = install().rhoc(&["prune", "rocm", "--keep", "gfx1100", "--dry-run"]).exits(0).stdout;
+    assert!(text.contains("rocm/blas/ (4 other files stay)"), "{text}");
+    assert!(text.contains("rocm/attention/gfx1030/ (no file stays)"), "{text}");
+}
+
+#[test]
+fn several_paths_are_pruned_together() {
+    let sandbox = install();
+    let prune = |line: &str| {
+        let words = format!("prune --keep gfx1100 rocm/blas rocm/lib/libmixed.so.1 {line}");
+        sandbox.rhoc(&words.split(' ').collect::<Vec<_>>())
+    };
+    prune("-o one").exits(2).says("several paths need");
+    prune("--out-dir rocm/blas/in").exits(2).says("inside");
+    prune("rocm/blas --out-dir small").exits(2).says("two paths have the name blas");
+    prune("rocm/other/only_gfx942.co --out-dir small").exits(0).says("has no code for gfx1100");
+    assert_eq!(targets(&sandbox, "small/libmixed.so.1"), "gfx1100");
+    assert_eq!(listing(&sandbox, "small/blas").len(), 4);
+
+    let repeats = "rocm/lib/libmixed.so rocm/blas/TensileLibrary_Type_SS_gfx1030.co";
+    assert_eq!(prune(&format!("{repeats} --dry-run")).stdout, prune("--dry-run").exits(0).stdout);
+    prune(&format!("{repeats} --inplace --yes")).exits(0);
+    assert_eq!(listing(&sandbox, "rocm/blas"), listing(&sandbox, "small/blas"));
+    assert_eq!(targets(&sandbox, "rocm/lib/libmixed.so"), "gfx1100");
+}
