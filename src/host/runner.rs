@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::sync::Arc;
 
-use rhai::{AST, Array, Dynamic, Engine, EvalAltResult, Module, Position};
+use rhai::{AST, ASTFlags, Array, Dynamic, Engine, EvalAltResult, Module, Position, Stmt};
 
 use super::arguments::Command;
 use super::explain::explain;
@@ -107,11 +107,19 @@ impl Host {
             let (command, body) = self.declared(script)?;
             let arguments = match command.parse(name, &script.description(), words) {
                 Ok(matches) => command.apply(&matches, &self.session)?,
-                Err(usage) => return Ok(self.session.console.show_usage(&usage)),
+                Err(usage) => return Ok(Ok(self.session.console.show_usage(&usage))),
             };
             let result = match body {
                 Body::Main(module) => {
                     call_in(&self.engine, 0, &module, "main", vec![arguments.into()])
+                }
+                Body::Statements(ast) if is_only_rules(&ast) => {
+                    let help = "give it to `rhoc hipify` or `rhoc rewrite` with --rules";
+                    let fault = Diagnostic::error(
+                        "usage",
+                        format!("{} is a rules file, not a command", script.label),
+                    );
+                    return Ok(Err(fault.with_help(help)));
                 }
                 Body::Statements(ast) => self.engine.eval_ast(&ast),
             };
@@ -119,12 +127,12 @@ impl Host {
                 EvalAltResult::Exit(value, _) => Ok(value),
                 _ => Err(error),
             })?;
-            Ok(match value.as_int() {
+            Ok(Ok(match value.as_int() {
                 Ok(0) | Err(_) => Status::Success,
                 Ok(1) => Status::CheckFailed,
                 Ok(_) => Status::Error,
-            })
-        })
+            }))
+        })?
     }
 
     /// Runs script code on a stack that is deep enough for it, and explains its error.
@@ -152,4 +160,14 @@ impl Host {
         };
         Ok((command, Body::Main(module)))
     }
+}
+
+/// Whether a script defines `rules`, and has no statement that could put them to use.
+fn is_only_rules(ast: &AST) -> bool {
+    let is_declaration = |statement: &Stmt| match statement {
+        Stmt::Var(_, flags, _) => flags.contains(ASTFlags::CONSTANT),
+        other => matches!(other, Stmt::Import(..) | Stmt::Export(..) | Stmt::Noop(_)),
+    };
+    ast.iter_functions().any(|function| function.name == "rules")
+        && ast.statements().iter().all(is_declaration)
 }

@@ -73,3 +73,14 @@ fn the_guides_three_lines_add_a_gpu() {
     let run = sandbox.rhoc(&["--lib", "mine", "eval", code]).exits(0);
     assert_eq!((&*run.stdout, &*run.stderr), ("true\n", ""));
 }
+
+#[test]
+fn a_rules_file_is_not_a_command_unless_it_does_something() {
+    let rules = "const NEW = \"b\"; fn rules(set) { set.rename(\"a\", global::NEW); }";
+    let sandbox = Sandbox::with(&[
+        ("mine/team.rhai", rules),
+        ("mine/busy.rhai", &format!("{rules} print(1);")),
+    ]);
+    sandbox.rhoc(&["--lib", "mine", "team"]).exits(2).says("is a rules file").says("--rules");
+    assert_eq!(sandbox.rhoc(&["--lib", "mine", "busy"]).exits(0).stdout, "1\n");
+}
