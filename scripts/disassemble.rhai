@@ -9,6 +9,7 @@ import "rocm/binary" as binary;
 import "rocm/code" as code;
 import "rocm/code/listing" as listing;
 import "rocm/kernels" as kernels;
+import "rocm/names" as kernel_names;
 
 fn cli() {
     command()
@@ -52,6 +53,6 @@ private fn show(found, image, args) {
         rows = rows.join(names, "routine").with_column("file", image.file).with_column("target", image.target).select(columns(args));
         if args.format == "table" { rows } else { rows.show_rows(args.format) }
     });
-    if args.format == "table" { page::in_full(table::concat(tables)); }
+    if args.format == "table" { page::in_full(kernel_names::for_people(table::concat(tables))); }
     #{ has_lines: lines?.len > 0 }
 }
