@@ -39,7 +39,9 @@ fn convert(rules, source, dialect) {
 
 private fn uses_cuda(word, rules) {
     let text = word.text;
-    makefiles::COMPILER.matches(text) || makefiles::names_toolkit(text) || text.ends_with("NVCC@") || text.ends_with(")nvcc")
+    // A variable such as `$(CUDA_ARCH)` says nothing by itself: SYCL and OpenMP builds have those too.
+    let is_path = "/" in text || text.starts_with("-I") || text.starts_with("-L");
+    makefiles::COMPILER.matches(text) || is_path && makefiles::names_toolkit(text) || text.ends_with("NVCC@") || text.ends_with(")nvcc")
         || "HIP_NVCC" in text || rules.links.contains(makefiles::library_name(word) ?? "")
 }
 

@@ -77,6 +77,7 @@ fn some_files_get_no_switch() {
         ("Makefile", "ifdef USE_HIP\nCC = hipcc\nelse\nCC = nvcc\nendif\n", "USE_HIP of its own"),
         ("a.mak", "!IF 1\nCC = nvcc\n!ENDIF\n", "may not be for GNU Make"),
         ("Makefile", "CC = gcc\n", ""),
+        ("Makefile", "ifeq ($(CUDA),yes)\nF = -fsycl --cuda-gpu-arch=$(CUDA_ARCH)\nendif\n", ""),
         ("install.sh", "rm -r /usr/local/cuda\n", ""),
     ] {
         let sandbox = Sandbox::with(&[(&format!("in/{name}"), text)]);
