@@ -34,9 +34,7 @@ pub fn races(paths: &Paths) {
     if let Some([tree]) = paths.get(["large-tree"]) {
         let port = ["hipify", tree, "--out-dir", "out", "--gpu", "gfx90a"];
         Race::new("hipify a large tree", &port)
-            .with_file("lex.rhai", LEX_ONLY)
             .against("cp -r", &["cp", "-r", tree, "out"])
-            .against("a script that only lexes", &[RHOC, "run", "lex.rhai", tree, "out"])
             .against("--both-vendors", &[&[RHOC], &port[..], &["--both-vendors"]].concat())
             .run();
     }
