@@ -11,6 +11,36 @@ pub(super) struct Brackets {
     parent: Vec<u32>,
 }
 
+/// The conditionals around a token. Only one branch of each is compiled, so each starts afresh.
+#[derive(Default)]
+struct Conditionals(Vec<Conditional>);
+
+/// The innermost open bracket `before` an `#if`, and `after` the last of its branches to change that.
+struct Conditional {
+    before: u32,
+    after: u32,
+}
+
+impl Conditionals {
+    /// The innermost open bracket after a directive, given the one before it.
+    fn step(&mut self, keyword: &[u8], top: u32) -> u32 {
+        match (keyword, self.0.last_mut()) {
+            (b"if" | b"ifdef" | b"ifndef", _) => {
+                self.0.push(Conditional { before: top, after: top });
+                top
+            }
+            (b"elif" | b"elifdef" | b"elifndef" | b"else", Some(open)) if top != open.before => {
+                open.after = top;
+                open.before
+            }
+            (b"endif", _) => {
+                self.0.pop().filter(|open| top == open.before).map_or(top, |open| open.after)
+            }
+            _ => top,
+        }
+    }
+}
+
 impl Brackets {
     /// A directive counts as a pair of brackets, so that a macro's body cannot close the code's.
     fn new(source: &Source) -> Self {
@@ -18,7 +48,11 @@ impl Brackets {
         let mut partner = vec![NONE; tokens.len()];
         let mut parent = Vec::with_capacity(tokens.len());
         let mut top = NONE;
+        let mut conditionals = Conditionals::default();
         for (at, token) in (0..).zip(tokens) {
+            if token.kind == Kind::DirectiveStart {
+                top = conditionals.step(&source.spelling(at as usize + 1), top);
+            }
             let opener = match (token.kind, token.first) {
                 (Kind::Punct, b'(' | b'[' | b'{') | (Kind::DirectiveStart | Kind::Open, _) => {
                     parent.push(std::mem::replace(&mut top, at));
@@ -35,8 +69,8 @@ impl Brackets {
                     continue;
                 }
             };
-            // Both branches of an `#if` may open a call that is closed once. The end of a block or
-            // of a directive gives up on whatever is still open inside it.
+            // Two `#if`s may each open a call that is closed once. The end of a block or of a
+            // directive gives up on whatever is still open inside it.
             let gives_up_on =
                 |open: u8| open != opener && open != b'#' && matches!(opener, b'{' | b'#');
             while top != NONE && gives_up_on(tokens[top as usize].first) {

@@ -69,6 +69,20 @@ fn a_macro_cannot_close_the_brackets_around_it() {
 }
 
 #[test]
+fn a_bracket_in_each_branch_of_a_conditional_counts_once() {
+    let bodies = [
+        "\n#if A\nf() {\n#elif B\ng() {\n#else\nh() {\n#endif\n}",
+        "f() {\n#if A\n}\n#else\n}\n#endif\n",
+        "\n#if A\nf() {\n#else\nx;\n#endif\n#if A\n}\n#else\n#endif\n",
+        "\n#if A\n#if B\nf() {\n#else\ng() {\n#endif\n#else\nh() {\n#endif\n}",
+    ];
+    for body in bodies {
+        let source = source(&format!("{{ {body} last }}"));
+        assert_eq!(source.enclosing(find(&source, "last")), Some(0..source.tokens().len()));
+    }
+}
+
+#[test]
 fn a_guard_defines_what_it_tests_and_wraps_all_code() {
     let is_guard = |text| source(text).guard().is_some();
     assert!(is_guard("#ifndef A\n#define A\nint a;\n#endif\n"));
