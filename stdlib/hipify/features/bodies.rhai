@@ -22,6 +22,17 @@ fn is_device_only(head) {
     ("__global__" in head || "__device__" in head) && "__host__" !in head
 }
 
+/// Whether the host's pass can have these declarations too: they are for the GPU, or macros that
+/// nothing tests or defines again.
+fn serves_only_device(span) {
+    let project = span.source.file.project;
+    for found in span.find("define") {
+        let name = found.span().next;
+        if !project.testing(name.text).is_empty() || name.definitions.len() > 1 { return false; }
+    }
+    is_device_only(span) || span.tokens.all(|token| token.keyword == "define")
+}
+
 /// Whether a span defines one of CUDA's own functions, as code does for GPUs that lack it.
 fn supplies_intrinsic(span) {
     for name in span.tokens {

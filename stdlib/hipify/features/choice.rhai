@@ -238,6 +238,8 @@ private fn cases_for(unit, test, build, taken) {
         let branch = test.branches[index];
         if index !in taken && (this[key(branch)] > 0 || unit.body == () && bodies::is_device_only(branch.body)) { is_same = true; }
     }
+    let is_absent_on_host = feature == "gpu" && unit.body == () && possible(test, cases.otherwise).is_empty();
+    if is_absent_on_host && taken.all(|index| bodies::serves_only_device(test.branches[index].body)) { is_same = true; }
     if is_same || !test.conditions.all(|condition| conditions::is_answerable(condition, cases.otherwise)) { cases.otherwise = cases.when; }
     // Whether a header is included stays a question.
     for name in ["bf16", "fp8"] {
