@@ -15,6 +15,11 @@ fn is_declaration(name) {
     if name.keyword == "" && name.text.starts_with("__") { name.keep(); false } else { true }
 }
 
+/// Whether a name calls a function of the global namespace.
+fn is_call(name) {
+    name.next == "(" && name.previous.text !in [".", "->"] && !is_qualified(name) && !is_declaration(name)
+}
+
 /// Whether a name is in a namespace or a class.
 fn is_qualified(name) {
     name.previous == "::" && follows_name(name.previous)
@@ -30,6 +35,12 @@ private fn follows_name(token) {
 private fn has_parameters(name) {
     let list = name.next.inside;
     list.first.kind == "identifier" && list.first.next.kind == "identifier" || list.next.next.text in ["{", "const", "noexcept"]
+}
+
+/// The brackets that end at `close`, with what they hold.
+fn brackets_ending(close) {
+    let last = close.previous;
+    if last.text in ["(", "[", "{"] { last.to(close) } else { last.enclosing }
 }
 
 /// Whether only a GPU compiler reads the file. Standard input, which has no extension, counts as such.

@@ -1,4 +1,5 @@
 //! Calls whose arguments or overloads differ in HIP: the table in `hipify/calls.tsv`.
+import "hipify/language/device_code" as device_code;
 import "hipify/syntax" as syntax;
 import "hipify/tsv" as tsv;
 
@@ -24,6 +25,8 @@ private fn adapt(m, entry) {
     let number = entry.number;
     switch entry.change {
         "symbol" => wrap_symbol(args.get(number)),
+        "address" => take_address(args.get(number)),
+        "const" => cast_const(args.get(number), entry.text),
         "cast" => cast(args.get(number), entry.text),
         "callback" => drop_callback(args.get(number)),
         "overload" if args.len() == number => name.replace(entry.text),
@@ -43,6 +46,19 @@ private fn wrap_symbol(symbol) {
     } else {
         symbol.replace(`HIP_SYMBOL(${symbol})`);
     }
+}
+
+/// Anything but a device variable's own name may be its address already.
+private fn take_address(symbol) {
+    if symbol == () { return; }
+    let declares = |name| name.scope == 0 && device_code::words_before(name).some(|word| word in ["__device__", "__constant__", "__managed__"]);
+    let is_variable = device_code::search(symbol.source, |source| if source.uses_of(symbol.text).some(declares) { true }) != ();
+    if is_variable { symbol.insert_before("&"); } else { wrap_symbol(symbol); }
+}
+
+private fn cast_const(value, type) {
+    if value == () || value.first == "(" && value.first.inside.text.replaced(" ", "") == type.replaced(" ", "") { return; }
+    value.replace(if value.len == 1 { `(${type})${value}` } else { `(${type})(${value})` });
 }
 
 private fn cast(value, type) {

@@ -10,6 +10,7 @@ export const SPELLINGS = #{
     cuLinkComplete: "hipLinkComplete", cuLinkDestroy: "hipLinkDestroy", cuLinkCreate_v2: "hipLinkCreate",
     cuLinkAddData_v2: "hipLinkAddData", cuLinkAddFile_v2: "hipLinkAddFile",
     CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED: "hipDeviceAttributeVirtualMemoryManagementSupported",
+    cuuint32_t: "uint32_t", cuuint64_t: "uint64_t",
     // These have the numbers of the flags for registering, and that is where programs pass them.
     cudaGraphicsMapFlagsNone: "hipGraphicsRegisterFlagsNone", cudaGraphicsMapFlagsReadOnly: "hipGraphicsRegisterFlagsReadOnly",
     cudaGraphicsMapFlagsWriteDiscard: "hipGraphicsRegisterFlagsWriteDiscard",
@@ -42,9 +43,15 @@ export const UPDATE_RESULTS = ["cudaGraphExecUpdateResultInfo", "CUgraphExecUpda
 // CUDA takes the destination first, and HIP the source.
 export const SWAPPED = ["cudaGraphKernelNodeCopyAttributes", "cuGraphKernelNodeCopyAttributes"];
 
+// CUDA 13 has each of these also with its alignment in its name, as `double4_16a`.
+export const ALIGNED_VECTORS = "long4 ulong4 longlong4 ulonglong4 double4";
+
 fn rules(set) {
     let runtime = set.marking("uses-runtime");
     for name in global::SPELLINGS.keys() { runtime.rename(name, global::SPELLINGS[name]); }
+    for type in global::ALIGNED_VECTORS.words {
+        for name in [type, "make_" + type] { runtime.rewrite([name + "_16a", name + "_32a"], name); }
+    }
     set.rewrite(global::CARVEOUTS.keys(), |m| percentage(m.span()));
     set.rewrite(with_added(), |m| drop_added(m.span()));
     set.rewrite("CUctxCreateParams $name = {};", |m| drop_defaults(m));

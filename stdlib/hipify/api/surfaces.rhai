@@ -1,4 +1,5 @@
 //! Surfaces: the boundary mode that HIP's functions do not take, their layers, and the handle's type.
+import "hipify/support" as support;
 import "hipify/syntax" as syntax;
 
 // How many coordinates each kind of surface takes.
@@ -19,17 +20,16 @@ fn rules(set) {
 }
 
 private fn access(name, kind) {
-    // `surf2Dread<float>(surface, x, y)` returns the value, and has no argument for it.
-    let returns = name.next == "<" && name.text.ends_with("read");
     let open = name.next;
     while name.next == "<" && open.text !in ["(", ";", ""] { open = open.next; }
     if open != "(" || syntax::is_declaration(name) { return; }
     let arguments = open.inside.arguments;
-    let has_mode = arguments.len() > 0 && (arguments[-1].text.starts_with("cudaBoundaryMode") || arguments.len() == global::COORDINATES[kind] + 3);
-    if returns && arguments.len() - (if has_mode { 1 } else { 0 }) == global::COORDINATES[kind] + 1 {
-        return name.warn("other-arguments", "HIP has no `" + name.text + "` that returns the value", "pass the address of a variable first, and no boundary mode");
-    }
-    if kind.ends_with("Layered") { return layered(name, has_mode); }
+    // `surf2Dread<float>(surface, x, y)` returns the value, and has no argument for it.
+    let others = arguments.len() - global::COORDINATES[kind];
+    let has_mode = others == 3 || others > 0 && "Boundary" in arguments[-1].text;
+    let returns = name.next == "<" && name.text.ends_with("read") && others == if has_mode { 2 } else { 1 };
+    if kind.ends_with("Layered") { return layered(name, has_mode, returns); }
+    if returns { support::need(name, "surface_reads.h"); }
     if !has_mode { return; }
     let mode = arguments[-1];
     if mode.text in ["cudaBoundaryModeZero", "cudaBoundaryModeTrap"] {
@@ -43,11 +43,11 @@ private fn access(name, kind) {
 }
 
 /// The boundary mode stays here, so that a call which would go to the wrong layer does not compile.
-private fn layered(name, has_mode) {
+private fn layered(name, has_mode, returns) {
     let message = "ROCm's `" + name.text + "` takes the layer for a mipmap level";
     let help = "use an array with one more dimension and no `hipArrayLayered`, with functions such as `surf3Dwrite` and `tex3D`";
     // For a layered cubemap, HIP has one more coordinate where CUDA has the mode.
-    let compiles = has_mode == ("Cubemap" in name.text);
+    let compiles = !returns && has_mode == ("Cubemap" in name.text);
     if !compiles { name.warn("surface-layer", message + ", and has other arguments", help); } else { name.caution("surface-layer", message, help); }
 }
 

@@ -73,7 +73,7 @@ private fn convert(word, row) {
         if flag.offset != word.offset || is_joined && word.next != "=" { return; }
         let value = if is_joined { word.next.next_item } else { word.item.next_item };
         if row.common != "" && !is_for_nvcc(word, value) { return; }
-        if value.is_empty && row.value in ["any", "host"] {
+        if (value.is_empty || value.text.ends_with("=")) && row.value in ["any", "host"] {
             // In a port, FindCUDA's macros run the stand-in for nvcc, which takes the two as they are.
             if word.source.has_mark("uses-macros") && !word.source.rules.options.tops.is_empty() { return; }
             return word.warn("nvcc-flag", "the value of this flag is elsewhere, so it stays", "convert the two by hand");

@@ -14,7 +14,7 @@ export const FUSED = "__hfma __hfma2";
 fn rules(set) {
     let file = "hipify/device/intrinsics.tsv";
     set.written_at(file, 0).rename_all(library::read(file), [], |name, row| supply(name, row));
-    set.watch(global::ATOMICS.words + global::BLOCK_ATOMICS.words + global::FUSED.words);
+    set.watch(global::ATOMICS.words + global::BLOCK_ATOMICS.words + global::FUSED.words + ["__ldg"]);
     set.watch(global::HALF_TYPES.words + global::BFLOAT_TYPES.words + ["half"]);
     set.survey(|project| find_halves(project));
     set.survey(|project| find_bfloats(project));
@@ -48,7 +48,7 @@ private fn find_halves(project) {
 }
 
 private fn find_bfloats(project) {
-    if !project.using(global::FUSED.words).is_empty() { mark_viewers(project, project.using(global::BFLOAT_TYPES.words), "sees-bfloats"); }
+    if !project.using(global::FUSED.words + ["__ldg"]).is_empty() { mark_viewers(project, project.using(global::BFLOAT_TYPES.words), "sees-bfloats"); }
 }
 
 private fn has_type_half(source) {

@@ -11,15 +11,11 @@ export const EXTREMES = "min max umin umax llmin llmax ullmin ullmax";
 fn rules(set) {
     set.rewrite(global::RESULT_TYPES.keys(), |m| keep_type(m.span()));
     // HIP has this for two types, between which a `uint64_t` cannot choose.
-    set.rewrite("__ffsll($bits)", |m| if is_call(m.head()) && m.bits.first.next.text !in ["long", "unsigned"] { cast(m.bits, "long long") });
+    set.rewrite("__ffsll($bits)", |m| if syntax::is_call(m.head()) && m.bits.first.next.text !in ["long", "unsigned"] { cast(m.bits, "long long") });
     // CUDA's turns a NaN into 0.
-    set.rewrite("__saturatef($x)", |m| if is_call(m.head()) { `fminf(fmaxf(${m.x}, 0.0f), 1.0f)` });
+    set.rewrite("__saturatef($x)", |m| if syntax::is_call(m.head()) { `fminf(fmaxf(${m.x}, 0.0f), 1.0f)` });
     set.mark(global::EXTREMES.words, "extreme");
     set.finish("extreme", |source| supply_overloads(source));
-}
-
-private fn is_call(name) {
-    name.next == "(" && name.previous.text !in [".", "->"] && !syntax::is_qualified(name) && !syntax::is_declaration(name)
 }
 
 private fn cast(value, type) {
@@ -28,7 +24,7 @@ private fn cast(value, type) {
 }
 
 private fn keep_type(name) {
-    if !is_call(name) { return; }
+    if !syntax::is_call(name) { return; }
     let start = if name.previous == "::" { name.previous } else { name };
     let type = global::RESULT_TYPES[name.text];
     let is_cast = start.previous == ")" && start.previous.previous == type;
@@ -47,7 +43,7 @@ private fn sign_may_matter(before, after) {
 private fn supply_overloads(source) {
     if !syntax::is_cuda(source) && !source.has_mark("uses-device") { return; }
     for name in source.marked("extreme") {
-        if is_call(name) && !is_macro(name) { return support::need(name, "min_max.h"); }
+        if syntax::is_call(name) && !is_macro(name) { return support::need(name, "min_max.h"); }
     }
 }
 

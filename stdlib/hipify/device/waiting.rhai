@@ -1,6 +1,7 @@
 //! Threads that wait for each other. The lanes of a wavefront take turns only when a loop ends,
 //! so one that waits for its neighbour waits for ever.
 import "hipify/api/usages" as usages;
+import "hipify/syntax" as syntax;
 
 // All that a loop may call while it does nothing but wait.
 const IDLE = ["__nanosleep", "__threadfence", "__threadfence_block"];
@@ -41,7 +42,7 @@ private fn loop_around(span) {
         let head = if before == ")" { before.previous.enclosing } else { brackets };
         if before == "while" {
             return if ends_do(before) {
-                block_ending(before.previous).to(brackets)
+                syntax::brackets_ending(before.previous).to(brackets)
             } else {
                 before.to(if brackets.next == "{" { usages::closing(brackets.next) } else { brackets.next.statement })
             };
@@ -51,12 +52,6 @@ private fn loop_around(span) {
         if head.previous == "for" { return; }
         brackets = brackets.enclosing;
     }
-}
-
-/// The braces that end at `close`.
-private fn block_ending(close) {
-    let last = close.previous;
-    if last == "{" { last.to(close) } else { last.enclosing }
 }
 
 /// Whether only a block's first thread gets here. One lane of each warp would not do: a wavefront has two warps.
@@ -86,7 +81,7 @@ private fn check_polls(source) {
 }
 
 private fn ends_do(keyword) {
-    keyword.previous == "}" && block_ending(keyword.previous).previous == "do"
+    keyword.previous == "}" && syntax::brackets_ending(keyword.previous).previous == "do"
 }
 
 private fn flag(place, help) {

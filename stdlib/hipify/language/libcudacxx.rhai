@@ -1,15 +1,20 @@
-//! libcu++, where the standard library or `support/async_copy.h` serves. `headers.tsv` converts its includes.
+//! libcu++, where the standard library or a support header serves. `headers.tsv` converts its includes.
 import "hipify/support" as support;
 import "hipify/syntax" as syntax;
 
-// What the support header has in the namespace `cuda`.
-export const SUPPLIED = `
-    barrier memcpy_async aligned_size_t pipeline make_pipeline pipeline_consumer_wait_prior
-    thread_scope thread_scope_system thread_scope_device thread_scope_block thread_scope_thread
-`;
+// What each support header has in the namespace `cuda`.
+export const SUPPLIED = #{
+    "async_copy.h": "barrier memcpy_async aligned_size_t pipeline make_pipeline pipeline_consumer_wait_prior",
+    "atomic_objects.h": `atomic atomic_ref atomic_thread_fence memory_order memory_order_relaxed memory_order_consume
+        memory_order_acquire memory_order_release memory_order_acq_rel memory_order_seq_cst`,
+    "thread_scope.h": "thread_scope thread_scope_system thread_scope_device thread_scope_block thread_scope_thread",
+};
+
+// In `cuda::std`, these are the same as in `cuda`, for the whole system.
+export const SYSTEM_WIDE = "atomic atomic_ref atomic_thread_fence";
 
 // What the standard library has only for the host, or only after C++17.
-export const NOT_STANDARD = "atomic atomic_ref atomic_flag atomic_thread_fence barrier latch binary_semaphore counting_semaphore chrono span mdspan identity bit_cast execution ranges";
+export const NOT_STANDARD = "atomic_flag barrier latch binary_semaphore counting_semaphore chrono span mdspan identity bit_cast execution ranges";
 
 const OWN_FLOATS = text::regex(`^_*(half$|nv_(half|bfloat|fp))`);
 
@@ -20,14 +25,21 @@ fn rules(set) {
 private fn convert(scope) {
     if syntax::is_qualified(scope) || !syntax::once(scope, "sees libcu++", || is_included(scope.source.file)) { return; }
     let name = scope.next.next;
-    if name == "std" {
-        let member = name.next.next;
-        if member.text in global::NOT_STANDARD.words || is_about_half(member) { flag(scope, member); } else { scope.to(scope.next).replace(""); }
-    } else if name.text !in global::SUPPLIED.words || name == "make_pipeline" && !name.next.inside.is_empty {
-        flag(scope, name);
+    if name == "std" { return convert_standard(scope, name.next.next); }
+    let header = global::SUPPLIED.keys().find(|header| name.text in global::SUPPLIED[header].words);
+    if header == () || name == "make_pipeline" && !name.next.inside.is_empty { return flag(scope, name); }
+    support::need(name, header);
+    if name == "barrier" { check_barrier(name); }
+}
+
+private fn convert_standard(scope, member) {
+    if member.text in global::SYSTEM_WIDE.words {
+        support::need(member, "atomic_objects.h");
+        scope.next.next.to(member.previous).replace("");
+    } else if member.text in global::NOT_STANDARD.words || member.text.starts_with("atomic_") || is_about_half(member) {
+        flag(scope, member);
     } else {
-        support::need(name, "async_copy.h");
-        if name == "barrier" { check_barrier(name); }
+        scope.to(scope.next).replace("");
     }
 }
 

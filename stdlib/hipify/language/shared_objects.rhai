@@ -30,6 +30,7 @@ private fn as_bytes(word) {
 
 private fn is_initialising(type) {
     let name = type.text;
+    if name == "dim3" { return true; }
     let answer = initialises(type.source, name);
     // Opening headers is slow, so that is only done for what is spelt like a class.
     if answer == () && name != name.to_lower() && name != name.to_upper() { answer = device_code::search(type.source, |source| initialises(source, name)); }

@@ -1,12 +1,11 @@
 // libcu++'s barrier, a thread's pipeline, and memcpy_async as a plain copy that is complete when it returns.
 #ifndef HIP_SUPPORT_ASYNC_COPY_H
 #define HIP_SUPPORT_ASYNC_COPY_H
+#include "thread_scope.h"
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>
 
 namespace cuda {
-
-enum thread_scope { thread_scope_system, thread_scope_device, thread_scope_block, thread_scope_thread };
 
 template <size_t Alignment> struct aligned_size_t {
   static constexpr size_t align = Alignment;
@@ -17,9 +16,7 @@ template <size_t Alignment> struct aligned_size_t {
 
 // The count of arrivals only grows. So no thread has to reset it while others of its wavefront wait.
 template <thread_scope Scope> class barrier {
-  static constexpr int scope = Scope == thread_scope_system   ? __HIP_MEMORY_SCOPE_SYSTEM
-                               : Scope == thread_scope_device ? __HIP_MEMORY_SCOPE_AGENT
-                                                              : __HIP_MEMORY_SCOPE_WORKGROUP;
+  static constexpr int scope = hip_support::memory_scope(Scope);
   unsigned long long arrivals, expected;
 
 public:

@@ -116,6 +116,19 @@ fn every_program_builds_with_plain_hipcc_and_passes_on_the_runner_if_one_is_name
 
 #[test]
 #[ignore = "needs ROCm"]
+fn the_programs_that_the_host_can_run_too_pass_there() {
+    let (sandbox, programs) = converted(&["answers"], &[]);
+    let mut sources = programs.concat();
+    sources.retain(|source| sandbox.read(source).contains("both_sides.h"));
+    assert_eq!(sources.len(), 4);
+    for source in sources {
+        sandbox.rocm("hipcc", &["--offload-arch=gfx942", &source, "-o", "built"]);
+        assert_eq!(sandbox.rocm("./built", &["only the host"]).stdout, "PASS\n", "{source}");
+    }
+}
+
+#[test]
+#[ignore = "needs ROCm"]
 fn the_warp_headers_compile_with_hip_7() {
     let (sandbox, _) = converted(&["warps"], &[]);
     sandbox.check_with_hip7(&["warps/shuffles.cu", "warps/sizes.cu", "warps/votes.cu"]);

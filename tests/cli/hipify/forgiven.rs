@@ -106,3 +106,14 @@ fn an_extension_for_both_vendors_keeps_the_support_headers_that_an_include_asks_
     assert!(sandbox.read("p/k.cu").contains("#include \"hip_support/groups_reduce.h\""));
     sandbox.rhoc(&["hipify", "p", "--both-vendors", "--check"]).exits(0);
 }
+
+#[test]
+#[ignore = "needs ROCm"]
+fn a_read_from_a_surface_may_return_its_value() {
+    let text = "__global__ void copy(cudaSurfaceObject_t from, float4 *to) {
+          to[0].x = surf1Dread<float>(from, 4);
+          to[1] = surf2Dread<float4>(from, 16, 1, cudaBoundaryModeZero);
+          surf3Dread<float4>(to + 2, from, 16, 1, 2);
+        }";
+    port(&[("in/a.cu", text)]).rocm("hipcc", &["--offload-arch=gfx1100", "-c", "out/a.cu"]);
+}

@@ -61,7 +61,7 @@ fn a_long_ring_of_headers_converts() {
         let text = format!("#include \"{}.h\"\n{alias}", (index + 1) % COUNT);
         sandbox.write(&format!("{index}.h"), text);
     }
-    sandbox.rhoc(&["hipify", "a.cu"]).exits(0).says("vector-operator");
+    assert!(sandbox.rhoc(&["hipify", "a.cu"]).exits(0).stdout.contains("enable_if"));
 }
 
 #[test]
