@@ -30,5 +30,7 @@ __host__ __device__ int first_failure() {
 
   const cuComplex real = {2}, imaginary = {0, 3};
   EXPECT((real * imaginary).y == 6 && (imaginary * imaginary).x == -9);
+  const cuComplex huge = {3e30f, 4e30f}, tiny = {0, 1e-30f};
+  EXPECT(fabs(cuCabsf(huge) / 5e30 - 1) < 1e-6 && fabs(cuCdivf(tiny, tiny).x - 1) < 1e-6);
   return 0;
 }
