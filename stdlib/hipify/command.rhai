@@ -165,7 +165,7 @@ private fn rules(args, jobs, to) {
     if args.warps != () { choices.warps = args.warps; }
     if args.paths.some(|path| fs::is_folder(path)) {
         choices.has_folder = true;
-        choices.built_code = build_files::built_code(jobs);
+        choices += build_files::choices(jobs);
     }
     // A port for both vendors has CUDA's code, which tells nothing of an earlier choice.
     if to.mode == "port" && !args.both_vendors { choices.port = to.port; }

@@ -32,6 +32,7 @@ const TOPICS = [
     ["language/c_library", "c-library"],
     ["language/libcudacxx", "libcu++"],
     ["language/shared_objects", "shared-objects"],
+    ["language/static_variables", "static-variables"],
     ["language/specialisations", "specialisations"],
     ["language/dependent_names", "dependent-names"],
     ["language/inherited", "dependent-names"],
@@ -87,6 +88,8 @@ fn defaults() {
         has_folder: false,
         // Each `folder` whose build file has nvcc make device code, with the `extension` of that: "ptx", "cubin" or "fatbin".
         built_code: [],
+        // Whether a build file asks for separable compilation.
+        is_separable: false,
         // The port that is being updated, with its `folder` and the `base` of its inputs, or `()`.
         port: (),
         // The project's own headers that have the name of a CUDA one.

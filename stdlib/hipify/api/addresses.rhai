@@ -6,6 +6,7 @@ export const INTEGER_ONLY = ["%", "&", "|", "^", "/", ">>"];
 
 fn rules(set) {
     set.rewrite("CUdeviceptr", |m| count_bytes(m.head()));
+    set.rewrite(["reinterpret_cast<CUdeviceptr>($value)", "static_cast<CUdeviceptr>($value)"], |m| cast_as_in_c(m.span()));
     usages::in_includers(set, "holds-address", ["CUdeviceptr"], |type, found| mend_all(found));
 }
 
@@ -15,6 +16,13 @@ private fn count_bytes(type) {
     if open.previous == "sizeof" { return; }
     let cast = open.find("(CUdeviceptr) $address").get(0)?.span();
     if cast != () && (cast.next.text in ["+", "-"] || cast.previous.text in ["+", "-"]) { open.insert_before("(char *)"); }
+}
+
+/// A named cast to a pointer would refuse a `const` one, or an integer.
+private fn cast_as_in_c(cast) {
+    let open = cast.first.next;
+    cast.first.to(open).replace(if cast.next.text in ["+", "-"] || cast.previous.text in ["+", "-"] { "(char *)(" } else { "(" });
+    open.next.next.replace(")");
 }
 
 private fn mend_all(found) {

@@ -24,7 +24,7 @@ export const HARMLESS = #{
     register: text::regex(`^$`),
     specialisations: text::regex(`^(\s|__host__|__device__)*$`),
     "vector-operators": text::regex(`#ifndef __HIP_PLATFORM_AMD__|#endif`),
-    "vector-values": text::regex(`^([ ,0{}]*|half2|\{\w+\.x, .*\})$`),
+    "vector-values": text::regex(`^([ ,0{}]*|half2|\{.*\.z\})$`),
     warps: text::regex(`^, 32$`),
 };
 

@@ -6,6 +6,8 @@ import "rewrite/team" as team;
 const CODE_FLAG = text::regex(`(?m)^[^#\n]*[ \t"=]--?(ptx|cubin|fatbin)([ \t\r")].*)?$`);
 const NVCC_COMMAND = text::regex(`COMMAND\s+\S*(NVCC_EXECUTABLE|CUDA_COMPILER|nvcc)\b`);
 
+const SEPARABLE = text::regex(`(?-u)CUDA_SEPARABLE_COMPILATION|-(rdc|relocatable-device-code)[= ]true|\s-(dc|-device-c)\s`);
+
 /// "cmake", "make", "shell" or "autoconf" for a file to convert, "other" for one that may ask for CUDA,
 /// "container" for an image's recipe, "foreign" for code in another language, or `()`.
 private fn kind(job) {
@@ -53,24 +55,31 @@ fn is_make_include(job) {
     job.path.extension == "inc" && kind(job) == "make"
 }
 
-/// The `folder` and the `extension` of each kind of device code that a build file among the `jobs` has nvcc make.
-/// Where the inputs have such a file already, the build may take NVIDIA's code for its own, so that does not count.
-fn built_code(jobs) {
-    let built = [];
-    for (extensions, index) in jobs.par_map(|job| code_extensions(job)) {
-        for extension in extensions ?? [] {
+/// What the build files among the `jobs` mean for the sources: `built_code` and `is_separable`, as in `convert::defaults`.
+fn choices(jobs) {
+    let choices = #{ built_code: [], is_separable: false };
+    for (build, index) in jobs.par_map(|job| read_build(job)) {
+        if build == () { continue; }
+        choices.is_separable |= build.is_separable;
+        for extension in build.extensions ?? [] {
             let folder = jobs[index].path.parent;
+            // Where the inputs have such a file already, the build may take NVIDIA's code for its own.
             let is_present = jobs.some(|job| job.path.extension == extension && job.path.relative_to(folder) != ());
-            if !is_present { built.push(#{ folder: fs::resolve(folder), extension: extension }); }
+            if !is_present { choices.built_code.push(#{ folder: fs::resolve(folder), extension: extension }); }
         }
     }
-    built
+    choices
 }
 
-private fn code_extensions(job) {
+private fn read_build(job) {
     let kind = kind(job);
     if kind != "make" && kind != "shell" && kind != "cmake" { return; }
     let text = attempt(|| fs::read_text(job.path)) ?? "";
+    #{ is_separable: global::SEPARABLE.matches(text), extensions: code_extensions(text, kind) }
+}
+
+/// The extension of each kind of device code that a build file has nvcc make.
+private fn code_extensions(text, kind) {
     if !global::CODE_FLAG.matches(text) { return; }
     let runs_nvcc = if kind == "cmake" { global::NVCC_COMMAND.matches(text) } else { "nvcc" in text.to_lower() };
     if !runs_nvcc { return; }

@@ -15,6 +15,8 @@ export const NO_COUNTERPART = #{
     "mbarrier.": "make the copies plain ones, and wait with `__syncthreads`",
 };
 
+const SUPPORT_CALL = text::regex(`(?-u)hip_\w+::\w+\(`);
+
 fn rules(set) {
     let keywords = ["asm", "__asm", "__asm__"];
     // Only a file with a watched word is told the choice of warps.
@@ -42,7 +44,17 @@ private fn convert_assembly(keyword) {
         return flag(keyword, "it counts on 32 lanes, and this program's warps are native", "use HIP's warp functions");
     }
     for header in translated.headers { support::need(keyword, header); }
-    replace_statement(keyword.to(inside.next), translated.statements);
+    replace_statement(keyword.to(inside.next), translated.statements.map(|code| shielded(code, keyword.source.file.project)));
+}
+
+/// Projects name their macros after instructions too. In brackets, a function's name is safe from those.
+private fn shielded(code, project) {
+    for start in global::SUPPORT_CALL.find_all(code) {
+        let function = start.sub_string(0, start.len - 1);
+        let is_macro = project.definitions(function.split("::")[1]).some(|definition| definition.kind == "macro");
+        if is_macro { code = code.replaced(start, `(${function})(`); }
+    }
+    code
 }
 
 private fn flag(keyword, reason, help) {

@@ -14,7 +14,7 @@ export const COMPLEX = #{
 };
 
 // Of two functions that are equally good, clang takes the one that has this.
-const PREFERRED = `__attribute__((enable_if(true, ""))) `;
+const PREFERRED = `__attribute__((enable_if(true, "")))`;
 
 const REMEDY = "HIP's works element by element: remove yours if it does too, and otherwise make it a named function";
 
@@ -28,7 +28,7 @@ private fn check_operator(m) {
     let start = m.head().statement.first;
     if start == "template" { return check_template(m, start); }
     let type = vector_type(m.left);
-    if type == () || type != vector_type(m.right) || is_own_type(m.head(), type) || "enable_if" in start.to(m.head()) { return; }
+    if type == () || type != vector_type(m.right) || is_own_type(m.head(), type) || is_preferred(m.head()) { return; }
     let body = m.span().next;
     if m.head().keyword == "" && body == "{" && is_element_wise(m, body.inside, type, sign) {
         // HIP's operator computes the very same, and takes over.
@@ -36,10 +36,18 @@ private fn check_operator(m) {
         let end = body.inside.next;
         end.insert_after(if !end.after.is_empty && end.after.line == end.line { "\n#endif\n" } else { "\n#endif" });
     } else if device_code::is_for_gpu_compiler(start.source) {
-        start.insert_before(global::PREFERRED);
+        // Other compilers may read the file too, and do not know the attribute.
+        let guarded = ["#ifdef __HIP__", global::PREFERRED, "#endif", ""].join("\n");
+        start.replace((if start.keyword == "" { line_break(start) + guarded } else { global::PREFERRED + " " }) + `${start}`);
     } else {
         m.head().warn("vector-operator", "HIP's vector types have this operator already, so each use of it is ambiguous", global::REMEDY);
     }
+}
+
+/// Whether an earlier run has been here.
+private fn is_preferred(keyword) {
+    let start = keyword.statement.first;
+    "enable_if" in start.to(keyword) || start.previous == ")" && "enable_if" in syntax::brackets_ending(start.previous)
 }
 
 private fn is_being_declared(m) {

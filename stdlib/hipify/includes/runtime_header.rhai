@@ -65,11 +65,21 @@ fn add_after(need, text) {
 
 /// Adds a C header, such as "string", that the file has had from nvcc.
 private fn add_implicit(header, source) {
-    if !syntax::is_cuda(source) { return; }
+    if !syntax::is_cuda(source) && !is_read_without(header, source.file) { return; }
     // A file that is HIP already has compiled as it is.
     if source.extent("runtime-include")?.first?.text in [`<${global::HEADER}>`, `"${global::HEADER}"`] { return; }
-    for path in source.includes { if path == header + ".h" || path == "c" + header { return; } }
-    insert(source, source.extent("needs-" + header).first, `#include <${header}.h>`);
+    if !has_include(source.file, header) { insert(source, source.extent("needs-" + header).first, `#include <${header}.h>`); }
+}
+
+/// Whether a CUDA file includes `file`, and never the C header.
+private fn is_read_without(header, file) {
+    let project = file.project;
+    let units = project.reaching(file.includers).filter(|unit| unit.path.extension == "cu");
+    units.some(|unit| !project.reached([unit]).some(|seen| has_include(seen, header)))
+}
+
+private fn has_include(file, header) {
+    file.includes.some(|path| path.name == header + ".h" || path.name == "c" + header)
 }
 
 /// The first token that needs the header. A file that only a GPU compiler reads needs it for any,

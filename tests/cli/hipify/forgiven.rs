@@ -117,3 +117,35 @@ fn a_read_from_a_surface_may_return_its_value() {
         }";
     port(&[("in/a.cu", text)]).rocm("hipcc", &["--offload-arch=gfx1100", "-c", "out/a.cu"]);
 }
+
+#[test]
+#[ignore = "needs ROCm"]
+fn a_macro_may_have_the_name_of_its_instruction() {
+    let text = r#"#define add_cc(d, a, b) asm("add.cc.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b))
+        #define mad(d, a, b) asm("mad.hi.cc.u32 %0, %1, %1, %2;" : "=r"(d) : "r"(a), "r"(b))
+        __global__ void k(unsigned *p) { add_cc(p[0], p[1], p[2]); mad(p[3], p[4], p[5]); }"#;
+    port(&[("in/a.cu", text)]).rocm("hipcc", &["--offload-arch=gfx942", "-c", "out/a.cu"]);
+}
+
+#[test]
+fn a_header_gets_the_c_header_that_only_nvcc_gave_it() {
+    let clear = "inline void clear(char *p) { memset(p, 0, 4); }\n";
+    let sandbox = port(&[
+        ("in/a.cu", "#include \"a.h\"\n"),
+        ("in/a.h", clear),
+        ("in/b.cu", "#include <cstring>\n#include \"b.h\"\n"),
+        ("in/b.h", clear),
+    ]);
+    assert_eq!(sandbox.read("out/a.h"), format!("#include <string.h>\n{clear}"));
+    assert_eq!(sandbox.read("out/b.h"), clear);
+}
+
+#[test]
+#[ignore = "needs ROCm"]
+fn a_static_device_variable_links_with_separable_compilation() {
+    let text = "static __constant__ int step;
+        __global__ void add(int *p) { *p += step; }
+        int main() { int one = 1; return cudaMemcpyToSymbol(step, &one, sizeof one); }";
+    let makefile = "a: a.cu\n\tnvcc -rdc=true a.cu -o a\n";
+    port(&[("in/a.cu", text), ("in/Makefile", makefile)]).rocm("make", &["-C", "out"]);
+}
