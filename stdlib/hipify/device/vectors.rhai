@@ -7,6 +7,7 @@ const CLASHING = ["*", "/", "+=", "-=", "*=", "/="];
 
 // The names of the vector types, without their widths.
 export const SCALARS = "char uchar short ushort int uint long ulong longlong ulonglong float double";
+const VECTOR = text::regex(`^(${SCALARS.words.join("|")})[234]$`);
 
 // Other names for two of them.
 export const COMPLEX = #{
@@ -74,8 +75,8 @@ private fn vector_type(parameter) {
 
 /// The vector of two to four elements that a word stands for, such as "float4", or `()`.
 fn named_by(word) {
-    let name = global::COMPLEX.get(word.aliased) ?? word.aliased;
-    if name.sub_string(-1) in "234" && name.sub_string(0, name.len - 1) in global::SCALARS.words { name }
+    let name = word.aliased;
+    if global::VECTOR.matches(name) { name } else if name.ends_with("Complex") { global::COMPLEX.get(name) }
 }
 
 /// Code that never sees the runtime's header may declare a `float4` for itself.

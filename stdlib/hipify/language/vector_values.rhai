@@ -23,8 +23,9 @@ fn rules(set) {
     set.survey(|project| {
         for file in project.reached(project.reaching(project.using(types + global::PAIRS.words))) { file.mark("sees-vectors"); }
     });
-    set.finish("sees-vectors", |source| {
-        for m in source.find("= { $values... }") { mend_assigned(m.head()); }
+    set.mark("= { $values... }", "braces");
+    set.finish("braces", |source| if source.has_mark("sees-vectors") {
+        for assigned in source.marked("braces") { mend_assigned(assigned.first); }
     });
     set.rewrite(types.map(|type| type + " { $values... }"), |m| mend(m.head(), m.head().next, 0));
     set.rewrite(types.map(|type| type + " $name { $values... }"), |m| if m.name.len == 1 { mend(m.head(), m.name.next, 0) });
@@ -54,10 +55,9 @@ private fn mend_assigned(sign) {
 
 /// The type, if `name` is being declared here.
 private fn type_before(name) {
-    if !syntax::is_declaration(name) && name.previous != "," { return; }
-    if name.previous != "," { return if name.previous == "const" { name.previous.previous } else { name.previous }; }
+    let token = if name.previous == "const" { name.previous.previous } else { name.previous };
+    if token != "," { return if token.kind == "identifier" && token.text !in ["return", "else", "do"] { token }; }
     // This is a later name of a list, as in `float4 a, b`.
-    let token = name.previous;
     for step in 0..global::LONGEST_LIST {
         token = (if token.text in [")", "]", "}"] { syntax::brackets_ending(token) } else { token }).previous;
         if token.text in ["", ";", "{", "("] { return; }
