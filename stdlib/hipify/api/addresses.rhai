@@ -21,7 +21,9 @@ private fn count_bytes(type) {
 /// A named cast to a pointer would refuse a `const` one, or an integer.
 private fn cast_as_in_c(cast) {
     let open = cast.first.next;
-    cast.first.to(open).replace(if cast.next.text in ["+", "-"] || cast.previous.text in ["+", "-"] { "(char *)(" } else { "(" });
+    let is_offset = cast.first == "static_cast" && cast.previous.text in ["+", "-", "+=", "-="];
+    let is_base = cast.next.text in ["+", "-"] || cast.previous.text in ["+", "-"];
+    cast.first.to(open).replace(if is_offset || cast.next.text in global::INTEGER_ONLY { "(size_t)(" } else if is_base { "(char *)(" } else { "(" });
     open.next.next.replace(")");
 }
 

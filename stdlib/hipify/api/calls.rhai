@@ -1,4 +1,5 @@
 //! Calls whose arguments or overloads differ in HIP: the table in `hipify/calls.tsv`.
+import "hipify/features/bodies" as bodies;
 import "hipify/language/device_code" as device_code;
 import "hipify/syntax" as syntax;
 import "hipify/tsv" as tsv;
@@ -30,7 +31,7 @@ private fn adapt(m, entry) {
         "cast" => cast(args.get(number), entry.text),
         "callback" => drop_callback(args.get(number)),
         "overload" if args.len() == number => name.replace(entry.text),
-        "defaults" if args.len() == number => args[-1].insert_after(", " + entry.text),
+        "defaults" if args.len() == number && "..." !in m.args => args[-1].insert_after(", " + entry.text),
         "extreme" if args.len() == number => typed_extreme(name, args, entry.text),
         "hinted" if args.len() == number => plain_access(name, args),
         "builtin" if args.len() == number => entry.text + "()",
@@ -53,7 +54,9 @@ private fn take_address(symbol) {
     if symbol == () { return; }
     let declares = |name| name.scope == 0 && device_code::words_before(name).some(|word| word in ["__device__", "__constant__", "__managed__"]);
     let is_variable = device_code::search(symbol.source, |source| if source.uses_of(symbol.text).some(declares) { true }) != ();
-    if is_variable { symbol.insert_before("&"); } else { wrap_symbol(symbol); }
+    let body = bodies::around(symbol);
+    let is_hidden = body != () && body.previous.statement.first.to(symbol).find("* " + symbol.last.text).len() > 0;
+    if is_variable && !is_hidden { symbol.insert_before("&"); } else { wrap_symbol(symbol); }
 }
 
 private fn cast_const(value, type) {

@@ -39,11 +39,9 @@ private fn supply_maths(source) {
     if !device_code::is_for_gpu_compiler(source) { return; }
     for name in source.marked("maths") {
         if !syntax::is_call(name) { continue; }
-        let body = bodies::around(name);
         // Outside a function, `y0(top)` is a member that a constructor sets.
-        if body == () && name.keyword != "define" { continue; }
-        let is_on_gpu = body != () && bodies::is_device_only(body.previous.statement);
-        if !is_on_gpu || name.text !in global::FOR_THE_GPU.words { return support::need(name, "math_overloads.h"); }
+        if bodies::around(name) == () && name.keyword != "define" { continue; }
+        if name.text !in global::FOR_THE_GPU.words || !bodies::is_in_device_code(name) { return support::need(name, "math_overloads.h"); }
     }
 }
 

@@ -31,7 +31,7 @@ private fn check_operator(m) {
     let type = vector_type(m.left);
     if type == () || type != vector_type(m.right) || is_own_type(m.head(), type) || is_preferred(m.head()) { return; }
     let body = m.span().next;
-    if m.head().keyword == "" && body == "{" && is_element_wise(m, body.inside, type, sign) {
+    if m.head().keyword == "" && body == "{" && is_element_wise(m, body.inside, type, sign) && !has_prototype(m.head(), type) {
         // HIP's operator computes the very same, and takes over.
         start.replace(`${line_break(start)}#ifndef __HIP_PLATFORM_AMD__ // HIP defines the same operator${'\n'}${start}`);
         let end = body.inside.next;
@@ -43,6 +43,12 @@ private fn check_operator(m) {
     } else {
         m.head().warn("vector-operator", "HIP's vector types have this operator already, so each use of it is ambiguous", global::REMEDY);
     }
+}
+
+/// A prototype shows no arithmetic, so it gets the attribute. Its definition must then have that too.
+private fn has_prototype(keyword, type) {
+    let declares = |source| source.find(`operator ${keyword.next.text}($left, $right);`).some(|m| vector_type(m.left) == type);
+    device_code::search(keyword.source, |source| if declares.call(source) { true }) != ()
 }
 
 /// Whether an earlier run has been here.
@@ -67,7 +73,7 @@ private fn check_template(m, start) {
 
 /// The vector of a parameter such as `const float4 &a` or `real4 b`.
 private fn vector_type(parameter) {
-    for token in parameter.tokens {
+    for token in if "<" in parameter || "*" in parameter { [] } else { parameter.tokens } {
         let name = named_by(token);
         if name != () { return name; }
     }

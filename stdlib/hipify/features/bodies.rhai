@@ -22,15 +22,21 @@ fn is_device_only(head) {
     ("__global__" in head || "__device__" in head) && "__host__" !in head
 }
 
-/// Whether the host's pass can have these declarations too: they are for the GPU, or macros that
-/// nothing tests or defines again.
+/// Whether the host's pass can have these declarations too: they are for the GPU, or macros that only its code uses.
 fn serves_only_device(span) {
-    let project = span.source.file.project;
+    let source = span.source;
     for found in span.find("define") {
         let name = found.span().next;
-        if !project.testing(name.text).is_empty() || name.definitions.len() > 1 { return false; }
+        let reaches_other_files = !source.file.includers.is_empty() || (source.includes.get(-1)?.offset ?? 0) > name.offset;
+        if reaches_other_files || !source.uses_of(name.text).all(|other| other.offset == name.offset || is_in_device_code(other)) { return false; }
     }
     is_device_only(span) || span.tokens.all(|token| token.keyword == "define")
+}
+
+/// Whether a span is in the body of a function that only the GPU runs.
+fn is_in_device_code(span) {
+    let body = around(span);
+    body != () && is_device_only(body.previous.statement)
 }
 
 /// Whether a span defines one of CUDA's own functions, as code does for GPUs that lack it.

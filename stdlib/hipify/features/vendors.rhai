@@ -1,8 +1,11 @@
 //! Code that already serves both vendors, and must go on doing so.
 import "hipify/syntax" as syntax;
 
-// The rules that leave a name alone where the project defines it.
-export const RENAMING = ["names", "releases", "calls", "libraries", "runtime-include", "compiler-macros", "extra"];
+// The rules that leave a name alone where the project defines it: all that look at names of the name table.
+export const RENAMING = `
+    names releases calls libraries runtime-include compiler-macros extra addresses capabilities enum-numbers field-order
+    merged-types refused-calls resources runtime-code strings surfaces vector-values
+`.words;
 
 // What a HIP compiler for AMD GPUs defines.
 export const HIP_MACROS = #{

@@ -1,5 +1,6 @@
 //! Device variables that only their own file sees. With separable compilation, clang 21 loses one that a kernel
 //! uses before the host does, and the program does not link. Marking it as used prevents that.
+import "hipify/api/usages" as usages;
 import "hipify/language/device_code" as device_code;
 
 // The calls by which the host reaches such a variable.
@@ -11,14 +12,19 @@ fn rules(set) {
 
 private fn keep_variables(args) {
     for value in args.arguments.extract(0, 2) {
-        let name = value.source.uses_of(value.text).get(0);
-        if name == () || name.source.has_mark("kept " + name.text) { continue; }
+        let name = value.last;
+        if name.kind != "identifier" || name.source.has_mark("kept " + name.text) { continue; }
         name.mark("kept " + name.text);
-        let words = device_code::words_before(name);
-        let is_local = "static" in words || name.enclosing.previous == "namespace";
-        if is_local && ("__device__" in words || "__constant__" in words) && name.enclosing.first != "(" && "__attribute__" !in words {
-            let start = name.statement.first;
-            start.replace(`__attribute__((used)) ${start}`);
-        }
+        for other in name.source.uses_of(name.text) { if declares_local(other) { mark_used(other.statement.first); } }
     }
+}
+
+private fn declares_local(name) {
+    let words = device_code::words_before(name);
+    let is_local = "static" in words || name.enclosing.previous == "namespace";
+    is_local && ("__device__" in words || "__constant__" in words) && name.enclosing.first != "(" && "__attribute__" !in words
+}
+
+private fn mark_used(start) {
+    if usages::is_first_visit(start, "used") { start.replace(`__attribute__((used)) ${start}`); }
 }

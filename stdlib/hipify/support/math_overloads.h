@@ -12,34 +12,35 @@ namespace hip_support {
 // The host's versions, with digits to spare for a double.
 namespace wide {
 
-constexpr long double PI = 3.14159265358979323846264L, ROOT_PI = 1.77245385090551602729817L;
-constexpr long double ROOT_2 = 1.41421356237309504880169L;
+// Programs have macros with the usual names for these.
+constexpr long double half_turn = 3.14159265358979323846264L, root_of_pi = 1.77245385090551602729817L;
+constexpr long double root_of_2 = 1.41421356237309504880169L;
 
 // The reduction is exact, so an integer gives 0.
 inline long double sin_pi(long double x) {
   const long double angle = remainderl(x, 2), size = fabsl(angle);
-  return size == 0 || size == 1 ? copysignl(0, x) : sinl(PI * copysignl(fminl(size, 1 - size), angle));
+  return size == 0 || size == 1 ? copysignl(0, x) : sinl(half_turn * copysignl(fminl(size, 1 - size), angle));
 }
-inline long double cos_pi(long double x) { return sinl(PI * (0.5L - fabsl(remainderl(x, 2)))); }
+inline long double cos_pi(long double x) { return sinl(half_turn * (0.5L - fabsl(remainderl(x, 2)))); }
 
 inline long double scaled_erfc(long double x) {
   if (!(x > 25)) return expl(x * x) * erfcl(x);
   long double sum = 1;
   for (int term = 10; term > 0; term--) sum = 1 - sum * (2 * term - 1) / (2 * x * x);
-  return sum / (x * ROOT_PI);
+  return sum / (x * root_of_pi);
 }
 
 // Both inverses use Newton's method. This one is for results near 0.
 inline long double small_inverse_erf(long double y) {
   long double x = y;
-  for (int step = 0; step < 7 && y != 0; step++) x -= (erfl(x) - y) * expl(x * x) * ROOT_PI / 2;
+  for (int step = 0; step < 7 && y != 0; step++) x -= (erfl(x) - y) * expl(x * x) * root_of_pi / 2;
   return x;
 }
 inline long double inverse_erfc(long double y) {
   if (y > 1.5L) return -inverse_erfc(2 - y);
   if (y > 0.5L) return small_inverse_erf(1 - y);
   long double x = sqrtl(-logl(y));
-  for (int step = 0; step < 7 && y != 0; step++) x += logl(erfcl(x) / y) * scaled_erfc(x) * ROOT_PI / 2;
+  for (int step = 0; step < 7 && y != 0; step++) x += logl(erfcl(x) / y) * scaled_erfc(x) * root_of_pi / 2;
   return x;
 }
 inline long double inverse_erf(long double y) {
@@ -67,8 +68,8 @@ HIP_SUPPORT_ON_HOST(cospi, cos_pi(x))
 HIP_SUPPORT_ON_HOST(erfcx, scaled_erfc(x))
 HIP_SUPPORT_ON_HOST(erfinv, inverse_erf(x))
 HIP_SUPPORT_ON_HOST(erfcinv, inverse_erfc(x))
-HIP_SUPPORT_ON_HOST(normcdf, erfcl(-x / ROOT_2) / 2)
-HIP_SUPPORT_ON_HOST(normcdfinv, -ROOT_2 * inverse_erfc(2.0L * x))
+HIP_SUPPORT_ON_HOST(normcdf, erfcl(-x / root_of_2) / 2)
+HIP_SUPPORT_ON_HOST(normcdfinv, -root_of_2 * inverse_erfc(2.0L * x))
 HIP_SUPPORT_FOR_FLOAT(exp10)
 HIP_SUPPORT_FOR_FLOAT(j0)
 HIP_SUPPORT_FOR_FLOAT(j1)

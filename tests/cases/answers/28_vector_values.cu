@@ -7,6 +7,11 @@ typedef float4 real4;
 // HIP has an operator of its own, which multiplies element by element.
 __host__ __device__ cuComplex operator*(cuComplex a, cuComplex b) { return cuCmulf(a, b); }
 
+struct Body {
+  float4 x;
+  __host__ __device__ explicit Body(float first) : x{first} {}
+};
+
 template <class V> __host__ __device__ bool is(V v, float x, float y, float z, float w) {
   return v.x == x && v.y == y && v.z == z && v.w == w;
 }
@@ -20,6 +25,9 @@ __host__ __device__ int first_failure() {
   EXPECT(is(one, 1, 0, 0, 0) && is(two, 1, 2, 0, 0) && is(zero, 0, 0, 0, 0));
   EXPECT(is(scaled, 3, 0, 0, 0) && is(copy, 1, 2, 0, 0));
   EXPECT(is(int4{-7}, -7, 0, 0, 0) && is(float4{two.y}, 2, 0, 0, 0));
+  const Body body(8);
+  float4 doubled{scale * 2}, member = {body.x};
+  EXPECT(is(doubled, 6, 0, 0, 0) && is(member, 8, 0, 0, 0));
   copy = {5};
   EXPECT(is(copy, 5, 0, 0, 0));
 

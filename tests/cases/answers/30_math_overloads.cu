@@ -1,4 +1,7 @@
 // A float gives a float, and the host has CUDA's extra functions too. The expected values are mpmath's.
+#define PI 3.14159265f
+#include <cuda_runtime.h>
+
 #include "both_sides.h"
 
 __host__ __device__ bool is_near(double got, double exact) { return fabs(got / exact - 1) < 1e-14; }

@@ -6,7 +6,7 @@
 // A GPU has no atomics on a thread's own variables.
 struct Shared {
   cuda::atomic<int> count;
-  cuda::atomic<float, cuda::thread_scope_device> sum;
+  volatile cuda::atomic<float, cuda::thread_scope_device> sum;
   cuda::std::atomic<const char *> cursor;
   unsigned long long plain;
 };

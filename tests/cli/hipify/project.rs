@@ -83,3 +83,23 @@ fn a_warp_function_that_is_pasted_from_two_underscores_converts_or_gets_a_findin
     assert!(sandbox.read("out/a.cu").contains(macros));
     run.says("in/a.cu:4:33: warning[pasted-name]: this pastes `__ballot`");
 }
+
+#[test]
+fn a_header_that_maps_cuda_to_hip_keeps_every_name() {
+    let mut header = String::new();
+    for table in ["runtime", "driver", "blas", "fft", "rand", "sparse", "solver", "complex", "rtc"]
+    {
+        let path = crate::support::project(&format!("stdlib/hipify/names/{table}.tsv"));
+        for row in std::fs::read_to_string(path).unwrap().lines().skip(1) {
+            let cells: Vec<_> = row.split('\t').collect();
+            // The rules for warps wrap that query, so its calls are converted too.
+            if !cells[1].is_empty() && cells[1] != "hipDeviceGetAttribute" {
+                header += &format!("#define {} {}\n", cells[0], cells[1]);
+            }
+        }
+    }
+    let converted = Sandbox::with(&[("map.h", &header)]).rhoc(&["hipify", "map.h"]).exits(0).stdout;
+    let kept: std::collections::HashSet<_> = converted.lines().collect();
+    let changed: Vec<_> = header.lines().filter(|line| !kept.contains(line)).collect();
+    assert!(changed.is_empty(), "{changed:?}");
+}
