@@ -37,6 +37,23 @@ private fn has_parameters(name) {
     list.first.kind == "identifier" && list.first.next.kind == "identifier" || list.next.next.text in ["{", "const", "noexcept"]
 }
 
+/// The partner of an opening bracket.
+fn closing(open) {
+    if open.inside.is_empty { open.next } else { open.inside.next }
+}
+
+/// The braces or the expression that start at `first`.
+fn value_at(first) {
+    if first == "{" { return first.to(closing(first)); }
+    let last = first;
+    let token = first;
+    while token.text !in [";", ",", ")", "}", ""] && token.keyword == first.keyword {
+        last = if token.text in ["(", "[", "{"] { closing(token) } else { token };
+        token = last.next;
+    }
+    first.to(last)
+}
+
 /// The brackets that end at `close`, with what they hold.
 fn brackets_ending(close) {
     let last = close.previous;
@@ -72,4 +89,12 @@ fn once(span, question, test) {
     let answer = test.call();
     span.mark((if answer { "yes: " } else { "no: " }) + question);
     answer
+}
+
+/// A place can be found in several ways, and must be changed only once for each `topic`.
+fn is_first_visit(place, topic) {
+    let label = `${topic} at ${place.offset} ${place.len}`;
+    if place.source.has_mark(label) { return false; }
+    place.mark(label);
+    true
 }

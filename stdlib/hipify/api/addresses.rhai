@@ -1,5 +1,6 @@
 //! Arithmetic on `CUdeviceptr`, which is an integer in CUDA and `void *` in HIP.
 import "hipify/api/usages" as usages;
+import "hipify/syntax" as syntax;
 
 // Operators that no pointer has.
 export const INTEGER_ONLY = ["%", "&", "|", "^", "/", ">>"];
@@ -28,8 +29,8 @@ private fn cast_as_in_c(cast) {
 }
 
 private fn mend_all(found) {
-    for value in found.values { if value.previous == "=" && usages::is_first_visit(value, "integer") { restore_pointer(value); } }
-    for object in found.objects { if usages::is_first_visit(object, "address") { mend(object); } }
+    for value in found.values { if value.previous == "=" && syntax::is_first_visit(value, "integer") { restore_pointer(value); } }
+    for object in found.objects { if syntax::is_first_visit(object, "address") { mend(object); } }
 }
 
 private fn mend(object) {
@@ -39,7 +40,7 @@ private fn mend(object) {
     if is_cast || before.text in ["&", "*"] { return; }
     let brackets = object.enclosing;
     if after.text in ["+=", "-="] && brackets.first != "(" && "++" !in object && "--" !in object && "(" !in object {
-        let amount = usages::value_at(after.next);
+        let amount = syntax::value_at(after.next);
         after.replace(`= (char *)${object.text} ${after.text[0]}`);
         if amount.len > 1 { amount.insert_before("("); amount.insert_after(")"); }
     } else if after.text in ["+=", "-=", "++", "--", "&=", "|="] {

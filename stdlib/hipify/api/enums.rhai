@@ -51,7 +51,7 @@ private fn check_places(found, type, listed) {
         if value.len == 1 && value.kind == "number" && !is_argument { name_number(value, listed); }
     }
     for object in found.objects {
-        if !usages::is_first_visit(object, "enum") { continue; }
+        if !syntax::is_first_visit(object, "enum") { continue; }
         check_comparisons(object, listed);
         if !is_status(type) { check_as_number(object, listed); }
     }
@@ -62,7 +62,7 @@ private fn cast_operand(type) {
     let open = usages::start_of(type).previous;
     let before = open.previous;
     if type.next == ">" && before == "static_cast" { return type.next.next.inside; }
-    if type.next == "(" && usages::closing(type.next).next != "(" { return type.next.inside; }
+    if type.next == "(" && syntax::closing(type.next).next != "(" { return type.next.inside; }
     if open != "(" || type.next != ")" || before.kind == "identifier" && before.text !in ["return", "case"] { return; }
     open.find("($type...) $operand").get(0)?.operand
 }

@@ -24,7 +24,7 @@ private fn check(found, fields) {
 
 /// Rewrites the initialiser that starts at `open`, unless it means the same in HIP as it is.
 private fn reorder(open, fields) {
-    if open != "{" || !usages::is_first_visit(open, "field order") { return; }
+    if open != "{" || !syntax::is_first_visit(open, "field order") { return; }
     let values = open.inside.arguments.filter(|value| !value.is_empty);
     if values.all(|value| is_zero(value)) { return; }
     let given = by_field(values, fields.cuda.words);

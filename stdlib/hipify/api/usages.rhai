@@ -49,9 +49,9 @@ private fn of(type, depth) {
     let found = #{ objects: [], values: [], doubts: [] };
     for alias in alias_uses(type) ?? [] { found.add(of(alias, depth)); }
     let open = start_of(type).previous;
-    if type.next == "{" && type.previous.text !in ["struct", "class", "enum", "->", ":", "public"] { found.values.push(value_at(type.next)); }
+    if type.next == "{" && type.previous.text !in ["struct", "class", "enum", "->", ":", "public"] { found.values.push(syntax::value_at(type.next)); }
     if open == "(" && type.next == ")" && type.next.next == "{" && open.previous.text in ["=", "(", ",", "&", "return"] {
-        found.values.push(value_at(type.next.next));
+        found.values.push(syntax::value_at(type.next.next));
     }
     for variable in if open == "typedef" { [] } else { declared(type) } {
         let name = variable.name;
@@ -79,7 +79,7 @@ private fn of_member(source, member, depth) {
         let body = body_within(mention);
         for place in if body == () { [] } else { uses_in(body, member.name) } { found.add_use(place, member.is_indirect); }
         // Variables can be declared after the struct's own braces.
-        let outer = of(if mention.next == "{" && mention.previous == "struct" { closing(mention.next) } else { mention }, depth);
+        let outer = of(if mention.next == "{" && mention.previous == "struct" { syntax::closing(mention.next) } else { mention }, depth);
         for object in outer.objects {
             if object.next.text in [".", "->"] && object.next.next == member.name { found.add_use(object.to(object.next.next), member.is_indirect); }
         }
@@ -89,22 +89,14 @@ private fn of_member(source, member, depth) {
     found
 }
 
-/// A place can be found in several ways, and must be changed only once for each `topic`.
-fn is_first_visit(place, topic) {
-    let label = `${topic} at ${place.offset} ${place.len}`;
-    if place.source.has_mark(label) { return false; }
-    place.mark(label);
-    true
-}
-
 private fn add(other) {
     for list in other.keys() { this[list] += other[list]; }
 }
 
 private fn add_initialiser(variable) {
     let after = variable.name.next;
-    while after == "[" { after = closing(after).next; }
-    if after.text in ["=", "{"] { this.add_value(value_at(if after == "=" { after.next } else { after }), variable.is_indirect); }
+    while after == "[" { after = syntax::closing(after).next; }
+    if after.text in ["=", "{"] { this.add_value(syntax::value_at(if after == "=" { after.next } else { after }), variable.is_indirect); }
 }
 
 /// The value of an array is its elements, each of which needs braces of its own if it is a struct.
@@ -119,7 +111,7 @@ private fn add_value(value, is_indirect) {
 private fn add_use(place, is_indirect) {
     let object = place;
     if is_indirect && place.next == "[" {
-        while object.next == "[" { object = object.to(closing(object.next)); }
+        while object.next == "[" { object = object.to(syntax::closing(object.next)); }
     } else if is_indirect && place.previous == "*" && place.next.text !in ["++", "--"] {
         object = place.previous.to(place);
     } else if is_indirect && place.next != "->" {
@@ -127,7 +119,7 @@ private fn add_use(place, is_indirect) {
         return;
     }
     this.objects.push(object);
-    if object.next == "=" { this.values.push(value_at(object.next.next)); }
+    if object.next == "=" { this.values.push(syntax::value_at(object.next.next)); }
 }
 
 /// Takes a member's value from the `braces` that initialise its struct.
@@ -146,8 +138,8 @@ private fn add_field(braces, member) {
 
 /// What the function that `name` declares returns.
 private fn returned(name) {
-    let body = body_after(closing(name.next));
-    if body == () { [] } else { body.find("return").map(|m| value_at(m.span().next)) }
+    let body = body_after(syntax::closing(name.next));
+    if body == () { [] } else { body.find("return").map(|m| syntax::value_at(m.span().next)) }
 }
 
 /// What the calls in the file pass for a parameter.
@@ -183,7 +175,7 @@ private fn declared(type) {
         if name.kind != "identifier" || !variables.is_empty() && name.next.text !in ["=", ",", ";", "{", "["] { break; }
         let layers = stars + [is_vector, name.next == "["].filter(|is_there| is_there).len();
         if layers < 2 { variables.push(#{ name: name, is_indirect: layers == 1 }); }
-        token = value_at(name).next;
+        token = syntax::value_at(name).next;
         if token != "," || name.next == "(" || type.enclosing.first == "(" { break; }
     }
     variables
@@ -222,18 +214,18 @@ private fn fields_in(braces) {
 /// The code in which a struct's members need no object: its own braces, or the body of `Name::method()`.
 private fn body_within(mention) {
     let is_method = mention.next == "::" && mention.next.next.next == "(";
-    if is_method { return body_after(closing(mention.next.next.next)); }
+    if is_method { return body_after(syntax::closing(mention.next.next.next)); }
     if mention.previous.text !in ["struct", "class"] || mention.next.text !in ["{", ":"] { return; }
     let open = mention.next;
     while open.text !in ["{", ";", ""] { open = open.next; }
-    if open == "{" { value_at(open) }
+    if open == "{" { syntax::value_at(open) }
 }
 
 /// The braces that follow a function's parameters, which end with `close`, or `()`.
 private fn body_after(close) {
     let open = close.next;
     while open.kind == "identifier" { open = open.next; }
-    if open == "{" { value_at(open) }
+    if open == "{" { syntax::value_at(open) }
 }
 
 /// Each later use of the name that a `typedef` or a `using` gives to `type` here, or `()` if this is neither.
@@ -246,23 +238,6 @@ fn alias_uses(type) {
 /// Where a type's name starts, with any `enum` or `struct` before it.
 fn start_of(type) {
     if type.previous.text in ["enum", "struct"] { type.previous } else { type }
-}
-
-/// The partner of an opening bracket.
-fn closing(open) {
-    if open.inside.is_empty { open.next } else { open.inside.next }
-}
-
-/// The braces or the expression that start at `first`.
-fn value_at(first) {
-    if first == "{" { return first.to(closing(first)); }
-    let last = first;
-    let token = first;
-    while token.text !in [";", ",", ")", "}", ""] && token.keyword == first.keyword {
-        last = if token.text in ["(", "[", "{"] { closing(token) } else { token };
-        token = last.next;
-    }
-    first.to(last)
 }
 
 /// Each place where the variable that `name` declares is meant, that one included.

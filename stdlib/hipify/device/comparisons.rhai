@@ -69,7 +69,7 @@ private fn worth_following(source, type) {
         while name.text in ["const", "&", "*", ">", "__restrict__"] { name = name.next; }
         if name.kind != "identifier" { continue; }
         // Further variables may follow, as in `half a, b;`.
-        if name.next.text in [",", "=", "["] && mention.enclosing.first != "(" && usages::value_at(name).next == "," { chosen.push(mention); continue; }
+        if name.next.text in [",", "=", "["] && mention.enclosing.first != "(" && syntax::value_at(name).next == "," { chosen.push(mention); continue; }
         if name.text in by_name { by_name[name.text].push(mention); } else { by_name[name.text] = [mention]; }
     }
     let names = by_name.keys().join("|").replaced("$", "[$]");

@@ -1,6 +1,5 @@
 //! Threads that wait for each other. The lanes of a wavefront take turns only when a loop ends,
 //! so one that waits for its neighbour waits for ever.
-import "hipify/api/usages" as usages;
 import "hipify/syntax" as syntax;
 
 // All that a loop may call while it does nothing but wait.
@@ -44,10 +43,10 @@ private fn loop_around(span) {
             return if ends_do(before) {
                 syntax::brackets_ending(before.previous).to(brackets)
             } else {
-                before.to(if brackets.next == "{" { usages::closing(brackets.next) } else { brackets.next.statement })
+                before.to(if brackets.next == "{" { syntax::closing(brackets.next) } else { brackets.next.statement })
             };
         }
-        if before == "do" { return before.to(usages::closing(brackets.next.next)); }
+        if before == "do" { return before.to(syntax::closing(brackets.next.next)); }
         if head.previous == "while" || head.previous == "for" && head.len == 4 { return head.previous.to(brackets); }
         if head.previous == "for" { return; }
         brackets = brackets.enclosing;

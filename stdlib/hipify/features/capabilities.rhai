@@ -47,10 +47,10 @@ private fn check_generation(value) {
 /// Follows the generation into the variable `copy`. A member, or what a pointer leads to, may be tested anywhere.
 private fn check_copy(copy, value) {
     if copy.kind != "identifier" || copy.previous.text in [".", "->", "*"] { return flag_capability(value.last); }
-    if !usages::is_first_visit(copy, "generation") { return; }
+    if !syntax::is_first_visit(copy, "generation") { return; }
     let uses = if syntax::is_declaration(copy) { usages::uses(copy) } else { copy.source.uses_of(copy.text) };
     for other in uses {
-        if other.previous.text !in [".", "->"] && other.next != "=" && usages::is_first_visit(other, "generation") { check_generation(other); }
+        if other.previous.text !in [".", "->"] && other.next != "=" && syntax::is_first_visit(other, "generation") { check_generation(other); }
     }
 }
 

@@ -65,10 +65,10 @@ fn add_after(need, text) {
 
 /// Adds a C header, such as "string", that the file has had from nvcc.
 private fn add_implicit(header, source) {
-    if !syntax::is_cuda(source) && !is_read_without(header, source.file) { return; }
+    if has_include(source.file, header) || !syntax::is_cuda(source) && !is_read_without(header, source.file) { return; }
     // A file that is HIP already has compiled as it is.
     if source.extent("runtime-include")?.first?.text in [`<${global::HEADER}>`, `"${global::HEADER}"`] { return; }
-    if !has_include(source.file, header) { insert(source, source.extent("needs-" + header).first, `#include <${header}.h>`); }
+    insert(source, source.extent("needs-" + header).first, `#include <${header}.h>`);
 }
 
 /// Whether a CUDA file includes `file`, and never the C header.

@@ -23,7 +23,7 @@ private fn make_global(scope) {
 private fn include_math(source) {
     if source.includes.some(|path| path == "math.h") || !device_code::is_for_gpu_compiler(source) { return; }
     for name in source.marked("classifier") {
-        if name.next != "(" || name.previous.text in [".", "->"] || syntax::is_qualified(name) || syntax::is_declaration(name) { continue; }
+        if !syntax::is_call(name) { continue; }
         if !device_code::is_inside(name) || "__host__" in source.span { return runtime_header::add_after(name, "#include <math.h>"); }
     }
 }

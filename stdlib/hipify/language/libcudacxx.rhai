@@ -14,7 +14,7 @@ export const SUPPLIED = #{
 export const SYSTEM_WIDE = "atomic atomic_ref atomic_thread_fence";
 
 // What the standard library has only for the host, or only after C++17.
-export const NOT_STANDARD = "atomic_flag barrier latch binary_semaphore counting_semaphore chrono span mdspan identity bit_cast execution ranges";
+export const NOT_STANDARD = "barrier latch binary_semaphore counting_semaphore chrono span mdspan identity bit_cast execution ranges";
 
 const OWN_FLOATS = text::regex(`^_*(half$|nv_(half|bfloat|fp))`);
 

@@ -1,5 +1,4 @@
 //! A `__shared__` object whose class initialises its members. nvcc leaves it uninitialised, and clang refuses it.
-import "hipify/api/usages" as usages;
 import "hipify/language/device_code" as device_code;
 import "hipify/syntax" as syntax;
 
@@ -16,7 +15,7 @@ private fn as_bytes(word) {
     if type.kind != "identifier" || name.kind != "identifier" || word.previous == "extern" { return; }
     if !syntax::once(type, "initialises " + type.text, || is_initialising(type)) { return; }
     let last = name;
-    while last.next == "[" { last = usages::closing(last.next); }
+    while last.next == "[" { last = syntax::closing(last.next); }
     if last.next != ";" || word.previous.text !in [";", "{", "}"] || !device_code::is_inside(word) {
         type.warn("shared-initialiser", "clang refuses a `__shared__` object whose class initialises it", "declare aligned bytes, and cast them");
         return;
@@ -51,7 +50,7 @@ private fn initialises(source, name) {
                 let after = token.next.next.next;
                 if after == ":" || after == "{" && after.next != "}" { return true; }
             }
-            token = if token.text in ["(", "[", "{"] { usages::closing(token).next } else { token.next };
+            token = if token.text in ["(", "[", "{"] { syntax::closing(token).next } else { token.next };
         }
         return false;
     }

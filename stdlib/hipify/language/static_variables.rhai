@@ -1,7 +1,7 @@
 //! Device variables that only their own file sees. With separable compilation, clang 21 loses one that a kernel
 //! uses before the host does, and the program does not link. Marking it as used prevents that.
-import "hipify/api/usages" as usages;
 import "hipify/language/device_code" as device_code;
+import "hipify/syntax" as syntax;
 
 // The calls by which the host reaches such a variable.
 export const ACCESSES = "cudaMemcpyToSymbol cudaMemcpyToSymbolAsync cudaMemcpyFromSymbol cudaMemcpyFromSymbolAsync cudaGetSymbolAddress cudaGetSymbolSize";
@@ -26,5 +26,5 @@ private fn declares_local(name) {
 }
 
 private fn mark_used(start) {
-    if usages::is_first_visit(start, "used") { start.replace(`__attribute__((used)) ${start}`); }
+    if syntax::is_first_visit(start, "used") { start.replace(`__attribute__((used)) ${start}`); }
 }

@@ -76,7 +76,7 @@ private fn mend_assignments(variable) {
         // This may declare another variable of the name.
         if name.previous.text in [">", "*", "&"] && name.next.text in ["=", ";", "{", "("] { return; }
         let is_subscripted = name.next == "[";
-        let sign = if is_subscripted { usages::closing(name.next).next } else { name.next };
+        let sign = if is_subscripted { syntax::closing(name.next).next } else { name.next };
         if !starts_statement(name) || sign != "=" || sign.next != "{" || subscripts != (if is_subscripted { 1 } else { 0 }) { continue; }
         if type.aliased in global::PAIRS { sign.next.insert_before(type.source.rules.renamed(type.text) ?? type.text); }
         mend(type, sign.next, 0);
@@ -107,7 +107,7 @@ private fn type_before(name) {
 private fn mend(type, open, dimensions) {
     let name = vectors::named_by(type);
     if name == () || ";" in open.inside || "#" in open.inside || type.previous.text in ["struct", "class", "->", ":", "public"] && open.previous == type.text { return; }
-    if is_cudas(type) && usages::is_first_visit(open, "vector") { complete(open, name, dimensions); }
+    if is_cudas(type) && syntax::is_first_visit(open, "vector") { complete(open, name, dimensions); }
 }
 
 private fn is_cudas(type) {

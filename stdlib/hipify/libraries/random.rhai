@@ -28,23 +28,26 @@ fn rules(set) {
     ));
     if set.options.roc { return; }
     for function in global::FUNCTIONS.values() { set.watch(function.states.words); }
+    set.survey(|project| mark_differing(project));
     set.rewrite(global::FUNCTIONS.keys(), |m| supply(m.span()));
     set.rewrite(global::XORWOW_STATES.words, |m| as_default_state(m.span()));
 }
 
+/// For each function, marks the files that are compiled together with one of its states.
+private fn mark_differing(project) {
+    for name in global::FUNCTIONS.keys() {
+        let users = project.using(global::FUNCTIONS[name].states.words);
+        for file in project.reached(project.reaching(users)) { file.mark("differs " + name); }
+    }
+}
+
 private fn supply(name) {
     let function = global::FUNCTIONS[name.text];
-    if !syntax::is_call(name) || function.states != "" && !sees(name, function.states) { return; }
+    if !syntax::is_call(name) || function.states != "" && !name.source.has_mark("differs " + name.text) { return; }
     support::need(name, "random.h");
     "hip_support::" + function.name
 }
 
 private fn as_default_state(type) {
     if !type.source.file.project.using(global::DEFAULT_STATES.words).is_empty() { type.text.replaced("curandStateXORWOW", "hiprandState") }
-}
-
-/// Whether one of the `types` is compiled together with `place`.
-private fn sees(place, types) {
-    let project = place.source.file.project;
-    syntax::once(place, "sees " + types, || place.source.file in project.reached(project.reaching(project.using(types.words))))
 }

@@ -1,5 +1,5 @@
 //! Whether a shuffle's distance is plainly below 32. CUDA reads five bits of it, and HIP's own shuffles all of it.
-import "hipify/api/usages" as usages;
+import "hipify/syntax" as syntax;
 
 const LANES = 32;
 // How many tokens back the loop is looked for.
@@ -35,8 +35,8 @@ private fn loop_head(name) {
 /// One statement or block, with any further heads that lead to it.
 private fn body_after(head) {
     let start = head.next;
-    while start.text in ["for", "if", "while"] && start.next == "(" { start = usages::closing(start.next).next; }
-    head.next.to(usages::value_at(start))
+    while start.text in ["for", "if", "while"] && start.next == "(" { start = syntax::closing(start.next).next; }
+    head.next.to(syntax::value_at(start))
 }
 
 private fn is_only_read(name) {
